@@ -1,0 +1,89 @@
+//! The one error type.
+
+use std::fmt;
+use std::path::Path;
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What an [`Error`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A shader does not compile, or stopped at run time.
+    Shader,
+    /// Anything else: a file, a setting or a limit.
+    Other,
+}
+
+/// A failure, worded for the person who has to mend it.
+#[derive(Clone)]
+pub struct Error {
+    kind: ErrorKind,
+    /// For a shader, whole rendered diagnostics with terminal colours.
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Other, message: message.into() }
+    }
+
+    pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::new(format!("{}: {cause}", path.display()))
+    }
+
+    pub(crate) fn in_shader(rendered: String) -> Self {
+        Self { kind: ErrorKind::Shader, message: rendered }
+    }
+
+    /// Whether the shader or something else is at fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The message as a terminal shows it.
+    pub(crate) fn styled(&self) -> String {
+        match self.kind {
+            ErrorKind::Shader => self.message.clone(),
+            ErrorKind::Other => format!("\x1b[1;91merror\x1b[0m: {}", self.message),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        anstream::adapter::strip_str(&self.message).fmt(f)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let lowered = name.to_lowercase();
+    let allowed = name.len().div_ceil(3).min(3);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed && distance < name.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// "; did you mean `x`?", or else the list of what there is.
+pub(crate) fn choices<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    match closest(name, candidates.iter().copied()) {
+        Some(near) => format!("; did you mean `{near}`?"),
+        None if candidates.is_empty() => String::new(),
+        None => format!("; the choices are {}", candidates.join(", ")),
+    }
+}

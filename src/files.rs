@@ -1,0 +1,111 @@
+//! Reading files within a limit, and writing them so that a failed run loses nothing.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempPath;
+
+use crate::{Error, Result};
+
+/// Temporary files that exist right now. Holding the lock keeps an interrupt out.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let failed = |cause| Error::in_file(path, cause);
+    let too_large = || Error::in_file(path, format!("the file is larger than the limit of {} MB", limit >> 20));
+    let file = File::open(path).map_err(failed)?;
+    let size = file.metadata().map_err(failed)?.len();
+    if size > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The extension in lower case, or nothing.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A file being written beside its destination. Dropping it removes it.
+pub(crate) struct Draft {
+    temporary: Option<TempPath>,
+    destination: PathBuf,
+}
+
+impl Draft {
+    /// Creates the destination's folder and an empty draft in it.
+    pub fn create(destination: &Path) -> Result<(Self, BufWriter<File>)> {
+        let failed = |cause: io::Error| Error::in_file(destination, format!("cannot write: {}", cause.kind()));
+        if destination.is_dir() {
+            return Err(Error::in_file(destination, "cannot write: it is a folder"));
+        }
+        // Replace the file behind a link, not the link.
+        let destination = if destination.is_symlink() {
+            fs::canonicalize(destination).map_err(failed)?
+        } else {
+            destination.to_owned()
+        };
+        if destination.exists() && !destination.is_file() {
+            return Err(Error::in_file(&destination, "cannot write: it is not a regular file"));
+        }
+        let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder).map_err(failed)?;
+        let mut unfinished = unfinished();
+        let created = tempfile::Builder::new().prefix(".rumple-").make_in(folder, |path| File::create_new(path));
+        let (file, temporary) = created.map_err(failed)?.into_parts();
+        unfinished.push(temporary.to_path_buf());
+        Ok((Self { temporary: Some(temporary), destination }, BufWriter::with_capacity(1 << 16, file)))
+    }
+
+    pub fn write(destination: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<Self> {
+        let (draft, mut out) = Self::create(destination)?;
+        fill(&mut out).and_then(|()| out.flush()).map_err(|cause| draft.failure(cause))?;
+        Ok(draft)
+    }
+
+    pub fn failure(&self, cause: io::Error) -> Error {
+        Error::in_file(&self.destination, format!("cannot write: {cause}"))
+    }
+
+    /// Moves the draft into place.
+    pub fn publish(mut self) -> Result<()> {
+        let Some(temporary) = self.temporary.take() else { return Ok(()) };
+        let mut unfinished = unfinished();
+        unfinished.retain(|path| *path != *temporary);
+        temporary.persist(&self.destination).map_err(|cause| self.failure(cause.error))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        if let Some(temporary) = self.temporary.take() {
+            unfinished().retain(|path| *path != *temporary);
+        }
+    }
+}
+
+pub(crate) fn write(destination: &Path, bytes: &[u8]) -> Result<()> {
+    Draft::write(destination, |out| out.write_all(bytes))?.publish()
+}
+
+/// Removes every draft and ends the process, for an interrupt.
+pub(crate) fn abandon_drafts_and_exit(status: i32) -> ! {
+    let unfinished = unfinished();
+    for path in unfinished.iter() {
+        let _ = fs::remove_file(path);
+    }
+    std::process::exit(status)
+}

@@ -1,0 +1,38 @@
+//! The displaced, welded mesh.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use super::Attribute;
+
+/// An index into the vertex arrays of a [`Mesh`].
+pub type VertexId = u32;
+
+/// How the vertices connect. It is the same in every frame.
+#[derive(Clone, Debug, Default)]
+pub struct Topology {
+    /// Counter-clockwise seen from outside. Empty for loose points.
+    pub triangles: Vec<[VertexId; 3]>,
+    /// A texture seam or a hard edge has several vertices at one position. For each of the first vertices, this is the
+    /// lowest-numbered vertex at its position; the vertices after them are alone at theirs.
+    pub leaders: Vec<VertexId>,
+}
+
+impl Topology {
+    pub fn leader(&self, vertex: VertexId) -> VertexId {
+        self.leaders.get(vertex as usize).copied().unwrap_or(vertex)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    pub topology: Arc<Topology>,
+    /// All finite.
+    pub positions: Vec<Vec3>,
+    /// At unit length.
+    pub normals: Vec<Vec3>,
+    pub st: Vec<Vec2>,
+    /// The shader's `output` parameters. They may hold values that are not finite.
+    pub attributes: Vec<Attribute>,
+}

@@ -1,0 +1,70 @@
+//! A mesh as a file gives it, before any joining or cleaning.
+
+use glam::{Vec2, Vec3};
+
+#[derive(Clone, Debug, Default)]
+pub struct Polygons {
+    /// All finite.
+    pub positions: Vec<Vec3>,
+    /// For each corner of each face in turn, a valid index into `positions`.
+    pub corners: Vec<u32>,
+    /// Where each face ends in `corners`. With no faces, the positions are loose points.
+    pub face_ends: Vec<u32>,
+    pub normals: CornerValues<Vec3>,
+    /// With `t` rising from the bottom of a picture, as in OBJ files.
+    pub st: CornerValues<Vec2>,
+    /// One value for each position.
+    pub attributes: Vec<Attribute>,
+}
+
+/// Values that a file may give for the corners of faces.
+#[derive(Clone, Debug, Default)]
+pub enum CornerValues<T> {
+    #[default]
+    Absent,
+    /// One for each position.
+    ByPosition(Vec<T>),
+    /// One index for each corner; an index past the end of `values` means that the corner has none.
+    Indexed { values: Vec<T>, indices: Vec<u32> },
+}
+
+impl<T: Copy> CornerValues<T> {
+    pub fn get(&self, corner: usize, position: u32) -> Option<T> {
+        match self {
+            Self::Absent => None,
+            Self::ByPosition(values) => values.get(position as usize).copied(),
+            Self::Indexed { values, indices } => values.get(*indices.get(corner)? as usize).copied(),
+        }
+    }
+}
+
+/// A named value at each vertex: read from a file, or an `output` parameter of a shader.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute {
+    pub name: String,
+    pub kind: AttributeKind,
+    /// `kind.width()` floats for each vertex.
+    pub values: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttributeKind {
+    Float,
+    Triple,
+    Color,
+}
+
+impl AttributeKind {
+    /// What follows an attribute's name in the heading of each of its columns.
+    pub fn suffixes(self) -> &'static [&'static str] {
+        match self {
+            Self::Float => &[""],
+            Self::Triple => &[".x", ".y", ".z"],
+            Self::Color => &[".r", ".g", ".b"],
+        }
+    }
+
+    pub fn width(self) -> usize {
+        self.suffixes().len()
+    }
+}

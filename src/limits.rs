@@ -1,0 +1,31 @@
+//! Every limit on input, as `docs/limits.md` states them.
+
+/// Bytes of one shader, header or shot file.
+pub const SOURCE_BYTES: u64 = 4 << 20;
+/// Tokens that the preprocessor may read or make for one shader.
+pub const TOKENS: usize = 2_000_000;
+/// Includes within includes, macro calls within macro arguments, and brackets within brackets.
+pub const NESTING: usize = 200;
+/// Operators, statements and calls that enclose one another.
+pub const DEPTH: usize = 4_000;
+pub const ARRAY_LENGTH: usize = 65_536;
+pub const STRING_BYTES: usize = 65_536;
+/// Operations in a shader once its functions and uniform loops are expanded.
+pub const OPERATIONS: usize = 1_000_000;
+/// Varying floats that are alive at once.
+pub const LIVE_VALUES: usize = 20_000;
+/// Derivatives of derivatives; each level widens the border of a grid by one vertex.
+pub const DERIVATIVE_DEPTH: u8 = 12;
+/// Default of `--max-iterations`.
+pub const ITERATIONS: u64 = 250_000;
+/// Lines that `printf` shows for one frame.
+pub const PRINTED_LINES: usize = 10_000;
+/// Default of `--max-vertices`.
+pub const VERTICES: u64 = 25_000_000;
+/// Bytes of one mesh, table or reference file.
+pub const MESH_BYTES: u64 = 1 << 30;
+/// Pixels along a side of a picture or a texture.
+pub const PICTURE_SIDE: u32 = 16_384;
+/// Pixels in a picture or a texture.
+pub const PICTURE_PIXELS: u64 = 8_192 * 8_192;
+pub const FRAMES: u32 = 100_000;

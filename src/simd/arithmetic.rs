@@ -1,0 +1,85 @@
+//! Kernels that need no approximation.
+
+use fearless_simd::{prelude::*, u32x16};
+
+use super::kernel::{F, dot, kernels, max, min, normalize, splat, truth};
+use super::{Kernel, Reach};
+
+kernels! {
+    COPY(a) -> 1 = [a];
+    ADD(a, b) -> 1 = [a + b];
+    SUB(a, b) -> 1 = [a - b];
+    MUL(a, b) -> 1 = [a * b];
+    DIV(a, b) -> 1 = [a / b];
+    NEG(a) -> 1 = [-a];
+    ABS(a) -> 1 = [a.abs()];
+    SIGN(a) -> 1 = [truth(a.simd_gt(0.0)) - truth(a.simd_lt(0.0))];
+    FLOOR(a) -> 1 = [a.floor()];
+    CEIL(a) -> 1 = [a.ceil()];
+    /// Halves go away from zero.
+    ROUND(a) -> 1 = [a.round()];
+    /// The result has the sign of `b`; it is 0 where `b` is.
+    MOD(a, b) -> 1 = {
+        let rest = a - b * (a / b).floor();
+        // The quotient may have rounded up to a whole number.
+        let rest = (rest * b).simd_lt(0.0).select(rest + b, rest);
+        [b.simd_eq(0.0).select(splat(a, 0.0), rest)]
+    };
+    MIN(a, b) -> 1 = [min(a, b)];
+    MAX(a, b) -> 1 = [max(a, b)];
+    CLAMP(a, low, high) -> 1 = [a.simd_lt(low).select(low, min(a, high))];
+    MIX(a, b, t) -> 1 = [a * (splat(t, 1.0) - t) + b * t];
+    SMOOTHSTEP(low, high, x) -> 1 = {
+        let t = (x - low) / (high - low);
+        let eased = t * t * (splat(t, 3.0) - (t + t));
+        [x.simd_lt(low).select(splat(t, 0.0), x.simd_ge(high).select(splat(t, 1.0), eased))]
+    };
+    /// 0 below zero.
+    SQRT(a) -> 1 = [max(a, splat(a, 0.0)).sqrt()];
+    LESS(a, b) -> 1 = [truth(a.simd_lt(b))];
+    LESS_OR_EQUAL(a, b) -> 1 = [truth(a.simd_le(b))];
+    EQUAL(a, b) -> 1 = [truth(a.simd_eq(b))];
+    UNEQUAL(a, b) -> 1 = [truth(!a.simd_eq(b))];
+    SELECT(condition, a, b) -> 1 = [condition.simd_eq(0.0).select(b, a)];
+    DOT(ax, ay, az, bx, by, bz) -> 1 = [dot([ax, ay, az], [bx, by, bz])];
+    NORMALIZE(x, y, z) -> 3 = normalize([x, y, z]);
+    /// Uniform on 0..1, and unrelated for any two inputs that differ.
+    HASH(a, b, c, d, salt) -> 1 = {
+        let mut state = u32x16::splat(a.simd, 0x9e37_79b9);
+        for input in [salt, a, b, c, d] {
+            // Adding zero turns -0 into 0.
+            state ^= (input + 0.0).bitcast::<u32x16<S>>();
+            state = (state ^ (state >> 16)) * 0x7feb_352d;
+            state = (state ^ (state >> 15)) * 0x846c_a68b;
+            state ^= state >> 16;
+        }
+        [((state >> 9) | 0x3f80_0000).bitcast::<F<S>>() - 1.0]
+    };
+    /// What a displacement shader's results become: `P`, a unit `N`, the signed distance moved, and a flag that is
+    /// set where they were not finite, so that the vertex stays at rest.
+    SETTLE(px, py, pz, nx, ny, nz, rx, ry, rz, mx, my, mz) -> 8 = {
+        let (moved, rest_normal) = ([px - rx, py - ry, pz - rz], [mx, my, mz]);
+        let (distance, n) = (dot(moved, moved).sqrt(), normalize([nx, ny, nz]));
+        let fine = (distance + dot(n, n)).is_finite();
+        let turned = fine & dot(n, n).simd_gt(0.0);
+        let signed = dot(moved, rest_normal).simd_lt(0.0).select(-distance, distance);
+        [
+            fine.select(px, rx), fine.select(py, ry), fine.select(pz, rz),
+            turned.select(n[0], mx), turned.select(n[1], my), turned.select(n[2], mz),
+            fine.select(signed, splat(px, 0.0)), truth(!fine),
+        ]
+    };
+}
+
+/// The first input says which of the others to take; it is clamped to those there are.
+pub static PICK: Kernel = Kernel {
+    name: "PICK",
+    outputs: 1,
+    reach: Reach::Lane,
+    run: |registers, inputs, outputs| {
+        for lane in 0..registers.window().len() {
+            let choice = (registers.get(inputs[0], lane) as usize).min(inputs.len() - 2);
+            registers.lanes_mut(outputs[0])[lane] = registers.get(inputs[1 + choice], lane);
+        }
+    },
+};
