@@ -6,6 +6,7 @@ mod error;
 mod files;
 mod formats;
 mod geometry;
+mod lang;
 mod limits;
 mod render;
 #[allow(unsafe_code)]

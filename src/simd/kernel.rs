@@ -10,6 +10,9 @@ use super::{InstructionSet, LANES, Operand, Register, Registers};
 /// One block of lanes.
 pub(super) type F<S> = f32x16<S>;
 
+/// Adding this rounds a float below 2²² to a whole number, which is then in the low bits of the sum.
+pub(super) const ROUNDER: f32 = 12_582_912.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     /// A lane's results depend on that lane alone.

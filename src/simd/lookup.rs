@@ -1,1 +1,122 @@
-//! Kernels.
+//! Tables of 256 bytes, read 64 bytes at a time with shuffles, which are faster than loads from memory.
+
+use fearless_simd::{prelude::*, u8x64};
+
+/// Ken Perlin's permutation.
+pub const PERMUTATION: [u8; 256] = [
+    151, 160, 137, 91, 90, 15, 131, 13, 201, 95, 96, 53, 194, 233, 7, 225, 140, 36, 103, 30, 69, 142, 8, 99, 37, 240,
+    21, 10, 23, 190, 6, 148, 247, 120, 234, 75, 0, 26, 197, 62, 94, 252, 219, 203, 117, 35, 11, 32, 57, 177, 33, 88,
+    237, 149, 56, 87, 174, 20, 125, 136, 171, 168, 68, 175, 74, 165, 71, 134, 139, 48, 27, 166, 77, 146, 158, 231, 83,
+    111, 229, 122, 60, 211, 133, 230, 220, 105, 92, 41, 55, 46, 245, 40, 244, 102, 143, 54, 65, 25, 63, 161, 1, 216,
+    80, 73, 209, 76, 132, 187, 208, 89, 18, 169, 200, 196, 135, 130, 116, 188, 159, 86, 164, 100, 109, 198, 173, 186,
+    3, 64, 52, 217, 226, 250, 124, 123, 5, 202, 38, 147, 118, 126, 255, 82, 85, 212, 207, 206, 59, 227, 47, 16, 58, 17,
+    182, 189, 28, 42, 223, 183, 170, 213, 119, 248, 152, 2, 44, 154, 163, 70, 221, 153, 101, 155, 167, 43, 172, 9, 129,
+    22, 39, 253, 19, 98, 108, 110, 79, 113, 224, 232, 178, 185, 112, 104, 218, 246, 97, 228, 251, 34, 242, 193, 238,
+    210, 144, 12, 191, 179, 162, 241, 81, 51, 145, 235, 249, 14, 239, 107, 49, 192, 214, 31, 181, 199, 106, 157, 184,
+    84, 204, 176, 115, 121, 50, 45, 127, 4, 150, 254, 138, 236, 205, 93, 222, 114, 67, 29, 24, 72, 243, 141, 128, 195,
+    78, 66, 215, 61, 156, 180,
+];
+
+#[repr(align(64))]
+pub(super) struct Table {
+    bytes: [u8; 256],
+    /// Within each half of the table, every row of 16 bytes XOR the row before it.
+    #[cfg(target_arch = "x86_64")]
+    row_changes: [u8; 256],
+}
+
+impl Table {
+    pub const fn new(bytes: [u8; 256]) -> Self {
+        Self {
+            bytes,
+            #[cfg(target_arch = "x86_64")]
+            row_changes: {
+                let (mut changes, mut i) = (bytes, 0);
+                while i < 256 {
+                    if i % 128 >= 16 {
+                        changes[i] ^= bytes[i - 16];
+                    }
+                    i += 1;
+                }
+                changes
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, indices: u8x64<S>) -> u8x64<S> {
+        let simd = indices.simd;
+        #[cfg(target_arch = "x86_64")]
+        let wide_shuffles = simd.level().as_avx512().is_some();
+        #[cfg(not(target_arch = "x86_64"))]
+        let wide_shuffles = cfg!(target_arch = "aarch64");
+        if wide_shuffles {
+            return self.get_by_halves(indices);
+        }
+        let mut bytes = indices.to_array();
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = simd.level().as_avx2() {
+            return u8x64::load_array(simd, get_by_rows(avx2, &self.row_changes, bytes));
+        }
+        for byte in &mut bytes {
+            *byte = self.bytes[usize::from(*byte)];
+        }
+        u8x64::load_array(simd, bytes)
+    }
+
+    #[inline(always)]
+    fn get_by_halves<S: Simd>(&self, indices: u8x64<S>) -> u8x64<S> {
+        let simd = indices.simd;
+        let within = indices & 127;
+        let low = u8x64::from_slice(simd, &self.bytes[..64])
+            .concat_swizzle_dyn(u8x64::from_slice(simd, &self.bytes[64..128]), within);
+        let high = u8x64::from_slice(simd, &self.bytes[128..192])
+            .concat_swizzle_dyn(u8x64::from_slice(simd, &self.bytes[192..]), within);
+        indices.simd_lt(128).select(low, high)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// A shuffle gives 0 for a negative index, so counting down by rows adds up just the changes before the wanted row.
+    #[inline(always)]
+    fn get_by_rows(_avx2: Avx2, row_changes: &[u8; 256], indices: [u8; 64]) -> [u8; 64] {
+        use std::arch::x86_64::*;
+        let rows: [__m128i; 16] = bytemuck::cast(*row_changes);
+        let mut halves: [__m256i; 2] = bytemuck::cast(indices);
+        for indices in &mut halves {
+            let mut rest = _mm256_and_si256(*indices, _mm256_set1_epi8(127));
+            let (mut low, mut high) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+            for row in 0..8 {
+                low = _mm256_xor_si256(low, _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(rows[row]), rest));
+                high = _mm256_xor_si256(high, _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(rows[8 + row]), rest));
+                rest = _mm256_sub_epi8(rest, _mm256_set1_epi8(16));
+            }
+            *indices = _mm256_blendv_epi8(low, high, *indices);
+        }
+        bytemuck::cast(halves)
+    }
+);
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::simd::InstructionSet;
+
+    /// The method that AVX-512 and NEON use is run at every level too, so any machine tests it.
+    #[test]
+    fn every_method_reads_every_entry() {
+        let table = Table::new(PERMUTATION);
+        for set in InstructionSet::available() {
+            for (quarter, expected) in PERMUTATION.chunks(64).enumerate() {
+                let indices: [u8; 64] = std::array::from_fn(|i| (quarter * 64 + i) as u8);
+                dispatch!(set.level, simd => {
+                    assert_eq!(table.get(u8x64::load_array(simd, indices)).as_slice(), expected);
+                    assert_eq!(table.get_by_halves(u8x64::load_array(simd, indices)).as_slice(), expected);
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The syntax tree: what was written, with no name resolved.
+
+use std::rc::Rc;
+
+use super::{Base, Span};
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: Rc<str>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShaderKind {
+    Displacement,
+    Surface,
+    Light,
+    Volume,
+    Imager,
+}
+
+impl ShaderKind {
+    pub const ALL: [Self; 5] = [Self::Displacement, Self::Surface, Self::Light, Self::Volume, Self::Imager];
+
+    pub fn name(self) -> &'static str {
+        ["displacement", "surface", "light", "volume", "imager"][self as usize]
+    }
+}
+
+#[derive(Debug)]
+pub enum Item {
+    Shader(ShaderKind, Function),
+    Function(Rc<Function>),
+    Variables(Vec<Declaration>),
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: Name,
+    /// Old shaders leave it out.
+    pub result: Option<Base>,
+    pub parameters: Vec<Declaration>,
+    /// `None` for a prototype.
+    pub body: Option<Vec<Statement>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Qualifiers {
+    pub uniform: bool,
+    pub varying: bool,
+    pub output: bool,
+    pub external: bool,
+}
+
+#[derive(Debug)]
+pub struct Declaration {
+    pub qualifiers: Qualifiers,
+    pub base: Base,
+    pub name: Name,
+    pub is_array: bool,
+    pub length: Option<Expression>,
+    pub value: Option<Expression>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jump {
+    Break,
+    Continue,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LightingKind {
+    Illuminance,
+    Illuminate,
+    Solar,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Block(Vec<Statement>),
+    Variables(Vec<Declaration>),
+    Function(Rc<Function>),
+    Evaluate(Vec<Expression>),
+    If {
+        condition: Expression,
+        then: Box<Statement>,
+        otherwise: Option<Box<Statement>>,
+    },
+    Loop {
+        start: Option<Box<Statement>>,
+        condition: Option<Expression>,
+        step: Vec<Expression>,
+        body: Box<Statement>,
+        span: Span,
+    },
+    Jump {
+        jump: Jump,
+        levels: f32,
+        span: Span,
+    },
+    Return {
+        value: Option<Expression>,
+        span: Span,
+    },
+    Lighting {
+        kind: LightingKind,
+        arguments: Vec<Expression>,
+        body: Box<Statement>,
+        span: Span,
+    },
+    Gather {
+        arguments: Vec<Expression>,
+        hit: Box<Statement>,
+        miss: Option<Box<Statement>>,
+        span: Span,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Dot,
+    Cross,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    Unequal,
+    And,
+    Or,
+}
+
+impl BinaryOp {
+    const SYMBOLS: [(Self, &str); 14] = [
+        (Self::Add, "+"),
+        (Self::Subtract, "-"),
+        (Self::Multiply, "*"),
+        (Self::Divide, "/"),
+        (Self::Dot, "."),
+        (Self::Cross, "^"),
+        (Self::Less, "<"),
+        (Self::LessOrEqual, "<="),
+        (Self::Greater, ">"),
+        (Self::GreaterOrEqual, ">="),
+        (Self::Equal, "=="),
+        (Self::Unequal, "!="),
+        (Self::And, "&&"),
+        (Self::Or, "||"),
+    ];
+
+    pub fn from_symbol(symbol: &str) -> Option<Self> {
+        Self::SYMBOLS.iter().find(|entry| entry.1 == symbol).map(|entry| entry.0)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        Self::SYMBOLS[self as usize].1
+    }
+}
+
+#[derive(Debug)]
+pub struct Expression {
+    pub kind: ExpressionKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExpressionKind {
+    Number(f32),
+    Text(String),
+    Name(Rc<str>),
+    /// `(1, 2, 3)`
+    Tuple(Vec<Expression>),
+    /// `{1, 2, 3}`
+    Array(Vec<Expression>),
+    Call(Name, Vec<Expression>),
+    Cast {
+        base: Base,
+        space: Option<Box<Expression>>,
+        value: Box<Expression>,
+    },
+    Index(Box<Expression>, Box<Expression>),
+    Negate(Box<Expression>),
+    Not(Box<Expression>),
+    Binary(BinaryOp, Box<Expression>, Box<Expression>),
+    Choose(Box<[Expression; 3]>),
+    Assign {
+        target: Box<Expression>,
+        op: Option<BinaryOp>,
+        value: Box<Expression>,
+        gives_old_value: bool,
+    },
+}

@@ -1,0 +1,25 @@
+//! From the text of a shader to a typed tree.
+//!
+//! `preprocess` turns files into tokens that remember where they came from, `parse` turns those into an `ast`, and
+//! `check` resolves names, overloads and types into a `tree`. Each reports [`Problem`]s, which `diagnostic` renders.
+
+mod ast;
+mod check;
+mod compile;
+mod diagnostic;
+mod globals;
+mod library;
+mod parse;
+mod preprocess;
+mod source;
+pub mod tree;
+mod types;
+
+pub use ast::{BinaryOp, Jump, LightingKind, ShaderKind};
+pub use compile::{Compilation, Input, compile, with_deep_stack};
+pub use diagnostic::{Diagnostic, Problem, Severity};
+pub use globals::Global;
+pub use library::{BuiltinId, Library, Overload, Parameter, Signature};
+pub use preprocess::Options;
+pub use source::{Sources, Span};
+pub use types::{Base, Type};

@@ -1,0 +1,76 @@
+//! The grammar's input, and the way back from it to the original files.
+
+use std::cell::RefCell;
+
+use pest::Parser as _;
+
+use super::screen::screen;
+use crate::lang::ast::{Item, Name};
+use crate::lang::preprocess::Token;
+use crate::lang::{Problem, Sources, Span};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/rsl.pest"]
+pub(super) struct Grammar;
+
+pub(super) type Pair<'i> = pest::iterators::Pair<'i, Rule>;
+
+pub(super) struct Parser<'a> {
+    /// Not empty.
+    pub tokens: &'a [Token],
+    /// The tokens, with a space after each.
+    pub text: &'a str,
+    /// For each byte of `text`, its token.
+    token_at: Vec<u32>,
+    pub sources: &'a Sources,
+    pub problems: RefCell<Vec<Problem>>,
+}
+
+pub fn parse(tokens: &[Token], sources: &Sources) -> Result<Vec<Item>, Vec<Problem>> {
+    let Some(first) = tokens.first() else { return Ok(Vec::new()) };
+    screen(tokens).map_err(|problem| vec![problem])?;
+    let (mut text, mut token_at) = (String::new(), Vec::new());
+    for (index, token) in tokens.iter().enumerate() {
+        text.extend([&token.text, " "]);
+        token_at.resize(text.len(), index as u32);
+    }
+    let parser = Parser { tokens, text: &text, token_at, sources, problems: RefCell::default() };
+    let file =
+        Grammar::parse(Rule::file, &text).map_err(|_| vec![Problem::error(first.span, "this is not a shader")])?;
+    let items = file.flat_map(Pair::into_inner).filter_map(|pair| parser.item(pair)).collect();
+    let problems = parser.problems.into_inner();
+    if problems.is_empty() { Ok(items) } else { Err(problems) }
+}
+
+impl Parser<'_> {
+    /// The number of the token at or after a byte of the text; the count of tokens at its end.
+    pub fn token_index(&self, byte: usize) -> usize {
+        let byte = byte + usize::from(self.text.as_bytes().get(byte) == Some(&b' '));
+        self.token_at.get(byte).map_or(self.tokens.len(), |&index| index as usize)
+    }
+
+    pub fn first_token(&self, pair: &Pair) -> &Token {
+        &self.tokens[self.token_index(pair.as_span().start()).min(self.tokens.len() - 1)]
+    }
+
+    pub fn span(&self, pair: &Pair) -> Span {
+        let last = self.token_at[pair.as_span().end().saturating_sub(1)];
+        self.sources.join(self.first_token(pair).span, self.tokens[last as usize].span)
+    }
+
+    pub fn name(&self, pair: &Pair) -> Name {
+        let token = self.first_token(pair);
+        Name { text: token.text.clone(), span: token.span }
+    }
+}
+
+/// A pair's children without the punctuation.
+pub(super) fn parts(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
+    use Rule::*;
+    pair.into_inner().filter(|part| {
+        !matches!(
+            part.as_rule(),
+            comma | colon | equals | open_paren | close_paren | open_bracket | close_bracket | open_brace | close_brace
+        )
+    })
+}

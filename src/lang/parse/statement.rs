@@ -1,0 +1,148 @@
+//! Definitions and statements.
+
+use std::rc::Rc;
+
+use super::parser::{Pair, Parser, Rule, parts};
+use crate::lang::Base;
+use crate::lang::ast::{
+    Declaration, Expression, Function, Item, Jump, LightingKind, Qualifiers, ShaderKind, Statement,
+};
+
+impl Parser<'_> {
+    pub(super) fn item(&self, pair: Pair) -> Option<Item> {
+        match pair.as_rule() {
+            Rule::shader => {
+                let kind = ShaderKind::ALL.into_iter().find(|kind| self.first_token(&pair).is(kind.name()))?;
+                Some(Item::Shader(kind, self.function(pair)))
+            }
+            Rule::function => Some(Item::Function(Rc::new(self.function(pair)))),
+            Rule::declaration => Some(Item::Variables(self.declarations(pair))),
+            Rule::broken_item => {
+                self.report_broken(&pair, Rule::lone_item);
+                None
+            }
+            _ => None,
+        }
+    }
+
+    fn function(&self, pair: Pair) -> Function {
+        let mut function = Function { name: self.name(&pair), result: None, parameters: Vec::new(), body: None };
+        for part in parts(pair) {
+            match part.as_rule() {
+                Rule::type_name => function.result = Some(Base::from_name(part.as_str())),
+                Rule::name => function.name = self.name(&part),
+                Rule::parameters => {
+                    function.parameters = parts(part).flat_map(|group| self.declarations(group)).collect()
+                }
+                Rule::block => function.body = Some(self.statements(part)),
+                _ => {}
+            }
+        }
+        function
+    }
+
+    fn declarations(&self, pair: Pair) -> Vec<Declaration> {
+        let (mut qualifiers, mut base, mut declarations) = (Qualifiers::default(), Base::Float, Vec::new());
+        for part in parts(pair) {
+            match (part.as_rule(), part.as_str()) {
+                (Rule::qualifier, "uniform" | "constant") => qualifiers.uniform = true,
+                (Rule::qualifier, "varying") => qualifiers.varying = true,
+                (Rule::qualifier, "output") => qualifiers.output = true,
+                (Rule::qualifier, _) => qualifiers.external = true,
+                (Rule::type_name, name) => base = Base::from_name(name),
+                (Rule::declarator, _) => declarations.push(self.declarator(qualifiers, base, part)),
+                _ => {}
+            }
+        }
+        declarations
+    }
+
+    fn declarator(&self, qualifiers: Qualifiers, base: Base, pair: Pair) -> Declaration {
+        let mut declaration =
+            Declaration { qualifiers, base, name: self.name(&pair), is_array: false, length: None, value: None };
+        for part in parts(pair).skip(1) {
+            if part.as_rule() == Rule::array_length {
+                declaration.is_array = true;
+                declaration.length = self.expressions(part).pop();
+            } else {
+                declaration.value = Some(self.expression(part));
+            }
+        }
+        declaration
+    }
+
+    fn statements(&self, block: Pair) -> Vec<Statement> {
+        parts(block).map(|part| self.statement(part)).collect()
+    }
+
+    fn statement(&self, pair: Pair) -> Statement {
+        self.well_formed_statement(pair).unwrap_or(Statement::Block(Vec::new()))
+    }
+
+    fn well_formed_statement(&self, pair: Pair) -> Option<Statement> {
+        let (keyword, span) = (&*self.first_token(&pair).text, self.first_token(&pair).span);
+        let boxed = |part: Option<Pair>| part.map(|part| Box::new(self.statement(part)));
+        let mut inner = parts(pair.clone());
+        Some(match pair.as_rule() {
+            Rule::block => Statement::Block(self.statements(pair)),
+            Rule::declaration => Statement::Variables(self.declarations(pair)),
+            Rule::function => Statement::Function(Rc::new(self.function(pair))),
+            Rule::evaluation | Rule::sequence => Statement::Evaluate(self.expressions(pair)),
+            Rule::if_statement => Statement::If {
+                condition: self.expression(inner.next()?),
+                then: boxed(inner.next())?,
+                otherwise: boxed(inner.next()),
+            },
+            Rule::while_statement => {
+                let condition = Some(self.expression(inner.next()?));
+                Statement::Loop { start: None, condition, step: Vec::new(), body: boxed(inner.next())?, span }
+            }
+            Rule::for_statement => {
+                let start = boxed(inner.next());
+                let mut rest: Vec<_> = inner.collect();
+                let (body, step) = (rest.pop(), self.expressions(rest.pop()?));
+                let condition =
+                    rest.into_iter().find(|part| part.as_rule() == Rule::expression).map(|part| self.expression(part));
+                Statement::Loop { start, condition, step, body: boxed(body)?, span }
+            }
+            Rule::jump => {
+                let levels =
+                    inner.find(|part| part.as_rule() == Rule::number).and_then(|part| part.as_str().parse().ok());
+                Statement::Jump {
+                    jump: if keyword == "break" { Jump::Break } else { Jump::Continue },
+                    levels: levels.unwrap_or(1.0),
+                    span,
+                }
+            }
+            Rule::return_statement => Statement::Return { value: self.expressions(pair).pop(), span },
+            Rule::lighting => {
+                let kind = match keyword {
+                    "illuminance" => LightingKind::Illuminance,
+                    "illuminate" => LightingKind::Illuminate,
+                    _ => LightingKind::Solar,
+                };
+                Statement::Lighting {
+                    kind,
+                    arguments: self.expressions(inner.nth(1)?),
+                    body: boxed(inner.next())?,
+                    span,
+                }
+            }
+            Rule::gather => Statement::Gather {
+                arguments: self.expressions(inner.next()?),
+                hit: boxed(inner.next())?,
+                miss: boxed(inner.next()),
+                span,
+            },
+            Rule::broken_statement | Rule::missing_statement => {
+                self.report_broken(&pair, Rule::lone_statement);
+                return None;
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn expressions(&self, pair: Pair) -> Vec<Expression> {
+        pair.into_inner().filter(|part| part.as_rule() == Rule::expression).map(|part| self.expression(part)).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! The files of one compilation, and places in them.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ExpansionId(u32);
+
+/// Bytes of a file. If they are the body of a macro, `via` is the use that brought them here.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+    pub via: Option<ExpansionId>,
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub name: String,
+    /// Lines end in `\n` alone.
+    pub text: String,
+    /// Where it is on disk, unless it is built in.
+    pub path: Option<PathBuf>,
+    pub included_at: Option<Span>,
+}
+
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<File>,
+    /// The name of the macro at each use.
+    expansions: Vec<Span>,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: String, text: &str, path: Option<PathBuf>, included_at: Option<Span>) -> FileId {
+        self.files.push(File { name, text: text.replace("\r\n", "\n").replace('\r', "\n"), path, included_at });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn file(&self, id: FileId) -> &File {
+        &self.files[id.0 as usize]
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().filter_map(|file| file.path.as_ref())
+    }
+
+    pub fn expansion(&mut self, at: Span) -> ExpansionId {
+        self.expansions.push(at);
+        ExpansionId(self.expansions.len() as u32 - 1)
+    }
+
+    /// The span itself, then each use of a macro that led to it, outermost last.
+    pub fn chain(&self, span: Span) -> impl Iterator<Item = Span> {
+        std::iter::successors(Some(span), |span| span.via.map(|id| self.expansions[id.0 as usize]))
+    }
+
+    /// The place outside any macro that `span` came from.
+    pub fn outermost(&self, span: Span) -> Span {
+        self.chain(span).last().unwrap_or(span)
+    }
+
+    /// From the start of `first` to the end of `last`, where both lie in one piece of text.
+    pub fn join(&self, first: Span, last: Span) -> Span {
+        let joined = |a: Span, b: Span| {
+            (a.file == b.file && a.via == b.via && a.start <= b.end).then_some(Span { end: b.end, ..a })
+        };
+        joined(first, last).or_else(|| joined(self.outermost(first), self.outermost(last))).unwrap_or(first)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.file(span.file).text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    /// The line and column where `span` starts, from 1.
+    pub fn position(&self, span: Span) -> (usize, usize) {
+        let before = self.text(Span { start: 0, end: span.start, ..span });
+        (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1)
+    }
+
+    /// The whole line on which `span` starts.
+    pub fn line_around(&self, span: Span) -> Span {
+        let (before, after) = self.file(span.file).text.split_at_checked(span.start as usize).unwrap_or_default();
+        let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Span { start: start as u32, end: span.start + after.find('\n').unwrap_or(after.len()) as u32, ..span }
+    }
+
+    /// The comment that ends the line of `span`, or else one alone on the line before.
+    pub fn comment_beside(&self, span: Span) -> Option<String> {
+        let line = self.line_around(self.outermost(span));
+        let text = &self.file(line.file).text;
+        let comment_at = |start: usize| {
+            let (marker, rest) = text[start..].split_at_checked(2)?;
+            let body = rest.split(if marker == "//" { "\n" } else { "*/" }).next()?;
+            Some(body.split_whitespace().filter(|word| *word != "*").collect::<Vec<_>>().join(" "))
+        };
+        let marker_in = |line: Span| {
+            let mut quoted = false;
+            let outside_strings = |pair: &[u8]| {
+                quoted ^= pair[0] == b'"';
+                !quoted && matches!(pair, b"//" | b"/*")
+            };
+            self.text(line).as_bytes().windows(2).position(outside_strings)
+        };
+        if let Some(offset) = marker_in(line) {
+            return comment_at(line.start as usize + offset);
+        }
+        let above = self.line_around(Span { start: line.start.checked_sub(1)?, ..line });
+        let offset = marker_in(above).filter(|&offset| self.text(above)[..offset].trim().is_empty())?;
+        comment_at(above.start as usize + offset)
+    }
+}

@@ -1,0 +1,189 @@
+//! The typed tree: every name is a slot, every call is one overload, and every conversion is written out.
+
+use super::{BinaryOp, BuiltinId, Global, Jump, LightingKind, ShaderKind, Sources, Span, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VariableId(pub u32);
+
+impl From<Global> for VariableId {
+    fn from(global: Global) -> Self {
+        Self(global as u32)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FunctionId(pub u32);
+
+#[derive(Debug)]
+pub struct Program {
+    pub sources: Sources,
+    /// The globals come first.
+    pub variables: Vec<Variable>,
+    /// Each comes after those that it calls.
+    pub functions: Vec<Function>,
+    /// Variables declared outside any function.
+    pub preamble: Vec<Statement>,
+    pub shader: Shader,
+    /// The shader takes `N - Ng` to smooth its own normals.
+    pub corrects_facets: bool,
+}
+
+impl Program {
+    pub fn variable(&self, id: VariableId) -> &Variable {
+        &self.variables[id.0 as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Inferred,
+    Uniform,
+    Varying,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    pub storage: Storage,
+    pub span: Span,
+    /// How many scopes enclose it; 0 for globals.
+    pub depth: usize,
+}
+
+#[derive(Debug)]
+pub struct Shader {
+    pub kind: ShaderKind,
+    pub name: String,
+    pub span: Span,
+    pub parameters: Vec<ShaderParameter>,
+    pub body: Vec<Statement>,
+    /// It has an `illuminate` or `solar`, so it is not an ambient light.
+    pub directional: bool,
+}
+
+#[derive(Debug)]
+pub struct ShaderParameter {
+    pub declaration: Declaration,
+    pub output: bool,
+    pub default: Option<Span>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub parameters: Vec<VariableId>,
+    pub result: VariableId,
+    pub body: Vec<Statement>,
+    /// The parameters and outer variables that it may assign.
+    pub writes: Vec<VariableId>,
+    /// Set for a built-in that is written in the language; its lines are not the author's.
+    pub builtin: Option<BuiltinTraits>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BuiltinTraits {
+    pub varying: bool,
+    pub differentiates: bool,
+}
+
+#[derive(Debug)]
+pub struct Declaration {
+    pub variable: VariableId,
+    pub length: Option<Expression>,
+    pub value: Option<Expression>,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Declare(Declaration),
+    Evaluate(Expression),
+    Block(Vec<Statement>),
+    If {
+        condition: Expression,
+        then: Vec<Statement>,
+        otherwise: Vec<Statement>,
+    },
+    Loop(Loop),
+    /// `outer` loops are left altogether before `jump` applies to the next.
+    Jump {
+        jump: Jump,
+        outer: usize,
+    },
+    /// The value is already in the function's result variable.
+    Return,
+    Lighting(Lighting),
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    pub condition: Expression,
+    pub body: Vec<Statement>,
+    pub step: Vec<Statement>,
+    /// The variables from outside the loop that it may assign.
+    pub writes: Vec<VariableId>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Lighting {
+    pub kind: LightingKind,
+    pub category: Option<Expression>,
+    /// `solar` has none.
+    pub position: Option<Expression>,
+    /// An axis and an angle.
+    pub cone: Option<[Expression; 2]>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Function(FunctionId),
+    Builtin(BuiltinId, BuiltinTraits),
+}
+
+#[derive(Debug)]
+pub struct Expression {
+    pub kind: Kind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Number(f32),
+    Text(String),
+    Variable(VariableId),
+    /// What the target of the enclosing assignment holds.
+    Target,
+    /// The parts of a triple, a matrix or an array, end to end.
+    Compose(Vec<Expression>),
+    /// The same value, or a float spread over a triple or a matrix's diagonal.
+    Convert(Box<Expression>),
+    Index(Box<Expression>, Box<Expression>),
+    Negate(Box<Expression>),
+    /// Both sides have one width.
+    Binary(BinaryOp, Box<Expression>, Box<Expression>),
+    Choose(Box<[Expression; 3]>),
+    Assign {
+        target: Box<Expression>,
+        value: Box<Expression>,
+        gives_old_value: bool,
+    },
+    /// `written` lists the arguments that the call may assign.
+    Call {
+        callee: Callee,
+        arguments: Vec<Expression>,
+        written: Vec<usize>,
+    },
+}
+
+impl Expression {
+    /// The variable that this is, or is part of.
+    pub fn root(&self) -> Option<VariableId> {
+        match &self.kind {
+            Kind::Variable(id) => Some(*id),
+            Kind::Index(whole, _) => whole.root(),
+            _ => None,
+        }
+    }
+}
