@@ -2,10 +2,13 @@
 
 #![deny(unsafe_code)]
 
+mod builtins;
 mod error;
+mod eval;
 mod files;
 mod formats;
 mod geometry;
+mod graph;
 mod lang;
 mod limits;
 mod render;

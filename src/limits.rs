@@ -12,10 +12,16 @@ pub const ARRAY_LENGTH: usize = 65_536;
 pub const STRING_BYTES: usize = 65_536;
 /// Operations in a shader once its functions and uniform loops are expanded.
 pub const OPERATIONS: usize = 1_000_000;
+/// Nodes of the tree that may be walked while a frame's uniform values are computed.
+pub const UNIFORM_WORK: usize = 40_000_000;
+/// Floats in all the variables that exist at once.
+pub const VARIABLE_FLOATS: usize = 4_000_000;
+/// Bytes in all the strings that a shader makes.
+pub const ALL_STRING_BYTES: usize = 64 << 20;
 /// Varying floats that are alive at once.
 pub const LIVE_VALUES: usize = 20_000;
 /// Derivatives of derivatives; each level widens the border of a grid by one vertex.
-pub const DERIVATIVE_DEPTH: u8 = 12;
+pub const DERIVATIVE_DEPTH: usize = 12;
 /// Default of `--max-iterations`.
 pub const ITERATIONS: u64 = 250_000;
 /// Lines that `printf` shows for one frame.

@@ -1,5 +1,7 @@
 //! The variables that every shader can see.
 
+use std::ops::Range;
+
 use super::Base;
 
 macro_rules! globals {
@@ -24,6 +26,14 @@ macro_rules! globals {
             }
         }
     };
+}
+
+impl Global {
+    /// Where it is among the components of all the globals, in order.
+    pub fn components(self) -> Range<usize> {
+        let start = Self::ALL[..self as usize].iter().map(|global| global.base().width()).sum();
+        start..start + self.base().width()
+    }
 }
 
 globals! {

@@ -24,8 +24,6 @@ pub struct Overload {
     pub source: Option<String>,
     /// Its result may differ between vertices even when its arguments do not.
     pub varying: bool,
-    /// It reads its arguments at the neighbouring vertices.
-    pub differentiates: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -83,7 +83,6 @@ pub struct Function {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BuiltinTraits {
     pub varying: bool,
-    pub differentiates: bool,
 }
 
 #[derive(Debug)]

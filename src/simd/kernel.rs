@@ -37,6 +37,13 @@ impl PartialEq for Kernel {
 }
 
 impl Kernel {
+    /// Whether it takes many times as long as an addition.
+    pub fn is_costly(&self) -> bool {
+        use super::perlin::{NOISE, PERIODIC_NOISE};
+        use super::transcendental::{ATAN, EXP, LOG, POW};
+        NOISE.iter().chain(&PERIODIC_NOISE).chain(&[&ATAN, &EXP, &LOG, &POW]).any(|costly| *costly == self)
+    }
+
     /// The results for one lane, bit for bit as a batch would give them.
     pub fn apply(&self, inputs: &[f32]) -> SmallVec<[f32; 4]> {
         thread_local!(static SCRATCH: RefCell<(usize, Option<Registers>)> = const { RefCell::new((0, None)) });

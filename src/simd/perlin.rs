@@ -4,6 +4,7 @@
 
 use fearless_simd::{prelude::*, u8x16, u8x64, u32x16};
 
+use super::Kernel;
 use super::kernel::{F, ROUNDER, fma, kernels, max, splat};
 use super::lookup::{PERMUTATION, Table};
 
@@ -17,6 +18,10 @@ kernels! {
     PERIODIC_3(x, y, z, px, py, pz) -> 1 = [noise([x, y, z], Some([px, py, pz]))];
     PERIODIC_4(x, y, z, w, px, py, pz, pw) -> 1 = [noise([x, y, z, w], Some([px, py, pz, pw]))];
 }
+
+/// By the number of dimensions, less one.
+pub static NOISE: [&Kernel; 4] = [&NOISE_1, &NOISE_2, &NOISE_3, &NOISE_4];
+pub static PERIODIC_NOISE: [&Kernel; 4] = [&PERIODIC_1, &PERIODIC_2, &PERIODIC_3, &PERIODIC_4];
 
 const SCALES: [f32; 4] = [0.188, 0.507, 0.936, 0.87];
 

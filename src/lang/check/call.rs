@@ -143,7 +143,7 @@ impl Checker<'_> {
         let callee = match candidate {
             Candidate::Authors(id) => Callee::Function(*id),
             Candidate::Builtin(overload) => {
-                let traits = BuiltinTraits { varying: overload.varying, differentiates: overload.differentiates };
+                let traits = BuiltinTraits { varying: overload.varying };
                 match &overload.source {
                     Some(statements) => Callee::Function(self.builtin_function(overload, statements, traits)?),
                     None => Callee::Builtin(overload.id, traits),

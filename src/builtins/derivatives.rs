@@ -1,0 +1,86 @@
+//! Functions that look at the neighbouring vertices.
+
+use super::call::{Call, one};
+use super::declare::{Family, native, source};
+use crate::graph::{Bounds, Graph, Value, Values};
+use crate::simd::Field;
+use crate::simd::arithmetic::{ABS, CLAMP, MAX};
+use crate::simd::stencil::{AREA, DERIVATIVE, FLAT_NORMAL, SMOOTH_NORMAL};
+
+pub static FAMILY: Family = Family {
+    title: "Derivatives",
+    builtins: &[
+        native("TYPE Du(TYPE x)", "The derivative by `u`, as a centred difference on the grid.", |call| by(call, 0)),
+        native("TYPE Dv(TYPE x)", "The derivative by `v`.", |call| by(call, 1)),
+        source(
+            "TYPE Deriv(TYPE num; float den)",
+            "`Du(num) / Du(den) + Dv(num) / Dv(den)`, leaving out a direction in which `den` does not change.",
+            "float by_u = Du(den), by_v = Dv(den), least = 1e-4 * (abs(by_u) + abs(by_v));
+             return Du(num) * (abs(by_u) > least ? 1 / by_u : 0) + Dv(num) * (abs(by_v) > least ? 1 / by_v : 0);",
+        ),
+        native(
+            "float area(point p) | float area(point p; string measure)",
+            "The area of one micropolygon of `p`.",
+            |call| {
+                let area = call.graph.op(&AREA, &call.values(0));
+                call.graph.assume(area, Bounds::new(0.0, f32::INFINITY));
+                one(area)
+            },
+        ),
+        native(
+            "normal calculatenormal(point p)",
+            "The unit normal of the surface `p`, on the side of `N`. For an unmoved `P` it is the smooth normal.",
+            calculatenormal,
+        )
+        .varying(),
+        native(
+            "float filterstep(float edge, x; ...) | float filterstep(float edge, x0, x1; ...)",
+            "`step`, averaged over one micropolygon, or from `x0` to `x1`. The option `\"width\"` scales the filter.",
+            filterstep,
+        ),
+    ],
+};
+
+fn by(call: &mut Call, parameter: usize) -> Values {
+    call.values(0).into_iter().map(|value| derivative(call.graph, value, parameter)).collect()
+}
+
+fn derivative(graph: &mut Graph, value: Value, parameter: usize) -> Value {
+    if value.uniform().is_some() {
+        return Value::ZERO;
+    }
+    let rates: [Value; 4] = graph.field(Field::Jacobian);
+    graph.op(&DERIVATIVE, &[value, rates[2 * parameter], rates[2 * parameter + 1]])
+}
+
+fn calculatenormal(call: &mut Call) -> Values {
+    let mut inputs = call.values(0);
+    if call.graph.flat_faces {
+        return call.graph.ops(&FLAT_NORMAL, &inputs);
+    }
+    inputs.extend(call.graph.field::<3>(Field::P));
+    inputs.extend(call.graph.field::<3>(Field::N));
+    call.graph.ops(&SMOOTH_NORMAL, &inputs)
+}
+
+fn filterstep(call: &mut Call) -> Values {
+    let has_range = call.arguments.len() % 2 == 1;
+    let [scale] = call.options(2 + usize::from(has_range), ["width"]);
+    let (edge, x, last) = (call.float(0), call.float(1), call.float(1 + usize::from(has_range)));
+    let graph = &mut *call.graph;
+    let (centre, changes) = if has_range {
+        let sum = graph.add(x, last);
+        (graph.mul(sum, 0.5), [graph.sub(last, x), Value::ZERO])
+    } else {
+        let steps: [Value; 2] = graph.field(Field::Steps);
+        let rates = [0, 1].map(|parameter| derivative(graph, x, parameter));
+        (x, [0, 1].map(|parameter| graph.mul(rates[parameter], steps[parameter])))
+    };
+    let sizes = graph.each(&ABS, &[&changes]);
+    let scale = scale.unwrap_or(Value::ONE);
+    let width = graph.sum_of_products([(sizes[0], scale), (sizes[1], scale)]);
+    let (width, past) = (graph.op(&MAX, &[width, 1e-12.into()]), graph.sub(centre, edge));
+    let covered = graph.div(past, width);
+    let covered = graph.add(covered, 0.5);
+    one(graph.op(&CLAMP, &[covered, Value::ZERO, Value::ONE]))
+}

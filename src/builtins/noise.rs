@@ -1,0 +1,132 @@
+//! Noise and random numbers.
+
+use std::sync::LazyLock;
+
+use noise::core::worley::{ReturnType, distance_functions::euclidean, worley_3d};
+use noise::permutationtable::PermutationTable;
+use noise::{NoiseFn, Simplex};
+
+use super::call::Call;
+use super::declare::{Family, native, source};
+use crate::graph::{Bounds, LaneFunction, Value, Values};
+use crate::simd::arithmetic::{FLOOR, HASH};
+use crate::simd::perlin::{NOISE, PERIODIC_NOISE};
+use crate::simd::{Field, Kernel};
+
+pub static FAMILY: Family = Family {
+    title: "Noise",
+    builtins: &[
+        native(
+            "TYPE noise(float x) | TYPE noise(float x, y) | TYPE noise(point p) | TYPE noise(point p; float t)",
+            "Perlin's improved noise, within 0..1 and 0.5 at whole coordinates. The shape is Aqsis's.",
+            |call| {
+                let position = call.flattened();
+                perlin(call, NOISE[position.len() - 1], &position, &[])
+            },
+        ),
+        native(
+            "TYPE pnoise(float x, period) | TYPE pnoise(float x, y, xperiod, yperiod) | TYPE pnoise(point p, period) \
+             | TYPE pnoise(point p; float t; point pperiod; float tperiod)",
+            "`noise` that repeats. Periods are rounded to whole numbers.",
+            |call| {
+                let all = call.flattened();
+                let (position, periods) = all.split_at(all.len() / 2);
+                perlin(call, PERIODIC_NOISE[position.len() - 1], position, periods)
+            },
+        ),
+        native(
+            "TYPE cellnoise(float x) | TYPE cellnoise(float x, y) | TYPE cellnoise(point p) \
+             | TYPE cellnoise(point p; float t)",
+            "Uniform on 0..1, and constant within each unit cell.",
+            |call| {
+                let mut cell = call.graph.each(&FLOOR, &[&call.flattened()]);
+                cell.resize(4, Value::ZERO);
+                hashes(call, &cell, Value::ZERO)
+            },
+        ),
+        native(
+            "TYPE random()",
+            "Uniform on 0..1, by the vertex's place at rest and the call: the same in every run and frame. Assigned to \
+             a `uniform` variable, it is one value for the whole mesh.",
+            |call| {
+                let [x, y, z] = if call.wants_uniform { [Value::ZERO; 3] } else { call.graph.field(Field::P) };
+                hashes(call, &[x, y, z, call.salt[0]], call.salt[1])
+            },
+        ),
+        source(
+            "float turbulence(point p; float octaves, freq)",
+            "The sum, for i below `octaves`, of `abs(2 * noise(p * freq * 2^i) - 1) / 2^i`.",
+            "float sum = 0, scale = 1;
+             for (float i = 0; i < octaves; i += 1) {
+                 sum += abs(2 * float noise(p * (freq * scale)) - 1) / scale;
+                 scale *= 2;
+             }
+             return sum;",
+        ),
+        source("float turbulence(point p; float octaves)", "With a `freq` of 1.", "return turbulence(p, octaves, 1);"),
+        source(
+            "float fbm(point p; float octaves, freq)",
+            "`turbulence` without the absolute value.",
+            "float sum = 0, scale = 1;
+             for (float i = 0; i < octaves; i += 1) {
+                 sum += (2 * float noise(p * (freq * scale)) - 1) / scale;
+                 scale *= 2;
+             }
+             return sum;",
+        ),
+        source("float fbm(point p; float octaves)", "With a `freq` of 1.", "return fbm(p, octaves, 1);"),
+        native(
+            "float simplex(point p)",
+            "Simplex noise from the `noise` crate, moved to 0..1. Not vectorised.",
+            |call| {
+                static SIMPLEX: LazyLock<LaneFunction> = LazyLock::new(|| {
+                    let simplex = Simplex::new(0);
+                    from_the_crate(move |p| simplex.get(p))
+                });
+                call.graph.on_each_lane(&SIMPLEX, &call.values(0))
+            },
+        ),
+        native(
+            "float worley(point p)",
+            "The distance to the nearest of a scatter of points, one in each unit cell, from the `noise` crate. Not \
+             vectorised.",
+            |call| {
+                static WORLEY: LazyLock<LaneFunction> = LazyLock::new(|| {
+                    let hasher = PermutationTable::new(0);
+                    from_the_crate(move |p| worley_3d(&hasher, euclidean, ReturnType::Distance, p.into()))
+                });
+                call.graph.on_each_lane(&WORLEY, &call.values(0))
+            },
+        ),
+    ],
+};
+
+/// Where the components of a triple sample, from the argument.
+const OFFSETS: [[f32; 4]; 3] = [[0.0; 4], [19.34, 7.66, 3.23, 2.77], [5.47, 17.85, 11.04, 13.19]];
+
+fn perlin(call: &mut Call, kernel: &'static Kernel, position: &[Value], periods: &[Value]) -> Values {
+    let component = |offsets: &[f32; 4]| {
+        let mut inputs: Values = position.iter().zip(offsets).map(|(&x, &offset)| call.graph.add(x, offset)).collect();
+        inputs.extend_from_slice(periods);
+        let value = call.graph.op(kernel, &inputs);
+        call.graph.assume(value, Bounds::UNIT);
+        value
+    };
+    OFFSETS[..call.result.base.width()].iter().map(component).collect()
+}
+
+fn hashes(call: &mut Call, key: &[Value], salt: Value) -> Values {
+    let component = |number: usize| {
+        let salt = call.graph.add(salt, number as f32 / 4.0);
+        call.graph.op(&HASH, &[key[0], key[1], key[2], key[3], salt])
+    };
+    (0..call.result.base.width()).map(component).collect()
+}
+
+/// The crate's functions are centred on 0, and panic on a coordinate that does not fit an integer.
+fn from_the_crate(function: impl Fn([f64; 3]) -> f64 + Send + Sync + 'static) -> LaneFunction {
+    LaneFunction::new(1, move |p, result| {
+        let p = [p[0], p[1], p[2]].map(f64::from);
+        result[0] = if p.iter().all(|x| x.abs() < 1e9) { (0.5 + 0.5 * function(p)) as f32 } else { f32::NAN };
+    })
+}

@@ -1,0 +1,51 @@
+//! Shaders with their parameters set, and what they run on.
+
+use std::sync::Arc;
+
+use crate::builtins::Scene;
+use crate::graph::LaneFunction;
+use crate::lang::tree::Program;
+
+/// What a parameter is given in place of its default.
+#[derive(Clone, Debug)]
+pub enum Setting {
+    /// All the components of all the elements.
+    Numbers(Vec<f32>),
+    Texts(Vec<String>),
+    /// For each component, its number among the attribute registers.
+    Attribute(Vec<usize>),
+}
+
+#[derive(Clone)]
+pub struct Instance {
+    pub program: Arc<Program>,
+    /// One for each parameter.
+    pub settings: Vec<Option<Setting>>,
+    pub scene: Arc<Scene>,
+}
+
+#[derive(Clone)]
+pub struct Light {
+    pub instance: Instance,
+    /// From a position and a normal to the part of the light that arrives there.
+    pub shadow: Option<LaneFunction>,
+}
+
+/// What colours a surface.
+#[derive(Clone)]
+pub struct Look {
+    pub surface: Instance,
+    pub lights: Vec<Light>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Conditions {
+    /// The faces are planar and flat-shaded.
+    pub flat_faces: bool,
+    pub st_in_unit_square: bool,
+    /// `Cs`.
+    pub color: Setting,
+    /// How many attribute registers there are.
+    pub attribute_components: usize,
+    pub max_iterations: u64,
+}

@@ -1,0 +1,175 @@
+//! The walk over a plan, for one batch.
+
+use smallvec::SmallVec;
+
+use super::log::{Finding, Log};
+use super::plan::{Instruction, Loop, Operate, Plan};
+use crate::graph::{LaneFunction, Operation, Purpose, Site};
+use crate::limits;
+use crate::simd::arithmetic::COPY;
+use crate::simd::{Field, Operand, Register, Registers};
+
+/// Lanes that go through a run of instructions together: enough to hide the walk, few enough to stay in the cache.
+const STRIP: usize = 512;
+
+/// Rounds that a loop goes on for lanes that are only neighbours, since off the surface it may never end.
+const ROUNDS_FOR_NEIGHBOURS: u64 = 2_000;
+
+/// Sees each operation.
+pub trait Observer {
+    /// Whether it needs each operation on the whole batch at once.
+    const WHOLE_BATCH: bool = true;
+
+    fn operate(&mut self, operate: &Operate, registers: &mut Registers);
+
+    fn copied(&mut self, _from: Operand, _to: Register) {}
+}
+
+pub struct Unobserved;
+
+impl Observer for Unobserved {
+    const WHOLE_BATCH: bool = false;
+
+    #[inline(always)]
+    fn operate(&mut self, operate: &Operate, registers: &mut Registers) {
+        match &operate.operation {
+            Operation::Kernel(kernel) => (kernel.run)(registers, &operate.inputs, &operate.outputs),
+            Operation::Lane(function) => on_each_lane(function, operate, registers),
+        }
+    }
+}
+
+fn on_each_lane(function: &LaneFunction, operate: &Operate, registers: &mut Registers) {
+    let mut inputs: SmallVec<[f32; 8]> = SmallVec::from_elem(0.0, operate.inputs.len());
+    let mut outputs: SmallVec<[f32; 4]> = SmallVec::from_elem(0.0, operate.outputs.len());
+    let (inputs, outputs) = (&mut inputs[..], &mut outputs[..]);
+    for lane in 0..registers.window().len() {
+        for (input, &operand) in inputs.iter_mut().zip(&operate.inputs) {
+            *input = registers.get(operand, lane);
+        }
+        (function.apply)(inputs, outputs);
+        for (&output, &register) in outputs.iter().zip(&operate.outputs) {
+            registers.lanes_mut(register)[lane] = output;
+        }
+    }
+}
+
+pub struct Machine<'a, O> {
+    plan: &'a Plan,
+    registers: &'a mut Registers,
+    observer: &'a mut O,
+    max_iterations: u64,
+    /// Rounds of the outermost loop and those within it: for real vertices, and for neighbours alone.
+    rounds: Option<[u64; 2]>,
+    log: Log,
+}
+
+impl<'a, O: Observer> Machine<'a, O> {
+    /// Runs the plan on the window. The failure is the first error that a vertex meets.
+    pub fn run(
+        plan: &'a Plan,
+        registers: &'a mut Registers,
+        observer: &'a mut O,
+        max_iterations: u64,
+    ) -> Result<Log, Finding> {
+        let mut machine = Self { plan, registers, observer, max_iterations, rounds: None, log: Log::default() };
+        machine.block(&plan.instructions)?;
+        Ok(machine.log)
+    }
+
+    fn block(&mut self, instructions: &[Instruction]) -> Result<(), Finding> {
+        for instruction in instructions {
+            match instruction {
+                Instruction::Operate(operate) => self.observer.operate(operate, self.registers),
+                Instruction::Guard { condition, body, .. } if self.registers.any(*condition) => self.block(body)?,
+                Instruction::Guard { results, .. } => {
+                    results.iter().for_each(|&result| self.registers.lanes_mut(result).fill(0.0));
+                }
+                Instruction::Loop(repeated) => self.repeat(repeated)?,
+                Instruction::Report(number) => self.report(*number)?,
+                Instruction::Strips(body) if O::WHOLE_BATCH => self.block(body)?,
+                Instruction::Strips(body) => self.in_strips(body)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn in_strips(&mut self, body: &[Instruction]) -> Result<(), Finding> {
+        let whole = self.registers.window();
+        let outcome = whole.clone().step_by(STRIP).try_for_each(|start| {
+            self.registers.set_window(start..whole.end.min(start + STRIP));
+            self.block(body)
+        });
+        self.registers.set_window(whole);
+        outcome
+    }
+
+    fn carry(&mut self, repeated: &Loop, stage: usize) {
+        for &(register, sources) in &repeated.carried {
+            (COPY.run)(self.registers, &[sources[stage]], &[register]);
+            self.observer.copied(sources[stage], register);
+        }
+    }
+
+    fn repeat(&mut self, repeated: &Loop) -> Result<(), Finding> {
+        let is_outermost = self.rounds.is_none();
+        self.rounds.get_or_insert([0; 2]);
+        self.carry(repeated, 0);
+        let mut again = true;
+        while again {
+            self.block(&repeated.body)?;
+            let [real_rounds, other_rounds] = self.rounds.get_or_insert([0; 2]);
+            if self.registers.any(repeated.real) {
+                *real_rounds += 1;
+                if *real_rounds >= self.max_iterations {
+                    let lane = self.real_lanes([repeated.real; 2]).next().unwrap_or(0);
+                    let limit = self.max_iterations;
+                    let message =
+                        format!("this loop is past the limit of {limit} rounds, which `--max-iterations` sets");
+                    return Err(self.finding(repeated.site, message, lane));
+                }
+            } else {
+                *other_rounds += u64::from(self.registers.any(repeated.wanted));
+                again = *other_rounds < ROUNDS_FOR_NEIGHBOURS && self.registers.any(repeated.wanted);
+            }
+            self.carry(repeated, 1);
+        }
+        self.rounds.take_if(|_| is_outermost);
+        Ok(())
+    }
+
+    fn real_lanes(&self, conditions: [Operand; 2]) -> impl Iterator<Item = usize> + use<'_, 'a, O> {
+        let real = self.registers.lanes(Field::Real.register(0));
+        let holds = move |lane: usize| conditions.iter().all(|&condition| self.registers.get(condition, lane) != 0.0);
+        (0..real.len()).filter(move |&lane| real[lane] != 0.0 && holds(lane))
+    }
+
+    fn finding(&self, site: Site, message: String, lane: usize) -> Finding {
+        Finding::at(site, message, self.registers, lane)
+    }
+
+    fn report(&mut self, number: usize) -> Result<(), Finding> {
+        let report = &self.plan.reports[number];
+        let known =
+            report.purpose == Purpose::Warning && self.log.warnings.iter().any(|found| found.site == report.site);
+        if known || !self.registers.any(report.condition) || !self.registers.any(report.mask) {
+            return Ok(());
+        }
+        let registers = &*self.registers;
+        let values = |lane: usize| report.values.iter().map(move |&value| registers.get(value, lane));
+        let mut lanes = self.real_lanes([report.condition, report.mask]);
+        if report.purpose == Purpose::Print {
+            let lanes: Vec<_> = lanes.take(limits::PRINTED_LINES + 1 - self.log.printed.len()).collect();
+            self.log.printed.extend(lanes.iter().map(|_| number as u32));
+            self.log.printed_values.extend(lanes.into_iter().flat_map(values));
+        } else if let Some(lane) = lanes.next() {
+            drop(lanes);
+            let finding = self.finding(report.site, (report.wording)(&values(lane).collect::<Vec<_>>()), lane);
+            if report.purpose == Purpose::Error {
+                return Err(finding);
+            }
+            self.log.warnings.push(finding);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! The time that each line of a shader takes.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::machine::{Observer, Unobserved};
+use super::plan::Operate;
+use crate::graph::Site;
+use crate::lang::Sources;
+use crate::simd::Registers;
+
+#[derive(Default)]
+pub struct Timer(BTreeMap<Site, Duration>);
+
+impl Timer {
+    pub fn add(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(site, time)| *self.0.entry(site).or_default() += time);
+    }
+}
+
+impl Observer for Timer {
+    fn operate(&mut self, operate: &Operate, registers: &mut Registers) {
+        let start = Instant::now();
+        Unobserved.operate(operate, registers);
+        let time = start.elapsed();
+        *self.0.entry(operate.site).or_default() += time;
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LineCost {
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+    /// On all threads together.
+    pub seconds: f64,
+}
+
+/// The costliest line first.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Profile(pub Vec<LineCost>);
+
+impl Profile {
+    pub(super) fn add<'a>(&mut self, timer: Timer, sources: impl Fn(Site) -> &'a Sources) {
+        self.extend(timer.0.into_iter().map(|(site, time)| {
+            let (sources, span) = (sources(site), sources(site).outermost(site.span));
+            LineCost {
+                file: sources.file(span.file).name.clone(),
+                line: sources.position(span).0,
+                text: sources.text(sources.line_around(span)).trim().into(),
+                seconds: time.as_secs_f64(),
+            }
+        }));
+    }
+
+    pub fn extend(&mut self, costs: impl IntoIterator<Item = LineCost>) {
+        for cost in costs {
+            match self.0.iter_mut().find(|known| known.line == cost.line && known.file == cost.file) {
+                Some(known) => known.seconds += cost.seconds,
+                None => self.0.push(cost),
+            }
+        }
+        self.0.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+    }
+}

@@ -1,0 +1,151 @@
+//! Conditions that vary, and jumps under them.
+//!
+//! An arm runs in every lane as if its condition held, so what is uniform within it stays uniform, and a derivative
+//! within it has neighbours. A jump that only some lanes take records what they hold, for its target to select.
+
+use std::collections::BTreeSet;
+
+use super::memory::{Cells, Mark};
+use super::walker::Walker;
+use crate::graph::Value;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    Break,
+    Continue,
+    Return,
+}
+
+pub struct Target {
+    pub destination: Destination,
+    mark: Mark,
+    /// How many varying conditions enclose it.
+    depth: usize,
+}
+
+pub struct Exit {
+    pub target: usize,
+    /// Among the lanes that entered the target.
+    pub mask: Value,
+    /// Since the target was entered.
+    pub changes: Cells,
+}
+
+impl Walker<'_> {
+    /// The lanes that come here.
+    pub fn mask(&mut self) -> Value {
+        self.mask_within(0, 0)
+    }
+
+    /// Of the lanes that entered an open target, those that come here.
+    pub fn mask_since(&mut self, target: usize) -> Value {
+        self.mask_within(self.targets[target].depth, target)
+    }
+
+    fn mask_within(&mut self, depth: usize, target: usize) -> Value {
+        self.work += self.within.len() + self.exits.len();
+        let graph = &mut self.graph;
+        let staying = self.exits.iter().filter(|exit| exit.target >= target);
+        let staying = staying.fold(Value::ONE, |mask, exit| graph.select(exit.mask, 0.0, mask));
+        self.within[depth..].iter().fold(staying, |mask, &condition| graph.and(mask, condition))
+    }
+
+    /// `condition` is a truth.
+    pub fn branch(&mut self, condition: Value, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+        if let Some(condition) = condition.uniform() {
+            return if condition == 0.0 { otherwise(self) } else { then(self) };
+        }
+        let inverse = self.graph.not(condition);
+        let yes = self.arm(condition, then, true);
+        // If both arms jump, the second jump takes all the lanes that are left.
+        let no = self.arm(inverse, otherwise, yes.is_some());
+        self.join(condition, yes, no);
+    }
+
+    /// Runs `body`, which can be skipped where `condition` is false since those lanes have jumped away.
+    pub fn for_those_left(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
+        let changes = self.arm(condition, body, false);
+        self.join(condition, changes, None);
+    }
+
+    /// The changes that the arm makes, or nothing if it ends in a jump that has been recorded.
+    fn arm(&mut self, condition: Value, body: impl FnOnce(&mut Self), records_jump: bool) -> Option<Cells> {
+        let mark = self.memory.mark();
+        self.graph.open();
+        self.within.push(condition);
+        body(self);
+        self.work += self.memory.age(mark);
+        let changes = (!(records_jump && self.record_exit())).then(|| self.memory.changes(mark));
+        self.within.pop();
+        self.graph.close_branch(condition);
+        self.memory.undo(mark);
+        changes
+    }
+
+    fn join(&mut self, condition: Value, yes: Option<Cells>, no: Option<Cells>) {
+        let both_go_on = yes.is_some() && no.is_some();
+        let arms = [yes, no].map(Option::unwrap_or_default);
+        for &cell in arms.iter().flat_map(Cells::keys).collect::<BTreeSet<_>>() {
+            let changed = arms.each_ref().map(|arm| arm.get(&cell).copied());
+            let value = match changed[0].or(changed[1]) {
+                Some(value @ Value::Uniform(_)) if !both_go_on => value,
+                _ => {
+                    let [yes, no] = changed.map(|value| value.unwrap_or(self.memory.get(cell)));
+                    self.graph.select(condition, yes, no)
+                }
+            };
+            self.memory.set(cell, value);
+        }
+    }
+
+    /// If the lanes here have jumped, notes what they hold, and lets the walk go on for the others.
+    pub fn record_exit(&mut self) -> bool {
+        let Some(target) = self.leaving.take() else { return false };
+        let mask = self.mask_since(target);
+        self.add_exit(target, mask);
+        true
+    }
+
+    pub fn add_exit(&mut self, target: usize, mask: Value) {
+        let mark = self.targets[target].mark;
+        self.work += self.memory.age(mark);
+        self.exits.push(Exit { target, mask, changes: self.memory.changes(mark) });
+    }
+
+    pub fn jump(&mut self, destination: Destination, outer: usize) {
+        let candidates = self.targets.iter().enumerate().rev().filter(|(_, target)| target.destination == destination);
+        self.leaving = candidates.map(|(number, _)| number).nth(outer);
+    }
+
+    /// Runs `body`, and then gathers the lanes that jumped to its end.
+    pub fn catching(&mut self, destination: Destination, body: impl FnOnce(&mut Self)) {
+        let (number, mark) = (self.targets.len(), self.memory.mark());
+        self.targets.push(Target { destination, mark, depth: self.within.len() });
+        body(self);
+        self.leaving.take_if(|target| *target == number);
+        if self.exits.iter().any(|exit| exit.target == number) {
+            self.record_exit();
+            let arrivals: Vec<_> = self.exits.extract_if(.., |exit| exit.target == number).collect();
+            self.gather(mark, &arrivals);
+        }
+        self.targets.pop();
+    }
+
+    fn gather(&mut self, mark: Mark, arrivals: &[Exit]) {
+        let originals = self.memory.originals(mark);
+        let changed = arrivals.iter().flat_map(|exit| exit.changes.keys()).chain(originals.keys());
+        for &cell in changed.collect::<BTreeSet<_>>() {
+            let original = originals.get(&cell).copied().unwrap_or(self.memory.get(cell));
+            let value = self.after_exits(cell, original, arrivals);
+            self.memory.set(cell, value);
+        }
+    }
+
+    /// What a cell holds in each lane: what it held at the first exit that the lane took, or else what it holds now.
+    pub fn after_exits(&mut self, cell: usize, original: Value, exits: &[Exit]) -> Value {
+        self.work += exits.len();
+        exits.iter().rfold(self.memory.get(cell), |later, exit| {
+            self.graph.select(exit.mask, exit.changes.get(&cell).copied().unwrap_or(original), later)
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Expressions.
+
+use super::walker::Walker;
+use crate::builtins::{inverse, product};
+use crate::graph::{Value, Values};
+use crate::lang::tree::{Expression, Kind, Storage};
+use crate::lang::{Base, BinaryOp, Span};
+use crate::simd::arithmetic::{ADD, LESS, LESS_OR_EQUAL, MUL, NEG, SUB, UNEQUAL};
+
+impl Walker<'_> {
+    pub fn evaluate(&mut self, expression: &Expression) -> Values {
+        let height = self.memory.height();
+        self.depth += 1;
+        let values = if self.spend(1) {
+            self.value(expression)
+        } else {
+            Values::from_elem(Value::ZERO, expression.ty.base.width())
+        };
+        self.depth -= 1;
+        self.memory.release(height);
+        values
+    }
+
+    /// The value for a variable that is, or is not, declared `uniform`.
+    pub fn evaluate_for(&mut self, expression: &Expression, is_uniform: bool) -> Values {
+        let outer = self.wants_uniform;
+        self.wants_uniform |= is_uniform;
+        let values = self.evaluate(expression);
+        self.wants_uniform = outer;
+        values
+    }
+
+    pub fn condition(&mut self, expression: &Expression) -> Value {
+        let value = self.evaluate(expression)[0];
+        self.graph.truth(value)
+    }
+
+    fn value(&mut self, expression: &Expression) -> Values {
+        let width = expression.ty.base.width();
+        match &expression.kind {
+            Kind::Number(number) => Values::from_elem((*number).into(), 1),
+            Kind::Text(text) => Values::from_elem(self.graph.strings.intern(text), 1),
+            Kind::Variable(_) | Kind::Index(..) => {
+                let reference = self.reference(expression);
+                self.load(&reference)
+            }
+            Kind::Target => self.assigned.last().cloned().unwrap_or_default(),
+            Kind::Compose(parts) => parts.iter().flat_map(|part| self.evaluate(part)).collect(),
+            Kind::Convert(inner) => spread(self.evaluate(inner), width),
+            Kind::Negate(inner) => {
+                let values = self.evaluate(inner);
+                self.at(expression.span);
+                self.graph.each(&NEG, &[&values])
+            }
+            Kind::Binary(op, left, right) => self.binary(*op, left, right, expression.span),
+            Kind::Choose(parts) => {
+                let [condition, yes, no] = &**parts;
+                match self.condition(condition) {
+                    Value::ONE => self.evaluate(yes),
+                    Value::ZERO => self.evaluate(no),
+                    _ if expression.ty.array => {
+                        self.reporter().fail("only a uniform condition can choose between arrays".into());
+                        self.evaluate(yes)
+                    }
+                    truth => self.choose(truth, width, |walker| walker.evaluate(yes), |walker| walker.evaluate(no)),
+                }
+            }
+            Kind::Assign { target, value, gives_old_value } => {
+                let reference = self.reference(target);
+                let old = self.load(&reference);
+                self.assigned.push(old.clone());
+                let is_uniform =
+                    target.root().is_some_and(|id| self.program().variable(id).storage == Storage::Uniform);
+                let new = self.evaluate_for(value, is_uniform);
+                self.assigned.pop();
+                self.at(expression.span);
+                self.store(&reference, &new);
+                if *gives_old_value { old } else { new }
+            }
+            Kind::Call { callee, arguments, written } => self.call(*callee, arguments, written, expression),
+        }
+    }
+
+    /// Each side runs, and can fail, only in the lanes that take it.
+    pub fn choose(
+        &mut self,
+        condition: Value,
+        width: usize,
+        yes: impl FnOnce(&mut Self) -> Values,
+        no: impl FnOnce(&mut Self) -> Values,
+    ) -> Values {
+        let result = self.memory.allocate(&Values::from_elem(Value::ZERO, width));
+        let keep = |values: Values, walker: &mut Self| walker.memory.write(result.clone(), &values);
+        self.branch(condition, |walker| keep(yes(walker), walker), |walker| keep(no(walker), walker));
+        self.memory.read(result)
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: &Expression, right: &Expression, span: Span) -> Values {
+        let a = &self.evaluate(left)[..];
+        let is_lazy = matches!(op, BinaryOp::And | BinaryOp::Or);
+        let b = &(if is_lazy { Values::new() } else { self.evaluate(right) })[..];
+        self.at(span);
+        let (graph, base) = (&mut self.graph, left.ty.base);
+        let second = |walker: &mut Self| Values::from_elem(walker.condition(right), 1);
+        match op {
+            BinaryOp::And => {
+                let first = graph.truth(a[0]);
+                self.choose(first, 1, second, |_| Values::from_elem(Value::ZERO, 1))
+            }
+            BinaryOp::Or => {
+                let first = graph.truth(a[0]);
+                self.choose(first, 1, |_| Values::from_elem(Value::ONE, 1), second)
+            }
+            BinaryOp::Multiply if base == Base::Matrix => product(graph, a, b),
+            BinaryOp::Divide if base == Base::Matrix => {
+                let inverse = inverse(graph, b);
+                product(graph, a, &inverse)
+            }
+            BinaryOp::Add => graph.each(&ADD, &[a, b]),
+            BinaryOp::Subtract => graph.each(&SUB, &[a, b]),
+            BinaryOp::Multiply => graph.each(&MUL, &[a, b]),
+            BinaryOp::Divide => a.iter().zip(b).map(|(&a, &b)| graph.div(a, b)).collect(),
+            BinaryOp::Dot => Values::from_elem(graph.dot(a, b), 1),
+            BinaryOp::Cross => graph.cross(a, b)[..].into(),
+            BinaryOp::Less => graph.each(&LESS, &[a, b]),
+            BinaryOp::LessOrEqual => graph.each(&LESS_OR_EQUAL, &[a, b]),
+            BinaryOp::Greater => graph.each(&LESS, &[b, a]),
+            BinaryOp::GreaterOrEqual => graph.each(&LESS_OR_EQUAL, &[b, a]),
+            BinaryOp::Equal if a.len() == 1 && b.len() == 1 => Values::from_elem(graph.equal(a[0], b[0]), 1),
+            BinaryOp::Equal | BinaryOp::Unequal => {
+                let differs = a.iter().zip(b).fold(f32::from(a.len() != b.len()).into(), |any, (&a, &b)| {
+                    let here = graph.op(&UNEQUAL, &[a, b]);
+                    graph.or(any, here)
+                });
+                Values::from_elem(if op == BinaryOp::Equal { graph.not(differs) } else { differs }, 1)
+            }
+        }
+    }
+}
+
+/// A float as a triple, or on the diagonal of a matrix. Anything else stays as it is.
+fn spread(values: Values, width: usize) -> Values {
+    match values[..] {
+        [value] => (0..width).map(|element| if width < 16 || element % 5 == 0 { value } else { Value::ZERO }).collect(),
+        _ => values,
+    }
+}

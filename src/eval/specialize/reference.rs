@@ -1,0 +1,99 @@
+//! Variables and their elements, as things to read and assign.
+
+use super::memory::Place;
+use super::walker::Walker;
+use crate::graph::{Purpose, Value, Values};
+use crate::lang::Global;
+use crate::lang::tree::{Expression, Kind};
+use crate::simd::arithmetic::{CLAMP, FLOOR};
+
+/// One of some places of equal size: several, where an index varies.
+pub struct Reference {
+    /// Never empty.
+    choices: Vec<Place>,
+    which: Value,
+}
+
+impl Reference {
+    fn to(place: Place) -> Self {
+        Self { choices: vec![place], which: Value::ZERO }
+    }
+
+    pub fn only_place(&self) -> Option<Place> {
+        (self.choices.len() == 1).then(|| self.choices[0].clone())
+    }
+}
+
+impl Walker<'_> {
+    /// An expression that is no variable gets cells of its own, for the caller to release.
+    pub fn reference(&mut self, expression: &Expression) -> Reference {
+        match &expression.kind {
+            Kind::Variable(id) => Reference::to(self.place(*id)),
+            Kind::Index(whole, index) => {
+                let (whole, index) = (self.reference(whole), self.evaluate(index)[0]);
+                self.at(expression.span);
+                // The only element that is itself an array is a row of a matrix.
+                self.element(&whole, index, if expression.ty.array { 4 } else { expression.ty.base.width() })
+            }
+            _ => {
+                let values = self.evaluate(expression);
+                Reference::to(self.memory.allocate(&values))
+            }
+        }
+    }
+
+    fn element(&mut self, whole: &Reference, index: Value, width: usize) -> Reference {
+        let count = whole.choices[0].len() / width;
+        let outside = self.graph.outside(index, (-1f32).next_up(), (count as f32).next_down());
+        if outside != Value::ZERO || count == 0 {
+            let outside = if count == 0 { Value::ONE } else { outside };
+            self.reporter().report(Purpose::Error, outside, &[index], move |index| {
+                format!("the index {} is out of range: there are {count} elements, numbered from 0", index[0])
+            });
+        }
+        let element = |place: &Place, number: usize| place.start + number * width..place.start + (number + 1) * width;
+        if count == 0 {
+            return Reference::to(self.memory.allocate(&vec![Value::ZERO; width]));
+        } else if let Some(index) = index.uniform() {
+            let choices = whole.choices.iter().map(|place| element(place, (index as usize).min(count - 1)));
+            return Reference { choices: choices.collect(), which: whole.which };
+        }
+        let number = self.graph.op(&FLOOR, &[index]);
+        let number = self.graph.op(&CLAMP, &[number, Value::ZERO, (count as f32 - 1.0).into()]);
+        let which = self.graph.sum_of_products([(whole.which, (count as f32).into()), (number, Value::ONE)]);
+        let choices = whole.choices.iter().flat_map(|place| (0..count).map(move |number| element(place, number)));
+        Reference { choices: choices.collect(), which }
+    }
+
+    pub fn load(&mut self, reference: &Reference) -> Values {
+        self.work += reference.choices.len() * reference.choices[0].len() / 8;
+        if let Some(place) = reference.only_place() {
+            return self.memory.read(place);
+        }
+        let component = |offset: usize| {
+            let choices: Vec<_> = reference.choices.iter().map(|place| self.memory.get(place.start + offset)).collect();
+            self.graph.pick(reference.which, &choices)
+        };
+        (0..reference.choices[0].len()).map(component).collect()
+    }
+
+    pub fn store(&mut self, reference: &Reference, values: &[Value]) {
+        let size = reference.choices[0].len();
+        if size != values.len() {
+            return self.reporter().fail(format!("{} floats do not fit an array that holds {size}", values.len()));
+        }
+        self.work += reference.choices.len() * size;
+        for (number, place) in reference.choices.iter().enumerate() {
+            let mut chosen = self.graph.equal(reference.which, number as f32);
+            // The neighbours of a vertex that moves under a condition are where they really are.
+            if self.place(Global::P).contains(&place.start) {
+                let mask = self.mask();
+                chosen = self.graph.and(chosen, mask);
+            }
+            for (cell, &value) in place.clone().zip(values) {
+                let value = self.graph.select(chosen, value, self.memory.get(cell));
+                self.memory.set(cell, value);
+            }
+        }
+    }
+}

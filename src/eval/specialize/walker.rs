@@ -1,0 +1,107 @@
+//! The state of the walk.
+
+use super::branch::{Exit, Target};
+use super::memory::{Memory, Place};
+use crate::builtins::Messages;
+use crate::eval::{Conditions, Instance, Light};
+use crate::graph::{Graph, Purpose, Value, Values};
+use crate::lang::tree::{Program, VariableId};
+use crate::lang::{Global, Span};
+use crate::limits;
+
+/// One shader while it is walked.
+pub struct Frame<'a> {
+    pub instance: &'a Instance,
+    /// Its number in a [`Site`](crate::graph::Site).
+    pub number: usize,
+    /// Where each variable is. With no recursion, it has one place at a time.
+    pub places: Vec<Place>,
+    /// The lights that `illuminance` sums, each with its number.
+    pub lights: Vec<(usize, &'a Light)>,
+    /// The walk is inside a built-in, whose lines are not the author's.
+    pub in_builtin: bool,
+}
+
+pub struct Walker<'a> {
+    pub graph: Graph,
+    pub memory: Memory,
+    pub conditions: &'a Conditions,
+    pub frame: Frame<'a>,
+    pub messages: Messages,
+    /// The position and normal at which shadows are looked up, whatever the surface shader makes of them.
+    pub shadowed: Values,
+    /// The conditions of the enclosing varying branches and loops.
+    pub within: Vec<Value>,
+    pub targets: Vec<Target>,
+    /// The jumps to open targets that only some lanes took, in order.
+    pub exits: Vec<Exit>,
+    /// The target to which all the lanes that came here have jumped.
+    pub leaving: Option<usize>,
+    /// What the targets of the enclosing assignments hold.
+    pub assigned: Vec<Values>,
+    pub wants_uniform: bool,
+    /// Tells the rounds of a loop that is left for run time from one another.
+    pub round: Value,
+    pub calls: u32,
+    pub depth: usize,
+    pub work: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub fn program(&self) -> &'a Program {
+        &self.frame.instance.program
+    }
+
+    pub fn place(&self, variable: impl Into<VariableId>) -> Place {
+        self.frame.places[variable.into().0 as usize].clone()
+    }
+
+    pub fn global(&self, global: Global) -> Values {
+        self.memory.read(self.place(global))
+    }
+
+    pub fn set_global(&mut self, global: Global, values: &[Value]) {
+        self.memory.write(self.place(global), values);
+    }
+
+    /// Says where the next steps come from.
+    pub fn at(&mut self, span: Span) {
+        if !self.frame.in_builtin {
+            self.graph.site.shader = self.frame.number;
+            self.graph.site.span = span;
+        }
+    }
+
+    /// The graph, ready for a report about the lanes that come here.
+    pub fn reporter(&mut self) -> &mut Graph {
+        self.graph.mask = self.mask();
+        &mut self.graph
+    }
+
+    /// Counts work, and says whether the walk is to go on.
+    pub fn spend(&mut self, work: usize) -> bool {
+        self.work += work;
+        let exceeded = if self.graph.step_count() > limits::OPERATIONS || self.work > limits::UNIFORM_WORK {
+            Some(format!(
+                "once its calls and loops are expanded, this shader is past the limit of {} operations",
+                limits::OPERATIONS
+            ))
+        } else if self.memory.height() > limits::VARIABLE_FLOATS
+            || self.graph.strings.bytes() > limits::ALL_STRING_BYTES
+        {
+            Some("the variables and strings of this shader are past the limit on their size".to_owned())
+        } else {
+            (self.depth > limits::DEPTH)
+                .then(|| format!("calls and statements nest past the limit of {}", limits::DEPTH))
+        };
+        if let Some(message) = exceeded {
+            self.graph.remark(Purpose::Error, message);
+        }
+        !self.graph.failed()
+    }
+
+    /// Whether statements are to be skipped.
+    pub fn stopped(&self) -> bool {
+        self.leaving.is_some() || self.graph.failed()
+    }
+}
