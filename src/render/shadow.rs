@@ -1,0 +1,221 @@
+//! Shadow maps that spend their texels on what the camera sees.
+//!
+//! The vertices in view are grouped by their distance from the camera and, for a point light, by the side of the light
+//! that they are on. Each group gets a depth map that just holds it.
+
+use glam::{DMat4, DVec4, Mat3, Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::Camera;
+use super::camera::view_axes;
+use super::runs::{Scene, Shapes};
+use super::screen::Screen;
+use super::tile::{TILE_SIDE, Tile, UNCOVERED};
+
+/// One range of distances ends at most this many times as far away as it starts, until there are `RANGES`.
+const RANGE_RATIO: f32 = 4.0;
+const RANGES: usize = 5;
+const SIDES: usize = 6;
+/// Texels round a group, for the filter and the offset along the normal.
+const MARGIN: f32 = 8.0;
+const LONGEST_SIDE: f32 = 8_192.0;
+/// Vertices in one parallel job.
+const JOB: usize = 1 << 14;
+
+#[derive(Clone, Copy, Debug)]
+pub enum ShadowLight {
+    Distant { towards_scene: Vec3 },
+    Point { from: Vec3 },
+}
+
+pub struct ShadowMap {
+    /// Nearest to the camera first.
+    layers: Vec<Layer>,
+}
+
+/// Space as a light sees it.
+#[derive(Clone, Copy)]
+struct LightView {
+    origin: Vec3,
+    /// Looks down -Z.
+    rotation: Mat3,
+    is_perspective: bool,
+}
+
+impl LightView {
+    fn local(&self, position: Vec3) -> Vec3 {
+        self.rotation * (position - self.origin)
+    }
+
+    /// The place on the map, before scaling to texels, and the nearness.
+    fn project(&self, local: Vec3) -> Vec3 {
+        if self.is_perspective { local.with_z(1.0) / -local.z } else { local }
+    }
+
+    fn world_to_clip(&self) -> DMat4 {
+        let to_local = DMat4::from_mat3(self.rotation.as_dmat3()) * DMat4::from_translation(-self.origin.as_dvec3());
+        let perspective = DMat4::from_cols(DVec4::X, DVec4::Y, DVec4::NEG_W, DVec4::Z);
+        if self.is_perspective { perspective * to_local } else { to_local }
+    }
+}
+
+/// One depth map.
+struct Layer {
+    view: LightView,
+    centre: Vec2,
+    /// The side of a texel, in the units of [`LightView::project`].
+    texel: f32,
+    size: [usize; 2],
+    nearness: Vec<f32>,
+}
+
+impl ShadowMap {
+    pub fn new(light: ShadowLight, camera: &Camera, positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+        let (to_camera, half_extent) = (camera.axes().transpose(), camera.half_extent() * 1.2);
+        let distance_if_seen = |position: Vec3| {
+            let local = to_camera * (position - camera.eye);
+            (local.z < 0.0 && local.truncate().abs().cmple(half_extent * -local.z).all()).then_some(-local.z)
+        };
+        let seen = || positions.par_iter().with_min_len(JOB).filter_map(|&at| Some((at, distance_if_seen(at)?)));
+        let (nearest, farthest) = seen()
+            .map(|(_, distance)| (distance, distance))
+            .reduce(|| (f32::MAX, 0.0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        if triangles.is_empty() || nearest > farthest {
+            return Self { layers: Vec::new() };
+        }
+        let range_ends = range_ends(nearest, farthest);
+        let views = light_views(light, camera, (nearest + farthest) / 2.0);
+
+        let nothing = || [(Vec2::MAX, Vec2::MIN); RANGES * SIDES];
+        let mut extents = nothing();
+        let jobs = positions.par_chunks(JOB).map(|positions| {
+            let mut extents = nothing();
+            for (position, distance) in positions.iter().filter_map(|&at| Some((at, distance_if_seen(at)?))) {
+                let side = side_of(&views, position);
+                let place = views[side].project(views[side].local(position)).truncate();
+                let range = range_ends.iter().filter(|&&end| distance > end).count();
+                let (low, high) = &mut extents[range * SIDES + side];
+                if place.is_finite() {
+                    (*low, *high) = (low.min(place), high.max(place));
+                }
+            }
+            extents
+        });
+        for job in jobs.collect::<Vec<_>>() {
+            extents =
+                std::array::from_fn(|group| (extents[group].0.min(job[group].0), extents[group].1.max(job[group].1)));
+        }
+
+        let groups: Vec<_> = extents.into_iter().enumerate().filter(|(_, (low, high))| low.x <= high.x).collect();
+        let pixels = (camera.size[0] as f32 * camera.size[1] as f32).clamp(65_536.0, 4e6);
+        let texels = pixels * (4.0 / groups.len() as f32).min(1.5);
+        let layer =
+            |&(group, extent): &(usize, _)| Layer::new(views[group % SIDES], extent, texels, positions, triangles);
+        Self { layers: groups.iter().map(layer).collect() }
+    }
+
+    /// The share of the light that reaches a point of the surface; 1 outside the map.
+    pub fn visibility(&self, position: Vec3, normal: Vec3) -> f32 {
+        self.layers.iter().find_map(|layer| layer.visibility(position, normal)).unwrap_or(1.0)
+    }
+}
+
+/// Where each range of distances but the last ends.
+fn range_ends(nearest: f32, farthest: f32) -> Vec<f32> {
+    let span = libm::logf(farthest / nearest);
+    let count = ((span / libm::logf(RANGE_RATIO)) as usize).min(RANGES - 1) + 1;
+    (1..count).map(|range| nearest * libm::expf(span * range as f32 / count as f32)).collect()
+}
+
+/// One view for a distant light; for a point, the six faces of a cube, the first of them towards what is seen.
+fn light_views(light: ShadowLight, camera: &Camera, distance: f32) -> Vec<LightView> {
+    let camera_axes = camera.axes();
+    let view = |origin, direction, is_perspective| {
+        // A map that is lined up with the picture wastes the fewest texels.
+        LightView { origin, rotation: view_axes(direction, camera_axes.x_axis).transpose(), is_perspective }
+    };
+    match light {
+        ShadowLight::Distant { towards_scene } => vec![view(camera.eye, towards_scene, false)],
+        ShadowLight::Point { from } => {
+            let axes = view_axes(camera.eye - camera_axes.z_axis * distance - from, camera_axes.x_axis);
+            let directions = [-axes.z_axis, axes.z_axis, axes.x_axis, -axes.x_axis, axes.y_axis, -axes.y_axis];
+            directions.map(|direction| view(from, direction, true)).to_vec()
+        }
+    }
+}
+
+fn side_of(views: &[LightView], position: Vec3) -> usize {
+    // Favouring the first face lets one map serve a light that is close to the subject.
+    let ahead = |side: usize| -views[side].local(position).z * if side == 0 { 1.5 } else { 1.0 };
+    (1..views.len()).fold(0, |best, side| if ahead(side) > ahead(best) { side } else { best })
+}
+
+impl Layer {
+    fn new(
+        view: LightView,
+        (low, high): (Vec2, Vec2),
+        texels: f32,
+        positions: &[Vec3],
+        triangles: &[[u32; 3]],
+    ) -> Self {
+        let (centre, extent) = ((low + high) / 2.0, high - low);
+        // Texels finer than the precision of the positions would only show rounding.
+        let finest = 1e-6 * if view.is_perspective { 10.0 } else { view.origin.length() + centre.length() + 1e-6 };
+        let texel = (extent.x / texels * extent.y).sqrt().max(extent.max_element() / LONGEST_SIDE).max(finest);
+        let size = extent.to_array().map(|length| ((length / texel).min(LONGEST_SIDE) + 2.0 * MARGIN) as usize);
+
+        let [scale_x, scale_y] = size.map(|texels| 2.0 / (texels as f64 * f64::from(texel)));
+        let fit =
+            DMat4::from_scale([scale_x, scale_y, 1.0].into()) * DMat4::from_translation(-centre.extend(0.0).as_dvec3());
+        let screen = Screen::new(fit * view.world_to_clip(), size.map(|texels| texels as i32), positions);
+        let scene = Scene::new(screen, Shapes::Triangles(triangles), TILE_SIDE as i32);
+        let mut nearness = vec![UNCOVERED; size[0] * size[1]];
+        let bands = nearness.par_chunks_mut(size[0] * TILE_SIDE).enumerate().with_max_len(1);
+        bands.for_each_init(Tile::new, |tile, (band, texels)| {
+            let keep = |tile: &Tile<0>| {
+                let (left, length) = (tile.bounds.left as usize, tile.bounds.width() as usize);
+                for (row, texels) in tile.rows().iter().zip(texels.chunks_mut(size[0])) {
+                    texels[left..left + length].copy_from_slice(&row.nearness[..length]);
+                }
+            };
+            scene.draw_band(band, tile, |_| [], keep);
+        });
+        Self { view, centre, texel, size, nearness }
+    }
+
+    fn visibility(&self, position: Vec3, normal: Vec3) -> Option<f32> {
+        let local = self.view.local(position);
+        let (to_light, texel) = match self.view.is_perspective {
+            true if local.z >= 0.0 => return None,
+            true => (-local.normalize_or_zero(), self.texel * -local.z),
+            false => (Vec3::Z, self.texel),
+        };
+        // Lift the point off its surface, on the lit side, until the filter's footprint clears the surface's slope.
+        let normal = (self.view.rotation * normal).normalize_or(to_light);
+        let cosine = normal.dot(to_light);
+        let lift = (0.5 + 2.0 * (1.0 - cosine * cosine).max(0.0).sqrt()).copysign(cosine);
+        let point = self.view.project(local + (normal * lift + to_light) * texel);
+
+        let offset = (point.truncate() - self.centre) / self.texel;
+        let [width, height] = self.size.map(|texels| texels as f32);
+        let (x, y) = (width / 2.0 + offset.x - 1.5, height / 2.0 - offset.y - 1.5);
+        if !((0.0..width - 3.0).contains(&x) && (0.0..height - 3.0).contains(&y)) {
+            return None;
+        }
+        let (left, top) = (x as usize, y as usize);
+        let (across, down) = (spline_weights(x - left as f32), spline_weights(y - top as f32));
+        let mut shadow = 0.0;
+        for (row, weight) in down.into_iter().enumerate() {
+            let texels = self.nearness[(top + row) * self.size[0] + left..].iter().zip(across);
+            shadow += weight * texels.map(|(&there, weight)| if there > point.z { weight } else { 0.0 }).sum::<f32>();
+        }
+        Some((1.0 - shadow).max(0.0))
+    }
+}
+
+/// The cubic B-spline at four texels, for a point `t` of the way from the second to the third.
+fn spline_weights(t: f32) -> [f32; 4] {
+    let inner = |t: f32| 2.0 / 3.0 - t * t * (1.0 - t / 2.0);
+    let s = 1.0 - t;
+    [s * s * s / 6.0, inner(t), inner(s), t * t * t / 6.0]
+}
