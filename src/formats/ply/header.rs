@@ -1,0 +1,129 @@
+//! The header, which says what the rest of the file holds.
+
+use crate::formats::reading::{MOST_COLUMNS, Parsed, Place, numbered_lines, quoted};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Encoding {
+    Text,
+    LittleEndian,
+    BigEndian,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scalar {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+}
+
+impl Scalar {
+    fn named(name: &str) -> Result<Self, String> {
+        Ok(match name {
+            "char" | "int8" => Self::I8,
+            "uchar" | "uint8" => Self::U8,
+            "short" | "int16" => Self::I16,
+            "ushort" | "uint16" => Self::U16,
+            "int" | "int32" => Self::I32,
+            "uint" | "uint32" => Self::U32,
+            "int64" => Self::I64,
+            "uint64" => Self::U64,
+            "float" | "float32" => Self::F32,
+            "double" | "float64" => Self::F64,
+            _ => return Err(format!("{} is not a PLY type", quoted(name))),
+        })
+    }
+
+    pub fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    /// `bits` holds the value in its lowest bytes.
+    pub fn decode(self, bits: u64) -> f64 {
+        match self {
+            Self::I8 => f64::from(bits as i8),
+            Self::I16 => f64::from(bits as i16),
+            Self::I32 => f64::from(bits as i32),
+            Self::I64 => bits as i64 as f64,
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 => bits as f64,
+            Self::F32 => f64::from(f32::from_bits(bits as u32)),
+            Self::F64 => f64::from_bits(bits),
+        }
+    }
+}
+
+pub struct Property {
+    pub name: String,
+    pub scalar: Scalar,
+    /// For a list, the type of its length.
+    pub length: Option<Scalar>,
+}
+
+pub struct Element {
+    pub name: String,
+    pub count: usize,
+    pub properties: Vec<Property>,
+    pub place: Place,
+}
+
+pub struct Header {
+    pub encoding: Encoding,
+    pub elements: Vec<Element>,
+    pub lines: usize,
+}
+
+impl Header {
+    pub fn parse(text: &str) -> Parsed<Self> {
+        if !text.trim_start().get(..3).is_some_and(|magic| magic.eq_ignore_ascii_case("ply")) {
+            return Err(Place::Line(1).fault("this is not a PLY file: it does not start with `ply`"));
+        }
+        let mut encoding = None;
+        let mut elements: Vec<Element> = Vec::new();
+        for (number, line) in numbered_lines(text) {
+            let place = Place::Line(number);
+            let scalar = |name| Scalar::named(name).map_err(|message| place.fault(message));
+            let (name, scalar, length) = match line.split_whitespace().take(6).collect::<Vec<_>>()[..] {
+                ["end_header"] => {
+                    let encoding = encoding.ok_or_else(|| place.fault("the header has no `format` line"))?;
+                    return Ok(Self { encoding, elements, lines: number });
+                }
+                ["format", name, ..] => {
+                    encoding = Some(match name {
+                        "ascii" => Encoding::Text,
+                        "binary_little_endian" => Encoding::LittleEndian,
+                        "binary_big_endian" => Encoding::BigEndian,
+                        _ => return Err(place.fault(format!("{} is not a PLY format", quoted(name)))),
+                    });
+                    continue;
+                }
+                ["element", name, count] if elements.len() < MOST_COLUMNS => {
+                    let count = count.parse().map_err(|_| place.fault(format!("{} is not a count", quoted(count))))?;
+                    elements.push(Element { name: name.to_lowercase(), count, properties: Vec::new(), place });
+                    continue;
+                }
+                ["property", "list", length, item, name] => (name, scalar(item)?, Some(scalar(length)?)),
+                ["property", item, name] => (name, scalar(item)?, None),
+                ["element" | "property", ..] => return Err(place.fault(format!("cannot read {}", quoted(line)))),
+                // Comments, with or without the word.
+                _ => continue,
+            };
+            let element = elements.last_mut().ok_or_else(|| place.fault("a property comes before any element"))?;
+            if element.properties.len() == MOST_COLUMNS {
+                return Err(place.fault(format!("an element has more than the limit of {MOST_COLUMNS} properties")));
+            }
+            element.properties.push(Property { name: name.to_owned(), scalar, length });
+        }
+        Err("the header has no `end_header` line".into())
+    }
+}

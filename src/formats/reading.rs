@@ -1,0 +1,141 @@
+//! What the readers of meshes share.
+
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+
+use crate::Error;
+use crate::geometry::{Attribute, AttributeKind, Polygons};
+use crate::render::linear_from_srgb;
+
+/// The attribute that holds vertex colours, in linear light.
+pub const COLOR: &str = "Cs";
+/// The most values of each kind that reading one file may make, which keeps a small file from filling the memory.
+pub const MOST_VALUES: usize = 150_000_000;
+/// The most columns of a table, or properties of a PLY element.
+pub const MOST_COLUMNS: usize = 1_024;
+
+#[derive(Debug, Default)]
+pub struct Loaded {
+    pub polygons: Polygons,
+    /// What the file holds that was left out.
+    pub notes: Vec<String>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+impl Loaded {
+    /// Ends the face whose corners were just added. One with fewer than three is taken back, and gives `false`.
+    pub(super) fn end_face(&mut self) -> bool {
+        let Polygons { corners, face_ends, .. } = &mut self.polygons;
+        let start = face_ends.last().map_or(0, |&end| end as usize);
+        let is_face = corners.len() >= start + 3;
+        if is_face {
+            face_ends.push(corners.len() as u32);
+        } else {
+            corners.truncate(start);
+        }
+        is_face
+    }
+
+    pub(super) fn note_skipped(&mut self, count: usize, what: &str) {
+        if count > 0 {
+            self.notes.push(format!("{what} are left out ({count} in the file)"));
+        }
+    }
+
+    /// Upholds what [`Polygons`] promises, for every format.
+    pub(super) fn checked(self) -> Parsed<Self> {
+        let Polygons { positions, corners, .. } = &self.polygons;
+        if positions.is_empty() {
+            let notes: String = self.notes.iter().map(|note| format!("; {note}")).collect();
+            return Err(format!("the file has no vertices{notes}").into());
+        }
+        if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
+            return Err(format!("the position of vertex {} is not finite", vertex + 1).into());
+        }
+        if let Some(index) = corners.iter().find(|&&index| index as usize >= positions.len()) {
+            return Err(format!("a face uses index {index}, but there are only {} vertices", positions.len()).into());
+        }
+        Ok(self)
+    }
+}
+
+pub type Parsed<T> = Result<T, Fault>;
+
+/// What is wrong with a file, before the file's name is added.
+#[derive(Debug)]
+pub struct Fault {
+    place: Place,
+    message: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    File,
+    /// From 1.
+    Line(usize),
+    Byte(usize),
+}
+
+impl Place {
+    pub fn fault(self, message: impl Into<String>) -> Fault {
+        Fault { place: self, message: message.into() }
+    }
+}
+
+impl<T: Into<String>> From<T> for Fault {
+    fn from(message: T) -> Self {
+        Place::File.fault(message)
+    }
+}
+
+impl Fault {
+    pub fn in_file(self, path: &Path) -> Error {
+        match self.place {
+            Place::File => Error::in_file(path, self.message),
+            Place::Line(line) => Error::new(format!("{}:{line}: {}", path.display(), self.message)),
+            Place::Byte(offset) => Error::in_file(path, format!("at byte {offset}: {}", self.message)),
+        }
+    }
+}
+
+/// Lines numbered from 1, whether they end in LF, CRLF or CR.
+pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
+}
+
+/// A word of a file, short and printable enough for a message.
+pub fn quoted(word: &str) -> String {
+    let shown: String = word.chars().take(40).map(|letter| if letter.is_control() { '?' } else { letter }).collect();
+    format!("`{shown}{}`", if word.chars().nth(40).is_some() { "…" } else { "" })
+}
+
+/// Also takes a decimal comma, as exporters write in some locales.
+pub fn number(word: &str) -> Result<f32, String> {
+    word.parse()
+        .or_else(|_| word.replacen(',', ".", 1).parse())
+        .map_err(|_| format!("{} is not a number", quoted(word)))
+}
+
+pub fn position<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Vec3, String> {
+    let mut coordinate = || {
+        let word = words.next().ok_or("a vertex needs three coordinates")?;
+        Some(number(word)?).filter(|value| value.is_finite()).ok_or_else(|| format!("{} is not finite", quoted(word)))
+    };
+    Ok(Vec3::new(coordinate()?, coordinate()?, coordinate()?))
+}
+
+/// Vertex colours from sRGB values that run from 0 to 1, or to 255.
+pub fn colors_from_srgb(mut values: Vec<f32>) -> Attribute {
+    let are_bytes = values.iter().any(|&value| value > 1.0) && values.iter().all(|value| value.fract() == 0.0);
+    let white = if are_bytes { 255.0 } else { 1.0 };
+    values.iter_mut().for_each(|value| *value = linear_from_srgb(*value / white));
+    Attribute { name: COLOR.into(), kind: AttributeKind::Color, values }
+}
+
+/// The triangles of a strip, all wound like the first, without the collapsed ones that join strips.
+pub fn strip_triangles<T: Copy + PartialEq>(strip: &[T]) -> impl Iterator<Item = [T; 3]> {
+    let triangles = strip.windows(3).enumerate().map(|(k, next)| [next[0], next[1 + k % 2], next[2 - k % 2]]);
+    triangles.filter(|[a, b, c]| a != b && b != c && c != a)
+}

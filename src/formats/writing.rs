@@ -1,0 +1,71 @@
+//! What the writers share.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+
+use rayon::prelude::*;
+
+use super::reading::COLOR;
+use crate::geometry::{Attribute, AttributeKind, Mesh};
+use crate::render::Picture;
+
+/// Records that one thread encodes at a time.
+const CHUNK: usize = 1 << 12;
+/// Chunks that are encoded while as many are written.
+const BATCH: usize = 16;
+
+pub type Output = BufWriter<File>;
+
+/// A picture format that holds frames, all of one size.
+pub trait FrameWriter: Send {
+    fn push(&mut self, picture: &Picture) -> io::Result<()>;
+    fn finish(self: Box<Self>) -> io::Result<()>;
+}
+
+/// Writes `count` records in order, encoding them on every thread within a few megabytes.
+pub fn write_records(out: &mut Output, count: usize, encode: impl Fn(&mut Vec<u8>, usize) + Sync) -> io::Result<()> {
+    let write = |out: &mut Output, chunks: &[Vec<u8>]| chunks.iter().try_for_each(|chunk| out.write_all(chunk));
+    let (mut ready, mut next) = (vec![Vec::new(); BATCH], vec![Vec::new(); BATCH]);
+    for start in (0..count).step_by(CHUNK * BATCH) {
+        let encode_next = || {
+            next.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, slot)| {
+                // On the stack, its length shares no cache line with another thread's.
+                let mut chunk = std::mem::take(slot);
+                chunk.clear();
+                let first = start + index * CHUNK;
+                (first..count.min(first + CHUNK)).for_each(|record| encode(&mut chunk, record));
+                *slot = chunk;
+            });
+        };
+        rayon::join(|| write(out, &ready), encode_next).0?;
+        std::mem::swap(&mut ready, &mut next);
+    }
+    write(out, &ready)
+}
+
+/// Adds each value after a separator, in the fewest digits that read back the same.
+pub fn push_decimals(text: &mut Vec<u8>, separator: u8, values: &[f32]) {
+    let mut buffer = zmij::Buffer::new();
+    for &value in values {
+        let digits = buffer.format(value);
+        text.push(separator);
+        text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+    }
+}
+
+pub fn push_little_endian(bytes: &mut Vec<u8>, values: &[f32]) {
+    values.iter().for_each(|value| bytes.extend_from_slice(&value.to_le_bytes()));
+}
+
+pub fn values_at(attribute: &Attribute, vertex: usize) -> &[f32] {
+    let width = attribute.kind.width();
+    &attribute.values[vertex * width..][..width]
+}
+
+pub fn is_vertex_color(attribute: &Attribute) -> bool {
+    attribute.name == COLOR && attribute.kind == AttributeKind::Color
+}
+
+pub fn vertex_colors(mesh: &Mesh) -> Option<&Attribute> {
+    mesh.attributes.iter().find(|attribute| is_vertex_color(attribute))
+}
