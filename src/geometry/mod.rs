@@ -1,7 +1,16 @@
 //! From polygons to a welded mesh of micropolygons.
+//!
+//! `polygons` is what a file gives. `control` makes a surface of it, `dice` cuts that into patches of micropolygons,
+//! and `shade` runs a shader over the patches and welds the results into a `mesh`.
 
+mod control;
+mod dice;
 mod mesh;
 mod polygons;
+mod shade;
 
+pub use control::{ControlMesh, Primitive, Projection, SurfaceOptions};
+pub use dice::{Budget, Diced, Dicing, View};
 pub use mesh::{Mesh, Topology, VertexId};
 pub use polygons::{Attribute, AttributeKind, CornerValues, Polygons};
+pub use shade::{BATCH_LANES, BatchShader, Displaced, Health, Needs, Outputs};

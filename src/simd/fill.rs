@@ -2,16 +2,38 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::kernel::{F, fma, splat};
-use super::{Operand, Register, Registers};
+use super::kernel::{F, fma, min, splat};
+use super::{LANES, Operand, Register, Registers};
 
 impl Registers {
+    /// Fills `targets` with `i / steps[0]` and `j / steps[1]`, for rows of `size[0]` lanes whose first is at `start`.
+    /// Lanes after the last row repeat the last lane.
+    pub fn grid_places(&mut self, targets: [Register; 2], start: [i32; 2], size: [usize; 2], steps: [u32; 2]) {
+        let (width, last) = (size[0] as f32, (size[0] * size[1] - 1) as f32);
+        let (start, steps) = (start.map(|index| index as f32), steps.map(|steps| steps as f32));
+        dispatch!(self.level, simd => {
+            let mut lanes = F::load_array(simd, std::array::from_fn(|lane| lane as f32));
+            self.map(simd, &[], &targets, #[inline(always)] |[]| {
+                let lane = min(lanes, splat(lanes, last));
+                lanes += LANES as f32;
+                let row = ((lane + 0.5) * (1.0 / width)).floor();
+                [(lane - row * width + start[0]) / steps[0], (row + start[1]) / steps[1]]
+            })
+        });
+    }
+
     /// Fills `target` with the bilinear blend, at the coordinates in `a` and `b`, of the values at (0, 0), (1, 0),
     /// (0, 1) and (1, 1). It is exact at the corners.
     pub fn bilinear(&mut self, target: Register, [a, b]: [Register; 2], corners: [f32; 4]) {
         let inputs = [Operand::Register(a), Operand::Register(b)];
         if corners.iter().all(|&corner| corner == corners[0]) {
             dispatch!(self.level, simd => self.map(simd, &[], &[target], #[inline(always)] |[]| [F::splat(simd, corners[0])]));
+        } else if corners[..2] == corners[2..] || (corners[0] == corners[1] && corners[2] == corners[3]) {
+            let (input, end) =
+                if corners[0] == corners[1] { (&inputs[1..], corners[2]) } else { (&inputs[..1], corners[1]) };
+            dispatch!(self.level, simd => self.map(simd, input, &[target], #[inline(always)] |[t]| {
+                [lerp(splat(t, corners[0]), splat(t, end), t)]
+            }));
         } else {
             dispatch!(self.level, simd => self.map(simd, &inputs, &[target], #[inline(always)] |[a, b]| {
                 let near = lerp(splat(a, corners[0]), splat(a, corners[1]), a);

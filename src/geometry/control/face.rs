@@ -1,0 +1,57 @@
+//! The parts of a control mesh.
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+pub type PointId = u32;
+pub type WedgeId = u32;
+pub type FaceId = u32;
+
+/// No corner, or no wedge.
+pub const NONE: u32 = u32::MAX;
+
+/// The corners round a point that agree in everything.
+#[derive(Clone, Copy, Debug)]
+pub struct Wedge {
+    pub point: PointId,
+    /// The first wedge that differs from this one at most by a texture seam or an attribute.
+    pub smooth: WedgeId,
+    pub normal: Vec3,
+    pub st: Vec2,
+}
+
+/// A triangle, whose fourth wedge is [`NONE`], or a quad; counter-clockwise.
+#[derive(Clone, Copy, Debug)]
+pub struct Face(pub [WedgeId; 4]);
+
+impl Face {
+    pub fn wedges(&self) -> &[WedgeId] {
+        &self.0[..if self.is_triangle() { 3 } else { 4 }]
+    }
+
+    pub fn is_triangle(&self) -> bool {
+        self.0[3] == NONE
+    }
+
+    pub fn blend(&self, value: impl Fn(WedgeId) -> Vec3) -> Bilinear {
+        let [a, b, c] = [0, 1, 2].map(|corner| value(self.0[corner]).as_dvec3());
+        Bilinear(if self.is_triangle() { [a, b, c, b + c - a] } else { [a, b, value(self.0[3]).as_dvec3(), c] })
+    }
+}
+
+/// Values at (0, 0), (1, 0), (0, 1) and (1, 1).
+#[derive(Clone, Copy, Debug)]
+pub struct Bilinear(pub [DVec3; 4]);
+
+impl Bilinear {
+    pub fn at(&self, uv: DVec2) -> DVec3 {
+        let [a, b, c, d] = self.0;
+        let (near, far) = (a + (b - a) * uv.x, c + (d - c) * uv.x);
+        near + (far - near) * uv.y
+    }
+
+    pub fn tangents(&self, uv: DVec2) -> [DVec3; 2] {
+        let [a, b, c, d] = self.0;
+        let twist = (d - c) - (b - a);
+        [b - a + twist * uv.y, c - a + twist * uv.x]
+    }
+}

@@ -1,0 +1,25 @@
+//! The surface before dicing.
+//!
+//! `cage` joins and cleans a file's polygons, and `adjacency` finds their neighbours. `wedges` gives each corner a
+//! normal and texture coordinates, from `projection` if need be, and `triangulate` cuts what is not a convex quad.
+//! `primitive` builds the built-in shapes. `subdivide`, `ring` and `limit` are the Catmull-Clark surface.
+//! `control_mesh` holds the result, and `surface` evaluates one of its faces.
+
+mod adjacency;
+mod cage;
+mod control_mesh;
+mod face;
+mod limit;
+mod primitive;
+mod projection;
+mod ring;
+mod subdivide;
+mod surface;
+mod triangulate;
+mod wedges;
+
+pub use control_mesh::{ControlMesh, SurfaceOptions};
+pub(super) use face::{Bilinear, FaceId, PointId, WedgeId};
+pub use primitive::Primitive;
+pub use projection::Projection;
+pub(super) use surface::{FaceSurface, Sample};

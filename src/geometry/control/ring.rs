@@ -1,0 +1,126 @@
+//! The quads round one point of a Catmull-Clark mesh. They are all that is needed to subdivide them.
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::primitive::sin_cos_of_turns;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    Smooth,
+    /// On a boundary or a crease, which is a cubic B-spline.
+    Crease,
+    Pinned,
+}
+
+impl Rule {
+    /// Where a step takes a point. `around` sums its neighbours and the centres of its faces, and `along` sums its two
+    /// neighbours on a crease.
+    pub fn moved(self, point: DVec3, faces: usize, around: DVec3, along: DVec3) -> DVec3 {
+        let n = faces as f64;
+        match self {
+            Self::Smooth => (point * (n - 2.0) + around / n) / n,
+            Self::Crease => (point * 6.0 + along) / 8.0,
+            Self::Pinned => point,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Ring {
+    pub centre: DVec3,
+    /// The far ends of the edges, counter-clockwise. If sharp edges end the fan, there is one more than `diagonals`.
+    pub spokes: SmallVec<[DVec3; 8]>,
+    /// The far corner of the quad that follows each spoke.
+    pub diagonals: SmallVec<[DVec3; 8]>,
+    /// Which quad is being evaluated.
+    pub own: usize,
+    pub rule: Rule,
+}
+
+impl Ring {
+    fn is_closed(&self) -> bool {
+        self.spokes.len() == self.diagonals.len()
+    }
+
+    /// Whether the surface is a plain B-spline at the centre.
+    pub fn is_regular(&self) -> bool {
+        let shape = (self.rule, self.is_closed(), self.diagonals.len());
+        matches!(shape, (Rule::Smooth, true, 4) | (Rule::Crease, false, 2) | (Rule::Pinned, false, 1))
+    }
+
+    pub fn subdivide(&mut self) {
+        let (faces, spokes, closed) = (self.diagonals.len(), self.spokes.len(), self.is_closed());
+        let mut around = DVec3::ZERO;
+        for k in 0..faces {
+            self.diagonals[k] =
+                (self.centre + self.spokes[k] + self.diagonals[k] + self.spokes[(k + 1) % spokes]) / 4.0;
+            around += self.diagonals[k] + self.spokes[k];
+        }
+        let centre = self.rule.moved(self.centre, faces, around, self.spokes[0] + self.spokes[spokes - 1]);
+        for k in 0..spokes {
+            let ends = self.centre + self.spokes[k];
+            let sharp = !closed && (k == 0 || k == faces);
+            let beside = if sharp { ends } else { self.diagonals[(k + faces - 1) % faces] + self.diagonals[k] };
+            self.spokes[k] = (ends + beside) / 4.0;
+        }
+        self.centre = centre;
+    }
+
+    /// The three by three points round the centre, by rows, with the own quad last. Points past a sharp edge are
+    /// mirrored, which makes a B-spline end on that edge's curve. The first point means something only if regular.
+    pub fn block(&self) -> [[DVec3; 3]; 3] {
+        let (faces, own, closed) = (self.diagonals.len(), self.own, self.is_closed());
+        let spoke = |k: usize| self.spokes[k % self.spokes.len()];
+        let mut block = [[DVec3::ZERO; 3]; 3];
+        [block[1][1], block[1][2], block[2][1], block[2][2]] =
+            [self.centre, spoke(own), spoke(own + 1), self.diagonals[own]];
+        let (before, after) = (closed || own > 0, closed || own + 1 < faces);
+        if before {
+            let quad = (own + faces - 1) % faces;
+            [block[0][1], block[0][2]] = [spoke(quad), self.diagonals[quad]];
+        }
+        if after {
+            [block[1][0], block[2][0]] = [spoke(own + 2), self.diagonals[(own + 1) % faces]];
+        }
+        block[0][0] = self.diagonals[(own + 2) % faces];
+        if !before {
+            block[0] = [0, 1, 2].map(|x| block[1][x] * 2.0 - block[2][x]);
+        }
+        if !after {
+            block.iter_mut().for_each(|row| row[0] = row[1] * 2.0 - row[2]);
+        }
+        block
+    }
+
+    /// The position of the limit surface at the centre, and the direction of its normal.
+    pub fn limit(&self) -> (DVec3, DVec3) {
+        if self.rule != Rule::Smooth || !self.is_closed() || self.spokes.len() < 3 {
+            return self.limit_by_steps();
+        }
+        // The masks are the left eigenvectors of the subdivision matrix for its three greatest eigenvalues.
+        let n = self.spokes.len() as f64;
+        let (sin, cos) = sin_cos_of_turns(1.0 / n);
+        let spoke_weight = 1.0 + cos + ((1.0 + cos) * (9.0 + cos)).sqrt();
+        let (mut sum, mut tangents, mut phase) = (DVec3::ZERO, [DVec3::ZERO; 2], [1.0, 0.0]);
+        for (&spoke, &diagonal) in self.spokes.iter().zip(&self.diagonals) {
+            let (spoke, diagonal) = (spoke - self.centre, diagonal - self.centre);
+            let next = [phase[0] * cos - phase[1] * sin, phase[0] * sin + phase[1] * cos];
+            sum += spoke * 4.0 + diagonal;
+            for k in 0..2 {
+                tangents[k] += spoke * (spoke_weight * phase[k]) + diagonal * (phase[k] + next[k]);
+            }
+            phase = next;
+        }
+        (self.centre + sum / (n * (n + 5.0)), tangents[0].cross(tangents[1]))
+    }
+
+    fn limit_by_steps(&self) -> (DVec3, DVec3) {
+        let mut ring = self.clone();
+        (0..10).for_each(|_| ring.subdivide());
+        let spoke = |k: usize| ring.spokes[k % ring.spokes.len()] - ring.centre;
+        let normal = (0..ring.diagonals.len()).map(|k| spoke(k).cross(spoke(k + 1))).sum();
+        (0..20).for_each(|_| ring.subdivide());
+        (ring.centre, normal)
+    }
+}

@@ -1,0 +1,35 @@
+//! How finely to dice.
+
+use glam::{Mat4, Vec3};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dicing {
+    /// Every edge of the mesh is cut into so many.
+    Rate(u32),
+    /// No side of a micropolygon is longer than this, before displacement.
+    Edge(f32),
+    Camera(View),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// A perspective projection, whose `w` is the depth.
+    pub world_to_clip: Mat4,
+    pub eye: Vec3,
+    pub size: [u32; 2],
+    /// At a distance of 1.
+    pub pixels_per_unit: f32,
+    pub micropolygon_pixels: f32,
+    /// How far displacement may move the surface, in world units.
+    pub bound: f32,
+    /// Micropolygons grow until there are no more vertices than this.
+    pub max_vertices: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// More are refused.
+    pub max_vertices: u64,
+    /// Micropolygons grow until there are no more triangles than this.
+    pub max_triangles: Option<u64>,
+}

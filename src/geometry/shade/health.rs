@@ -1,0 +1,51 @@
+//! Figures that say whether a displacement went well.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use crate::geometry::{Mesh, Topology, VertexId};
+
+/// A triangle no higher than this part of its length has no side to speak of.
+const SLIVER: f32 = 1e-4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Health {
+    pub min_displacement: f32,
+    pub max_displacement: f32,
+    /// Triangles that displacement turned against the side they faced at rest.
+    pub folded: u64,
+    /// Vertices whose result was not finite. Twins count once.
+    pub non_finite: u64,
+}
+
+impl Health {
+    pub(super) fn new(topology: &Topology, heights: &[f32], non_finite: &[bool], folded: u64) -> Self {
+        let (mut low, mut high, mut failures) = (f32::INFINITY, f32::NEG_INFINITY, 0);
+        for ((&height, &failed), vertex) in heights.iter().zip(non_finite).zip(0..) {
+            if failed {
+                failures += u64::from(topology.leader(vertex) == vertex);
+            } else {
+                (low, high) = (if height < low { height } else { low }, if height > high { height } else { high });
+            }
+        }
+        let (min_displacement, max_displacement) = if low <= high { (low, high) } else { (0.0, 0.0) };
+        Self { min_displacement, max_displacement, folded, non_finite: failures }
+    }
+}
+
+/// Which vertices touch a folded triangle, and how many such triangles there are.
+pub fn find_folds(mesh: &Mesh, rest: &[Vec3]) -> (Vec<bool>, u64) {
+    let is_folded = |&&[a, b, c]: &&[VertexId; 3]| {
+        let edges =
+            |points: &[Vec3]| (points[b as usize] - points[a as usize], points[c as usize] - points[a as usize]);
+        let ((first, second), (moved_first, moved_second)) = (edges(rest), edges(&mesh.positions));
+        let side = first.cross(second);
+        side.dot(moved_first.cross(moved_second)) < 0.0
+            && side.length() > SLIVER * first.length_squared().max(second.length_squared())
+    };
+    let chunks = mesh.topology.triangles.par_chunks(1 << 16);
+    let folds: Vec<Vec<_>> = chunks.map(|triangles| triangles.iter().filter(is_folded).collect()).collect();
+    let mut touched = vec![false; rest.len()];
+    folds.iter().flatten().copied().flatten().for_each(|&vertex| touched[vertex as usize] = true);
+    (touched, folds.iter().map(|folds| folds.len() as u64).sum())
+}

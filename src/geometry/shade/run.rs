@@ -1,0 +1,132 @@
+//! Runs a shader over every batch, on all threads.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::fill::Filler;
+use super::jobs::{Job, batches, jobs};
+use super::weld::{Channel, Harvest, Means, Routes, Votes};
+use super::{BATCH_LANES, BatchShader, points};
+use crate::error::{Error, Result};
+use crate::geometry::Diced;
+use crate::limits;
+use crate::simd::Registers;
+
+/// Jobs for each thread between two rounds of welding. Their votes wait in memory until then.
+const JOBS_IN_A_WAVE: usize = 12;
+
+pub struct Shaded<Log> {
+    /// For each channel, its values at each vertex.
+    pub values: Vec<Vec<f32>>,
+    pub logs: Vec<Log>,
+    /// The part of the wall time that went on filling fields and running the shader.
+    pub seconds: f64,
+}
+
+struct Finished<Log> {
+    votes: Votes,
+    logs: Vec<Log>,
+    shading_seconds: f64,
+    seconds: f64,
+}
+
+pub fn shade<S: BatchShader>(
+    diced: &Diced,
+    shader: &S,
+    channels: &[Channel],
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Shaded<S::Log>> {
+    if shader.needs().border > usize::from(limits::DERIVATIVE_DEPTH) {
+        return Err(Error::new(format!("derivatives are nested past the limit of {}", limits::DERIVATIVE_DEPTH)));
+    }
+    let mut values: Vec<_> =
+        channels.iter().map(|channel| vec![0.0; diced.vertex_count() * channel.operands.len()]).collect();
+    let halves = values.iter_mut().zip(channels);
+    let (shared, mut inner): (_, Vec<_>) = halves
+        .map(|(values, channel)| values.split_at_mut(diced.layout.shared_count() * channel.operands.len()))
+        .unzip();
+    let mut means = Means::new(diced, channels, shared);
+    let idle = Mutex::new(Vec::new());
+    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+    let (mut logs, mut seconds) = (Vec::new(), 0.0);
+
+    for wave in jobs(diced, shader.needs().border).chunks(JOBS_IN_A_WAVE * rayon::current_num_threads()) {
+        let started = Instant::now();
+        let work: Vec<_> = wave.iter().map(|job| (job, Harvest::new(channels, &mut inner, &job.inner))).collect();
+        // After a failure, only the jobs before it matter.
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let finished = work.into_par_iter().with_max_len(1).enumerate().filter_map(|(index, (job, harvest))| {
+            if index > first_failure.load(Ordering::Relaxed) {
+                return None;
+            }
+            let spare = idle().pop();
+            let mut worker = spare.unwrap_or_else(|| shader.worker());
+            let finished = run_job(diced, shader, &mut worker, job, channels, harvest);
+            idle().push(worker);
+            match finished {
+                Ok(_) => progress(job.inner.len()),
+                Err(_) => _ = first_failure.fetch_min(index, Ordering::Relaxed),
+            }
+            Some(finished)
+        });
+        let finished: Vec<_> = finished.collect();
+        let (wall, mut shading, mut busy) = (started.elapsed().as_secs_f64(), 0.0, f64::MIN_POSITIVE);
+        for job in finished {
+            let job = job?;
+            progress(means.add(&job.votes));
+            logs.extend(job.logs);
+            (shading, busy) = (shading + job.shading_seconds, busy + job.seconds);
+        }
+        seconds += wall * shading / busy;
+    }
+    means.finish();
+    Ok(Shaded { values, logs, seconds })
+}
+
+fn run_job<S: BatchShader>(
+    diced: &Diced,
+    shader: &S,
+    worker: &mut S::Worker,
+    job: &Job,
+    channels: &[Channel],
+    mut harvest: Harvest,
+) -> Result<Finished<S::Log>> {
+    let (started, needs) = (Instant::now(), shader.needs());
+    let (mut routes, mut logs, mut shading_seconds) = (Routes::default(), Vec::new(), 0.0);
+    let mut run_batch = |fill: &mut dyn FnMut(&mut Registers, &mut Routes)| -> Result<()> {
+        let started = Instant::now();
+        routes.clear();
+        fill(shader.registers(worker), &mut routes);
+        routes.mark_real(shader.registers(worker));
+        logs.push(shader.run(worker)?);
+        shading_seconds += started.elapsed().as_secs_f64();
+        harvest.gather(channels, shader.registers(worker), &routes);
+        Ok(())
+    };
+
+    if diced.mesh.is_points() {
+        let each = BATCH_LANES / (2 * needs.border + 1).pow(2);
+        for first in job.inner.clone().step_by(each) {
+            let points = first..job.inner.end.min(first + each);
+            run_batch(&mut |registers, routes| points::fill(&diced.mesh, needs, points.clone(), registers, routes))?;
+        }
+    }
+    let mut filler = Filler::new(&diced.mesh, needs, shader.outputs().scratch);
+    for tiles in batches(&job.tiles(&diced.layout, needs.border)) {
+        run_batch(&mut |registers, routes| {
+            let mut lane = 0;
+            for tile in tiles {
+                registers.set_window(lane..lane + tile.lanes());
+                filler.fill(registers, tile);
+                tile.route(&diced.layout, lane, routes);
+                lane += tile.lanes();
+            }
+            registers.set_window(0..lane);
+            registers.set_row_length(tiles[0].size[0]);
+        })?;
+    }
+    Ok(Finished { votes: harvest.into_votes(), logs, shading_seconds, seconds: started.elapsed().as_secs_f64() })
+}
