@@ -76,6 +76,10 @@ impl Draft {
         Ok(draft)
     }
 
+    pub fn destination(&self) -> &Path {
+        &self.destination
+    }
+
     pub fn failure(&self, cause: io::Error) -> Error {
         Error::in_file(&self.destination, format!("cannot write: {cause}"))
     }

@@ -3,6 +3,8 @@
 #![deny(unsafe_code)]
 
 mod builtins;
+#[doc(hidden)]
+pub mod cli;
 mod error;
 mod eval;
 mod files;
@@ -12,6 +14,7 @@ mod graph;
 mod lang;
 mod limits;
 mod render;
+mod shot;
 #[allow(unsafe_code)]
 mod simd;
 

@@ -39,6 +39,9 @@ pub struct Executable {
 }
 
 impl Executable {
+    /// How many of a displacement's results come from `SETTLE`.
+    pub const SETTLED: usize = 8;
+
     /// Its results are those of `SETTLE`, then the components of its outputs.
     pub fn displacement(shader: &Instance, conditions: &Conditions) -> Result<Self> {
         with_deep_stack(|| Self::new(displace(shader, conditions), vec![shader.program.clone()], conditions))?

@@ -90,26 +90,26 @@ impl Sources {
 
     /// The comment that ends the line of `span`, or else one alone on the line before.
     pub fn comment_beside(&self, span: Span) -> Option<String> {
+        self.comment_in(self.line_around(self.outermost(span))).or_else(|| self.comment_above(span))
+    }
+
+    /// The comment that is alone on the line before that of `span`.
+    pub fn comment_above(&self, span: Span) -> Option<String> {
         let line = self.line_around(self.outermost(span));
-        let text = &self.file(line.file).text;
-        let comment_at = |start: usize| {
-            let (marker, rest) = text[start..].split_at_checked(2)?;
-            let body = rest.split(if marker == "//" { "\n" } else { "*/" }).next()?;
-            Some(body.split_whitespace().filter(|word| *word != "*").collect::<Vec<_>>().join(" "))
-        };
-        let marker_in = |line: Span| {
-            let mut quoted = false;
-            let outside_strings = |pair: &[u8]| {
-                quoted ^= pair[0] == b'"';
-                !quoted && matches!(pair, b"//" | b"/*")
-            };
-            self.text(line).as_bytes().windows(2).position(outside_strings)
-        };
-        if let Some(offset) = marker_in(line) {
-            return comment_at(line.start as usize + offset);
-        }
         let above = self.line_around(Span { start: line.start.checked_sub(1)?, ..line });
-        let offset = marker_in(above).filter(|&offset| self.text(above)[..offset].trim().is_empty())?;
-        comment_at(above.start as usize + offset)
+        self.comment_in(above).filter(|_| self.text(above).trim_start().starts_with('/'))
+    }
+
+    /// The words of the first comment that starts on a line.
+    fn comment_in(&self, line: Span) -> Option<String> {
+        let mut quoted = false;
+        let outside_strings = |pair: &[u8]| {
+            quoted ^= pair[0] == b'"';
+            !quoted && matches!(pair, b"//" | b"/*")
+        };
+        let start = line.start as usize + self.text(line).as_bytes().windows(2).position(outside_strings)?;
+        let (marker, rest) = self.file(line.file).text[start..].split_at_checked(2)?;
+        let body = rest.split(if marker == "//" { "\n" } else { "*/" }).next()?;
+        Some(body.split_whitespace().filter(|word| *word != "*").collect::<Vec<_>>().join(" "))
     }
 }

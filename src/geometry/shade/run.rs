@@ -39,7 +39,7 @@ pub fn shade<S: BatchShader>(
     channels: &[Channel],
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Shaded<S::Log>> {
-    if shader.needs().border > usize::from(limits::DERIVATIVE_DEPTH) {
+    if shader.needs().border > limits::DERIVATIVE_DEPTH {
         return Err(Error::new(format!("derivatives are nested past the limit of {}", limits::DERIVATIVE_DEPTH)));
     }
     let mut values: Vec<_> =

@@ -1,0 +1,98 @@
+//! The subcommands, and the exit status.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::terminal::{print, say};
+use super::{check, info, run};
+use crate::{Error, ErrorKind, Result, files};
+
+/// Runs RenderMan-style displacement shaders on meshes.
+#[derive(Parser)]
+#[command(name = "rumple", version, after_help = EXAMPLES, max_term_width = 120)]
+struct Command {
+    #[command(subcommand)]
+    action: Action,
+    /// Threads to use; the result is the same [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  rumple run waves -o waves.png -o waves.obj    a built-in shader on a plane
+  rumple run dents.sl part.stl -o dented.stl    your shader on your mesh
+  rumple run sea.toml --watch                   a shot file, again at each change
+  rumple info ocean                             a shader's parameters
+  rumple test shots --update                    record references, then `rumple test shots`
+
+Exit status: 0 success, 1 a shader error or a difference found, 2 anything else.";
+
+#[derive(Subcommand)]
+enum Action {
+    /// Displace a mesh; write pictures, meshes and tables
+    Run(Box<run::Arguments>),
+    /// Compile shaders and headers, and report their errors
+    Check(check::Arguments),
+    /// List a shader's parameters, or the built-in shaders
+    Info(info::Arguments),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
+}
+
+/// How a command that ran to its end turned out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Passed,
+    Failed,
+}
+
+impl Verdict {
+    pub fn of(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+}
+
+/// The whole program, for the `rumple` binary. It is no part of the library's interface.
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    // Without a handler an interrupt still ends the program, and only leaves a hidden draft behind.
+    let _ = ctrlc::set_handler(|| files::abandon_drafts_and_exit(130));
+    ExitCode::from(match act(command) {
+        Ok(verdict) => u8::from(verdict == Verdict::Failed),
+        Err(error) => {
+            say(error.styled());
+            if error.kind() == ErrorKind::Shader { 1 } else { 2 }
+        }
+    })
+}
+
+fn act(command: Command) -> Result<Verdict> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(command.threads.unwrap_or(0).into());
+    pool.build_global().map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
+    let mut text = Vec::new();
+    match command.action {
+        Action::Run(arguments) => return run::run(&arguments),
+        Action::Check(arguments) => return check::run(&arguments),
+        Action::Info(arguments) => return info::run(&arguments),
+        Action::Completions { shell } => clap_complete::generate(shell, &mut Command::command(), "rumple", &mut text),
+        Action::Man => manual(&mut text).map_err(|cause| Error::new(cause.to_string()))?,
+    }
+    print(String::from_utf8_lossy(&text));
+    Ok(Verdict::Passed)
+}
+
+/// One page, with the options of every subcommand.
+fn manual(out: &mut Vec<u8>) -> std::io::Result<()> {
+    clap_mangen::Man::new(Command::command()).render(out)?;
+    for subcommand in Command::command().get_subcommands().filter(|subcommand| subcommand.get_arguments().count() > 0) {
+        let mut options = Vec::new();
+        clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;
+        let heading = format!(".SH RUMPLE {} ", subcommand.get_name().to_uppercase());
+        out.extend(String::from_utf8_lossy(&options).replace(".SH ", &heading).bytes());
+    }
+    Ok(())
+}

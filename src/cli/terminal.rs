@@ -1,0 +1,84 @@
+//! Writing to the terminal. A closed pipe is no failure, so write errors are dropped.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::lang::Diagnostic;
+use crate::shot::{FrameReport, Listener};
+
+/// A line on standard error.
+pub fn say(text: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// Text on standard output.
+pub fn print(text: impl Display) {
+    let _ = write!(anstream::stdout(), "{text}");
+}
+
+pub fn print_json(value: &impl serde::Serialize) {
+    print(serde_json::to_string_pretty(value).unwrap_or_default() + "\n");
+}
+
+/// "1 frame", "1,200 frames".
+pub fn counted(count: impl TryInto<u64>, one: &str, several: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{} {}", indicatif::HumanCount(count), if count == 1 { one } else { several })
+}
+
+/// Shows messages and, once the work has gone on for a while, a progress bar. The bar hides itself off a terminal.
+pub struct Terminal {
+    bar: ProgressBar,
+    started: Instant,
+    names_frames: bool,
+}
+
+const BAR_STEPS: u64 = 10_000;
+
+impl Terminal {
+    pub fn new(names_frames: bool) -> Self {
+        Self { bar: ProgressBar::new(BAR_STEPS), started: Instant::now(), names_frames }
+    }
+
+    fn above_the_bar(&self, show: impl FnOnce()) {
+        if self.bar.position() > 0 { self.bar.suspend(show) } else { show() }
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+impl Listener for Terminal {
+    fn diagnostic(&self, diagnostic: &Diagnostic) {
+        self.above_the_bar(|| say(&diagnostic.styled));
+    }
+
+    fn printed(&self, text: &str) {
+        self.above_the_bar(|| print(text));
+    }
+
+    fn progress(&self, done: f64) {
+        if self.started.elapsed() > Duration::from_millis(500) {
+            if let (0, Ok(style)) =
+                (self.bar.position(), ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left"))
+            {
+                self.bar.set_style(style);
+            }
+            self.bar.set_position((done * BAR_STEPS as f64) as u64);
+        }
+    }
+
+    fn frame(&self, report: &FrameReport) {
+        if self.names_frames && report.folded + report.non_finite > 0 {
+            let folded = counted(report.folded, "folded micropolygon", "folded micropolygons");
+            let lost = counted(report.non_finite, "vertex", "vertices");
+            self.above_the_bar(|| say(format!("frame {}: {folded}, {lost} not finite", report.frame)));
+        }
+    }
+}
