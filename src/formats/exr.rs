@@ -13,8 +13,8 @@ use crate::render::Picture;
 pub fn write(out: &mut Output, picture: &Picture) -> io::Result<()> {
     let size = (picture.width as usize, picture.height as usize);
     let pixel = |Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(picture.pixels[y * size.0 + x]);
-    // This encoding keeps its blocks in order, so the bytes never vary.
-    let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, SpecificChannels::rgba(pixel));
+    let encoding = Encoding { compression: openexr::Compression::PIZ, ..Encoding::SMALL_LOSSLESS };
+    let image = Image::from_encoded_channels(size, encoding, SpecificChannels::rgba(pixel));
     image.write().non_parallel().to_unbuffered(out).map_err(io::Error::other)
 }
 

@@ -3,7 +3,7 @@
 //! The vertices in view are grouped by their distance from the camera and, for a point light, by the side of the light
 //! that they are on. Each group gets a depth map that just holds it.
 
-use glam::{DMat4, DVec4, Mat3, Vec2, Vec3};
+use glam::{DMat4, DVec4, Mat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::Camera;
@@ -18,6 +18,7 @@ const RANGES: usize = 5;
 const SIDES: usize = 6;
 /// Texels round a group, for the filter and the offset along the normal.
 const MARGIN: f32 = 8.0;
+const FEWEST_TEXELS: usize = 512 * 512;
 const LONGEST_SIDE: f32 = 8_192.0;
 /// Vertices in one parallel job.
 const JOB: usize = 1 << 14;
@@ -59,6 +60,22 @@ impl LightView {
     }
 }
 
+/// Vertices that share a depth map, and the rectangle that holds them as the light sees them.
+#[derive(Clone, Copy)]
+struct Group {
+    low: Vec2,
+    high: Vec2,
+    vertices: usize,
+}
+
+impl Group {
+    const EMPTY: Self = Self { low: Vec2::MAX, high: Vec2::MIN, vertices: 0 };
+
+    fn union(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high), vertices: self.vertices + other.vertices }
+    }
+}
+
 /// One depth map.
 struct Layer {
     view: LightView,
@@ -86,31 +103,29 @@ impl ShadowMap {
         let range_ends = range_ends(nearest, farthest);
         let views = light_views(light, camera, (nearest + farthest) / 2.0);
 
-        let nothing = || [(Vec2::MAX, Vec2::MIN); RANGES * SIDES];
-        let mut extents = nothing();
+        let empty = || [Group::EMPTY; RANGES * SIDES];
         let jobs = positions.par_chunks(JOB).map(|positions| {
-            let mut extents = nothing();
+            let mut groups = empty();
             for (position, distance) in positions.iter().filter_map(|&at| Some((at, distance_if_seen(at)?))) {
                 let side = side_of(&views, position);
                 let place = views[side].project(views[side].local(position)).truncate();
-                let range = range_ends.iter().filter(|&&end| distance > end).count();
-                let (low, high) = &mut extents[range * SIDES + side];
+                let group = &mut groups[range_ends.iter().filter(|&&end| distance > end).count() * SIDES + side];
                 if place.is_finite() {
-                    (*low, *high) = (low.min(place), high.max(place));
+                    *group = group.union(Group { low: place, high: place, vertices: 1 });
                 }
             }
-            extents
+            groups
         });
-        for job in jobs.collect::<Vec<_>>() {
-            extents =
-                std::array::from_fn(|group| (extents[group].0.min(job[group].0), extents[group].1.max(job[group].1)));
-        }
+        let groups = jobs.reduce(empty, |a, b| std::array::from_fn(|index| a[index].union(b[index])));
+        let groups: Vec<_> = groups.into_iter().enumerate().filter(|(_, group)| group.vertices > 0).collect();
 
-        let groups: Vec<_> = extents.into_iter().enumerate().filter(|(_, (low, high))| low.x <= high.x).collect();
         let pixels = (camera.size[0] as f32 * camera.size[1] as f32).clamp(65_536.0, 4e6);
-        let texels = pixels * (4.0 / groups.len() as f32).min(1.5);
-        let layer =
-            |&(group, extent): &(usize, _)| Layer::new(views[group % SIDES], extent, texels, positions, triangles);
+        let most_texels = pixels * (4.0 / groups.len() as f32).min(1.5);
+        let layer = |&(index, group): &(usize, Group)| {
+            // Shadows are looked up at vertices, so an edge that is sharper than their spacing comes out jagged.
+            let texels = most_texels.min(group.vertices.max(FEWEST_TEXELS) as f32);
+            Layer::new(views[index % SIDES], group, texels, positions, triangles)
+        };
         Self { layers: groups.iter().map(layer).collect() }
     }
 
@@ -130,9 +145,11 @@ fn range_ends(nearest: f32, farthest: f32) -> Vec<f32> {
 /// One view for a distant light; for a point, the six faces of a cube, the first of them towards what is seen.
 fn light_views(light: ShadowLight, camera: &Camera, distance: f32) -> Vec<LightView> {
     let camera_axes = camera.axes();
-    let view = |origin, direction, is_perspective| {
-        // A map that is lined up with the picture wastes the fewest texels.
-        LightView { origin, rotation: view_axes(direction, camera_axes.x_axis).transpose(), is_perspective }
+    let view = |origin, direction: Vec3, is_perspective| {
+        // The fewest texels are wasted if the map lines up with the ground under a low light, or else with the picture.
+        let is_low = direction.normalize_or_zero().dot(camera.up.normalize_or_zero()).abs() < 0.8;
+        let up = if is_low { camera.up } else { camera_axes.x_axis };
+        LightView { origin, rotation: view_axes(direction, up).transpose(), is_perspective }
     };
     match light {
         ShadowLight::Distant { towards_scene } => vec![view(camera.eye, towards_scene, false)],
@@ -153,7 +170,7 @@ fn side_of(views: &[LightView], position: Vec3) -> usize {
 impl Layer {
     fn new(
         view: LightView,
-        (low, high): (Vec2, Vec2),
+        Group { low, high, .. }: Group,
         texels: f32,
         positions: &[Vec3],
         triangles: &[[u32; 3]],
@@ -183,8 +200,17 @@ impl Layer {
         Self { view, centre, texel, size, nearness }
     }
 
+    /// Where the filter's footprint round a projected point starts, in texels, if it lies on the map.
+    fn footprint(&self, point: Vec3) -> Option<(f32, f32)> {
+        let offset = (point.truncate() - self.centre) * self.texel.recip();
+        let [width, height] = self.size.map(|texels| texels as i32 as f32);
+        let (x, y) = (width / 2.0 + offset.x - 1.5, height / 2.0 - offset.y - 1.5);
+        ((0.0..width - 3.0).contains(&x) && (0.0..height - 3.0).contains(&y)).then_some((x, y))
+    }
+
     fn visibility(&self, position: Vec3, normal: Vec3) -> Option<f32> {
         let local = self.view.local(position);
+        self.footprint(self.view.project(local))?;
         let (to_light, texel) = match self.view.is_perspective {
             true if local.z >= 0.0 => return None,
             true => (-local.normalize_or_zero(), self.texel * -local.z),
@@ -196,26 +222,20 @@ impl Layer {
         let lift = (0.5 + 2.0 * (1.0 - cosine * cosine).max(0.0).sqrt()).copysign(cosine);
         let point = self.view.project(local + (normal * lift + to_light) * texel);
 
-        let offset = (point.truncate() - self.centre) / self.texel;
-        let [width, height] = self.size.map(|texels| texels as f32);
-        let (x, y) = (width / 2.0 + offset.x - 1.5, height / 2.0 - offset.y - 1.5);
-        if !((0.0..width - 3.0).contains(&x) && (0.0..height - 3.0).contains(&y)) {
-            return None;
+        let (x, y) = self.footprint(point)?;
+        let (left, top) = (x as u32, y as u32);
+        let mut shadows = [0.0; 4];
+        for (row, weight) in (top as usize..).zip(spline_weights(y - top as f32)) {
+            let texels: &[f32; 4] = self.nearness[row * self.size[0] + left as usize..].first_chunk()?;
+            shadows = std::array::from_fn(|k| shadows[k] + weight * f32::from(texels[k] > point.z));
         }
-        let (left, top) = (x as usize, y as usize);
-        let (across, down) = (spline_weights(x - left as f32), spline_weights(y - top as f32));
-        let mut shadow = 0.0;
-        for (row, weight) in down.into_iter().enumerate() {
-            let texels = self.nearness[(top + row) * self.size[0] + left..].iter().zip(across);
-            shadow += weight * texels.map(|(&there, weight)| if there > point.z { weight } else { 0.0 }).sum::<f32>();
-        }
-        Some((1.0 - shadow).max(0.0))
+        Some((1.0 - Vec4::from(shadows).dot(spline_weights(x - left as f32).into())).max(0.0))
     }
 }
 
 /// The cubic B-spline at four texels, for a point `t` of the way from the second to the third.
 fn spline_weights(t: f32) -> [f32; 4] {
-    let inner = |t: f32| 2.0 / 3.0 - t * t * (1.0 - t / 2.0);
     let s = 1.0 - t;
-    [s * s * s / 6.0, inner(t), inner(s), t * t * t / 6.0]
+    let cubic = |near: f32| 4.0 + near * near * (3.0 * near - 6.0);
+    [s * s * s, cubic(t), cubic(s), t * t * t].map(|weight| weight * (1.0 / 6.0))
 }

@@ -52,7 +52,9 @@ proptest! {
         let [a, b, c] = corners.map(|corner| corner.truncate() * scale);
         let covered: f32 = coverage(&[a, b, c].map(|corner| corner.extend(-1.0)), &[[0, 1, 2]], 8).iter().sum();
         let area = (b - a).perp_dot(c - a).abs() / 2.0 * 80.0 * 80.0;
-        prop_assert!((covered - area).abs() < 0.3 + 0.002 * area, "{covered} of {area}");
+        // An edge that runs along a row of samples can be off by half a sample.
+        let longest = a.distance(b).max(b.distance(c)).max(c.distance(a)) * 80.0;
+        prop_assert!((covered - area).abs() < (1.0 + longest) / 16.0, "{covered} of {area}");
     }
 
     /// Corners lie on samples, so that edges pass exactly through others.

@@ -30,7 +30,9 @@ pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
     (0..layout.rows_before).for_each(|_| _ = rows.advance());
     let mut points = 0;
     while rows.advance() {
-        let is_remark = rows.cell(0).starts_with('#') && layout.number(rows.cell(layout.position[2])).is_none();
+        // A row of `#REF!` is no remark.
+        let z = rows.cell(layout.position[2]);
+        let is_remark = rows.cell(0).starts_with('#') && !z.starts_with('#') && layout.number(z).is_none();
         let is_header = layout.position.iter().all(|&column| rows.cell(column) == layout.names[column]);
         if is_remark || is_header {
             continue;
@@ -59,8 +61,7 @@ pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
             cells.push(cell, value, &rows);
         }
     }
-    let columns = columns.into_iter().filter_map(|cells| cells.finish(&mut loaded.notes));
-    let columns: Vec<_> = columns.collect();
+    let columns = columns.into_iter().filter_map(|cells| cells.finish(&mut loaded.notes)).collect();
     if points > 0 {
         read_vertices(columns, &mut loaded.polygons)?;
     }

@@ -153,6 +153,9 @@ struct Reader {
 
 impl Reader {
     fn statement(&mut self, line: &str) -> Result<(), String> {
+        if 3 * (self.loaded.polygons.positions.len() + self.normals.values.len() + self.st.values.len()) > MOST_VALUES {
+            return Err(format!("the file has more than the limit of {} `v`, `vt` and `vn` lines", MOST_VALUES / 3));
+        }
         // Files that were joined end to end have byte order marks within them.
         let mut words = line.trim_start_matches('\u{feff}').split_whitespace();
         match words.next().unwrap_or_default() {
@@ -189,7 +192,7 @@ impl Reader {
     fn face<'a>(&mut self, words: impl Iterator<Item = &'a str>) -> Result<(), String> {
         let polygons = &mut self.loaded.polygons;
         for word in words {
-            let (corner, mut parts) = (polygons.corners.len(), word.split('/'));
+            let (corner, mut parts) = (polygons.corners.len(), word.split(['/']));
             if corner == MOST_VALUES {
                 return Err(format!("the faces have more than the limit of {MOST_VALUES} corners"));
             }

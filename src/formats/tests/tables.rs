@@ -53,6 +53,7 @@ fn a_column_of_numbers_is_never_dropped_silently() {
 fn broken_rows_are_refused_with_their_line() {
     for (text, message) in [
         ("x,y,z\r\n\r\n1,2,3\r\n1,two,3\r\n", "a.csv:4: `y` is `two`, not a finite number"),
+        ("x,y,z\n#REF!,#REF!,#REF!\n", "a.csv:2: `x` is `#REF!`, not a finite number"),
         ("x,y,z\n1,2\n", "a.csv:2: `z` is empty, not a finite number"),
         ("1,oops,3\n1,2,3\n", "a.csv:1: `y` is `oops`, not a finite number"),
         (
