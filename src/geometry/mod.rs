@@ -8,6 +8,8 @@ mod dice;
 mod mesh;
 mod polygons;
 mod shade;
+#[cfg(test)]
+mod tests;
 
 pub use control::{ControlMesh, Primitive, Projection, SurfaceOptions};
 pub use dice::{Budget, Diced, Dicing, View};

@@ -34,7 +34,7 @@ struct Star {
 impl Star {
     fn rule(&self) -> Rule {
         match self.sharp_count {
-            0 | 1 if self.fans == 1 => Rule::Smooth,
+            0 | 1 if self.fans == 1 && self.faces > 1 => Rule::Smooth,
             2 if self.faces > 1 => Rule::Crease,
             _ => Rule::Pinned,
         }

@@ -45,7 +45,7 @@ impl Diced {
             drop(plan);
             if vertices > wanted && room > 0 && matches!(dicing, Dicing::Camera(_)) {
                 // The twins at seams and hard edges did not fit.
-                room = counts.vertices.min(room).saturating_sub(2 * (vertices - wanted)).min(room - room.div_ceil(16));
+                room = (counts.vertices * wanted / vertices).min(room - room.div_ceil(16));
                 continue;
             }
             refuse_past(limit, vertices, "")?;

@@ -116,7 +116,8 @@ impl<'a> Plan<'a> {
             waiting.push(Piece::whole(self.mesh, face));
             done.clear();
             while let Some(piece) = waiting.pop() {
-                match ruler.axis_to_halve(&piece) {
+                ruler.lay_on(&piece);
+                match ruler.axis_to_halve() {
                     Some(axis) => {
                         splits_left = splits_left.checked_sub(1)?;
                         self.halvings.split(&piece, axis, &mut waiting);
@@ -144,12 +145,10 @@ impl<'a> Plan<'a> {
     fn rate_edges(&self) -> FxHashMap<(NodeId, NodeId), (u32, NodeId)> {
         let (mut ruler, mut edges) = (Ruler::new(self.mesh, self.dicing), FxHashMap::default());
         self.for_each_piece(|piece| {
-            if !ruler.is_visible(piece) {
-                return;
-            }
+            ruler.lay_on(piece);
             for side in piece.sides() {
                 self.halvings.edges(side, &mut |from, to| {
-                    let wanted = ruler.rate(piece.face, from.uv(), to.uv());
+                    let wanted = ruler.rate(from.uv(), to.uv());
                     if wanted > 1 && from.node != to.node {
                         let (rate, _) = edges.entry(edge_key(from.node, to.node)).or_insert((1, 0));
                         *rate = wanted.max(*rate);
@@ -177,11 +176,11 @@ impl<'a> Plan<'a> {
                 self.halvings.edges(ends, &mut |from, to| runs.push(self.run(from, to, side)));
             }
             let face = piece.face;
+            ruler.lay_on(piece);
             if !piece.is_triangle() {
-                let wanted = if ruler.is_visible(piece) { ruler.lattice(piece) } else { [1, 1] };
-                let lattice = fit_parallelogram(&mut runs, wanted);
+                let lattice = fit_parallelogram(&mut runs, ruler.lattice());
                 visit(&Outline { face, lattice, runs: &runs });
-            } else if let Some(halves) = cut_blunt(&mut ruler, face, &runs, &mut node_count) {
+            } else if let Some(halves) = cut_blunt(&mut ruler, &runs, &mut node_count) {
                 for mut half in halves {
                     let lattice = fit_triangle(&mut half);
                     visit(&Outline { face, lattice, runs: &half });
@@ -243,19 +242,19 @@ fn fit_triangle(runs: &mut [Run]) -> [u32; 2] {
 }
 
 /// Cuts a blunt triangle from its blunt corner to the nearest vertex of its long side.
-fn cut_blunt(ruler: &mut Ruler, face: FaceId, runs: &[Run], node_count: &mut u64) -> Option<[[Run; 3]; 2]> {
+fn cut_blunt(ruler: &mut Ruler, runs: &[Run], node_count: &mut u64) -> Option<[[Run; 3]; 2]> {
     let &[a, b, c] = runs else { return None };
     if a.rate.min(b.rate).min(c.rate) < 2 || (a.rate == b.rate && b.rate == c.rate) {
         return None;
     }
-    let corners: SmallVec<[DVec3; 3]> = runs.iter().map(|run| ruler.position(face, run.from.uv())).collect();
+    let corners: SmallVec<[DVec3; 3]> = runs.iter().map(|run| ruler.position(run.from.uv())).collect();
     let edge = |side: usize| corners[(side + 1) % 3] - corners[side % 3];
     let long =
         (0..3).find(|&side| -edge(side + 1).normalize_or_zero().dot(edge(side + 2).normalize_or_zero()) < BLUNT)?;
     let [base, rising, falling] = [0, 1, 2].map(|k| runs[(long + k) % 3]);
     let foot = -edge(long + 2).dot(edge(long)) / edge(long).length_squared();
     let [left, right] = base.cut(((foot * f64::from(base.rate)).round() as u32).clamp(1, base.rate - 1));
-    let rate = ruler.rate(face, left.to.uv(), rising.to.uv()).min(rising.rate.max(falling.rate));
+    let rate = ruler.rate(left.to.uv(), rising.to.uv()).min(rising.rate.max(falling.rate));
     let height = Run { from: left.to, to: rising.to, side: 0, rate, second: *node_count as NodeId, stride: 1 };
     *node_count += u64::from(rate - 1);
     let number = |half: [Run; 3]| [0, 1, 2].map(|side| Run { side, ..half[usize::from(side)] });

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, DVec4};
 use super::piece::Piece;
 use super::{Dicing, View};
 use crate::geometry::ControlMesh;
-use crate::geometry::control::{FaceId, FaceSurface};
+use crate::geometry::control::FaceSurface;
 
 /// No request that reaches this rate can be within the limit on vertices.
 pub const HIGHEST_RATE: u32 = 1 << 30;
@@ -13,47 +13,78 @@ pub const HIGHEST_RATE: u32 = 1 << 30;
 const PIECE_RATE: u32 = 56;
 /// They are also halved until no longer than this part of their distance, so that one rate suits all of a piece.
 const PIECE_ANGLE: f64 = 0.25;
+/// However thin micropolygons are on the screen, their rates are not lowered by more than this factor.
+const LEAST_THINNING: f64 = 0.4;
 
 pub struct Ruler<'a> {
     mesh: &'a ControlMesh,
     dicing: Dicing,
     lens: Option<Lens>,
-    /// The face that was measured last.
-    surface: Option<(FaceId, FaceSurface<'a>)>,
+    /// The piece that is being measured, and the surface of its face.
+    piece: Piece,
+    surface: FaceSurface<'a>,
+    /// The part of the camera's full rate that the piece needs: 0 if it cannot be seen.
+    thinning: f64,
 }
 
 impl<'a> Ruler<'a> {
     pub fn new(mesh: &'a ControlMesh, dicing: Dicing) -> Self {
-        let lens = if let Dicing::Camera(view) = dicing { Some(Lens::new(&view)) } else { None };
-        Self { mesh, dicing, lens, surface: None }
+        let lens = if let Dicing::Camera(view) = dicing { Some(Lens::new(&view, mesh.is_flat())) } else { None };
+        Self { mesh, dicing, lens, piece: Piece::whole(mesh, 0), surface: mesh.face_surface(0), thinning: 1.0 }
     }
 
-    pub fn position(&mut self, face: FaceId, uv: DVec2) -> DVec3 {
-        self.surface.take_if(|(known, _)| *known != face);
-        self.surface.get_or_insert_with(|| (face, self.mesh.face_surface(face))).1.position(uv)
+    /// Chooses the piece to measure.
+    pub fn lay_on(&mut self, piece: &Piece) {
+        if piece.face != self.piece.face && !matches!(self.dicing, Dicing::Rate(_)) {
+            self.surface = self.mesh.face_surface(piece.face);
+        }
+        self.piece = *piece;
+        if let Some(lens) = self.lens {
+            self.thinning = match self.distance_outside(&lens) {
+                outside if outside > lens.bound => 0.0,
+                // Only the highest crests come into the picture from there.
+                outside if outside > 0.0 => self.shear_thinning(&lens) / (1.0 + 4.0 * outside / lens.bound),
+                _ => self.shear_thinning(&lens),
+            };
+        }
+    }
+
+    /// Where perspective shears micropolygons thin, they may be longer and still cover only the area asked for.
+    fn shear_thinning(&mut self, lens: &Lens) -> f64 {
+        let middles = [(0.0, 0.5), (1.0, 0.5), (0.5, 0.0), (0.5, 1.0)];
+        let [left, right, low, high] = middles.map(|(a, b)| self.position(self.piece.uv(a, b)));
+        let (centre, axes) = (left.midpoint(right), [right - left, high - low]);
+        let sine = |[a, b]: [DVec3; 2]| a.normalize_or_zero().cross(b.normalize_or_zero()).length();
+        let sheared = sine(axes.map(|axis| lens.seen(centre, axis))) / sine(axes);
+        if sheared < 1.0 { sheared.sqrt().max(LEAST_THINNING) } else { 1.0 }
+    }
+
+    pub fn position(&mut self, uv: DVec2) -> DVec3 {
+        self.surface.position(uv)
     }
 
     /// Into how many equal steps of `uv` a line must be cut.
-    pub fn rate(&mut self, face: FaceId, from: DVec2, to: DVec2) -> u32 {
-        let (chords, edge) = match self.dicing {
+    pub fn rate(&mut self, from: DVec2, to: DVec2) -> u32 {
+        let (chords, steps_per_unit) = match self.dicing {
             Dicing::Rate(rate) => return rate.div_ceil(self.mesh.faces_per_edge()).min(HIGHEST_RATE),
-            Dicing::Edge(edge) => (8, f64::from(edge)),
-            Dicing::Camera(_) => (2, 1.0),
+            Dicing::Edge(edge) => (8, 1.0 / f64::from(edge)),
+            Dicing::Camera(_) if self.thinning == 0.0 => return 1,
+            Dicing::Camera(_) => (2, self.thinning),
         };
         // The fastest part of a curve is a little faster than its fastest chord.
         let (chords, allowance) = if self.mesh.is_curved() { (chords, 1.04) } else { (1, 1.0 - 1e-6) };
-        let (mut start, mut longest) = (self.position(face, from), 0.0_f64);
+        let (mut start, mut longest) = (self.position(from), 0.0_f64);
         for chord in 1..=chords {
-            let end = self.position(face, from.lerp(to, f64::from(chord) / f64::from(chords)));
-            longest =
-                longest.max(self.lens.as_ref().map_or_else(|| start.distance(end), |lens| lens.length(start, end)));
-            start = end;
+            let end = self.position(from.lerp(to, f64::from(chord) / f64::from(chords)));
+            let step = self.lens.as_ref().map_or(end - start, |lens| lens.seen(start.midpoint(end), end - start));
+            (start, longest) = (end, longest.max(step.length()));
         }
-        ((longest * f64::from(chords) * allowance / edge).ceil() as u32).clamp(1, HIGHEST_RATE)
+        ((longest * f64::from(chords) * allowance * steps_per_unit).ceil() as u32).clamp(1, HIGHEST_RATE)
     }
 
-    /// The rates that a piece wants along its first side and along its last.
-    pub fn lattice(&mut self, piece: &Piece) -> [u32; 2] {
+    /// The rates that the piece wants along its first side and along its last.
+    pub fn lattice(&mut self) -> [u32; 2] {
+        let piece = self.piece;
         let lines: &[f64] = match self.dicing {
             Dicing::Rate(_) => &[0.0],
             _ if piece.is_triangle() => &[0.0],
@@ -63,44 +94,37 @@ impl<'a> Ruler<'a> {
         };
         lines.iter().fold([1, 1], |[along, across], &at| {
             [
-                along.max(self.rate(piece.face, piece.uv(0.0, at), piece.uv(1.0, at))),
-                across.max(self.rate(piece.face, piece.uv(at, 0.0), piece.uv(at, 1.0))),
+                along.max(self.rate(piece.uv(0.0, at), piece.uv(1.0, at))),
+                across.max(self.rate(piece.uv(at, 0.0), piece.uv(at, 1.0))),
             ]
         })
     }
 
-    /// Whether displacement could bring any of a piece into the picture.
-    pub fn is_visible(&mut self, piece: &Piece) -> bool {
-        if self.lens.is_none() {
-            return true;
+    /// How far the piece is outside the picture, in world units.
+    fn distance_outside(&mut self, lens: &Lens) -> f64 {
+        let [a, b, c, d] = self.corners();
+        if !self.mesh.is_curved() {
+            return lens.distance_outside(&[a, b, c, d]);
         }
-        let hull = self.hull(piece);
-        let bulge =
-            if self.mesh.is_curved() { 0.15 * hull[0].distance(hull[2]).max(hull[1].distance(hull[3])) } else { 0.0 };
-        let hull = if self.mesh.is_curved() { &hull[..] } else { &hull[..4] };
-        self.lens.as_ref().is_none_or(|lens| lens.sees(hull, bulge))
+        let middles = [(0.5, 0.0), (1.0, 0.5), (0.5, 1.0), (0.0, 0.5), (0.5, 0.5)];
+        let [e, f, g, h, i] = middles.map(|(a, b)| self.position(self.piece.uv(a, b)));
+        let bulge = 0.15 * a.distance(c).max(b.distance(d));
+        lens.distance_outside(&[a, b, c, d, e, f, g, h, i]) - bulge
     }
 
-    /// The corners, the last of a triangle twice; then, on a curved surface, the middles of the sides and the centre.
-    fn hull(&mut self, piece: &Piece) -> [DVec3; 9] {
-        let corner = |k: usize| piece.corners()[(k % 4).min(piece.corners().len() - 1)].uv();
-        let curved = self.mesh.is_curved();
-        std::array::from_fn(|k| match k {
-            0..4 => self.position(piece.face, corner(k)),
-            _ if !curved => DVec3::ZERO,
-            4..8 => self.position(piece.face, corner(k).midpoint(corner(k + 1))),
-            _ => self.position(piece.face, corner(0).midpoint(corner(2))),
-        })
+    /// A triangle's last corner comes twice.
+    fn corners(&mut self) -> [DVec3; 4] {
+        let last = self.piece.corners().len() - 1;
+        [0, 1, 2, last].map(|corner| self.position(self.piece.corners()[corner].uv()))
     }
 
-    /// The axis along which a piece should be halved for the camera, if any.
-    pub fn axis_to_halve(&mut self, piece: &Piece) -> Option<usize> {
-        let rates = self.lattice(piece);
-        if rates[0].max(rates[1]) <= 4 || !self.is_visible(piece) {
+    /// The axis along which the piece should be halved for the camera, if any.
+    pub fn axis_to_halve(&mut self) -> Option<usize> {
+        let (lens, rates) = (self.lens?, self.lattice());
+        if rates[0].max(rates[1]) <= 4 {
             return None;
         }
-        let [a, b, c, d, ..] = self.hull(piece);
-        let lens = self.lens.as_ref()?;
+        let [a, b, c, d] = self.corners();
         let nearest = [a, b, c, d].map(|corner| lens.distance(corner)).into_iter().fold(f64::INFINITY, f64::min);
         let lengths = [a.distance(b).max(d.distance(c)), a.distance(d).max(b.distance(c))];
         let excess = [0, 1].map(|axis| {
@@ -108,11 +132,12 @@ impl<'a> Ruler<'a> {
             too_long.max(f64::from(rates[axis]) / f64::from(PIECE_RATE))
         });
         let axis = usize::from(excess[1] > excess[0]);
-        (excess[axis] > 1.0 && piece.can_halve(axis)).then_some(axis)
+        (excess[axis] > 1.0 && self.piece.can_halve(axis)).then_some(axis)
     }
 }
 
 /// A view, in the form that measuring needs.
+#[derive(Clone, Copy)]
 struct Lens {
     eye: DVec3,
     depth: DVec4,
@@ -121,10 +146,12 @@ struct Lens {
     /// At a depth of 1.
     micropolygons_per_unit: f64,
     bound: f64,
+    /// A flat surface may run to the horizon; a round one needs its outline fine.
+    least_foreshortening: f64,
 }
 
 impl Lens {
-    fn new(view: &View) -> Self {
+    fn new(view: &View, flat: bool) -> Self {
         let [x, y, depth] = [0, 1, 3].map(|row| view.world_to_clip.row(row).as_dvec4());
         // The filter of a pixel at the edge of the picture reaches past it.
         let [wide, high] = view.size.map(|pixels| depth * (1.0 + 4.0 / f64::from(pixels.max(1))));
@@ -136,12 +163,14 @@ impl Lens {
             planes,
             micropolygons_per_unit,
             bound: f64::from(view.bound).max(0.0),
+            least_foreshortening: if flat { 1.0 / 16.0 } else { 0.25 },
         }
     }
 
-    fn sees(&self, hull: &[DVec3], bulge: f64) -> bool {
-        let outside = |plane: &DVec4| hull.iter().all(|point| plane.dot(point.extend(1.0)) < -self.bound - bulge);
-        !self.planes.iter().any(outside)
+    fn distance_outside(&self, hull: &[DVec3]) -> f64 {
+        let beyond =
+            |plane: &DVec4| hull.iter().map(|point| -plane.dot(point.extend(1.0))).fold(f64::INFINITY, f64::min);
+        self.planes.iter().map(beyond).fold(f64::NEG_INFINITY, f64::max)
     }
 
     /// What is nearer than the displacement is high will be somewhere else by the time it is seen.
@@ -149,14 +178,13 @@ impl Lens {
         point.distance(self.eye).max(0.25 * self.bound).max(1e-30)
     }
 
-    /// In micropolygons. A step along the line of sight counts for a little, and for more where displacement is
-    /// large enough on the screen to turn it towards the eye.
-    fn length(&self, start: DVec3, end: DVec3) -> f64 {
-        let (middle, step) = (start.midpoint(end), end - start);
+    /// A step, in micropolygons. Its part along the line of sight counts for a little, and for more where displacement is
+    /// large enough to turn it towards the eye.
+    fn seen(&self, middle: DVec3, step: DVec3) -> DVec3 {
         let sight = (middle - self.eye).normalize_or_zero();
-        let distance = self.distance(middle).max(0.25 * step.length()).min(f64::MAX);
-        let scale = self.micropolygons_per_unit / self.depth.dot(middle.extend(1.0)).clamp(0.7 * distance, distance);
-        let foreshortening = (self.bound * scale / 128.0).clamp(1.0 / 16.0, 1.0 / 4.0);
-        (step - sight * (step.dot(sight) * (1.0 - foreshortening))).length() * scale
+        let distance = self.distance(middle).max(0.25 * step.length());
+        let scale = self.micropolygons_per_unit / self.depth.dot(middle.extend(1.0)).min(distance).max(0.7 * distance);
+        let foreshortening = (2.0 * self.bound / distance).clamp(self.least_foreshortening, 0.25);
+        (step - sight * (step.dot(sight) * (1.0 - foreshortening))) * scale
     }
 }
