@@ -105,9 +105,6 @@ impl ControlMesh {
             let faces = triangulate::faces(&cage, &of_corner, &mut notes);
             (cage.points, faces, Surface::Polygons)
         };
-        if faces.is_empty() {
-            return Err(Error::new("no face of the mesh has any area"));
-        }
         let projector = (projected && (options.subdiv || !projector.is_linear())).then_some(projector);
         let mut mesh = Self { points, wedges, faces, projector, surface, placement, attributes, notes, flat: false };
         mesh.flat = !options.subdiv && (0..mesh.faces.len()).all(|face| mesh.is_face_flat(face as FaceId));

@@ -28,12 +28,7 @@ pub fn faces(cage: &Cage, wedge_of: &[WedgeId], notes: &mut Vec<String>) -> Vec<
             faces.push(Face([a, b, c, d]));
             continue;
         }
-        let simple = clip_ears(&outline, |triangle| {
-            let [a, b, c] = triangle.map(|corner| cage.corners[corners.start + corner]);
-            if a != b && b != c && c != a {
-                faces.push(Face([wedges[triangle[0]], wedges[triangle[1]], wedges[triangle[2]], NONE]));
-            }
-        });
+        let simple = clip_ears(&outline, |[a, b, c]| faces.push(Face([wedges[a], wedges[b], wedges[c], NONE])));
         tangled += usize::from(!simple);
     }
     if tangled > 0 {

@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::plan::{Counts, Plan};
 use super::{Budget, Dicing, View, stitch};
 use crate::error::{Error, Result};
-use crate::geometry::{ControlMesh, Topology};
+use crate::geometry::{ControlMesh, Topology, VertexId};
 
 /// Vertices and the places on rims are counted in 32 bits.
 const MOST_VERTICES: u64 = 500_000_000;
@@ -15,7 +15,6 @@ const TRIALS: usize = 60;
 
 /// Everything about the micropolygons that is the same in every frame.
 pub struct Diced {
-    pub(in crate::geometry) mesh: Arc<ControlMesh>,
     pub(in crate::geometry) layout: Layout,
     pub(in crate::geometry) topology: Arc<Topology>,
     dicing: Dicing,
@@ -26,33 +25,11 @@ impl Diced {
     pub fn new(mesh: Arc<ControlMesh>, dicing: Dicing, budget: Budget) -> Result<Self> {
         check(dicing)?;
         let limit = budget.max_vertices.min(MOST_VERTICES);
-        if mesh.is_points() {
-            refuse_past(limit, mesh.points.len() as u64, "")?;
-            let mut layout = Layout::default();
-            layout.inner_count = mesh.points.len();
-            return Ok(Self { mesh, layout, topology: Arc::default(), dicing, open_edges: 0 });
-        }
-        let wanted = match dicing {
-            Dicing::Camera(view) => view.max_vertices.min(limit),
-            _ => u64::MAX,
-        };
-        let mut room = wanted;
-        loop {
-            let (plan, counts) = fit(&mesh, dicing, room, budget.max_triangles)?;
-            refuse_past(limit, counts.vertices, "about ")?;
-            let (layout, leaders) = Layout::new(&plan, &counts);
-            let (dicing, vertices) = (plan.dicing, (layout.shared_count() + layout.inner_count) as u64);
-            drop(plan);
-            if vertices > wanted && room > 0 && matches!(dicing, Dicing::Camera(_)) {
-                // The twins at seams and hard edges did not fit.
-                room = (counts.vertices * wanted / vertices).min(room - room.div_ceil(16));
-                continue;
-            }
-            refuse_past(limit, vertices, "")?;
-            let open_edges = layout.open_edges(&leaders);
-            let triangles = stitch::triangles(&mesh, &layout, &leaders, counts.triangles as usize);
-            return Ok(Self { mesh, layout, topology: Arc::new(Topology { triangles, leaders }), dicing, open_edges });
-        }
+        let (dicing, (layout, leaders)) = lay_out(mesh, dicing, limit, budget.max_triangles)?;
+        refuse_past(limit, layout.vertex_count() as u64, "")?;
+        let open_edges = layout.open_edges(&leaders);
+        let triangles = stitch::triangles(&layout, &leaders, dicing);
+        Ok(Self { layout, topology: Arc::new(Topology { triangles, leaders }), dicing, open_edges })
     }
 
     /// As it was used, after any coarsening to fit the budget.
@@ -61,7 +38,7 @@ impl Diced {
     }
 
     pub fn vertex_count(&self) -> usize {
-        self.layout.shared_count() + self.layout.inner_count
+        self.layout.vertex_count()
     }
 
     /// Edges of micropolygons that lack a neighbour wound the same way. A closed mesh has none.
@@ -109,24 +86,55 @@ fn coarsened(dicing: Dicing, factor: f64) -> Dicing {
     }
 }
 
-/// The plan nearest to `dicing` that has room. If none has room for the vertices, the mesh is left undiced.
-fn fit(mesh: &ControlMesh, dicing: Dicing, vertices: u64, triangles: Option<u64>) -> Result<(Plan<'_>, Counts)> {
-    let triangles = triangles.unwrap_or(u64::MAX);
-    let fewest: u64 = mesh.faces.iter().map(|face| face.wedges().len() as u64 - 2).sum();
+/// Returns the dicing that fits, with the results of [`Layout::new`].
+fn lay_out(
+    mesh: Arc<ControlMesh>,
+    dicing: Dicing,
+    limit: u64,
+    triangles: Option<u64>,
+) -> Result<(Dicing, (Layout, Vec<VertexId>))> {
+    if mesh.is_points() {
+        return Ok((dicing, Layout::undiced(mesh)));
+    }
+    let (triangles, fewest) = (triangles.unwrap_or(u64::MAX), fewest_triangles(&mesh));
     if fewest > triangles {
         return Err(Error::new(format!(
             "the mesh has {fewest} triangles before dicing, past the limit of {triangles}"
         )));
     }
-    let attempt = |dicing| Plan::new(mesh, dicing, vertices.min(triangles) / 16).map(|plan| (plan.count(), plan));
-    let dicing = match dicing {
+    let (dicing, wanted) = match dicing {
         Dicing::Rate(rate) => {
             let most = (triangles / fewest).isqrt() * u64::from(mesh.faces_per_edge());
-            Dicing::Rate(u64::from(rate).min(most) as u32)
+            (Dicing::Rate(u64::from(rate).min(most) as u32), u64::MAX)
         }
-        other => other,
+        Dicing::Edge(_) => (dicing, u64::MAX),
+        Dicing::Camera(view) => (dicing, view.max_vertices.min(limit)),
     };
+    let mut room = wanted;
+    while dicing != Dicing::Rate(1) && room > 0 {
+        let Some((plan, counts)) = fit(&mesh, dicing, room, triangles) else { break };
+        refuse_past(limit, counts.vertices, "about ")?;
+        if counts.triangles == fewest {
+            return Ok((plan.dicing, Layout::undiced(mesh)));
+        }
+        let laid_out = Layout::new(Arc::clone(&mesh), &plan, &counts);
+        let vertices = laid_out.0.vertex_count() as u64;
+        if vertices <= wanted {
+            return Ok((plan.dicing, laid_out));
+        }
+        // The twins at seams and hard edges did not fit.
+        room = (counts.vertices * wanted / vertices).min(room - room.div_ceil(16));
+    }
+    Ok((Dicing::Rate(1), Layout::undiced(mesh)))
+}
 
+fn fewest_triangles(mesh: &ControlMesh) -> u64 {
+    mesh.faces.iter().map(|face| face.wedges().len() as u64 - 2).sum()
+}
+
+/// The plan nearest to `dicing` that has room, if any has.
+fn fit(mesh: &ControlMesh, dicing: Dicing, vertices: u64, triangles: u64) -> Option<(Plan<'_>, Counts)> {
+    let attempt = |dicing| Plan::new(mesh, dicing, vertices.min(triangles) / 16).map(|plan| (plan.count(), plan));
     // The factor is known to lie between these.
     let (mut too_fine, mut coarse_enough, mut factor, mut best) = (1.0, f64::INFINITY, 1.0_f64, None);
     // A picture is made once and soon; an exported mesh should use what it is allowed.
@@ -138,7 +146,7 @@ fn fit(mesh: &ControlMesh, dicing: Dicing, vertices: u64, triangles: Option<u64>
         });
         if load <= 1.0 {
             (coarse_enough, best) = (factor, tried);
-        } else if tried.is_some_and(|(counts, _)| counts.triangles == fewest) {
+        } else if tried.is_some_and(|(counts, _)| counts.triangles == fewest_triangles(mesh)) {
             break;
         } else {
             too_fine = factor;
@@ -149,7 +157,5 @@ fn fit(mesh: &ControlMesh, dicing: Dicing, vertices: u64, triangles: Option<u64>
         let guess = factor * (load * 2.0 / (1.0 + full_enough)).sqrt();
         factor = if best.is_some() { (too_fine * coarse_enough).sqrt() } else { guess.max(factor * factor.min(1.2)) };
     }
-    let (counts, plan) =
-        best.or_else(|| attempt(Dicing::Rate(1))).ok_or_else(|| Error::new("the mesh cannot be diced"))?;
-    Ok((plan, counts))
+    best.map(|(counts, plan)| (plan, counts))
 }

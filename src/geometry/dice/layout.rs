@@ -1,26 +1,39 @@
 //! Numbers the vertices: first those on the rims of patches, then each patch's inner ones, row by row.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::piece::NodeId;
-use super::plan::{Counts, Plan, Run};
-use super::shape::{Pattern, Shape};
+use super::outline::Run;
+use super::piece::{NodeId, Piece};
+use super::plan::{Counts, Plan};
+use super::shape::{Pattern, Shape, Stretch};
 use crate::geometry::control::{FaceId, WedgeId};
 use crate::geometry::{ControlMesh, VertexId};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Patch {
+pub struct Patch<'a> {
     pub face: FaceId,
-    shape: u32,
-    /// Where its rim starts in `Layout::rims`.
-    rim: u32,
+    pub shape: &'a Shape,
+    pub rim: &'a [VertexId],
     /// How many inner vertices the patches before it have.
     pub inner: u32,
 }
 
-#[derive(Default)]
+/// A [`Patch`], as indices.
+struct Record {
+    face: FaceId,
+    shape: u32,
+    rim: u32,
+    inner: u32,
+}
+
 pub struct Layout {
-    pub patches: Vec<Patch>,
+    pub mesh: Arc<ControlMesh>,
+    /// Empty if the mesh is not diced at all. Then each face is a patch and each wedge a vertex, which saves a scan of
+    /// millions of faces a third of its memory.
+    records: Vec<Record>,
     shapes: Vec<Shape>,
     rims: Vec<VertexId>,
     /// For each rim vertex, the first one at its position that no hard edge parts it from.
@@ -30,9 +43,9 @@ pub struct Layout {
 
 impl Layout {
     /// Also returns the first vertex at the position of each rim vertex.
-    pub fn new(plan: &Plan, counts: &Counts) -> (Self, Vec<VertexId>) {
-        let (patches, rims) = (Vec::with_capacity(counts.patches as usize), Vec::with_capacity(counts.rim as usize));
-        let mut layout = Self { patches, rims, ..Self::default() };
+    pub fn new(mesh: Arc<ControlMesh>, plan: &Plan, counts: &Counts) -> (Self, Vec<VertexId>) {
+        let (records, rims) = (Vec::with_capacity(counts.patches as usize), Vec::with_capacity(counts.rim as usize));
+        let mut layout = Self { records, rims, ..Self::empty(mesh) };
         let mut twins = Twins::new(counts.nodes as usize);
         let (mut known, mut shape) = (FxHashMap::<Pattern, u32>::default(), 0);
         plan.for_each_outline(|outline| {
@@ -44,7 +57,7 @@ impl Layout {
                 });
             }
             let (rim, inner) = (layout.rims.len() as u32, layout.inner_count as u32);
-            layout.patches.push(Patch { face: outline.face, shape, rim, inner });
+            layout.records.push(Record { face: outline.face, shape, rim, inner });
             layout.inner_count += layout.shapes[shape as usize].inner_count() as usize;
             for run in outline.runs {
                 twins.claim_run(plan.mesh, outline.face, run, &mut layout.rims);
@@ -54,12 +67,49 @@ impl Layout {
         (layout, twins.leaders)
     }
 
-    pub fn shape(&self, patch: &Patch) -> &Shape {
-        &self.shapes[patch.shape as usize]
+    fn empty(mesh: Arc<ControlMesh>) -> Self {
+        let (records, shapes, rims, smooth_leaders) = Default::default();
+        Self { mesh, records, shapes, rims, smooth_leaders, inner_count: 0 }
     }
 
-    pub fn rim(&self, patch: &Patch) -> &[VertexId] {
-        &self.rims[patch.rim as usize..][..self.shape(patch).rim_count() as usize]
+    /// Like [`Self::new`], for a rate of 1. Loose points are inner vertices of no patch.
+    pub fn undiced(mesh: Arc<ControlMesh>) -> (Self, Vec<VertexId>) {
+        if mesh.is_points() {
+            return (Self { inner_count: mesh.points.len(), ..Self::empty(mesh) }, Vec::new());
+        }
+        let shape = |corners: usize| {
+            let stretch = |side: usize| Stretch { start: Piece::place(side, corners), side: side as u8, rate: 1 };
+            Shape::new(Pattern { lattice: [1, 1], stretches: (0..corners).map(stretch).collect() })
+        };
+        let mut first_at = vec![UNCLAIMED; mesh.points.len()];
+        let leaders = mesh.wedges.iter().zip(0..).map(|(wedge, vertex)| {
+            let first = &mut first_at[wedge.point as usize];
+            *first = vertex.min(*first);
+            *first
+        });
+        let (leaders, smooth_leaders) = (leaders.collect(), mesh.wedges.iter().map(|wedge| wedge.smooth).collect());
+        (Self { shapes: vec![shape(3), shape(4)], smooth_leaders, ..Self::empty(mesh) }, leaders)
+    }
+
+    pub fn all_patches(&self) -> impl Iterator<Item = Patch<'_>> {
+        self.patches(0..self.records.len().max(self.mesh.faces.len()))
+    }
+
+    pub fn patches(&self, indices: Range<usize>) -> impl Iterator<Item = Patch<'_>> {
+        indices.map(|index| match self.records.get(index) {
+            Some(&Record { face, shape, rim, inner }) => {
+                let shape = &self.shapes[shape as usize];
+                Patch { face, shape, rim: &self.rims[rim as usize..][..shape.rim_count() as usize], inner }
+            }
+            None => {
+                let rim = self.mesh.faces[index].wedges();
+                Patch { face: index as FaceId, shape: &self.shapes[rim.len() - 3], rim, inner: 0 }
+            }
+        })
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.shared_count() + self.inner_count
     }
 
     pub fn shared_count(&self) -> usize {
@@ -69,7 +119,7 @@ impl Layout {
     /// Counts the edges that are not walked as often one way as the other.
     pub fn open_edges(&self, leaders: &[VertexId]) -> u64 {
         let for_each_edge = |visit: &mut dyn FnMut(VertexId, VertexId)| {
-            for rim in self.patches.iter().map(|patch| self.rim(patch)) {
+            for Patch { rim, .. } in self.all_patches() {
                 let mut from = leaders[rim[rim.len() - 1] as usize];
                 for to in rim.iter().map(|&vertex| leaders[vertex as usize]) {
                     visit(from, to);

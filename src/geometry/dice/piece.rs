@@ -59,14 +59,18 @@ impl Piece {
     pub fn whole(mesh: &ControlMesh, face: FaceId) -> Self {
         let wedges = mesh.faces[face as usize].wedges();
         let count = wedges.len();
-        let places = [IVec2::ZERO, IVec2::X, if count == 3 { IVec2::Y } else { IVec2::ONE }, IVec2::Y];
         let mut corners = [Corner::default(); 4];
         for (k, &wedge) in wedges.iter().enumerate() {
             let arriving = if k == 0 { count - 1 } else { k - 1 };
             let node = mesh.wedges[wedge as usize].point;
-            corners[k] = Corner { node, place: places[k] * UNIT, sides: 1 << k | 1 << arriving };
+            corners[k] = Corner { node, place: Self::place(k, count), sides: 1 << k | 1 << arriving };
         }
         Self { face, corners, count }
+    }
+
+    /// Where a corner of a whole face is.
+    pub fn place(corner: usize, count: usize) -> IVec2 {
+        [IVec2::ZERO, IVec2::X, if count == 3 { IVec2::Y } else { IVec2::ONE }, IVec2::Y][corner] * UNIT
     }
 
     pub fn corners(&self) -> &[Corner] {

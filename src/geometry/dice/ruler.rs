@@ -1,9 +1,10 @@
 //! Measures lines on the surface in micropolygons.
 
-use glam::{DVec2, DVec3, DVec4};
+use glam::{DVec2, DVec3};
 
+use super::Dicing;
+use super::lens::Lens;
 use super::piece::Piece;
-use super::{Dicing, View};
 use crate::geometry::ControlMesh;
 use crate::geometry::control::FaceSurface;
 
@@ -16,6 +17,13 @@ const PIECE_ANGLE: f64 = 0.25;
 /// However thin micropolygons are on the screen, their rates are not lowered by more than this factor.
 const LEAST_THINNING: f64 = 0.4;
 
+/// Curves are measured by so many chords for an edge length.
+const CHORDS: u32 = 8;
+/// A piece is halved for an edge length if its longest chord is more than this times the mean.
+const UNEVEN: f64 = 1.25;
+/// But not at a rate that will be refused anyway.
+const HOPELESS_RATE: u32 = 20_000;
+
 pub struct Ruler<'a> {
     mesh: &'a ControlMesh,
     dicing: Dicing,
@@ -27,9 +35,16 @@ pub struct Ruler<'a> {
     thinning: f64,
 }
 
+#[derive(Clone, Copy)]
+struct Reading {
+    rate: u32,
+    /// Whether equal steps of `uv` differ much in length, as they do near an irregular point of a limit surface.
+    uneven: bool,
+}
+
 impl<'a> Ruler<'a> {
     pub fn new(mesh: &'a ControlMesh, dicing: Dicing) -> Self {
-        let lens = if let Dicing::Camera(view) = dicing { Some(Lens::new(&view, mesh.is_flat())) } else { None };
+        let lens = Lens::of(dicing, mesh);
         Self { mesh, dicing, lens, piece: Piece::whole(mesh, 0), surface: mesh.face_surface(0), thinning: 1.0 }
     }
 
@@ -65,25 +80,38 @@ impl<'a> Ruler<'a> {
 
     /// Into how many equal steps of `uv` a line must be cut.
     pub fn rate(&mut self, from: DVec2, to: DVec2) -> u32 {
+        self.measure(from, to).rate
+    }
+
+    fn measure(&mut self, from: DVec2, to: DVec2) -> Reading {
+        let even = |rate: u32| Reading { rate: rate.min(HIGHEST_RATE), uneven: false };
         let (chords, steps_per_unit) = match self.dicing {
-            Dicing::Rate(rate) => return rate.div_ceil(self.mesh.faces_per_edge()).min(HIGHEST_RATE),
-            Dicing::Edge(edge) => (8, 1.0 / f64::from(edge)),
-            Dicing::Camera(_) if self.thinning == 0.0 => return 1,
+            Dicing::Rate(rate) => return even(rate.div_ceil(self.mesh.faces_per_edge())),
+            Dicing::Edge(edge) => (CHORDS, 1.0 / f64::from(edge)),
+            Dicing::Camera(_) if self.thinning == 0.0 => return even(1),
             Dicing::Camera(_) => (2, self.thinning),
         };
         // The fastest part of a curve is a little faster than its fastest chord.
         let (chords, allowance) = if self.mesh.is_curved() { (chords, 1.04) } else { (1, 1.0 - 1e-6) };
-        let (mut start, mut longest) = (self.position(from), 0.0_f64);
+        let (mut start, mut longest, mut total) = (self.position(from), 0.0_f64, 0.0);
         for chord in 1..=chords {
             let end = self.position(from.lerp(to, f64::from(chord) / f64::from(chords)));
-            let step = self.lens.as_ref().map_or(end - start, |lens| lens.seen(start.midpoint(end), end - start));
-            (start, longest) = (end, longest.max(step.length()));
+            let step =
+                self.lens.as_ref().map_or(end - start, |lens| lens.seen(start.midpoint(end), end - start)).length();
+            (start, longest, total) = (end, longest.max(step), total + step);
         }
-        ((longest * f64::from(chords) * allowance * steps_per_unit).ceil() as u32).clamp(1, HIGHEST_RATE)
+        let at_fastest = longest * f64::from(chords);
+        let rate = ((at_fastest * allowance * steps_per_unit).ceil() as u32).clamp(1, HIGHEST_RATE);
+        Reading { rate, uneven: rate > 2 * CHORDS && at_fastest > UNEVEN * total }
     }
 
     /// The rates that the piece wants along its first side and along its last.
     pub fn lattice(&mut self) -> [u32; 2] {
+        self.readings().map(|reading| reading.rate)
+    }
+
+    /// The worst of some lines across the piece, along each axis.
+    fn readings(&mut self) -> [Reading; 2] {
         let piece = self.piece;
         let lines: &[f64] = match self.dicing {
             Dicing::Rate(_) => &[0.0],
@@ -92,12 +120,14 @@ impl<'a> Ruler<'a> {
             Dicing::Edge(_) => &[0.0, 0.25, 0.5, 0.75, 1.0],
             Dicing::Camera(_) => &[0.0, 0.5, 1.0],
         };
-        lines.iter().fold([1, 1], |[along, across], &at| {
-            [
-                along.max(self.rate(piece.uv(0.0, at), piece.uv(1.0, at))),
-                across.max(self.rate(piece.uv(at, 0.0), piece.uv(at, 1.0))),
-            ]
-        })
+        let mut worst = [Reading { rate: 1, uneven: false }; 2];
+        for &at in lines {
+            for (worst, [from, to]) in worst.iter_mut().zip([[(0.0, at), (1.0, at)], [(at, 0.0), (at, 1.0)]]) {
+                let reading = self.measure(piece.uv(from.0, from.1), piece.uv(to.0, to.1));
+                *worst = Reading { rate: worst.rate.max(reading.rate), uneven: worst.uneven || reading.uneven };
+            }
+        }
+        worst
     }
 
     /// How far the piece is outside the picture, in world units.
@@ -118,9 +148,14 @@ impl<'a> Ruler<'a> {
         [0, 1, 2, last].map(|corner| self.position(self.piece.corners()[corner].uv()))
     }
 
-    /// The axis along which the piece should be halved for the camera, if any.
+    /// The axis along which the piece should be halved, if any.
     pub fn axis_to_halve(&mut self) -> Option<usize> {
-        let (lens, rates) = (self.lens?, self.lattice());
+        let readings = self.readings();
+        let rates = readings.map(|reading| reading.rate);
+        let Some(lens) = self.lens else {
+            let uneven = (0..2).filter(|&axis| readings[axis].uneven && self.piece.can_halve(axis));
+            return uneven.max_by_key(|&axis| rates[axis]).filter(|_| rates[0].max(rates[1]) < HOPELESS_RATE);
+        };
         if rates[0].max(rates[1]) <= 4 {
             return None;
         }
@@ -133,58 +168,5 @@ impl<'a> Ruler<'a> {
         });
         let axis = usize::from(excess[1] > excess[0]);
         (excess[axis] > 1.0 && self.piece.can_halve(axis)).then_some(axis)
-    }
-}
-
-/// A view, in the form that measuring needs.
-#[derive(Clone, Copy)]
-struct Lens {
-    eye: DVec3,
-    depth: DVec4,
-    /// The sides of the frustum and the plane of the eye, as signed distances that are positive inside.
-    planes: [DVec4; 5],
-    /// At a depth of 1.
-    micropolygons_per_unit: f64,
-    bound: f64,
-    /// A flat surface may run to the horizon; a round one needs its outline fine.
-    least_foreshortening: f64,
-}
-
-impl Lens {
-    fn new(view: &View, flat: bool) -> Self {
-        let [x, y, depth] = [0, 1, 3].map(|row| view.world_to_clip.row(row).as_dvec4());
-        // The filter of a pixel at the edge of the picture reaches past it.
-        let [wide, high] = view.size.map(|pixels| depth * (1.0 + 4.0 / f64::from(pixels.max(1))));
-        let planes = [wide + x, wide - x, high + y, high - y, depth].map(|plane| plane / plane.truncate().length());
-        let micropolygons_per_unit = f64::from(view.pixels_per_unit) / f64::from(view.micropolygon_pixels);
-        Self {
-            eye: view.eye.as_dvec3(),
-            depth: planes[4],
-            planes,
-            micropolygons_per_unit,
-            bound: f64::from(view.bound).max(0.0),
-            least_foreshortening: if flat { 1.0 / 16.0 } else { 0.25 },
-        }
-    }
-
-    fn distance_outside(&self, hull: &[DVec3]) -> f64 {
-        let beyond =
-            |plane: &DVec4| hull.iter().map(|point| -plane.dot(point.extend(1.0))).fold(f64::INFINITY, f64::min);
-        self.planes.iter().map(beyond).fold(f64::NEG_INFINITY, f64::max)
-    }
-
-    /// What is nearer than the displacement is high will be somewhere else by the time it is seen.
-    fn distance(&self, point: DVec3) -> f64 {
-        point.distance(self.eye).max(0.25 * self.bound).max(1e-30)
-    }
-
-    /// A step, in micropolygons. Its part along the line of sight counts for a little, and for more where displacement is
-    /// large enough to turn it towards the eye.
-    fn seen(&self, middle: DVec3, step: DVec3) -> DVec3 {
-        let sight = (middle - self.eye).normalize_or_zero();
-        let distance = self.distance(middle).max(0.25 * step.length());
-        let scale = self.micropolygons_per_unit / self.depth.dot(middle.extend(1.0)).min(distance).max(0.7 * distance);
-        let foreshortening = (2.0 * self.bound / distance).clamp(self.least_foreshortening, 0.25);
-        (step - sight * (step.dot(sight) * (1.0 - foreshortening))) * scale
     }
 }

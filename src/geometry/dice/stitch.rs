@@ -2,39 +2,37 @@
 
 use glam::{DVec2, DVec3};
 
+use super::Dicing;
 use super::layout::{Layout, Patch};
+use super::lens::Lens;
 use super::piece::to_uv;
 use super::shape::Shape;
+use crate::geometry::VertexId;
 use crate::geometry::control::Bilinear;
-use crate::geometry::{ControlMesh, VertexId};
 
-pub fn triangles(mesh: &ControlMesh, layout: &Layout, leaders: &[VertexId], most: usize) -> Vec<[VertexId; 3]> {
-    let mut out = Vec::with_capacity(most);
-    for patch in &layout.patches {
-        let start = out.len();
-        match layout.rim(patch) {
+pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[VertexId; 3]> {
+    let lens = Lens::of(dicing, &layout.mesh);
+    // Euler's formula for a disc.
+    let rims: usize = layout.all_patches().map(|patch| patch.rim.len() - 2).sum();
+    let mut out = Vec::with_capacity(if layout.mesh.is_points() { 0 } else { rims + 2 * layout.inner_count });
+    let leader = |vertex: VertexId| leaders.get(vertex as usize).copied().unwrap_or(vertex);
+    for Patch { face, shape, rim, inner } in layout.all_patches() {
+        let (start, first_inner) = (out.len(), layout.shared_count() as VertexId + inner);
+        match rim {
             &[a, b, c] => out.push([a, b, c]),
-            _ => Stitcher::new(mesh, layout, patch, &mut out).stitch(),
+            _ => {
+                Stitcher { shape, rim, first_inner, face: layout.mesh.shape(face), lens: lens.as_ref(), out: &mut out }
+                    .stitch()
+            }
         }
         // At a pole, half of each cell is a line.
-        let leader = |vertex: VertexId| leaders.get(vertex as usize).copied().unwrap_or(vertex);
-        if layout
-            .rim(patch)
-            .windows(2)
-            .chain([&ends(layout.rim(patch))[..]])
-            .any(|pair| leader(pair[0]) == leader(pair[1]))
-        {
-            let made = out.split_off(start).into_iter();
-            out.extend(
-                made.filter(|&[a, b, c]| leader(a) != leader(b) && leader(b) != leader(c) && leader(c) != leader(a)),
-            );
+        if rim.iter().zip(rim.iter().cycle().skip(1)).any(|(&from, &to)| leader(from) == leader(to)) {
+            let is_line =
+                |triangle: &mut [VertexId; 3]| (0..3).any(|k| leader(triangle[k]) == leader(triangle[(k + 1) % 3]));
+            out.extract_if(start.., is_line).for_each(drop);
         }
     }
     out
-}
-
-fn ends(rim: &[VertexId]) -> [VertexId; 2] {
-    [rim[0], rim[rim.len() - 1]]
 }
 
 #[derive(Clone, Copy)]
@@ -49,15 +47,12 @@ struct Stitcher<'a> {
     first_inner: VertexId,
     /// Stands in for the surface when lengths are compared.
     face: Bilinear,
+    /// With a camera, cells are cut by the diagonal that looks shorter.
+    lens: Option<&'a Lens>,
     out: &'a mut Vec<[VertexId; 3]>,
 }
 
 impl<'a> Stitcher<'a> {
-    fn new(mesh: &ControlMesh, layout: &'a Layout, patch: &Patch, out: &'a mut Vec<[VertexId; 3]>) -> Self {
-        let first_inner = layout.shared_count() as VertexId + patch.inner;
-        Self { shape: layout.shape(patch), rim: layout.rim(patch), first_inner, face: mesh.shape(patch.face), out }
-    }
-
     fn stitch(&mut self) {
         let ([a, b], [first, second, third, fourth]) = (self.shape.lattice.steps, self.shape.on_lattice);
         let column = |i: u32| (1..b).map(move |j| (i, j));
@@ -137,9 +132,15 @@ impl<'a> Stitcher<'a> {
         for j in inset..top {
             // How far the cells at the ends of the row lean; the shorter diagonal goes against the lean.
             let [near, far] = [0.5, f64::from(lattice.steps[0]) - 0.5].map(|i| {
-                let [by_u, by_v] = self.face.tangents(lattice.uv(i, f64::from(j) + 0.5));
-                let [along, across] = lattice.axes.map(|axis| by_u * axis.x + by_v * axis.y);
-                if similar { 1.0 } else { along.dot(across) - 1e-4 * along.length() * across.length() }
+                if similar {
+                    return 1.0;
+                }
+                let uv = lattice.uv(i, f64::from(j) + 0.5);
+                let [by_u, by_v] = self.face.tangents(uv);
+                let steps = [0, 1].map(|axis| lattice.step(axis)).map(|step| by_u * step.x + by_v * step.y);
+                let [along, across] =
+                    self.lens.map_or(steps, |lens| steps.map(|step| lens.seen(self.face.at(uv), step)));
+                along.dot(across) - 1e-4 * (along.length_squared() * across.length_squared()).sqrt()
             });
             let slope = (far - near) / f64::from(lattice.steps[0].max(2) - 1);
             let (mut a, mut d, last) = (self.vertex(inset, j), self.vertex(inset, j + 1), end(j + 1));
@@ -168,15 +169,13 @@ impl<'a> Stitcher<'a> {
         let mut sides: Vec<_> = (0..inner.len()).map(|side| self.side(side)).collect();
         for side in 0..inner.len() {
             let before = (side + inner.len() - 1) % inner.len();
-            let ([.., previous, _], [corner, next, _, ..]) = (&sides[before][..], &sides[side][..]) else { continue };
+            let ([.., _, previous, _], [corner, next, _, ..]) = (&sides[before][..], &sides[side][..]) else {
+                continue;
+            };
             let (previous, corner, next, within) = (*previous, *corner, *next, inner[side][0]);
             // A sharp corner is cut off, where the line from it to the inside would be the longer diagonal.
             let apart = self.length(previous, next);
-            if self.rim_rate(before) > 1
-                && apart > 0.0
-                && apart < 0.8 * self.length(corner, within)
-                && turns_left(previous, next, within)
-            {
+            if apart > 0.0 && apart < 0.8 * self.length(corner, within) && turns_left(previous, next, within) {
                 self.emit([previous, corner, next]);
                 self.emit([previous, next, within]);
                 sides[before].pop();
@@ -184,10 +183,6 @@ impl<'a> Stitcher<'a> {
             }
         }
         sides.iter().zip(inner).for_each(|(side, inner)| self.seam(side, inner));
-    }
-
-    fn rim_rate(&self, side: usize) -> u32 {
-        self.shape.side_starts[side + 1] - self.shape.side_starts[side]
     }
 
     /// Fills the gap between a straight chain and one that runs the same way on its left, by the shorter diagonals.

@@ -3,7 +3,7 @@
 use glam::{DMat2, DVec2, DVec3, Vec3};
 
 use super::Needs;
-use super::tile::Tile;
+use super::tile::{LaneMap, Tile};
 use crate::geometry::ControlMesh;
 use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Sample};
 use crate::simd::{Field, Operand, Register, Registers, arithmetic};
@@ -13,6 +13,8 @@ pub struct Filler<'a> {
     needs: &'a Needs,
     /// Hold each lane's place in its grid, from 0 to 1.
     place: [Register; 2],
+    /// 1 in the part of a folded triangle that is turned round.
+    turned: Register,
     /// Each field's first register.
     fields: [Register; Field::ALL.len()],
     /// The curved face that was filled last.
@@ -23,13 +25,22 @@ pub struct Filler<'a> {
 impl<'a> Filler<'a> {
     pub fn new(mesh: &'a ControlMesh, needs: &'a Needs, scratch: [Register; 4]) -> Self {
         let fields = Field::ALL.map(|field| field.register(0));
-        Self { mesh, needs, place: [scratch[0], scratch[1]], fields, surface: None, samples: Vec::new() }
+        Self {
+            mesh,
+            needs,
+            place: [scratch[0], scratch[1]],
+            turned: scratch[2],
+            fields,
+            surface: None,
+            samples: Vec::new(),
+        }
     }
 
     /// Fills all but `Real`, in a window that is the tile's lanes.
     pub fn fill(&mut self, registers: &mut Registers, tile: &Tile) {
         let (mesh, grid, face) = (self.mesh, tile.grid(), &self.mesh.faces[tile.patch.face as usize]);
-        registers.grid_places(self.place, tile.start, tile.size, grid.steps);
+        let LaneMap { start, size, steps, folded } = tile.map;
+        registers.grid_places([self.place[0], self.place[1], self.turned], start, size, steps, folded);
         let [along, across] = grid.axes;
         let corners = [grid.origin, grid.origin + along, grid.origin + across, grid.origin + along + across];
         let over = |values: Bilinear| corners.map(|uv| values.at(uv));
@@ -106,8 +117,10 @@ impl<'a> Filler<'a> {
         let (face, grid) = (tile.patch.face, tile.grid());
         self.surface.take_if(|(known, _)| *known != face);
         let (_, surface) = self.surface.get_or_insert_with(|| (face, self.mesh.face_surface(face)));
-        let uv = |i: usize, j: usize| grid.uv(f64::from(tile.start[0]) + i as f64, f64::from(tile.start[1]) + j as f64);
-        surface.sample_grid(tile.size, uv, &mut self.samples);
+        let uv = |i: usize, j: usize| {
+            grid.uv(f64::from(tile.map.start[0]) + i as f64, f64::from(tile.map.start[1]) + j as f64)
+        };
+        surface.sample_grid(tile.map.size, uv, &mut self.samples);
         self.samples.resize(tile.lanes(), self.samples[self.samples.len() - 1]);
 
         self.spread(registers, Field::P, |sample| sample.position);
@@ -142,19 +155,20 @@ impl<'a> Filler<'a> {
 
     fn parameters(&self, registers: &mut Registers, tile: &Tile, corners: [DVec2; 4]) {
         let window = || self.mesh.window(tile.patch.face);
-        let mut set = |field: Field, values: &[f64]| {
+        let mut set = |field: Field, values: &[f64], when_turned: f64| {
             for (component, &value) in values.iter().enumerate() {
-                registers.bilinear(self.register(field, component), self.place, [value as f32; 4]);
+                let ends = [1.0, when_turned, 1.0, when_turned].map(|sign| (value * sign) as f32);
+                registers.bilinear(self.register(field, component), [self.turned; 2], ends);
             }
         };
         if self.wants(Field::Steps) {
-            let [along, across] = [0, 1].map(|axis| (window().matrix2 * tile.shape.lattice.step(axis)).abs());
-            set(Field::Steps, &along.max(across).to_array());
+            let [along, across] = [0, 1].map(|axis| (window().matrix2 * tile.patch.shape.lattice.step(axis)).abs());
+            set(Field::Steps, &along.max(across).to_array(), 1.0);
         }
         if self.wants(Field::Jacobian) {
             let by_lane = window().matrix2 * DMat2::from_cols(tile.grid().step(0), tile.grid().step(1));
             let by_uv = if by_lane.determinant() == 0.0 { DMat2::ZERO } else { by_lane.inverse() };
-            set(Field::Jacobian, &by_uv.to_cols_array());
+            set(Field::Jacobian, &by_uv.to_cols_array(), if tile.map.folded { -1.0 } else { 1.0 });
         }
         if self.wants(Field::Uv) {
             self.blend(registers, Field::Uv, corners.map(|uv| window().transform_point2(uv).extend(0.0)));

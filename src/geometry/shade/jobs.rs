@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::BATCH_LANES;
 use super::tile::{Tile, tile_size};
-use crate::geometry::Diced;
+
 use crate::geometry::dice::Layout;
 
 /// About how many lanes a job has.
@@ -18,9 +18,8 @@ pub struct Job {
     pub inner: Range<usize>,
 }
 
-pub fn jobs(diced: &Diced, border: usize) -> Vec<Job> {
-    let layout = &diced.layout;
-    if diced.mesh.is_points() {
+pub fn jobs(layout: &Layout, border: usize) -> Vec<Job> {
+    if layout.mesh.is_points() {
         let (count, each) = (layout.inner_count, JOB_LANES / (2 * border + 1).pow(2));
         return (0..count)
             .step_by(each)
@@ -28,8 +27,8 @@ pub fn jobs(diced: &Diced, border: usize) -> Vec<Job> {
             .collect();
     }
     let (mut jobs, mut lanes) = (Vec::<Job>::new(), JOB_LANES);
-    for (index, patch) in layout.patches.iter().enumerate() {
-        let shape = layout.shape(patch);
+    for (index, patch) in layout.all_patches().enumerate() {
+        let shape = patch.shape;
         let [width, height] = shape.lattice.steps.map(|steps| steps + 1);
         let inner_before = |row: u32| (patch.inner + shape.inner_before(row)) as usize;
         let job = |rows: Range<u32>| Job {
@@ -59,22 +58,21 @@ impl Job {
     /// In order of width, since the tiles of a batch have the same.
     pub fn tiles<'a>(&self, layout: &'a Layout, border: usize) -> Vec<Tile<'a>> {
         let mut tiles = Vec::with_capacity(self.patches.len());
-        for patch in &layout.patches[self.patches.clone()] {
-            let shape = layout.shape(patch);
-            let rows = self.rows.start..self.rows.end.min(shape.lattice.steps[1] + 1);
-            Tile::cover(patch, shape, rows, border as u32, &mut tiles);
+        for patch in layout.patches(self.patches.clone()) {
+            let rows = self.rows.start..self.rows.end.min(patch.shape.lattice.steps[1] + 1);
+            Tile::cover(patch, rows, border as u32, &mut tiles);
         }
-        tiles.sort_by_key(|tile| tile.size[0]);
+        tiles.sort_by_key(Tile::width);
         tiles
     }
 }
 
 pub fn batches<'a, 'b>(mut tiles: &'a [Tile<'b>]) -> impl Iterator<Item = &'a [Tile<'b>]> {
     std::iter::from_fn(move || {
-        let (width, mut lanes) = (tiles.first()?.size[0], 0);
+        let (width, mut lanes) = (tiles.first()?.width(), 0);
         let fits = |tile: &&Tile| {
             lanes += tile.lanes();
-            tile.size[0] == width && lanes <= BATCH_LANES
+            tile.width() == width && lanes <= BATCH_LANES
         };
         let count = tiles.iter().take_while(fits).count();
         tiles.split_off(..count.max(1))

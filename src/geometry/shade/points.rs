@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3};
 
 use super::Needs;
-use super::weld::Routes;
+use super::weld::{Routes, Span};
 use crate::geometry::ControlMesh;
 use crate::simd::{Field, Registers};
 
@@ -14,7 +14,11 @@ pub fn fill(mesh: &ControlMesh, needs: &Needs, points: Range<usize>, registers: 
     registers.set_window(0..points.len() * side * side);
     registers.set_row_length(side);
     for (k, point) in points.clone().enumerate() {
-        routes.inner.push((k * side * side + side * side / 2, point..point + 1));
+        routes.inner.push(Span {
+            lane: k * side * side + side * side / 2,
+            vertices: point..point + 1,
+            backwards: false,
+        });
     }
     for lane in 0..registers.window().len() {
         let point = (points.start + lane / (side * side)).min(points.end - 1);

@@ -53,7 +53,7 @@ pub fn shade<S: BatchShader>(
     let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
     let (mut logs, mut seconds) = (Vec::new(), 0.0);
 
-    for wave in jobs(diced, shader.needs().border).chunks(JOBS_IN_A_WAVE * rayon::current_num_threads()) {
+    for wave in jobs(&diced.layout, shader.needs().border).chunks(JOBS_IN_A_WAVE * rayon::current_num_threads()) {
         let started = Instant::now();
         let work: Vec<_> = wave.iter().map(|job| (job, Harvest::new(channels, &mut inner, &job.inner))).collect();
         // After a failure, only the jobs before it matter.
@@ -107,25 +107,27 @@ fn run_job<S: BatchShader>(
         Ok(())
     };
 
-    if diced.mesh.is_points() {
+    if diced.layout.mesh.is_points() {
         let each = BATCH_LANES / (2 * needs.border + 1).pow(2);
         for first in job.inner.clone().step_by(each) {
             let points = first..job.inner.end.min(first + each);
-            run_batch(&mut |registers, routes| points::fill(&diced.mesh, needs, points.clone(), registers, routes))?;
+            run_batch(&mut |registers, routes| {
+                points::fill(&diced.layout.mesh, needs, points.clone(), registers, routes)
+            })?;
         }
     }
-    let mut filler = Filler::new(&diced.mesh, needs, shader.outputs().scratch);
+    let mut filler = Filler::new(&diced.layout.mesh, needs, shader.outputs().scratch);
     for tiles in batches(&job.tiles(&diced.layout, needs.border)) {
         run_batch(&mut |registers, routes| {
             let mut lane = 0;
             for tile in tiles {
                 registers.set_window(lane..lane + tile.lanes());
                 filler.fill(registers, tile);
-                tile.route(&diced.layout, lane, routes);
+                tile.route(lane, routes);
                 lane += tile.lanes();
             }
             registers.set_window(0..lane);
-            registers.set_row_length(tiles[0].size[0]);
+            registers.set_row_length(tiles[0].width());
         })?;
     }
     Ok(Finished { votes: harvest.into_votes(), logs, shading_seconds, seconds: started.elapsed().as_secs_f64() })

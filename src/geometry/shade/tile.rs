@@ -3,20 +3,37 @@
 use std::ops::Range;
 
 use super::BATCH_LANES;
-use super::weld::Routes;
-use crate::geometry::dice::{Grid, Layout, Patch, Shape};
+use super::weld::{Routes, Span};
+use crate::geometry::dice::{Grid, Patch, Strip};
 use crate::simd::LANES;
+
+/// Which point `(i, j)` of a grid each lane of a rectangle is.
+#[derive(Clone, Copy, Debug)]
+pub struct LaneMap {
+    /// The point in the first lane.
+    pub start: [i32; 2],
+    pub size: [usize; 2],
+    /// How far `i` and `j` go over the whole grid.
+    pub steps: [u32; 2],
+    /// Whether the grid is a triangle whose top half, turned round, fills the space beside its bottom half.
+    pub folded: bool,
+}
+
+impl LaneMap {
+    /// Each half has `border` rings of lanes round it.
+    pub fn folded_triangle(steps: [u32; 2], border: u32) -> Self {
+        let ([a, b], rings) = (steps.map(|steps| steps as usize), border as usize);
+        let size = [a + 2 + 2 * rings + 2 * rings * a.max(b) / b, b / 2 + 1 + 2 * rings];
+        Self { start: [-(border as i32); 2], size, steps, folded: true }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Tile<'a> {
-    pub patch: &'a Patch,
-    pub shape: &'a Shape,
-    /// Which of the shape's strips it is cut from; otherwise from the lattice.
-    strip: Option<u32>,
-    /// The grid point in the first lane.
-    pub start: [i32; 2],
-    /// In lanes, with the border.
-    pub size: [usize; 2],
+    pub patch: Patch<'a>,
+    /// What it is cut from, if not the lattice.
+    strip: Option<&'a Strip>,
+    pub map: LaneMap,
     border: u32,
 }
 
@@ -29,58 +46,83 @@ pub fn tile_size(width: u32, border: u32) -> [u32; 2] {
 
 impl<'a> Tile<'a> {
     /// Covers some rows of a patch's lattice. Its strips go with the first row.
-    pub fn cover(patch: &'a Patch, shape: &'a Shape, rows: Range<u32>, border: u32, tiles: &mut Vec<Self>) {
-        let mut push = |strip, [i, j]: [u32; 2], size: [u32; 2]| {
-            let (start, size) = ([i, j].map(|k| k as i32 - border as i32), size.map(|k| (k + 2 * border) as usize));
-            tiles.push(Self { patch, shape, strip, start, size, border });
+    pub fn cover(patch: Patch<'a>, rows: Range<u32>, border: u32, tiles: &mut Vec<Self>) {
+        let (shape, steps) = (patch.shape, patch.shape.lattice.steps);
+        let tile = |strip: Option<&'a Strip>, first: [u32; 2], size: [u32; 2]| {
+            let (start, size) = (first.map(|k| k as i32 - border as i32), size.map(|k| (k + 2 * border) as usize));
+            let steps = strip.map_or(steps, |strip| strip.grid.steps);
+            Self { patch, strip, map: LaneMap { start, size, steps, folded: false }, border }
         };
-        let [columns, height] = tile_size(shape.lattice.steps[0] + 1, border);
-        for j in rows.clone().step_by(height as usize) {
-            let width = shape.row_end(j) + 1;
-            for i in (0..width).step_by(columns as usize) {
-                push(None, [i, j], [columns.min(width - i), height.min(rows.end - j)]);
+        let whole = tile(None, [0, 0], steps.map(|steps| steps + 1));
+        let folded = Self { map: LaneMap::folded_triangle(steps, border), ..whole };
+        if shape.is_triangle() && folded.lanes() < whole.lanes().min(BATCH_LANES + 1) && rows == (0..steps[1] + 1) {
+            tiles.push(folded);
+        } else {
+            let [columns, height] = tile_size(steps[0] + 1, border);
+            for j in rows.clone().step_by(height as usize) {
+                let (width, height) = (shape.row_end(j) + 1, height.min(rows.end - j));
+                tiles.extend(
+                    (0..width).step_by(columns as usize).map(|i| tile(None, [i, j], [columns.min(width - i), height])),
+                );
             }
         }
-        for (strip, index) in shape.strips.iter().zip(0..).filter(|_| rows.start == 0) {
+        for strip in shape.strips.iter().filter(|_| rows.start == 0) {
             let ([_, height], end) = (tile_size(1, border), strip.grid.steps[1]);
-            (strip.first..end)
-                .step_by(height as usize)
-                .for_each(|j| push(Some(index), [0, j], [1, height.min(end - j)]));
+            tiles.extend(
+                (strip.first..end)
+                    .step_by(height as usize)
+                    .map(|j| tile(Some(strip), [0, j], [1, height.min(end - j)])),
+            );
         }
+    }
+
+    pub fn width(&self) -> usize {
+        self.map.size[0]
     }
 
     /// Each tile starts a block, so that kernels can fill it alone.
     pub fn lanes(&self) -> usize {
-        (self.size[0] * self.size[1]).next_multiple_of(LANES)
+        (self.map.size[0] * self.map.size[1]).next_multiple_of(LANES)
     }
 
     pub fn grid(&self) -> &'a Grid {
-        self.strip.map_or(&self.shape.lattice, |strip| &self.shape.strips[strip as usize].grid)
+        self.strip.map_or(&self.patch.shape.lattice, |strip| &strip.grid)
     }
 
     /// Notes which vertex each real lane is, if the tile starts at `first_lane`.
-    pub fn route(&self, layout: &Layout, first_lane: usize, routes: &mut Routes) {
-        let (shape, rim) = (self.shape, layout.rim(self.patch));
+    pub fn route(&self, first_lane: usize, routes: &mut Routes) {
+        let (LaneMap { start, size, steps, folded }, border) = (self.map, self.border as usize);
         let [columns, rows] = [0, 1].map(|axis| {
-            let first = (self.start[axis] + self.border as i32) as u32;
-            first..first + self.size[axis] as u32 - 2 * self.border
+            let first = (start[axis] + border as i32) as u32;
+            first..first + (size[axis] - 2 * border) as u32
         });
-        for j in rows {
-            let row = first_lane + (j as i32 - self.start[1]) as usize * self.size[0];
-            let lane = |i: u32| row + (i as i32 - self.start[0]) as usize;
-            if let Some(strip) = self.strip {
-                routes.shared.push((lane(0), rim[(shape.strips[strip as usize].slot + j) as usize]));
-                continue;
+        for (j, row) in rows.clone().zip(border..) {
+            let (left, right) = (first_lane + row * size[0] + border, first_lane + (row + 1) * size[0] - border - 1);
+            match self.strip {
+                Some(strip) => routes.shared.push((left, self.patch.rim[(strip.slot + j) as usize])),
+                None => self.route_row(j, &columns, left, false, routes),
             }
-            let inner = columns.start.max(1)..columns.end.min(shape.inner_in_row(j) + 1);
-            if !inner.is_empty() {
-                let first = self.patch.inner + shape.inner_before(j) + inner.start - 1;
-                routes.inner.push((lane(inner.start), first as usize..first as usize + inner.len()));
+            if folded && steps[1] - j >= rows.end {
+                self.route_row(steps[1] - j, &columns, right, true, routes);
             }
-            let (before, after) =
-                (columns.start..inner.start, inner.end.max(inner.start)..columns.end.min(shape.row_end(j) + 1));
-            for i in before.chain(after) {
-                routes.shared.extend(shape.rim_slot(i, j).map(|slot| (lane(i), rim[slot as usize])));
+        }
+    }
+
+    /// `first_lane` holds the first of `columns`.
+    fn route_row(&self, j: u32, columns: &Range<u32>, first_lane: usize, backwards: bool, routes: &mut Routes) {
+        let Patch { shape, rim, .. } = self.patch;
+        let lane = |i: u32| if backwards { first_lane - i as usize } else { first_lane + (i - columns.start) as usize };
+        let inner = columns.start.max(1)..columns.end.min(shape.inner_in_row(j) + 1);
+        if !inner.is_empty() {
+            let first = (self.patch.inner + shape.inner_before(j) + inner.start - 1) as usize;
+            let lane = lane(if backwards { inner.end - 1 } else { inner.start });
+            routes.inner.push(Span { lane, vertices: first..first + inner.len(), backwards });
+        }
+        let (before, after) =
+            (columns.start..inner.start, inner.end.max(inner.start)..columns.end.min(shape.row_end(j) + 1));
+        for i in before.chain(after) {
+            if let Some(slot) = shape.rim_slot(i, j) {
+                routes.shared.push((lane(i), rim[slot as usize]));
             }
         }
     }

@@ -30,11 +30,18 @@ pub struct Channel {
     pub sharing: Sharing,
 }
 
+/// Consecutive lanes that are consecutive inner vertices.
+pub struct Span {
+    pub lane: usize,
+    pub vertices: Range<usize>,
+    /// Whether the first lane is the last vertex.
+    pub backwards: bool,
+}
+
 /// Where the real lanes of a batch go.
 #[derive(Default)]
 pub struct Routes {
-    /// A first lane, and the inner vertices that it and the lanes after it are.
-    pub inner: Vec<(usize, Range<usize>)>,
+    pub inner: Vec<Span>,
     pub shared: Vec<(usize, VertexId)>,
 }
 
@@ -47,7 +54,7 @@ impl Routes {
     pub fn mark_real(&self, registers: &mut Registers) {
         let real = registers.lanes_mut(Field::Real.register(0));
         real.fill(0.0);
-        self.inner.iter().for_each(|(lane, vertices)| real[*lane..][..vertices.len()].fill(1.0));
+        self.inner.iter().for_each(|span| real[span.lane..][..span.vertices.len()].fill(1.0));
         self.shared.iter().for_each(|&(lane, _)| real[lane] = 1.0);
     }
 }
@@ -102,11 +109,14 @@ impl<'a> Harvest<'a> {
 
     fn interleave<const WIDTH: usize>(&mut self, channel: usize, columns: [&[f32]; WIDTH], routes: &Routes) {
         let (targets, _) = self.inner[channel].as_chunks_mut::<WIDTH>();
-        for (lane, vertices) in &routes.inner {
+        for Span { lane, vertices, backwards } in &routes.inner {
             let targets = &mut targets[vertices.start - self.first_inner..][..vertices.len()];
             let sources = columns.map(|column| &column[*lane..][..targets.len()]);
             for (k, target) in targets.iter_mut().enumerate() {
                 *target = std::array::from_fn(|component| sources[component][k]);
+            }
+            if *backwards {
+                targets.reverse();
             }
         }
         let votes = &mut self.shared.values[channel];

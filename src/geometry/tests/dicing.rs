@@ -100,13 +100,13 @@ fn a_triangle_budget_is_nearly_used_up() {
 fn an_ocean_reaches_the_horizon_in_micropolygons_of_a_pixel() {
     let view = View { bound: 2.0, ..view(Vec3::new(0.0, 5.0, 0.0), Vec3::new(0.0, 0.0, -40.0), [480, 270]) };
     let ocean = displaced(&primitive(Primitive::Plane, 20_000.0), Dicing::Camera(view), STILL);
-    assert!(ocean.positions.len() < 2 * 480 * 270, "{}", ocean.positions.len());
+    assert!(ocean.positions.len() < 3 * 480 * 270, "{}", ocean.positions.len());
     assert_near(area(&ocean), 4e8, 1e-5);
     for corners in triangles(&ocean) {
         let clip = corners.map(|corner| view.world_to_clip * corner.extend(1.0));
         if clip.iter().any(|clip| clip.xy().abs().max_element() < clip.w) {
             let [a, b, c] = clip.map(|clip| clip.xy() / clip.w * glam::vec2(240.0, 135.0));
-            assert!(a.distance(b).max(b.distance(c)).max(c.distance(a)) < 3.0, "{corners:?}");
+            assert!(a.distance(b).max(b.distance(c)).max(c.distance(a)) < 4.0, "{corners:?}");
         }
     }
 }

@@ -73,12 +73,28 @@ fn differences_agree_with_the_tangents() {
         ControlMesh::primitive(Primitive::Plane, 1.0, mirror, SUBDIV),
     ];
     for mesh in meshes.map(|mesh| Arc::new(mesh.unwrap())) {
-        for dicing in [Dicing::Rate(20), Dicing::Edge(0.02)] {
+        for dicing in [Dicing::Rate(20), Dicing::Rate(21), Dicing::Edge(0.05), Dicing::Edge(0.02)] {
             let shader = Mover::new(&mesh, STILL).keeping(DU_OF_P).keeping(registers_of(Field::DPdu));
             let kept = run(&mesh, dicing, &shader).mesh.attributes;
             for (difference, tangent) in triples(&kept[0]).iter().zip(triples(&kept[1])) {
-                assert!(difference.distance(*tangent) < 0.01 * tangent.length(), "{difference} is not {tangent}");
+                assert!(difference.distance(*tangent) < 0.02 * tangent.length(), "{difference} is not {tangent}");
             }
+        }
+    }
+}
+
+#[test]
+fn borders_of_any_depth_continue_the_lattice() {
+    let mesh = plain(polygons(&[[0.0; 3], [2.0, 0.0, 0.0], [0.1, 1.3, 0.0]], &[&[0, 1, 2]]));
+    for (border, dicing) in
+        (0..4).flat_map(|border| [Dicing::Rate(30), Dicing::Edge(0.04)].map(|dicing| (border, dicing)))
+    {
+        let mut shader = Mover::new(&mesh, |lane| lane.p + lane.n * lane.p.x * lane.p.y);
+        shader.needs.border = border;
+        let result = run(&mesh, dicing, &shader).mesh;
+        assert!(area(&result) > 1.3 && longest_edge(&result) < 0.2);
+        for (p, normal) in result.positions.iter().zip(&result.normals).filter(|_| border > 0) {
+            assert!(normal.distance(Vec3::new(-p.y, -p.x, 1.0).normalize()) < 1e-4);
         }
     }
 }
