@@ -3,7 +3,7 @@
 //! Where a corner is irregular, each step of subdivision leaves three quarters of its square as plain B-splines. A
 //! sample takes as many steps as it needs to fall in one of those.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 
 use super::ring::Ring;
 use super::surface::Sample;
@@ -131,18 +131,24 @@ fn assemble(blocks: &[[[DVec3; 3]; 3]; 4], first: usize, span: usize) -> Net {
 
 fn spline(net: &Net, [x, y]: [usize; 2], at: DVec2) -> Sample {
     let ((weights_u, slopes_u), (weights_v, slopes_v)) = (basis(at.x), basis(at.y));
-    let mix =
-        |points: &[DVec3], by: [f64; 4]| points[0] * by[0] + points[1] * by[1] + points[2] * by[2] + points[3] * by[3];
-    let rows = [0, 1, 2, 3].map(|row| mix(&net[y + row][x..], weights_u));
-    let slopes = [0, 1, 2, 3].map(|row| mix(&net[y + row][x..], slopes_u));
-    let tangents = [mix(&slopes, weights_v), mix(&rows, slopes_v)];
-    Sample { position: mix(&rows, weights_v), normal: tangents[0].cross(tangents[1]).normalize_or(DVec3::Y), tangents }
+    let [mut position, mut along, mut across] = [DVec3::ZERO; 3];
+    for (row, (weight, slope)) in net[y..y + 4].iter().zip(weights_v.to_array().into_iter().zip(slopes_v.to_array())) {
+        let [mut value, mut change] = [DVec3::ZERO; 2];
+        for (k, &point) in row[x..x + 4].iter().enumerate() {
+            value += point * weights_u[k];
+            change += point * slopes_u[k];
+        }
+        position += value * weight;
+        along += change * weight;
+        across += value * slope;
+    }
+    Sample { position, normal: along.cross(across).normalize_or(DVec3::Y), tangents: [along, across] }
 }
 
 /// The uniform cubic B-splines and their derivatives.
-fn basis(t: f64) -> ([f64; 4], [f64; 4]) {
+fn basis(t: f64) -> (DVec4, DVec4) {
     let s = 1.0 - t;
     let weights = [s * s * s, 4.0 + t * t * (3.0 * t - 6.0), 4.0 + s * s * (3.0 * s - 6.0), t * t * t];
     let slopes = [-s * s, t * (3.0 * t - 4.0), s * (4.0 - 3.0 * s), t * t];
-    (weights.map(|weight| weight * (1.0 / 6.0)), slopes.map(|slope| slope * 0.5))
+    (DVec4::from(weights) * (1.0 / 6.0), DVec4::from(slopes) * 0.5)
 }

@@ -88,7 +88,8 @@ impl WedgeMaker<'_> {
         let facet = |corner: usize| self.face_normals[cage.face_of(corner)];
         let weighted = |&corner: &usize| {
             let [a, b] = [cage.next(corner), cage.previous(corner)].map(|to| cage.position(to) - cage.position(corner));
-            facet(corner).as_dvec3() * libm::atan2(a.cross(b).length(), a.dot(b))
+            let cosine = a.dot(b) / (a.length_squared() * b.length_squared()).sqrt();
+            facet(corner).as_dvec3() * f64::from(libm::acosf(cosine.clamp(-1.0, 1.0) as f32))
         };
         let sum: DVec3 = fan.iter().map(weighted).sum();
         sum.try_normalize().map_or_else(|| facet(fan[0]).normalize_or(Vec3::Y), |normal| normal.as_vec3())

@@ -108,6 +108,10 @@ impl Layout {
         })
     }
 
+    pub fn is_undiced(&self) -> bool {
+        self.records.is_empty()
+    }
+
     pub fn vertex_count(&self) -> usize {
         self.shared_count() + self.inner_count
     }

@@ -1,6 +1,6 @@
 //! Makes the triangles of a patch: the cells of its lattice, and seams that join them to sides of other rates.
 
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 
 use super::Dicing;
 use super::layout::{Layout, Patch};
@@ -207,7 +207,10 @@ impl<'a> Stitcher<'a> {
     }
 
     fn length(&self, from: Pin, to: Pin) -> f64 {
-        DVec3::distance(self.face.at(from.uv), self.face.at(to.uv))
+        let (from, to) = (self.face.at(from.uv), self.face.at(to.uv));
+        // A measure as skewed as perspective could lead a seam across a triangle's staircase.
+        let lens = self.lens.filter(|_| !self.shape.is_triangle());
+        lens.map_or(to - from, |lens| lens.seen(from.midpoint(to), to - from)).length()
     }
 
     fn emit(&mut self, pins: [Pin; 3]) {

@@ -47,7 +47,6 @@ impl Diced {
             channel(&outputs.settled[6..7], Sharing::All),
             channel(&outputs.settled[7..], Sharing::All),
             channel(&[0, 1].map(|axis| Field::St.register(axis)), Sharing::None),
-            channel(&[0, 1, 2].map(|axis| Field::P.register(axis)), Sharing::All),
         ];
         let mut extras = &outputs.extras[..];
         for (name, kind) in &outputs.attributes {
@@ -56,10 +55,15 @@ impl Diced {
             channels.push(Channel { operands: operands.to_vec(), sharing: Sharing::None });
         }
 
-        let shaded = shade(self, shader, &channels, progress)?;
+        let undiced = self.layout.is_undiced();
+        if !undiced {
+            channels.push(channel(&[0, 1, 2].map(|axis| Field::P.register(axis)), Sharing::All));
+        }
+
+        let mut shaded = shade(self, shader, &channels, progress)?;
+        let rest: Option<Vec<Vec3>> = shaded.values.pop_if(|_| !undiced).map(regroup);
         let mut values = shaded.values.into_iter();
-        let [positions, normals, heights, failures, st, rest] =
-            std::array::from_fn(|_| values.next().unwrap_or_default());
+        let [positions, normals, heights, failures, st] = std::array::from_fn(|_| values.next().unwrap_or_default());
         let attributes = outputs.attributes.iter().zip(values);
         let attributes = attributes.map(|((name, kind), values)| Attribute { name: name.clone(), kind: *kind, values });
         let mut mesh = Mesh {
@@ -75,7 +79,11 @@ impl Diced {
 
         let non_finite: Vec<_> = failures.iter().map(|&share| share > 0.0).collect();
         drop(failures);
-        let (folded, folded_count) = find_folds(&mesh, &regroup(rest));
+        let control = &self.layout.mesh;
+        let (folded, folded_count) = match rest {
+            Some(rest) => find_folds(&mesh, |vertex| rest[vertex as usize]),
+            None => find_folds(&mesh, |wedge| control.points[control.wedges[wedge as usize].point as usize]),
+        };
         let health = Health::new(&mesh.topology, &heights, &non_finite, folded_count);
         let (shade_seconds, weld_seconds) = (shaded.seconds, started.elapsed().as_secs_f64() - shaded.seconds);
         Ok((Displaced { mesh, heights, folded, non_finite, health, shade_seconds, weld_seconds }, shaded.logs))

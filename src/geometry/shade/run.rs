@@ -16,7 +16,7 @@ use crate::limits;
 use crate::simd::Registers;
 
 /// Jobs for each thread between two rounds of welding. Their votes wait in memory until then.
-const JOBS_IN_A_WAVE: usize = 12;
+const JOBS_IN_A_WAVE: usize = 8;
 
 pub struct Shaded<Log> {
     /// For each channel, its values at each vertex.
