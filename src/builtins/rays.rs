@@ -14,6 +14,11 @@ pub static FAMILY: Family = Family {
             |call| neutral(call, 0.0),
         ),
         native(
+            "TEXEL rayserver(...) | TEXEL rayserver_indirect(...) | TEXEL rayserver_photon(...)",
+            "Black. These ask BMRT to trace a ray.",
+            |call| neutral(call, 0.0),
+        ),
+        native(
             "float trace(point from; vector direction; ...) | float rayhittest(...) | float fulltrace(...)",
             "1e30: nothing is hit.",
             |call| neutral(call, 1e30),

@@ -34,7 +34,7 @@ pub static FAMILY: Family = Family {
         source(
             "float environment(string name; vector direction)",
             "Its red.",
-            "return comp(color environment(name, direction), 0);",
+            r#"return name == "sky" ? comp(sky(direction), 0) : float environment(name, direction, "channel", 0);"#,
         ),
         native(
             "TEXEL environment(string name; vector direction; string option; ...) | TEXEL environment(string name; vector a, b, c, d; ...)",

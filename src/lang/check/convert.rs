@@ -6,7 +6,7 @@ use crate::lang::{Base, BinaryOp, Problem, Type};
 
 impl Expression {
     /// As `ty`, to which it is known to convert. A triple is only relabelled, so it can still be assigned.
-    pub(super) fn promoted(self, ty: Type) -> Self {
+    fn promoted(self, ty: Type) -> Self {
         if self.ty == Type::FLOAT && ty.base.width() > 1 {
             Self { span: self.span, kind: Kind::Convert(Box::new(self)), ty }
         } else if self.ty.is_unknown() || ty.is_unknown() {

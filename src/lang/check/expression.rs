@@ -176,10 +176,7 @@ impl Checker<'_> {
                 _ => problem,
             });
         }
-        // A float beside a direction scales it; beside a colour, `texture()` and its like give a colour.
-        let scales = matches!(op, Multiply | Divide) && operands.base != Base::Color;
-        let [left, right] = [left, right]
-            .map(|side| Box::new(if scales { side.promoted(operands) } else { self.convert(side, operands) }));
+        let [left, right] = [left, right].map(|side| Box::new(self.convert(side, operands)));
         Expression { kind: Kind::Binary(op, left, right), ty: result, span }
     }
 

@@ -147,9 +147,12 @@ impl Walk<'_> {
             unknown => {
                 let known =
                     ["define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma", "error"];
-                self.problems.push(
-                    Problem::error(name.span, format!("there is no directive `#{unknown}`")).suggest(unknown, known),
-                );
+                let message = format!("there is no directive `#{unknown}`");
+                // Far from every directive, it is a comment in the manner of a RIB file.
+                self.problems.push(match crate::error::closest(unknown, known) {
+                    Some(_) => Problem::error(name.span, message).suggest(unknown, known),
+                    None => Problem::warning(name.span, message).help("the line is skipped"),
+                });
             }
         }
         Ok(())
