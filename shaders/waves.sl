@@ -8,7 +8,7 @@ displacement waves(
     float sfreq = 4;            // waves across the mesh, along s
     float phase = 0;            // shifts the wave along s
     float speed = 0.1;          // widths of the mesh that the wave travels in a second
-    float waviness = 0.3;       // how far the crests waver
+    float waviness = 0.12;      // how far the crests waver
     float nfreq = 2.5;          // frequency of the turbulence
     float detail = 4;           // octaves of turbulence
     string wavesys = "object";  // the space in which the crests waver
