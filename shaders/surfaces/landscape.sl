@@ -1,3 +1,4 @@
+#include "film.h"
 #include "fractals.h"
 
 // Water, grass, forest, rock and snow, by the `altitude`, `steepness` and `cavity` of a displacement like `terrain`.
@@ -18,7 +19,7 @@ surface landscape(
     displacement("steepness", steepness);
     displacement("cavity", cavity);
     point p = P / grain;
-    float width = footprint(p), patches = fractal(p, 6, 0.75, width), speckle = fractal(9 * p, 3, 0.8, 9 * width);
+    float width = pixelwidth(P) / grain, patches = fractal(p, 6, 0.75, width), speckle = fractal(9 * p, 3, 0.8, 9 * width);
 
     float woods = smoothstep(0, 0.15, patches + cavity - 0.1 - 0.7 * altitude / treeline + 0.4 * speckle);
     color ground = mix(grasscolor, forestcolor, woods) * (1 + 0.6 * speckle);
@@ -35,8 +36,7 @@ surface landscape(
     vector ray = normalize(I);
     Ci += wet * (0.02 + 0.6 * pow(1 - abs(ray . n), 5)) * environment("sky", reflect(ray, n));
 
-    color over = max(Ci - 0.6, 0);
-    Ci += 0.4 * (1 - exp(-over / 0.4)) - over;
+    Ci = rolloff(Ci);
     if (visibility > 0)
         Ci = mix(environment("sky", vector(ray[0], 0, ray[2])), Ci, exp(-pow(length(I) / visibility, 2) * color(0.7, 0.95, 1.35)));
 }

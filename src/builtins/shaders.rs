@@ -15,6 +15,7 @@ static FILES: &[(&str, &str)] = embedded![
     "terrain.sl",
     "waves.sl",
     "cells.h",
+    "film.h",
     "fractals.h",
     "getWaveHt.h",
     "tiles.h",
