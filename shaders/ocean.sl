@@ -13,7 +13,7 @@ displacement ocean(
     float seed = 0;           // each whole number gives another sea
     float period = 0;         // the motion repeats exactly after this many seconds; 0 for never
     output varying float foam = 0;       // 1 on a breaking crest, fading in its wake
-    output varying float crest = 0;      // the height, from about -1 in deep troughs to 1 on high crests
+    output varying float crest = 0;      // from about -1 in deep troughs to 1 on high, sharp crests
     output varying float roughness = 0;  // the RMS slope of the waves that are too short for the dicing
 )
 {
@@ -64,11 +64,11 @@ displacement ocean(
     }
 
     float limit = mix(0.42, 0.1, whitecaps);
-    foam = smoothstep(0.6 * limit, 1.3 * limit, breaking);
+    foam = smoothstep(0.55 * limit, 1.4 * limit, breaking);
     for (float i = 0; i < 3; i += 1)
-        foam += (1 - foam) * 0.4 * pow(0.75, i) * smoothstep(0.4 * limit, 1.3 * limit, wake[i]);
+        foam += (1 - foam) * 0.4 * pow(0.75, i) * smoothstep(0.25 * limit, 1.3 * limit, wake[i]);
     foam *= smoothstep(0, 0.1, whitecaps);
-    crest = offset[1] * peak / 0.13;
+    crest = 4 * peak * offset[1] + 2.2 * breaking;
     roughness = sqrt(unseen);
     P += offset;
     N = calculatenormal(P);

@@ -1,15 +1,16 @@
+#include "cells.h"
 #include "film.h"
 #include "fractals.h"
 
 // Deep water in metres, with +Y up. It reads `foam`, `crest` and `roughness` from a displacement that has them.
 surface water(
-    color deepcolor = (0.002, 0.024, 0.042);  // of the light that comes back from the depths
-    color crestcolor = (0.01, 0.24, 0.22);    // of the light that shines through a crest
+    color deepcolor = (0.002, 0.026, 0.052);  // of the light that comes back from the depths
+    color crestcolor = (0.02, 0.42, 0.38);    // of the light that shines through a crest
     color foamcolor = 0.85;                   // of the foam
-    float foamsize = 0.6;                     // width of the holes in thin foam
+    float foamsize = 0.7;                     // width of the holes in thin foam
     float glitter = 1;                        // weight of the lights' reflections
     float roughness = 0.04;                   // the RMS slope of ripples too small to see; it widens the glitter
-    float visibility = 5000;                  // the distance at which haze hides two thirds of the water
+    float visibility = 3000;                  // the distance at which haze hides two thirds of the water
     string map = "sky";                       // what it reflects: a latitude-longitude picture, or "sky"
 )
 {
@@ -52,7 +53,7 @@ surface water(
     color horizon = environment(map, -level);
     color skylight = ambient() + 0.3 * horizon;
     skylight += 0.35 * (environment(map, vector(0, 1, 0)) + environment(map, vector(0.7, 0.3, 0.6)));
-    color daylight = skylight, onfoam = skylight, glints = 0;
+    color daylight = skylight, onfoam = skylight + 0.25 * horizon, glints = 0;
     illuminance(P) {
         vector light = normalize(L), halfway = normalize(light + view);
         daylight += Cl * max(light[1], 0);
@@ -63,16 +64,25 @@ surface water(
         glints += Cl * (facets * schlick(view . halfway) * smoothstep(0, 0.05, n . light));
     }
     // The near side of a high, steep wave is lit from behind.
-    float thin = smoothstep(-0.4, 1.4, crest) * smoothstep(-0.1, 0.6, n . level);
-    color body = deepcolor * daylight + crestcolor * (thin * (horizon + skylight) / 2 + 0.25 * foam * daylight);
+    float thin = pow(smoothstep(-0.6, 1.5, crest), 2) * smoothstep(-0.15, 0.8, n . level);
+    color body = deepcolor * daylight + crestcolor * (thin * (horizon + skylight) / 2 + 0.15 * foam * daylight);
     Ci = (1 - reflectance) * body + mirrored + glints * (0.16 * glitter / (4 * (facing + lean) + 0.1));
 
-    // Thick foam is whole; thin foam is lace.
-    point p = P / foamsize;
-    float blur = pixelwidth(P) / foamsize;
-    float lace = abs(fractal(p, 4, 0.65, blur)) + 0.3 * (1 - resolved(1, 0.5 * blur));
-    float mottle = fractal(0.4 * p + 9, 7, 0.85, 0.4 * blur);
-    Ci = mix(Ci, foamcolor * onfoam, smoothstep(0, 0.7, foam * (1.15 + 0.9 * mottle) - lace - 0.04));
+    // Thick foam is whole. As it thins, holes of three sizes open until only lace is left.
+    if (foam > 0) {
+        point p = P / foamsize;
+        float blur = pixelwidth(P) / foamsize, holes = 0;
+        float mottle = fractal(0.5 * p, 4, 0.7, 0.5 * blur), bubbles = fractal(9 * p, 3, 0.9, 9 * blur);
+        p += 0.7 * vector noise(1.3 * p) + 0.04 * bubbles;
+        for (float scale = 1; scale < 9; scale *= 2.7) {
+            float first, second, id;
+            cells(scale * p, first, second, id);
+            holes += mix(0.3, 1 - first / second, resolved(1 / scale, 0.5 * blur)) / sqrt(scale);
+        }
+        float thickness = foam * (1.25 + 0.9 * mottle) + sqrt(foam) * (0.22 + 0.25 * bubbles) - 0.8 * holes;
+        float cover = 1 - exp(-2.2 * max(thickness, 0));
+        Ci = mix(Ci, foamcolor * onfoam * (1 + 0.3 * bubbles), cover * smoothstep(0, 0.1, foam));
+    }
 
     Ci = mix(horizon, rolloff(Ci), exp(-length(I) / visibility));
 }
