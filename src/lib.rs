@@ -1,7 +1,26 @@
 //! Runs RenderMan-style displacement shaders on meshes.
+//!
+//! Compile a [`Shader`], load or build a [`Mesh`], and put the two in a [`Job`], which gives a [`Displaced`] mesh or a
+//! [`Picture`]. The same input gives the same bytes on every machine.
+//!
+//! ```
+//! use rumple::{Job, Mesh, Shader};
+//!
+//! let shader = Shader::compile("displacement swell(float Km = 0) { P += Km * N; N = calculatenormal(P); }")?;
+//! let ball = Mesh::primitive("sphere", 2.0)?;
+//! let swollen = Job::new(&shader, &ball).param("Km", &[0.5]).dice(16).displace()?;
+//!
+//! for [x, y, z] in swollen.positions() {
+//!     let radius = (x * x + y * y + z * z).sqrt();
+//!     assert!((radius - 1.5).abs() < 1e-5);
+//! }
+//! # Ok::<(), rumple::Error>(())
+//! ```
 
 #![deny(unsafe_code)]
+#![warn(missing_docs)]
 
+mod api;
 mod builtins;
 #[doc(hidden)]
 pub mod cli;
@@ -13,9 +32,12 @@ mod geometry;
 mod graph;
 mod lang;
 mod limits;
+mod regress;
 mod render;
 mod shot;
 #[allow(unsafe_code)]
 mod simd;
+mod words;
 
+pub use api::{Compiler, Displaced, Job, Mesh, Picture, Shader};
 pub use error::{Error, ErrorKind, Result};

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::command::Verdict;
 use super::flags::Preprocessor;
-use super::terminal::{counted, print_json, say};
+use super::terminal::{print_json, say};
 use crate::Result;
 use crate::lang::{Diagnostic, Severity};
 use crate::shot::compile_file;
+use crate::words::counted;
 
 #[derive(Args)]
 pub struct Arguments {

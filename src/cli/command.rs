@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{print, say};
-use super::{check, info, run};
+use super::{check, diff, info, run, test};
 use crate::{Error, ErrorKind, Result, files};
 
 /// Runs RenderMan-style displacement shaders on meshes.
@@ -37,6 +37,10 @@ enum Action {
     Check(check::Arguments),
     /// List a shader's parameters, or the built-in shaders
     Info(info::Arguments),
+    /// Run shots as regression tests, against their references
+    Test(test::Arguments),
+    /// Compare two meshes, tables or pictures
+    Diff(diff::Arguments),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -78,6 +82,8 @@ fn act(command: Command) -> Result<Verdict> {
         Action::Run(arguments) => return run::run(&arguments),
         Action::Check(arguments) => return check::run(&arguments),
         Action::Info(arguments) => return info::run(&arguments),
+        Action::Test(arguments) => return test::run(&arguments),
+        Action::Diff(arguments) => return diff::run(&arguments),
         Action::Completions { shell } => clap_complete::generate(shell, &mut Command::command(), "rumple", &mut text),
         Action::Man => manual(&mut text).map_err(|cause| Error::new(cause.to_string()))?,
     }

@@ -22,6 +22,11 @@ impl Preprocessor {
     pub fn options(&self) -> Options {
         Options { include: self.include.clone(), define: self.define.clone() }
     }
+
+    pub fn apply(&self, shot: &mut Shot) {
+        shot.include.splice(..0, self.include.clone());
+        shot.define.extend(self.define.clone());
+    }
 }
 
 type Assignment = (String, String);
@@ -183,8 +188,7 @@ impl ShotFlags {
         assign(&mut shot.params, &self.params);
         assign(&mut shot.spaces, &self.spaces);
         assign(&mut shot.surface_params, &self.surface_params);
-        shot.include.splice(..0, self.preprocessor.include.clone());
-        shot.define.extend(self.preprocessor.define.clone());
+        self.preprocessor.apply(shot);
         shot.strict |= self.strict;
         shot.profile |= self.profile;
         shot.subdiv |= self.subdiv;

@@ -3,10 +3,12 @@
 
 mod check;
 mod command;
+mod diff;
 mod flags;
 mod info;
 mod run;
 mod terminal;
+mod test;
 mod watch;
 
 pub use command::main;

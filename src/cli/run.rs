@@ -7,9 +7,10 @@ use clap::Args;
 
 use super::command::Verdict;
 use super::flags::ShotFlags;
-use super::terminal::{Terminal, counted, say};
+use super::terminal::{Terminal, say};
 use super::watch::watch;
 use crate::shot::{self, DicingReport, MeshSource, Report, Session, Shot};
+use crate::words::counted;
 use crate::{Result, files};
 
 #[derive(Args)]

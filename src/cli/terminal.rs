@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::lang::Diagnostic;
 use crate::shot::{FrameReport, Listener};
+use crate::words::counted;
 
 /// A line on standard error.
 pub fn say(text: impl Display) {
@@ -21,12 +22,6 @@ pub fn print(text: impl Display) {
 
 pub fn print_json(value: &impl serde::Serialize) {
     print(serde_json::to_string_pretty(value).unwrap_or_default() + "\n");
-}
-
-/// "1 frame", "1,200 frames".
-pub fn counted(count: impl TryInto<u64>, one: &str, several: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{} {}", indicatif::HumanCount(count), if count == 1 { one } else { several })
 }
 
 /// Shows messages and, once the work has gone on for a while, a progress bar. The bar hides itself off a terminal.

@@ -1,8 +1,9 @@
 //! File formats, one file or folder each.
 //!
 //! `registry` maps extensions to them. `reading`, `columns` and `writing` hold what the mesh formats share, and
-//! `texels` reads pictures as data.
+//! `texels` reads pictures as data. `animated` tells which files move.
 
+mod animated;
 mod columns;
 mod csv;
 mod exr;
@@ -22,10 +23,12 @@ mod texels;
 mod tiff;
 mod writing;
 
+pub use animated::is_animated;
 pub use gltf::MorphAnimation;
 pub use png::encode_png;
-pub use reading::Loaded;
 pub use registry::{
-    OutputKind, PictureAnimation, holds_animation, output_kind, parse_mesh, read_mesh, write_mesh, write_picture,
+    OutputKind, PictureAnimation, holds_animation, holds_mesh, output_kind, read_mesh, write_mesh, write_picture,
 };
 pub use texels::{Texels, read_picture};
+#[cfg(any(test, fuzzing))]
+pub use {reading::Loaded, registry::parse_mesh};

@@ -46,17 +46,11 @@ impl Loaded {
 
     /// Upholds what [`Polygons`] promises, for every format.
     pub(super) fn checked(self) -> Parsed<Self> {
-        let Polygons { positions, corners, .. } = &self.polygons;
-        if positions.is_empty() {
+        if self.polygons.positions.is_empty() {
             let notes: String = self.notes.iter().map(|note| format!("; {note}")).collect();
             return Err(format!("the file has no vertices{notes}").into());
         }
-        if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
-            return Err(format!("the position of vertex {} is not finite", vertex + 1).into());
-        }
-        if let Some(index) = corners.iter().find(|&&index| index as usize >= positions.len()) {
-            return Err(format!("a face uses index {index}, but there are only {} vertices", positions.len()).into());
-        }
+        self.polygons.check()?;
         Ok(self)
     }
 }

@@ -64,6 +64,10 @@ fn parser(path: &Path) -> Result<Parse> {
     find(path, "read a mesh from", |parse, _| parse)
 }
 
+pub fn holds_mesh(path: &Path) -> bool {
+    parser(path).is_ok()
+}
+
 pub fn read_mesh(path: &Path) -> Result<Loaded> {
     parser(path)?;
     let mut loaded = parse_mesh(path, &files::read(path, limits::MESH_BYTES)?)?;

@@ -17,6 +17,22 @@ pub struct Polygons {
     pub attributes: Vec<Attribute>,
 }
 
+impl Polygons {
+    /// Whether the positions and corners are as promised.
+    pub fn check(&self) -> Result<(), String> {
+        let count = self.positions.len();
+        if count == 0 {
+            Err("the mesh has no vertices".into())
+        } else if let Some(vertex) = self.positions.iter().position(|position| !position.is_finite()) {
+            Err(format!("the position of vertex {} is not finite", vertex + 1))
+        } else if let Some(index) = self.corners.iter().find(|&&index| index as usize >= count) {
+            Err(format!("a face uses index {index}, but there are only {count} vertices"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
 /// Values that a file may give for the corners of faces.
 #[derive(Clone, Debug, Default)]
 pub enum CornerValues<T> {

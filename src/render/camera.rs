@@ -58,10 +58,10 @@ impl Camera {
         self.size[1] as f32 / (2.0 * libm::tanf(self.fov_degrees.to_radians() / 2.0))
     }
 
-    /// The unit direction through a point given in pixels from the top left corner.
-    pub fn ray(&self, x: f32, y: f32) -> Vec3 {
-        let centre = self.half_size();
-        (self.axes() * Vec3::new(x - centre.x, centre.y - y, -self.pixels_per_unit())).normalize()
+    /// Gives the unit direction through a point, in pixels from the top left corner.
+    pub fn rays(&self) -> impl Fn(f32, f32) -> Vec3 + use<> {
+        let (centre, axes, ahead) = (self.half_size(), self.axes(), self.pixels_per_unit());
+        move |x, y| (axes * Vec3::new(x - centre.x, centre.y - y, -ahead)).normalize()
     }
 
     pub(super) fn axes(&self) -> Mat3 {
@@ -103,7 +103,7 @@ mod tests {
     fn a_ray_projects_back_to_its_pixel() {
         for target in [Vec3::new(3.0, -1.0, 2.0), Vec3::NEG_Y] {
             let camera = Camera { eye: Vec3::Y, target, up: Vec3::Y, fov_degrees: 50.0, size: [200, 100] };
-            let seen = on_screen(&camera, camera.eye + 7.0 * camera.ray(150.0, 25.0));
+            let seen = on_screen(&camera, camera.eye + 7.0 * camera.rays()(150.0, 25.0));
             assert!(seen.abs_diff_eq(Vec2::splat(0.5), 1e-5), "{seen}");
         }
     }

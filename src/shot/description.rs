@@ -1,7 +1,7 @@
 //! A shot: everything that says what a run does.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
@@ -9,6 +9,7 @@ use toml::Spanned;
 use super::track::Moment;
 use super::{Background, Frames, Literal, MeshSource, Named, Show, Size, TestSettings, Track};
 use crate::geometry::Projection;
+use crate::lang::Options;
 use crate::{Error, Result};
 
 /// By name. A name that a file gave knows its place there.
@@ -100,6 +101,14 @@ impl Shot {
         parameters.insert(Spanned::new(0..0, name.to_owned()), value.into());
     }
 
+    pub fn shader_path(&self) -> Result<&Path> {
+        self.shader.as_deref().ok_or_else(|| Error::new("the shot names no shader; add `shader = \"file.sl\"`"))
+    }
+
+    pub fn options(&self) -> Options {
+        Options { include: self.include.clone(), define: self.define.clone() }
+    }
+
     pub fn fps(&self) -> f64 {
         self.fps.unwrap_or(24.0)
     }
@@ -108,7 +117,7 @@ impl Shot {
         self.size.map_or([1280, 720], |size| size.0)
     }
 
-    pub(super) fn moment(&self, frame: u32) -> Moment {
+    pub fn moment(&self, frame: u32) -> Moment {
         Moment { frame, frames: self.frames }
     }
 

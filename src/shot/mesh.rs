@@ -10,9 +10,6 @@ use crate::lang::tree::Program;
 use crate::lang::{Base, Severity, Type};
 use crate::{Result, limits};
 
-/// With no dicing flag, a mesh gets about this many vertices.
-const SENSIBLE_VERTICES: u64 = 150_000;
-
 pub fn load(shot: &Shot, supplied: Option<Polygons>, placement: Mat4, session: &Session) -> Result<ControlMesh> {
     let projection = shot.projection.map(|named| named.0);
     let options = SurfaceOptions { subdiv: shot.subdiv, crease_degrees: shot.crease, projection };
@@ -39,14 +36,14 @@ pub fn budget(shot: &Shot) -> Budget {
 }
 
 /// The dicing, unless it is left to the camera.
-pub fn fixed_dicing(shot: &Shot, mesh: &ControlMesh, only_pictures: bool) -> Option<Dicing> {
+pub fn fixed_dicing(shot: &Shot, mesh: &ControlMesh, about_vertices: Option<u64>) -> Option<Dicing> {
     match (shot.dice, shot.edge, shot.max_triangles) {
         (Some(rate), ..) => Some(Dicing::Rate(rate)),
         (_, Some(length), _) => Some(Dicing::Edge(length)),
         // Too fine on purpose: the budget coarsens it to the most that fits.
         (.., Some(triangles)) => Some(Dicing::Edge(mesh.sensible_edge(triangles.min(limits::VERTICES / 2)))),
         _ if mesh.is_points() => Some(Dicing::Rate(1)),
-        _ => (!only_pictures).then(|| Dicing::Edge(mesh.sensible_edge(SENSIBLE_VERTICES))),
+        _ => about_vertices.map(|vertices| Dicing::Edge(mesh.sensible_edge(vertices))),
     }
 }
 
@@ -65,14 +62,16 @@ impl Bindings {
         let wanted =
             parameters.map(|variable| (variable.name.as_str(), variable.ty)).chain([("Cs", Type::of(Base::Color))]);
         for (name, ty) in wanted {
-            let Some(index) = mesh.attributes().iter().position(|attribute| attribute.name == name) else { continue };
+            let names = || mesh.attributes().iter().map(|attribute| &attribute.name);
+            let in_any_case = || names().position(|own| own.eq_ignore_ascii_case(name));
+            let Some(index) = names().position(|own| own == name).or_else(in_any_case) else { continue };
             let width = mesh.attributes()[index].kind.width();
             if !fits(width, ty) {
                 session.say(
                     Severity::Warning,
                     format!("the mesh has {width} `{name}` values at each vertex, which a {ty} cannot take"),
                 );
-            } else if bindings.attributes.iter().all(|bound| bound.0 != index) {
+            } else if bindings.attributes.iter().all(|bound| bound.1 != name) {
                 bindings.attributes.push((index, name.into(), width));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Frames, Session, Shot};
+use super::{Frames, Session, Shot, Wanted};
 use crate::files::Draft;
 use crate::formats::{
     MorphAnimation, OutputKind, PictureAnimation, holds_animation, output_kind, write_mesh, write_picture,
@@ -56,9 +56,10 @@ impl Outputs {
         Ok(Self { outputs, frames: shot.part.unwrap_or(shot.frames), fps: shot.fps() as f32 })
     }
 
-    /// Whether there are meshes or tables, and whether there are pictures.
-    pub fn wanted(&self) -> [bool; 2] {
-        [false, true].map(|picture| self.outputs.iter().any(|output| (output.kind == OutputKind::Picture) == picture))
+    pub fn wanted(&self) -> Wanted {
+        let is_picture = |output: &Output| output.kind == OutputKind::Picture;
+        let vertices = Wanted::MESHES.vertices.filter(|_| !self.outputs.iter().all(is_picture));
+        Wanted { vertices, pictures: self.outputs.iter().any(is_picture) }
     }
 
     pub fn paths(&self, frame: u32) -> impl Iterator<Item = PathBuf> {

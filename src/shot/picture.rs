@@ -13,8 +13,8 @@ use super::{Background, Frame, LightSettings, Parameters, Shot, Stage};
 use crate::builtins::Scene;
 use crate::eval::{Executable, Instance, Light, Look};
 use crate::graph::LaneFunction;
-use crate::lang::ShaderKind;
 use crate::lang::tree::Program;
+use crate::lang::{Severity, ShaderKind};
 use crate::render::{Camera, Picture, ShadowMap, rasterize};
 use crate::simd::Field;
 use crate::{Error, Result};
@@ -28,6 +28,12 @@ pub struct Studio {
     still: Arc<Program>,
     probe: Arc<Program>,
     background: Background,
+}
+
+pub struct Drawn {
+    pub picture: Picture,
+    /// Vertices whose colour was not finite.
+    pub non_finite: u64,
 }
 
 impl Stage<'_> {
@@ -51,7 +57,7 @@ impl Stage<'_> {
         })
     }
 
-    pub fn picture(&self, frame: &Frame) -> Result<Picture> {
+    pub fn picture(&self, frame: &Frame) -> Result<Drawn> {
         let (Some(studio), Some(survey)) = (&self.studio, &self.survey) else {
             return Err(Error::new("this shot was not prepared for pictures"));
         };
@@ -68,7 +74,14 @@ impl Stage<'_> {
                 let background = self.background(&studio.background, &camera, &still, &look.surface.scene)?;
                 drop(look);
                 let samples = self.shot.samples.unwrap_or(3);
-                Ok(rasterize(&camera, &mesh.positions, &mesh.topology.triangles, &colors, samples, background))
+                let non_finite = colors.iter().filter(|color| !color.is_finite()).count() as u64;
+                if non_finite > 0 {
+                    let message = format!("`Ci` is not finite at {non_finite} of the vertices");
+                    self.session.say(Severity::Warning, message);
+                }
+                let picture =
+                    rasterize(&camera, &mesh.positions, &mesh.topology.triangles, &colors, samples, background);
+                Ok(Drawn { picture, non_finite })
             },
         )
     }
@@ -164,8 +177,9 @@ impl Stage<'_> {
         let look =
             Look { surface: self.instance(&self.session.internal(BACKDROP)?, &given, scene)?, lights: Vec::new() };
         let executable = Executable::surface(still, &look, &self.conditions(scene.frame)?, true)?;
+        let through = camera.rays();
         let ray = |pixel: usize| {
-            camera.ray((pixel % width as usize) as f32 + 0.5, (pixel / width as usize) as f32 + 0.5).to_array()
+            through((pixel % width as usize) as f32 + 0.5, (pixel / width as usize) as f32 + 0.5).to_array()
         };
         let (colors, _) = on_points(&executable, width as usize * height as usize, |pixels, registers| {
             spread(registers, Field::N.register(0), pixels.map(ray).collect::<Vec<_>>().into_iter());

@@ -10,14 +10,14 @@ use crate::{Error, Result};
 pub fn run(shot: Shot, session: &Session) -> Result<Report> {
     session.add_inputs(shot.file.iter().map(|file| file.0.clone()));
     let mut outputs = Outputs::new(&shot)?;
-    let (part, wanted @ [_, pictures]) = (shot.part.unwrap_or(shot.frames), outputs.wanted());
+    let (part, wanted) = (shot.part.unwrap_or(shot.frames), outputs.wanted());
     let stage = Stage::new(shot, Supplied::default(), wanted, session)?;
     let (shot, mut report) = (&stage.shot, Report::default());
     for number in part.first..=part.last {
         let progress =
             |done: f64| session.listener.progress((f64::from(number - part.first) + done) / f64::from(part.count()));
         let frame = stage.frame(number, &progress)?;
-        let picture = pictures.then(|| stage.picture(&frame)).transpose()?;
+        let picture = wanted.pictures.then(|| stage.picture(&frame)).transpose()?.map(|drawn| drawn.picture);
         session.listener.frame(report.add(&frame, shot.time_of(number)));
         session.enforce(shot.strict)?;
         session.protect_inputs(outputs.paths(number).chain(shot.report.clone()))?;

@@ -48,10 +48,9 @@ impl Session<'_> {
         compilation.program.map(Arc::new).ok_or_else(|| Error::in_shader(rendered.join("\n\n")))
     }
 
-    pub(super) fn load(&self, path: &Path, shot: &Shot, kinds: &[ShaderKind]) -> Result<Arc<Program>> {
+    pub fn load(&self, path: &Path, shot: &Shot, kinds: &[ShaderKind]) -> Result<Arc<Program>> {
         self.add_inputs([path.to_owned()]);
-        let options = Options { include: shot.include.clone(), define: shot.define.clone() };
-        let program = self.accept(compile_file(path, &options)?, &path.to_string_lossy())?;
+        let program = self.accept(compile_file(path, &shot.options())?, &path.to_string_lossy())?;
         if !kinds.contains(&program.shader.kind) {
             let (found, wanted) = (program.shader.kind.name(), kinds[0].name());
             return Err(Error::in_file(

@@ -33,6 +33,18 @@ pub struct Supplied {
     pub polygons: Option<Polygons>,
 }
 
+/// What will be asked of a stage.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// About how many a mesh gets if the shot gives no dicing. With none, it is diced for the camera.
+    pub vertices: Option<u64>,
+    pub pictures: bool,
+}
+
+impl Wanted {
+    pub const MESHES: Self = Self { vertices: Some(150_000), pictures: false };
+}
+
 pub struct Stage<'a> {
     pub shot: Shot,
     pub(super) session: &'a Session<'a>,
@@ -54,11 +66,10 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    /// `meshes` and `pictures` say what will be asked of it.
     pub fn new(
         mut shot: Shot,
         supplied: Supplied,
-        [meshes, pictures]: [bool; 2],
+        Wanted { vertices, pictures }: Wanted,
         session: &'a Session,
     ) -> Result<Self> {
         shot.validate()?;
@@ -71,7 +82,7 @@ impl<'a> Stage<'a> {
             Arc::new(Seconds::time(&mut seconds.load, || mesh::load(&shot, supplied.polygons, placement, session))?);
         let dice = |dicing| Diced::new(mesh.clone(), dicing, mesh::budget(&shot)).map(Arc::new);
         let diced =
-            Seconds::time(&mut seconds.dice, || mesh::fixed_dicing(&shot, &mesh, !meshes).map(dice).transpose())?;
+            Seconds::time(&mut seconds.dice, || mesh::fixed_dicing(&shot, &mesh, vertices).map(dice).transpose())?;
         let programs = || [&displacement].into_iter().chain(&surface).map(|program| &**program);
         let beside_shaders =
             programs().filter_map(|program| program.sources.paths().next()?.parent().map(Path::to_owned));
@@ -158,10 +169,9 @@ fn compile(
     pictures: bool,
     session: &Session,
 ) -> Result<(Arc<Program>, Option<Arc<Program>>)> {
-    let main = match (supplied, &shot.shader) {
-        (Some(program), _) => program,
-        (None, Some(path)) => session.load(path, shot, &[ShaderKind::Displacement, ShaderKind::Surface])?,
-        (None, None) => return Err(Error::new("the shot names no shader; add `shader = \"file.sl\"`")),
+    let main = match supplied {
+        Some(program) => program,
+        None => session.load(shot.shader_path()?, shot, &[ShaderKind::Displacement, ShaderKind::Surface])?,
     };
     if main.shader.kind == ShaderKind::Displacement {
         let path = shot.surface.as_deref().unwrap_or(Path::new("plastic"));

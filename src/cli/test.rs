@@ -1,0 +1,118 @@
+//! `rumple test`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use rayon::prelude::*;
+
+use super::command::Verdict;
+use super::flags::Preprocessor;
+use super::terminal::{print, say};
+use crate::regress::{Outcome, Status, Suite, Test, write_html, write_junit};
+use crate::words::counted;
+use crate::{Error, Result, files};
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Shot files, shaders, or folders to search. In a folder with no shots, every shader is a test
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Run only the tests whose path holds this text; repeatable
+    #[arg(short, long, value_name = "TEXT")]
+    filter: Vec<String>,
+    /// Write the references that are missing or differ, and say what changed
+    #[arg(long)]
+    update: bool,
+    /// Write the report with pictures here, even if nothing fails [default: rumple-report.html, on a failure]
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    preprocessor: Preprocessor,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  rumple test shaders --update    put a folder under test
+  rumple test shaders             see what has changed since
+  rumple test --filter ocean --junit results.xml";
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let started = Instant::now();
+    let mut reports = arguments.html.iter().chain(&arguments.junit);
+    if let Some(path) = reports.find(|path| ["toml", "sl", "h", "ref"].contains(&&*files::extension(path))) {
+        return Err(Error::in_file(path, "this is the name of a test's file, so no report is written to it"));
+    }
+    let Suite { mut tests, unused_references } = Suite::find(&arguments.paths)?;
+    let found = tests.len();
+    tests.retain(|test| arguments.filter.is_empty() || arguments.filter.iter().any(|text| test.name.contains(text)));
+    tests.iter_mut().flat_map(|test| &mut test.shot).for_each(|shot| arguments.preprocessor.apply(shot));
+    let run = |test: &Test| {
+        let outcome = test.run(arguments.update);
+        print(format!("test {} ... {}\n", outcome.name, colored(outcome.status)));
+        outcome
+    };
+    let outcomes: Vec<_> = tests.par_iter().with_max_len(1).map(run).collect();
+    explain(&outcomes);
+    for path in unused_references {
+        say(format!("\x1b[1;33mwarning\x1b[0m: no test uses {}", path.display()));
+    }
+    let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
+    if count(Status::Skipped) == outcomes.len() {
+        return Err(Error::new(match found - tests.len() {
+            0 => "found no tests: no shot file, and no displacement or surface shader".into(),
+            hidden => format!("the filter leaves no tests, of {hidden}"),
+        }));
+    }
+    let passed = !outcomes.iter().any(|outcome| outcome.status.is_failure());
+    summarize(&outcomes, found - tests.len(), passed, started);
+    if let Some(path) = &arguments.junit {
+        write_junit(path, &outcomes)?;
+    }
+    let has_pictures = outcomes.iter().any(|outcome| !outcome.illustrations.is_empty());
+    if let Some(path) = arguments.html.as_deref().or(has_pictures.then_some(Path::new("rumple-report.html"))) {
+        write_html(path, &outcomes)?;
+        say(format!("wrote {}", path.display()));
+    }
+    match count(Status::Broken) {
+        0 => Ok(Verdict::of(passed)),
+        broken => Err(Error::new(format!("{} could not be run", counted(broken, "test", "tests")))),
+    }
+}
+
+fn colored(status: Status) -> String {
+    let color = match status {
+        Status::Passed => 32,
+        Status::Failed | Status::Broken => 31,
+        Status::Recorded | Status::Updated | Status::Skipped => 33,
+    };
+    format!("\x1b[{color}m{}\x1b[0m", status.word())
+}
+
+fn explain(outcomes: &[Outcome]) {
+    for Outcome { name, status, messages, .. } in outcomes {
+        match status {
+            Status::Passed | Status::Skipped => {}
+            Status::Recorded => say(messages.join("\n")),
+            _ => say(format!("\n\x1b[1m---- {name} ----\x1b[0m\n{}", messages.join("\n"))),
+        }
+    }
+}
+
+fn summarize(outcomes: &[Outcome], filtered_out: usize, passed: bool, started: Instant) {
+    let count = |wanted: &[Status]| outcomes.iter().filter(|outcome| wanted.contains(&outcome.status)).count();
+    let rare = [Status::Recorded, Status::Updated, Status::Skipped].map(|status| (count(&[status]), status.word()));
+    let rare = rare.into_iter().chain([(filtered_out, "filtered out")]).filter(|tally| tally.0 > 0);
+    print(format!(
+        "\ntest result: {}. {} passed; {} failed{}; in {:.2} s\n",
+        colored(if passed { Status::Passed } else { Status::Failed }),
+        count(&[Status::Passed]),
+        count(&[Status::Failed, Status::Broken]),
+        rare.map(|(count, word)| format!("; {count} {word}")).collect::<String>(),
+        started.elapsed().as_secs_f64(),
+    ));
+}

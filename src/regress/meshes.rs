@@ -1,0 +1,66 @@
+//! Compares two meshes, vertex by vertex.
+
+use super::Tolerance;
+use super::finding::{Finding, Quantity, Spread, brief, distance, place, tuple};
+use crate::geometry::Mesh;
+use crate::words::{counted, grouped};
+
+/// `displacement` is the least and the greatest of `before`, if that is known.
+pub fn compare_meshes(
+    before: &Mesh,
+    after: &Mesh,
+    displacement: Option<[f32; 2]>,
+    tolerance: Tolerance,
+) -> Vec<Finding> {
+    let counts = |mesh: &Mesh| {
+        let triangles = counted(mesh.topology.triangles.len(), "triangle", "triangles");
+        format!("{} and {triangles}", counted(mesh.positions.len(), "vertex", "vertices"))
+    };
+    if counts(before) != counts(after) {
+        let message = format!("the mesh had {}, and now has {}", counts(before), counts(after));
+        return vec![Finding::unpaired(Quantity::Position, message)];
+    } else if before.topology.triangles != after.topology.triangles {
+        return vec![Finding::unpaired(Quantity::Position, "the triangles join other vertices".into())];
+    }
+    let new = Quantity::all_in(after).filter(|quantity| quantity.values_in(before).is_none());
+    let compare = |quantity: Quantity| {
+        let change = match (quantity.values_in(before), quantity.values_in(after)) {
+            (Some(old), Some(new)) if old.1 == new.1 => {
+                let allowed = tolerance.allowed(&quantity, before, displacement);
+                return compare_values(quantity, [old.0, new.0], old.1, &allowed, before);
+            }
+            (Some(_), Some(_)) => "has another type",
+            (Some(_), None) => "is gone",
+            (None, _) => "is new",
+        };
+        let message = format!("`{}` {change}", quantity.name());
+        Some(Finding::unpaired(quantity, message))
+    };
+    Quantity::all_in(before).chain(new).filter_map(compare).collect()
+}
+
+fn compare_values(
+    quantity: Quantity,
+    sides: [&[f32]; 2],
+    width: usize,
+    allowed: &[f32],
+    mesh: &Mesh,
+) -> Option<Finding> {
+    let at = |vertex: usize| sides.map(|values| &values[vertex * width..][..width]);
+    let excess = |(vertex, &allowed): (usize, &f32)| {
+        let [before, after] = at(vertex);
+        Some(distance(before, after)).filter(|&moved| moved > allowed || moved.is_infinite()).unwrap_or(0.0)
+    };
+    let spread = Spread::new(allowed.iter().enumerate().map(excess).collect())?;
+    let [before, after] = at(spread.worst).map(tuple);
+    let message = format!(
+        "`{}` differs at {} of {}, by up to {} where {} is allowed\n  worst: {}\n  was {before}, now {after}",
+        quantity.name(),
+        grouped(spread.count()),
+        counted(allowed.len(), "vertex", "vertices"),
+        brief(spread.greatest()),
+        brief(allowed[spread.worst]),
+        place(mesh, spread.worst),
+    );
+    Some(Finding { quantity, message, spread: Some(spread) })
+}

@@ -1,0 +1,89 @@
+//! How a test turned out.
+
+use super::figures::Figure;
+use super::finding::{Finding, Spread};
+use super::snapshot::Snapshot;
+use crate::Result;
+use crate::formats::encode_png;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Status {
+    #[default]
+    Passed,
+    /// Its first reference was written.
+    Recorded,
+    Updated,
+    /// A light, or a `.sl` file with no shader in it.
+    Skipped,
+    /// A difference, a broken assertion or a shader error.
+    Failed,
+    /// Something else kept it from running.
+    Broken,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub name: String,
+    pub status: Status,
+    pub seconds: f64,
+    /// What is wrong, or what changed. They may hold terminal colours.
+    pub messages: Vec<String>,
+    pub illustrations: Vec<Illustration>,
+}
+
+pub struct Illustration {
+    pub title: String,
+    /// Before, after and the heat map, as PNG files.
+    pub pictures: [Vec<u8>; 3],
+    /// The distance that the hottest colour stands for.
+    pub greatest: Option<f32>,
+}
+
+impl Status {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::Broken)
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Passed => "ok",
+            Self::Recorded => "recorded",
+            Self::Updated => "updated",
+            Self::Skipped => "skipped",
+            Self::Failed => "FAILED",
+            Self::Broken => "ERROR",
+        }
+    }
+}
+
+impl Outcome {
+    pub(super) fn illustrate(
+        &mut self,
+        title: String,
+        [before, after]: [&Snapshot; 2],
+        finding: &Finding,
+    ) -> Result<()> {
+        if let Some(Figure { before, after, heat }) = before.figure(after, finding) {
+            let pictures = [encode_png(&before)?, encode_png(&after)?, encode_png(&heat)?];
+            let greatest = finding.spread.as_ref().map(Spread::greatest);
+            self.illustrations.push(Illustration { title, pictures, greatest });
+        }
+        Ok(())
+    }
+
+    pub(super) fn plain_name(&self) -> String {
+        printable(&self.name)
+    }
+
+    pub(super) fn plain_messages(&self) -> String {
+        printable(&anstream::adapter::strip_str(&self.messages.join("\n")).to_string())
+    }
+}
+
+/// Without the characters that XML cannot hold, even escaped.
+fn printable(text: &str) -> String {
+    text.replace(
+        |letter: char| (letter.is_control() && !"\n\t".contains(letter)) || "\u{fffe}\u{ffff}".contains(letter),
+        "\u{fffd}",
+    )
+}

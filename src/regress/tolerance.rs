@@ -1,0 +1,99 @@
+//! How far a value may move before it counts as changed. `docs/testing.md` gives the reasons for these figures.
+
+use glam::Vec3;
+
+use super::finding::Quantity;
+use crate::geometry::Mesh;
+use crate::shot::TestSettings;
+
+/// Parts of a quantity's range, and of its size, that reordered arithmetic stays within.
+const OF_RANGE: f32 = 2e-4;
+const OF_SIZE: f32 = 1e-5;
+/// Of the diagonal of a mesh whose displacement is not known.
+const OF_DIAGONAL: f32 = 1e-6;
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
+const OF_NORMALS: f32 = 1e-4;
+const OF_LOOSE_NORMALS: f32 = 1e-3;
+
+/// What is not set takes its default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tolerance {
+    /// A distance, for positions and outputs. Zero makes the others zero too, unless they are set.
+    pub values: Option<f32>,
+    /// A distance between unit vectors.
+    pub normals: Option<f32>,
+    /// Levels out of 255.
+    pub levels: Option<f32>,
+}
+
+impl Tolerance {
+    pub fn of(settings: &TestSettings) -> Self {
+        let levels = settings.picture_tolerance.map(f32::from);
+        Self { values: settings.tolerance, normals: settings.normal_tolerance, levels }
+    }
+
+    fn if_exact(self) -> Option<f32> {
+        self.values.filter(|&values| values == 0.0)
+    }
+
+    pub(super) fn levels(self) -> Option<f32> {
+        self.levels.or(self.if_exact())
+    }
+
+    /// For each vertex of `mesh`, whose least and greatest displacement may be known.
+    pub(super) fn allowed(self, quantity: &Quantity, mesh: &Mesh, displacement: Option<[f32; 2]>) -> Vec<f32> {
+        let everywhere = |allowed| vec![allowed; mesh.positions.len()];
+        let rounding = mesh.positions.iter().map(|position| ROUNDING * position.abs().max_element());
+        let given = if *quantity == Quantity::Normal { self.normals.or(self.if_exact()) } else { self.values };
+        match (quantity, given) {
+            (_, Some(given)) => everywhere(given),
+            (Quantity::Position, _) => {
+                let slack = displacement.map_or_else(|| OF_DIAGONAL * diagonal(&mesh.positions), for_range);
+                rounding.map(|rounding| rounding + slack).collect()
+            }
+            (Quantity::Normal, _) if mesh.topology.triangles.is_empty() => everywhere(OF_LOOSE_NORMALS),
+            (Quantity::Normal, _) => {
+                // A normal tilts by the error of its neighbours over their distance.
+                let error = self.values.or(displacement.map(|range| OF_SIZE * size(range)));
+                let error = error.unwrap_or_else(|| OF_DIAGONAL * diagonal(&mesh.positions));
+                rounding
+                    .zip(shortest_edges(mesh))
+                    .map(|(rounding, edge)| OF_NORMALS + (rounding + error) / edge)
+                    .collect()
+            }
+            _ => everywhere(quantity.values_in(mesh).map_or(0.0, |(values, _)| for_range(range(values)))),
+        }
+    }
+}
+
+fn size([low, high]: [f32; 2]) -> f32 {
+    high.max(-low)
+}
+
+fn for_range([low, high]: [f32; 2]) -> f32 {
+    (OF_RANGE * high - OF_RANGE * low + OF_SIZE * size([low, high])).max(0.0)
+}
+
+/// The least and the greatest of the finite values.
+pub fn range(values: &[f32]) -> [f32; 2] {
+    let finite = values.iter().filter(|value| value.is_finite());
+    finite.fold([f32::MAX, f32::MIN], |[low, high], &value| [low.min(value), high.max(value)])
+}
+
+fn diagonal(positions: &[Vec3]) -> f32 {
+    let corner = |pick: fn(Vec3, Vec3) -> Vec3| positions.iter().copied().reduce(pick).unwrap_or_default().as_dvec3();
+    corner(Vec3::min).distance(corner(Vec3::max)) as f32
+}
+
+fn shortest_edges(mesh: &Mesh) -> Vec<f32> {
+    let mut shortest = vec![f32::INFINITY; mesh.positions.len()];
+    for &[a, b, c] in &mesh.topology.triangles {
+        for [from, to] in [[a, b], [b, c], [c, a]].map(|ends| ends.map(|end| end as usize)) {
+            let length = mesh.positions[from].distance(mesh.positions[to]);
+            if length > 0.0 {
+                (shortest[from], shortest[to]) = (shortest[from].min(length), shortest[to].min(length));
+            }
+        }
+    }
+    shortest
+}
