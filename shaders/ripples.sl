@@ -1,8 +1,8 @@
 // Rings that spread from drops of rain, which land near the origin.
 displacement ripples(
-    float height = 0.012;     // of a fresh ring
+    float height = 0.016;     // of a fresh ring
     float wavelength = 0.085; // from one crest to the next, in the middle of a train of rings
-    float drops = 9;          // how many are spreading at once
+    float drops = 12;         // how many are spreading at once
     float scatter = 0.8;      // how far from the origin they land, along each axis
     float reach = 1.1;        // how far the rings spread before they die away
     float period = 3;         // seconds in the life of a drop; the motion repeats after it

@@ -3,10 +3,10 @@
 // Mountain ranges, with gullies that run downhill and branch.
 displacement terrain(
     float height = 0.3;     // from the lowest ground to the highest peaks
-    float size = 1.1;       // from one range to the next
+    float size = 0.9;       // from one range to the next
     float erosion = 1;      // depth of the gullies
     float octaves = 6;      // of gullies, each half the size of the last
-    float sealevel = 0.2;   // ground below this part of the height lies under flat water
+    float sealevel = 0.15;  // ground below this part of the height lies under flat water
     float seed = 0;         // each whole number gives another land
     output varying float altitude = 0;   // 0 at the shore and about 1 on the peaks; negative under water
     output varying float steepness = 0;  // the sine of the slope
@@ -15,7 +15,7 @@ displacement terrain(
 {
     float ranges(point p)
     {
-        return ridges(p, 2, 0.06) * smoothstep(0.15, 0.75, float noise(0.7 * p + 17));
+        return ridges(p, 2, 0.06) * smoothstep(0.05, 0.8, float noise(0.7 * p + 17));
     }
 
     point p = transform("shader", P) / size + seedshift(seed);

@@ -10,7 +10,7 @@ surface water(
     float foamsize = 0.7;                     // width of the holes in thin foam
     float glitter = 1;                        // weight of the lights' reflections
     float roughness = 0.04;                   // the RMS slope of ripples too small to see; it widens the glitter
-    float visibility = 3000;                  // the distance at which haze hides two thirds of the water
+    float visibility = 6000;                  // the distance at which haze hides two thirds of the water
     string map = "sky";                       // what it reflects: a latitude-longitude picture, or "sky"
 )
 {

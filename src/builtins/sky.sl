@@ -13,9 +13,9 @@ color haze = mix(color(0.8, 1.02, 1.25), color(0.36, 0.37, 0.38), dusk) + sunlig
 color air = mix(mix(zenith, pale, exp(-3 * up)), haze, exp(-13 * up));
 air += sunlight * (0.9 * exp(-6 * apart) + 6 * exp(-28 * apart));
 
-// One layer of cloud, which curves down to the horizon.
+// One layer of cloud, which curves down to the horizon and clears overhead.
 float reach = 1.15 / (up + 0.13), x = d[0] * reach + 3.1, z = d[2] * reach + 7.7;
-float cloud = 0, lumps = 0, weight = 1;
+float cloud = -0.2 * smoothstep(0.15, 0.55, up), lumps = 0, weight = 1;
 for (float octave = 0; octave < 7; octave += 1) {
     float density = float noise(x, z) - 0.5, turned = 1.8 * x + 1.3 * z + 5.2;
     cloud += weight * density;
