@@ -48,10 +48,11 @@ displacement ocean(
         if (period > 0)
             omega = max(round(omega * period / (2 * PI)), 1) * 2 * PI / period;
 
-        float shown = resolved(2 * PI / k, max(abs(travel . stepu), abs(travel . stepv)));
         float slope = steepness * gust, phase = k * (travel . bent) + (2 * PI * chance[2] - omega * now);
-        float rise = shown * slope * sin(phase), pull = shown * slope * cos(phase);
-        offset += (vector(0, rise, 0) + d * (choppiness * slack * pull)) / k;
+        float rise = slope * sin(phase), pull = slope * cos(phase);
+        // Only the height fades with the dicing: neighbours that moved sideways by different rules would cross.
+        float shown = resolved(2 * PI / k, max(abs(travel . stepu), abs(travel . stepv)));
+        offset += vector(0, shown * rise / k, 0) + (d * (choppiness / k)) * (slack * pull);
         unseen += (1 - shown * shown) * slope * slope / 2;
 
         // To first order, the Jacobian of the sideways motion is 1 - squeeze.

@@ -33,14 +33,14 @@ displacement terrain(
     for (float i = 0; i < octaves; i += 1) {
         vector contour = up ^ uphill, gradient = 0;
         float cut = furrows(frequency * p, contour / (length(contour) + 0.35), gradient);
-        float shown = resolved(1 / frequency, width);
+        float shown = resolved(1 / frequency, 0.7 * width);
         land += shown * depth * cut;
         uphill += shown * depth * frequency * gradient;
         cavity -= 0.22 * shown * cut;
-        depth *= 0.46;
+        depth *= 0.5;
         frequency *= 2.03;
     }
-    land += 0.012 * fractal(9 * p, 6, 0.55, 9 * width);
+    land += 0.016 * fractal(9 * p, 7, 0.6, 9 * width);
 
     normal level = normalize(N);
     altitude = (land - sealevel) / max(0.85 - sealevel, 0.01);

@@ -6,9 +6,9 @@ surface landscape(
     color watercolor = (0.012, 0.06, 0.1);    // of deep water
     color grasscolor = (0.15, 0.17, 0.045);   // of open ground
     color forestcolor = (0.02, 0.05, 0.02);   // of the woods
-    color rockcolor = (0.21, 0.175, 0.15);    // of cliffs and high ground
+    color rockcolor = (0.15, 0.135, 0.125);   // of cliffs and high ground
     float treeline = 0.3;                     // the altitude at which plants give out
-    float snowline = 0.55;                    // the altitude at which snow begins
+    float snowline = 0.6;                     // the altitude at which snow begins
     float grain = 0.04;                       // width of the largest patches
     float visibility = 0;                     // the distance at which haze hides two thirds of the land; 0 for no haze
 )

@@ -3,8 +3,8 @@
 
 // Brick or stone, by the `tint` and `cavity` of a displacement like `bricks` or `rock`.
 surface masonry(
-    color darkcolor = (0.15, 0.045, 0.03);   // where the tint is 0
-    color lightcolor = (0.5, 0.18, 0.08);    // where it is 1
+    color darkcolor = (0.11, 0.04, 0.03);    // where the tint is 0
+    color lightcolor = (0.46, 0.18, 0.09);   // where it is 1
     color cavitycolor = (0.4, 0.37, 0.31);   // of the mortar, or in the cracks
     color staincolor = (0.5, 0.45, 0.38);    // of salts or lichen
     float stains = 0.3;                      // how much of the surface they cover, 0..1

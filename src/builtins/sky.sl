@@ -33,7 +33,7 @@ color body = mix(shade, lit, exp(-mix(3, 11, dusk) * max(cloud - 0.05 + 0.45 * l
 air = mix(air, mix(body, haze, exp(-20 * up)), 0.95 * cover);
 
 // Below the horizon, the haze thins over dark ground.
-air = mix(air, 0.12 * pale + 0.03 * sunlight, smoothstep(0, 0.35, -d[1]));
+air = mix(air, 0.06 * pale + sunlight * (0.01 + 1.2 * sunward), 1 - exp(5 * min(d[1], 0)));
 // Roll off towards white, as film does. Only the sun's disc is brighter.
 float disc = (1 - smoothstep(0.004, 0.011, apart)) * (1 - cover) * step(0, d[1]);
 return (1 - exp(-1.15 * air) + 2 * disc * sunlight) * mix(0.03, 1, smoothstep(-0.25, 0.02, sun[1]));
