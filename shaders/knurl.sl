@@ -4,7 +4,7 @@
 displacement knurl(
     float depth = 0.03;   // of the grooves, in the units of the mesh
     float teeth = 32;     // along s; rounded, so that the pattern closes
-    float rows = 12;      // diamonds along t; 0 gives straight grooves
+    float rows = 8;       // diamonds along t; 0 gives straight grooves
     float flat = 0.2;     // the part of each tooth's height that is cut off flat, 0..1
     float start = 0.08;   // the t at which the grip begins
     float end = 0.92;     // and at which it ends
