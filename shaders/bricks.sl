@@ -21,7 +21,8 @@ displacement bricks(
 
     point p = transform("shader", P) / (5 * max(abs(height), 1e-6)) + seedshift(seed);
     float width = footprint(p), chips = fractal(p, 4, 0.6, width), grit = fractal(4 * p, 4, 0.75, 4 * width);
-    float inside = inset(along * aspect, up, aspect - joint, 1 - joint, 0.06) - 0.12 * wear * pow(max(chips + 0.3, 0), 2);
+    float inside = inset(along * aspect, up, aspect - joint, 1 - joint, 0.06);
+    inside -= 0.12 * wear * pow(max(chips + 0.3, 0), 2);
     float face = 1 + wear * (0.5 * chance[1] + 0.7 * chance[2] * along + 0.25 * chips + 0.12 * grit);
     face -= 0.5 * wear * smoothstep(0.35, 0.7, grit);
     cavity = 1 - smoothstep(-0.02, 0.01, inside);

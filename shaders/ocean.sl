@@ -2,16 +2,16 @@
 
 // The open sea: Gerstner waves drawn from a wind spectrum, on water that lies in XZ, in metres and seconds.
 displacement ocean(
-    float windspeed = 7;      // in metres a second; the length and the height of the waves go with its square
-    float winddirection = 60; // where the wind blows to, in degrees from +X towards +Z
-    float spread = 35;        // how far the longest waves stray from the wind, in degrees; short ones stray more
-    float height = 1;         // scales the height of every wave
-    float choppiness = 1.2;   // draws the water towards the crests; 0 gives round ones
-    float whitecaps = 0.5;    // how readily crests break, 0..1
-    float shortest = 0.05;    // the length of the shortest wave
-    float waves = 96;         // how many are summed
-    float seed = 0;           // each whole number gives another sea
-    float period = 0;         // the motion repeats exactly after this many seconds; 0 for never
+    float windspeed = 7;       // in metres a second; the length and the height of the waves go with its square
+    float winddirection = 60;  // where the wind blows to, in degrees from +X towards +Z
+    float spread = 35;         // how far the longest waves stray from the wind, in degrees; short ones stray more
+    float height = 1;          // scales the height of every wave
+    float choppiness = 1.2;    // draws the water towards the crests; 0 gives round ones
+    float whitecaps = 0.5;     // how readily crests break, 0..1
+    float shortest = 0.05;     // the length of the shortest wave
+    float waves = 96;          // how many are summed
+    float seed = 0;            // each whole number gives another sea
+    float period = 0;          // the motion repeats exactly after this many seconds; 0 for never
     output varying float foam = 0;       // 1 on a breaking crest, fading in its wake
     output varying float crest = 0;      // from about -1 in deep troughs to 1 on high, sharp crests
     output varying float roughness = 0;  // the RMS slope of the waves that are too short for the dicing

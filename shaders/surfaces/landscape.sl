@@ -19,11 +19,13 @@ surface landscape(
     displacement("steepness", steepness);
     displacement("cavity", cavity);
     point p = P / grain;
-    float width = pixelwidth(P) / grain, patches = fractal(p, 6, 0.75, width), speckle = fractal(9 * p, 3, 0.8, 9 * width);
+    float width = pixelwidth(P) / grain;
+    float patches = fractal(p, 6, 0.75, width), speckle = fractal(9 * p, 3, 0.8, 9 * width);
 
     float woods = smoothstep(0, 0.15, patches + cavity - 0.1 - 0.7 * altitude / treeline + 0.4 * speckle);
     color ground = mix(grasscolor, forestcolor, woods) * (1 + 0.6 * speckle);
-    float bare = max(smoothstep(0.7, 1.5, altitude / treeline + 0.5 * patches), smoothstep(0.7, 0.8, steepness + 0.1 * patches));
+    float bare = smoothstep(0.7, 1.5, altitude / treeline + 0.5 * patches);
+    bare = max(bare, smoothstep(0.7, 0.8, steepness + 0.1 * patches));
     ground = mix(ground, rockcolor * (1.3 - 0.6 * cavity + 0.4 * patches + 0.3 * speckle), bare);
     // Snow lies lower in the gullies, and slides off cliffs.
     float snow = altitude - snowline + 0.5 * (cavity - 0.5) + 0.08 * patches - 0.6 * smoothstep(0.6, 0.9, steepness);
@@ -37,6 +39,8 @@ surface landscape(
     Ci += wet * (0.02 + 0.6 * pow(1 - abs(ray . n), 5)) * environment("sky", reflect(ray, n));
 
     Ci = rolloff(Ci);
-    if (visibility > 0)
-        Ci = mix(environment("sky", vector(ray[0], 0, ray[2])), Ci, exp(-pow(length(I) / visibility, 2) * color(0.7, 0.95, 1.35)));
+    if (visibility > 0) {
+        color clear = exp(-pow(length(I) / visibility, 2) * color(0.7, 0.95, 1.35));
+        Ci = mix(environment("sky", vector(ray[0], 0, ray[2])), Ci, clear);
+    }
 }

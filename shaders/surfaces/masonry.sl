@@ -15,9 +15,11 @@ surface masonry(
     displacement("tint", tint);
     displacement("cavity", cavity);
     point p = P / grain;
-    float width = pixelwidth(P) / grain, mottle = fractal(2 * p + 7, 5, 0.7, 2 * width), speckle = fractal(20 * p, 3, 0.9, 20 * width);
+    float width = pixelwidth(P) / grain;
+    float mottle = fractal(2 * p + 7, 5, 0.7, 2 * width), speckle = fractal(20 * p, 3, 0.9, 20 * width);
     color body = mix(darkcolor, lightcolor, clamp(tint + 0.35 * mottle, 0, 1));
-    body = mix(body, staincolor, 0.8 * smoothstep(0, 0.6, fractal(p, 7, 0.75, width) + 1.6 * stains - 0.7) * min(10 * stains, 1));
+    float stain = smoothstep(0, 0.6, fractal(p, 7, 0.75, width) + 1.6 * stains - 0.7) * min(10 * stains, 1);
+    body = mix(body, staincolor, 0.8 * stain);
     body = mix(body, cavitycolor, cavity) * (1 + 0.35 * speckle);
 
     normal n = faceforward(normalize(N), I);

@@ -5,7 +5,7 @@
 // Deep water in metres, with +Y up. It reads `foam`, `crest` and `roughness` from a displacement that has them.
 surface water(
     color deepcolor = (0.002, 0.026, 0.052);  // of the light that comes back from the depths
-    color crestcolor = (0.02, 0.42, 0.38);    // of the light that shines through a crest
+    color crestcolor = (0.02, 0.38, 0.37);    // of the light that shines through a crest
     color foamcolor = 0.85;                   // of the foam
     float foamsize = 0.7;                     // width of the holes in thin foam
     float glitter = 1;                        // weight of the lights' reflections
@@ -53,7 +53,7 @@ surface water(
     color horizon = environment(map, -level);
     color skylight = ambient() + 0.3 * horizon;
     skylight += 0.35 * (environment(map, vector(0, 1, 0)) + environment(map, vector(0.7, 0.3, 0.6)));
-    color daylight = skylight, onfoam = skylight + 0.25 * horizon, glints = 0;
+    color daylight = skylight, onfoam = skylight + 0.4 * horizon, glints = 0;
     illuminance(P) {
         vector light = normalize(L), halfway = normalize(light + view);
         daylight += Cl * max(light[1], 0);
@@ -64,9 +64,9 @@ surface water(
         glints += Cl * (facets * schlick(view . halfway) * smoothstep(0, 0.05, n . light));
     }
     // The near side of a high, steep wave is lit from behind.
-    float thin = pow(smoothstep(-0.6, 1.5, crest), 2) * smoothstep(-0.15, 0.8, n . level);
+    float thin = pow(smoothstep(-0.6, 1.5, crest), 2) * (0.06 + 1.7 * smoothstep(0.05, 0.75, n . level));
     color body = deepcolor * daylight + crestcolor * (thin * (horizon + skylight) / 2 + 0.15 * foam * daylight);
-    Ci = (1 - reflectance) * body + mirrored + glints * (0.16 * glitter / (4 * (facing + lean) + 0.1));
+    Ci = (1 - reflectance) * body + mirrored + glints * (0.22 * glitter / (4 * (facing + lean) + 0.1));
 
     // Thick foam is whole. As it thins, holes of three sizes open until only lace is left.
     if (foam > 0) {

@@ -9,7 +9,8 @@ color sunlight = exp(color(-0.01, -0.1, -0.27) / (max(sun[1], 0) + 0.06));
 // Clear air, paler lower down, and a band of haze on the horizon.
 color zenith = mix(color(0.05, 0.17, 0.55), color(0.02, 0.09, 0.26), dusk);
 color pale = mix(color(0.26, 0.56, 1.05), color(0.13, 0.38, 0.6), dusk) + color(0.2, 0.3, 0) * (dusk * sunward);
-color haze = mix(color(0.8, 1.02, 1.25), color(0.36, 0.37, 0.38), dusk) + sunlight * color(3, 2, 0.6) * (dusk * sunward);
+color haze = mix(color(0.8, 1.02, 1.25), color(0.36, 0.37, 0.38), dusk);
+haze += sunlight * color(3, 2, 0.6) * (dusk * sunward);
 color air = mix(mix(zenith, pale, exp(-3 * up)), haze, exp(-13 * up));
 air += sunlight * (0.9 * exp(-6 * apart) + 6 * exp(-28 * apart));
 
