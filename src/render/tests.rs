@@ -118,7 +118,7 @@ fn colours_follow_perspective_on_a_floor_that_passes_behind_the_eye() {
     let floor = level_square(Vec3::NEG_Y, 50.0);
     let picture = draw(&CAMERA, &floor, &QUAD, &floor.map(|corner| corner / 50.0), 1);
     for (x, y) in [(10, 150), (80, 100), (140, 90)] {
-        let ray = CAMERA.ray(x as f32 + 0.5, y as f32 + 0.5);
+        let ray = CAMERA.rays()(x as f32 + 0.5, y as f32 + 0.5);
         let seen = Vec3::from_slice(&picture.pixels[y * 160 + x]) * 50.0;
         assert!(seen.abs_diff_eq(ray / -ray.y, 0.01), "{seen} along {ray}");
     }
