@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Scene;
 use crate::graph::{Graph, Purpose, Value, Values};
+use crate::lang::tree::Shader;
 use crate::lang::{Global, ShaderKind, Type};
 use crate::simd::Kernel;
 
@@ -20,13 +21,15 @@ pub type Messages = FxHashMap<(ShaderKind, String), Argument>;
 
 pub struct Call<'a> {
     pub name: &'static str,
-    pub shader_name: &'a str,
+    /// The shader that makes the call, then those that led to it.
+    pub shaders: &'a [&'a Shader],
     pub graph: &'a mut Graph,
     pub scene: &'a Scene,
     pub messages: &'a Messages,
     /// What is left in an `output` argument is assigned to it afterwards.
     pub arguments: &'a mut [Argument],
-    pub result: Type,
+    /// How many floats the result has. Its type would mislead, since the context may relabel a triple.
+    pub width: usize,
     /// The components of all the globals, in order.
     pub globals: &'a [Value],
     /// Tells this call from every other at the same vertex.
@@ -65,7 +68,7 @@ impl Call<'_> {
 
     /// A result with `number` in every component.
     pub fn filled(&self, number: f32) -> Values {
-        Values::from_elem(number.into(), self.result.base.width())
+        Values::from_elem(number.into(), self.width)
     }
 
     /// An error at the vertices that come here, and a result to go on with.

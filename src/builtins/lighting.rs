@@ -39,6 +39,12 @@ pub static FAMILY: Family = Family {
         )
         .varying(),
         source(
+            "color specularstd(normal n; vector view; float roughness)",
+            "The same.",
+            "return specular(n, view, roughness);",
+        )
+        .varying(),
+        source(
             "color specularbrdf(vector light; normal n; vector view; float roughness)",
             "Blinn's highlight, with the exponent `8 / roughness`, for unit directions.",
             "return pow(max(0, n . normalize(light + view)), 8 / max(roughness, 1e-6));",

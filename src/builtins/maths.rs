@@ -52,7 +52,7 @@ pub static FAMILY: Family = Family {
         ),
         each("TYPE mod(TYPE a, b)", "The remainder of `a / b`, with the sign of `b`; 0 where `b` is.", &MOD),
         each("TYPE abs(TYPE x)", "The absolute value.", &ABS),
-        each("float sign(float x)", "-1, 0 or 1.", &SIGN),
+        each("TYPE sign(TYPE x)", "-1, 0 or 1.", &SIGN),
         each("TYPE floor(TYPE x)", "The whole number at or below.", &FLOOR),
         each("TYPE ceil(TYPE x)", "The whole number at or above.", &CEIL),
         each("TYPE round(TYPE x)", "The nearest whole number; halves go away from zero.", &ROUND),
@@ -60,8 +60,8 @@ pub static FAMILY: Family = Family {
         native("TYPE max(TYPE a, b...)", "The greatest, component by component.", |call| reduce(call, &MAX)),
         each("TYPE clamp(TYPE x, low, high)", "`x`, held between `low` and `high`.", &CLAMP),
         each("TYPE mix(TYPE a, b; float t) | TRIPLE mix(TRIPLE a, b, t)", "`a * (1 - t) + b * t`.", &MIX),
-        each("float step(float edge, x)", "0 below the edge; 1 at and above it.", &LESS_OR_EQUAL),
-        each("float smoothstep(float low, high, x)", "0 below `low`, 1 from `high` on, a cubic between.", &SMOOTHSTEP),
+        each("TYPE step(TYPE edge, x)", "0 below the edge; 1 at and above it.", &LESS_OR_EQUAL),
+        each("TYPE smoothstep(TYPE low, high, x)", "0 below `low`, 1 from `high` on, a cubic between.", &SMOOTHSTEP),
         native("float arraylength(any array)", "The number of elements.", |call| {
             let array = &call.arguments[0];
             if !array.ty.array {

@@ -51,8 +51,18 @@ pub static FAMILY: Family = Family {
             rendererinfo,
         ),
         native("string shadername()", "The name of this shader.", |call| {
-            one(call.graph.strings.intern(call.shader_name))
+            one(call.graph.strings.intern(&call.shaders[0].name))
         }),
+        native(
+            "string shadername(string kind)",
+            "The name of the `\"displacement\"`, `\"surface\"` or `\"lightsource\"` shader, if this is it or runs \
+             after it or for it; otherwise empty.",
+            |call| {
+                let kind = call.text(0);
+                let found = call.shaders.iter().find(|shader| shader.kind.name() == kind.trim_end_matches("source"));
+                one(call.graph.strings.intern(found.map_or("", |shader| &shader.name)))
+            },
+        ),
     ],
 };
 

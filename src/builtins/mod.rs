@@ -29,4 +29,4 @@ pub use lighting::AMBIENT_CATEGORY;
 pub use map::Map;
 pub use matrices::{inverse, product};
 pub use scene::{Maps, Scene, Viewpoint};
-pub use table::{Table, table};
+pub use table::table;

@@ -112,7 +112,7 @@ fn perlin(call: &mut Call, kernel: &'static Kernel, position: &[Value], periods:
         call.graph.assume(value, Bounds::UNIT);
         value
     };
-    OFFSETS[..call.result.base.width()].iter().map(component).collect()
+    OFFSETS[..call.width].iter().map(component).collect()
 }
 
 fn hashes(call: &mut Call, key: &[Value], salt: Value) -> Values {
@@ -120,7 +120,7 @@ fn hashes(call: &mut Call, key: &[Value], salt: Value) -> Values {
         let salt = call.graph.add(salt, number as f32 / 4.0);
         call.graph.op(&HASH, &[key[0], key[1], key[2], key[3], salt])
     };
-    (0..call.result.base.width()).map(component).collect()
+    (0..call.width).map(component).collect()
 }
 
 /// The crate's functions are centred on 0, and panic on a coordinate that does not fit an integer.

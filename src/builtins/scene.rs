@@ -51,7 +51,7 @@ impl Scene {
             return Ok(space.1);
         }
         match name {
-            "current" | "world" | "object" => Ok(DMat4::IDENTITY),
+            "" | "current" | "world" | "object" => Ok(DMat4::IDENTITY),
             "shader" => self.to_world("object"),
             _ => self.viewpoint.world_to(name).map(|matrix| matrix.inverse()).ok_or_else(|| {
                 let named = self.spaces.iter().map(|space| space.0.as_str());
@@ -79,7 +79,7 @@ impl Viewpoint {
         let screen = DMat4::from_cols_array_2d(&perspective) * camera;
         let ndc = DMat4::from_translation(DVec3::new(0.5, 0.5, 0.0)) * scale(0.5 * height / width, -0.5, 1.0) * screen;
         match name {
-            "camera" => Some(camera),
+            "camera" | "eye" => Some(camera),
             "screen" => Some(screen),
             "NDC" => Some(ndc),
             "raster" => Some(scale(width, height, 1.0) * ndc),

@@ -1,7 +1,7 @@
 //! From one coordinate system to another.
 
 use super::call::{Call, one};
-use super::declare::{Family, native};
+use super::declare::{Family, native, source};
 use super::matrices::{inverse, product, transposed};
 use crate::graph::{Value, Values};
 use crate::lang::{Base, Type};
@@ -13,27 +13,37 @@ pub static FAMILY: Family = Family {
             "point transform(string to; point p) | point transform(string from, to; point p) \
              | point transform(matrix m; point p) | point transform(string from; matrix m; point p)",
             "A point, taken from `\"current\"` or `from` to another space, or through a matrix.",
-            transform,
+            |call| transform(call, Base::Point),
+        ),
+        source(
+            "point ptransform(string to; point p)",
+            "A spelling of `transform` that one textbook uses.",
+            "return transform(to, p);",
         ),
         native(
             "vector vtransform(string to; vector v) | vector vtransform(string from, to; vector v) \
              | vector vtransform(matrix m; vector v) | vector vtransform(string from; matrix m; vector v)",
             "The same for a direction, which ignores translation.",
-            transform,
+            |call| transform(call, Base::Vector),
         ),
         native(
             "normal ntransform(string to; normal n) | normal ntransform(string from, to; normal n) \
              | normal ntransform(matrix m; normal n) | normal ntransform(string from; matrix m; normal n)",
             "The same for a normal, which stays at right angles to its surface.",
-            transform,
+            |call| transform(call, Base::Normal),
         ),
         native(
             "matrix mtransform(string from, to; matrix m)",
-            "The matrix that does to points in `to` what `m` does to points in `from`.",
+            "The matrix that takes a point from `to` into `from`, and then applies `m`.",
             |call| match between(call, &call.text(1), &call.text(0)) {
                 Some(first) => product(call.graph, &first, &call.arguments[2].values),
                 None => call.filled(0.0),
             },
+        ),
+        source(
+            "matrix mtransform(string to; matrix m)",
+            "With `\"current\"` as `from`.",
+            r#"return mtransform("current", to, m);"#,
         ),
         native(
             "float depth(point p)",
@@ -65,13 +75,13 @@ fn matrix_of(call: &mut Call) -> Option<Values> {
     Some(product(call.graph, &first, &call.arguments[target].values))
 }
 
-fn transform(call: &mut Call) -> Values {
+fn transform(call: &mut Call, kind: Base) -> Values {
     let mut row = call.values(call.arguments.len() - 1);
     let Some(mut m) = matrix_of(call) else { return row };
-    if call.result.base == Base::Normal {
+    if kind == Base::Normal {
         m = transposed(&inverse(call.graph, &m));
     }
-    let is_point = call.result.base == Base::Point;
+    let is_point = kind == Base::Point;
     row.push(if is_point { Value::ONE } else { Value::ZERO });
     let moved = product(call.graph, &row, &m);
     moved[..3].iter().map(|&component| if is_point { call.graph.div(component, moved[3]) } else { component }).collect()

@@ -46,7 +46,7 @@ fn spline(call: &mut Call) -> Values {
         let known = choices(name, BASES.iter().map(|basis| basis.name));
         return call.fail(format!("there is no spline basis \"{written}\"{known}"));
     };
-    let (all, width) = (call.flattened(), call.result.base.width());
+    let (all, width) = (call.flattened(), call.width);
     let (x, knots) = (all[usize::from(named)], &all[usize::from(named) + 1..]);
     if knots.len() < 4 * width {
         return call.fail(format!("a spline needs at least 4 knots, and this has {}", knots.len() / width));

@@ -1,6 +1,6 @@
 //! Every built-in, by name and by number.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -32,9 +32,16 @@ struct Entry {
     builtin: &'static Builtin,
 }
 
+#[derive(Default)]
+struct Named {
+    entries: Vec<BuiltinId>,
+    /// Read from the entries when a shader first calls one.
+    overloads: OnceLock<Vec<Overload>>,
+}
+
 pub struct Table {
     entries: Vec<Entry>,
-    by_name: FxHashMap<&'static str, Vec<BuiltinId>>,
+    by_name: FxHashMap<&'static str, Named>,
 }
 
 pub fn table() -> &'static Table {
@@ -43,7 +50,7 @@ pub fn table() -> &'static Table {
         for builtin in FAMILIES.iter().flat_map(|family| family.builtins) {
             for signature in builtin.signatures.split(" | ") {
                 let name = signature.split([' ', '(']).nth(1).unwrap_or_default();
-                table.by_name.entry(name).or_default().push(BuiltinId(table.entries.len() as u32));
+                table.by_name.entry(name).or_default().entries.push(BuiltinId(table.entries.len() as u32));
                 table.entries.push(Entry { name, signature, builtin });
             }
         }
@@ -64,7 +71,8 @@ impl Table {
 }
 
 impl Library for Table {
-    fn overloads(&self, name: &str) -> Vec<Overload> {
+    fn overloads(&self, name: &str) -> &'static [Overload] {
+        let Some(named) = table().by_name.get(name) else { return &[] };
         let of_entry = |&id: &BuiltinId| {
             let Entry { signature, builtin, .. } = self.entries[id.0 as usize];
             let generic = GENERICS.into_iter().find(|generic| signature.contains(generic.0));
@@ -79,7 +87,15 @@ impl Library for Table {
                 varying: builtin.varying,
             })
         };
-        self.by_name.get(name).into_iter().flatten().flat_map(of_entry).collect()
+        named.overloads.get_or_init(|| named.entries.iter().flat_map(of_entry).collect())
+    }
+
+    fn forms(&self, name: &str) -> Vec<String> {
+        let entries = self.by_name.get(name).into_iter().flat_map(|named| &named.entries);
+        let written: Vec<_> = entries.map(|id| self.entries[id.0 as usize].signature).collect();
+        let used = GENERICS.into_iter().filter(|generic| written.iter().any(|form| form.contains(generic.0)));
+        let legend = used.map(|(word, types)| format!("where {word} is one of {}", types.join(", ")));
+        written.iter().copied().map(String::from).chain(legend).collect()
     }
 
     fn name(&self, id: BuiltinId) -> &'static str {

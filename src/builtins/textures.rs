@@ -125,7 +125,7 @@ fn look_up(call: &mut Call, at: [Value; 2], mut wraps: [Wrap; 2], first_option: 
         sampled.push((channel, value));
         if encoded { from_srgb(call.graph, value) } else { value }
     };
-    (0..call.result.base.width()).map(component).collect()
+    (0..call.width).map(component).collect()
 }
 
 /// A function of `s`, `t` and the blur.

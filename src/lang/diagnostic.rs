@@ -89,7 +89,10 @@ impl Diagnostic {
         }
         let includes =
             std::iter::successors(sources.file(place.file).included_at, |at| sources.file(at.file).included_at);
-        groups.extend(includes.take(SHOWN_LINKS).map(|at| note(at, "included from here".into())));
+        // A file that includes itself has nothing more to show.
+        let includes =
+            includes.take(SHOWN_LINKS).filter(|at| sources.file(at.file).name != sources.file(place.file).name);
+        groups.extend(includes.map(|at| note(at, "included from here".into())));
         groups.extend(problem.related.iter().map(|(span, message)| note(sources.outermost(*span), message.clone())));
         groups.extend(problem.help.iter().map(|help| Group::with_title(Level::HELP.secondary_title(help))));
         let ((line, column), (end_line, end_column)) =

@@ -9,7 +9,9 @@ use super::{Base, Type};
 pub struct BuiltinId(pub u32);
 
 pub trait Library: Sync {
-    fn overloads(&self, name: &str) -> Vec<Overload>;
+    fn overloads(&self, name: &str) -> &'static [Overload];
+    /// The overloads in few lines, for the author.
+    fn forms(&self, name: &str) -> Vec<String>;
     fn name(&self, id: BuiltinId) -> &'static str;
     fn names(&self) -> Vec<&'static str>;
     /// The text of a built-in header.
@@ -26,7 +28,7 @@ pub struct Overload {
     pub varying: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
     pub name: String,
     pub result: Type,
@@ -34,7 +36,7 @@ pub struct Signature {
     pub rest: Rest,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter {
     pub name: String,
     /// [`Base::Unknown`] takes any type.
@@ -43,7 +45,7 @@ pub struct Parameter {
 }
 
 /// What may follow the named parameters.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rest {
     Nothing,
     /// More like the last.

@@ -8,6 +8,7 @@ mod check;
 mod compile;
 mod diagnostic;
 mod globals;
+mod habits;
 mod library;
 mod parse;
 mod preprocess;

@@ -2,9 +2,10 @@
 
 use super::walker::Walker;
 use crate::builtins::{inverse, product};
-use crate::graph::{Value, Values};
+use crate::graph::{Graph, Value, Values};
 use crate::lang::tree::{Expression, Kind, Storage};
 use crate::lang::{Base, BinaryOp, Span};
+use crate::simd::Kernel;
 use crate::simd::arithmetic::{ADD, LESS, LESS_OR_EQUAL, MUL, NEG, SUB, UNEQUAL};
 
 impl Walker<'_> {
@@ -122,10 +123,10 @@ impl Walker<'_> {
             BinaryOp::Divide => a.iter().zip(b).map(|(&a, &b)| graph.div(a, b)).collect(),
             BinaryOp::Dot => Values::from_elem(graph.dot(a, b), 1),
             BinaryOp::Cross => graph.cross(a, b)[..].into(),
-            BinaryOp::Less => graph.each(&LESS, &[a, b]),
-            BinaryOp::LessOrEqual => graph.each(&LESS_OR_EQUAL, &[a, b]),
-            BinaryOp::Greater => graph.each(&LESS, &[b, a]),
-            BinaryOp::GreaterOrEqual => graph.each(&LESS_OR_EQUAL, &[b, a]),
+            BinaryOp::Less => in_every_component(graph, &LESS, a, b),
+            BinaryOp::LessOrEqual => in_every_component(graph, &LESS_OR_EQUAL, a, b),
+            BinaryOp::Greater => in_every_component(graph, &LESS, b, a),
+            BinaryOp::GreaterOrEqual => in_every_component(graph, &LESS_OR_EQUAL, b, a),
             BinaryOp::Equal if a.len() == 1 && b.len() == 1 => Values::from_elem(graph.equal(a[0], b[0]), 1),
             BinaryOp::Equal | BinaryOp::Unequal => {
                 let differs = a.iter().zip(b).fold(f32::from(a.len() != b.len()).into(), |any, (&a, &b)| {
@@ -136,6 +137,11 @@ impl Walker<'_> {
             }
         }
     }
+}
+
+fn in_every_component(graph: &mut Graph, comparison: &'static Kernel, a: &[Value], b: &[Value]) -> Values {
+    let truths = graph.each(comparison, &[a, b]);
+    Values::from_elem(truths.into_iter().fold(Value::ONE, |all, truth| graph.and(all, truth)), 1)
 }
 
 /// A float as a triple, or on the diagonal of a matrix. Anything else stays as it is.

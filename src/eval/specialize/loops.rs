@@ -56,7 +56,8 @@ impl Walker<'_> {
     fn leave_for_run_time(&mut self, repeated: &Loop, entering: Value, break_target: usize) {
         self.at(repeated.span);
         let (site, enclosing, outer_round) = (self.graph.site, self.mask(), self.round);
-        let cells: BTreeSet<_> = repeated.writes.iter().flat_map(|&variable| self.place(variable)).collect();
+        let places = repeated.writes.iter().flat_map(|variable| self.frame.variables[variable.0 as usize].places());
+        let cells: BTreeSet<_> = places.cloned().flatten().collect();
         self.work += cells.len();
         let mut variables = Vec::new();
         for &cell in cells.range(..self.memory.height()) {

@@ -1,5 +1,7 @@
 //! Variables and their elements, as things to read and assign.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::memory::Place;
 use super::walker::Walker;
 use crate::graph::{Purpose, Value, Values};
@@ -8,19 +10,20 @@ use crate::lang::tree::{Expression, Kind};
 use crate::simd::arithmetic::{CLAMP, FLOOR};
 
 /// One of some places of equal size: several, where an index varies.
+#[derive(Clone)]
 pub struct Reference {
     /// Never empty.
-    choices: Vec<Place>,
+    choices: SmallVec<[Place; 1]>,
     which: Value,
 }
 
 impl Reference {
-    fn to(place: Place) -> Self {
-        Self { choices: vec![place], which: Value::ZERO }
+    pub fn to(place: Place) -> Self {
+        Self { choices: smallvec![place], which: Value::ZERO }
     }
 
-    pub fn only_place(&self) -> Option<Place> {
-        (self.choices.len() == 1).then(|| self.choices[0].clone())
+    pub fn places(&self) -> &[Place] {
+        &self.choices
     }
 }
 
@@ -28,7 +31,7 @@ impl Walker<'_> {
     /// An expression that is no variable gets cells of its own, for the caller to release.
     pub fn reference(&mut self, expression: &Expression) -> Reference {
         match &expression.kind {
-            Kind::Variable(id) => Reference::to(self.place(*id)),
+            Kind::Variable(id) => self.frame.variables[id.0 as usize].clone(),
             Kind::Index(whole, index) => {
                 let (whole, index) = (self.reference(whole), self.evaluate(index)[0]);
                 self.at(expression.span);
@@ -67,8 +70,8 @@ impl Walker<'_> {
 
     pub fn load(&mut self, reference: &Reference) -> Values {
         self.work += reference.choices.len() * reference.choices[0].len() / 8;
-        if let Some(place) = reference.only_place() {
-            return self.memory.read(place);
+        if let [place] = reference.places() {
+            return self.memory.read(place.clone());
         }
         let component = |offset: usize| {
             let choices: Vec<_> = reference.choices.iter().map(|place| self.memory.get(place.start + offset)).collect();

@@ -2,6 +2,7 @@
 
 use super::branch::Destination;
 use super::memory::Memory;
+use super::reference::Reference;
 use super::walker::{Frame, Walker};
 use crate::builtins::{Argument, Messages};
 use crate::eval::{Conditions, Instance, Look, Setting};
@@ -131,9 +132,16 @@ impl<'a> Frame<'a> {
     fn new(instance: &'a Instance, number: usize, globals_start: usize) -> Self {
         let shifted =
             |global: &Global| globals_start + global.components().start..globals_start + global.components().end;
-        let mut places: Vec<_> = Global::ALL.iter().map(shifted).collect();
-        places.resize(instance.program.variables.len(), 0..0);
-        Self { instance, number, places, lights: Vec::new(), in_builtin: false }
+        let mut variables: Vec<_> = Global::ALL.iter().map(shifted).map(Reference::to).collect();
+        variables.resize(instance.program.variables.len(), Reference::to(0..0));
+        Self {
+            instance,
+            shaders: vec![&instance.program.shader],
+            number,
+            variables,
+            lights: Vec::new(),
+            in_builtin: false,
+        }
     }
 }
 
@@ -170,7 +178,9 @@ impl<'a> Walker<'a> {
     pub fn enter(&mut self, instance: &'a Instance, number: usize, globals: &[Value]) -> Frame<'a> {
         self.work += instance.program.variables.len() / 8;
         let start = self.memory.allocate(globals).start;
-        std::mem::replace(&mut self.frame, Frame::new(instance, number, start))
+        let mut frame = Frame::new(instance, number, start);
+        frame.shaders.extend(&self.frame.shaders);
+        std::mem::replace(&mut self.frame, frame)
     }
 
     pub fn run_shader(&mut self) {

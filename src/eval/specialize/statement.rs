@@ -1,6 +1,7 @@
 //! Statements and declarations.
 
 use super::branch::Destination;
+use super::reference::Reference;
 use super::walker::Walker;
 use crate::graph::{Purpose, Value, Values};
 use crate::lang::Jump;
@@ -74,6 +75,6 @@ impl Walker<'_> {
             Some(None) => self.graph.remark(Purpose::Error, "the length of an array must be uniform".into()),
         }
         self.work += values.len() / 8;
-        self.frame.places[declaration.variable.0 as usize] = self.memory.allocate(&values);
+        self.frame.variables[declaration.variable.0 as usize] = Reference::to(self.memory.allocate(&values));
     }
 }

@@ -2,20 +2,23 @@
 
 use super::branch::{Exit, Target};
 use super::memory::{Memory, Place};
+use super::reference::Reference;
 use crate::builtins::Messages;
 use crate::eval::{Conditions, Instance, Light};
 use crate::graph::{Graph, Purpose, Value, Values};
-use crate::lang::tree::{Program, VariableId};
+use crate::lang::tree::{Program, Shader, VariableId};
 use crate::lang::{Global, Span};
 use crate::limits;
 
 /// One shader while it is walked.
 pub struct Frame<'a> {
     pub instance: &'a Instance,
+    /// This shader, then those that led to it.
+    pub shaders: Vec<&'a Shader>,
     /// Its number in a [`Site`](crate::graph::Site).
     pub number: usize,
     /// Where each variable is. With no recursion, it has one place at a time.
-    pub places: Vec<Place>,
+    pub variables: Vec<Reference>,
     /// The lights that `illuminance` sums, each with its number.
     pub lights: Vec<(usize, &'a Light)>,
     /// The walk is inside a built-in, whose lines are not the author's.
@@ -52,8 +55,9 @@ impl<'a> Walker<'a> {
         &self.frame.instance.program
     }
 
+    /// Of a variable that is no function's parameter, since that may stand for an element whose index varies.
     pub fn place(&self, variable: impl Into<VariableId>) -> Place {
-        self.frame.places[variable.into().0 as usize].clone()
+        self.frame.variables[variable.into().0 as usize].places()[0].clone()
     }
 
     pub fn global(&self, global: Global) -> Values {
@@ -81,21 +85,15 @@ impl<'a> Walker<'a> {
     /// Counts work, and says whether the walk is to go on.
     pub fn spend(&mut self, work: usize) -> bool {
         self.work += work;
-        let exceeded = if self.graph.step_count() > limits::OPERATIONS || self.work > limits::UNIFORM_WORK {
-            Some(format!(
-                "once its calls and loops are expanded, this shader is past the limit of {} operations",
-                limits::OPERATIONS
-            ))
-        } else if self.memory.height() > limits::VARIABLE_FLOATS
-            || self.graph.strings.bytes() > limits::ALL_STRING_BYTES
-        {
-            Some("the variables and strings of this shader are past the limit on their size".to_owned())
-        } else {
-            (self.depth > limits::DEPTH)
-                .then(|| format!("calls and statements nest past the limit of {}", limits::DEPTH))
-        };
-        if let Some(message) = exceeded {
-            self.graph.remark(Purpose::Error, message);
+        let limited = [
+            (self.graph.step_count(), limits::OPERATIONS, "operations, once its calls and loops are expanded"),
+            (self.work, limits::UNIFORM_WORK, "steps to compute its uniform values"),
+            (self.memory.height(), limits::VARIABLE_FLOATS, "floats in its variables"),
+            (self.graph.strings.bytes(), limits::ALL_STRING_BYTES, "bytes in all the strings that it makes"),
+            (self.depth, limits::DEPTH, "calls and statements within one another"),
+        ];
+        if let Some((_, limit, what)) = limited.into_iter().find(|(used, limit, _)| used > limit) {
+            self.graph.remark(Purpose::Error, format!("this shader is past the limit of {limit} {what}"));
         }
         !self.graph.failed()
     }

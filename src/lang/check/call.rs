@@ -4,12 +4,12 @@ use super::checker::Checker;
 use crate::lang::ast::{self, ExpressionKind as Written};
 use crate::lang::tree::{BuiltinTraits, Callee, Expression, FunctionId, Kind};
 use crate::lang::types::Conversion;
-use crate::lang::{Base, Overload, Problem, Signature, Span, Type};
+use crate::lang::{Base, Overload, Problem, Signature, Span, Type, habits};
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 enum Candidate {
     Authors(FunctionId),
-    Builtin(Overload),
+    Builtin(&'static Overload),
 }
 
 /// Lower is better. The author's function wins over a built-in unless only the built-in takes a float as it is.
@@ -32,7 +32,7 @@ impl Checker<'_> {
     }
 
     fn builtins(&self, name: &str) -> impl Iterator<Item = Candidate> {
-        self.library.overloads(name).into_iter().map(Candidate::Builtin)
+        self.library.overloads(name).iter().map(Candidate::Builtin)
     }
 
     /// The nearest and latest first.
@@ -113,7 +113,7 @@ impl Checker<'_> {
 
     fn best(&self, candidates: &[Candidate], arguments: &[Expression]) -> Option<Candidate> {
         let ranked = candidates.iter().filter_map(|candidate| Some((self.rank(candidate, arguments)?, candidate)));
-        ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, candidate)| candidate.clone())
+        ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, &candidate)| candidate)
     }
 
     fn resolve(
@@ -125,15 +125,19 @@ impl Checker<'_> {
     ) -> Expression {
         let Some(chosen) = self.best(candidates, &arguments) else {
             let problem = self.mismatch(name, candidates, &arguments);
+            if candidates.is_empty() {
+                self.body.needs.missing.push(self.problems.len());
+            }
             return self.fail(problem);
         };
         if arguments.iter().any(|argument| argument.ty.is_unknown()) {
             return Expression::unknown(span);
         }
-        let signature = self.signature(&chosen).clone();
-        let converted = arguments.into_iter().enumerate().map(|(index, argument)| match signature.parameter(index) {
-            Some(parameter) => self.convert(argument, parameter.ty),
-            None => argument,
+        let converted = arguments.into_iter().enumerate().map(|(index, argument)| {
+            match self.signature(&chosen).parameter(index).map(|parameter| parameter.ty) {
+                Some(ty) => self.convert(argument, ty),
+                None => argument,
+            }
         });
         let arguments = converted.collect();
         self.apply(&chosen, arguments, span).unwrap_or_else(|| Expression::unknown(span))
@@ -150,13 +154,15 @@ impl Checker<'_> {
                 }
             }
         };
-        let signature = self.signature(candidate).clone();
+        let signature = self.signature(candidate);
         let is_output = |index: &usize| signature.parameter(*index).is_some_and(|parameter| parameter.output);
         let mut written: Vec<_> = (0..arguments.len()).filter(is_output).collect();
+        let ty = signature.result;
         for argument in written.iter().map(|&index| &arguments[index]).filter(|argument| argument.root().is_none()) {
+            let name = &self.signature(candidate).name;
             self.report(Problem::warning(
                 argument.span,
-                format!("`{}` writes to this argument, but it is not a variable", signature.name),
+                format!("`{name}` writes to this argument, but it is not a variable"),
             ));
         }
         if let Callee::Function(id) = callee {
@@ -175,10 +181,11 @@ impl Checker<'_> {
             let outer: Vec<_> =
                 writes.into_iter().filter(|&id| self.variable(id).depth < own_depth).map(|id| (id, span)).collect();
             self.body.writes.extend(outer);
+            self.body.needs.functions.push(id);
             self.body.directional |= self.defined[id.0 as usize].directional;
         }
         self.body.writes.extend(written.iter().filter_map(|&index| Some((arguments[index].root()?, span))));
-        Some(Expression { kind: Kind::Call { callee, arguments, written }, ty: signature.result, span })
+        Some(Expression { kind: Kind::Call { callee, arguments, written }, ty, span })
     }
 
     /// Turns a call into the overload with the same parameters whose result suits `ty` better, if there is one.
@@ -229,14 +236,20 @@ impl Checker<'_> {
         if candidates.is_empty() {
             let problem = Problem::error(name.span, format!("there is no function `{}`", name.text));
             let declared = self.scopes.iter().flat_map(|scope| scope.functions.keys().map(|name| &**name));
-            return if self.worth_suggesting() {
+            return if let Some(help) = habits::instead_of_function(&name.text) {
+                problem.help(help)
+            } else if self.worth_suggesting() {
                 problem.suggest(&name.text, declared.chain(self.library.names().into_iter().map(|name| name as &str)))
             } else {
                 problem
             };
         }
         let given: Vec<_> = arguments.iter().map(|argument| argument.ty.to_string()).collect();
-        let existing: Vec<_> = candidates.iter().map(|candidate| self.signature(candidate).to_string()).collect();
+        let authors = candidates.iter().filter(|candidate| matches!(candidate, Candidate::Authors(_)));
+        let existing: Vec<_> = authors
+            .map(|candidate| self.signature(candidate).to_string())
+            .chain(self.library.forms(&name.text))
+            .collect();
         let problem =
             Problem::error(name.span, format!("`{}` cannot be called with ({})", name.text, given.join(", ")))
                 .help(format!("it is declared as\n{}", existing.join("\n")));

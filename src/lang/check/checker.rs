@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::uniformity;
+use super::unused::{self, Needs};
 use crate::lang::ast::{self, Item};
 use crate::lang::tree::{Function, FunctionId, Program, Storage, Variable, VariableId};
 use crate::lang::{Global, Library, Problem, ShaderKind, Signature, Sources, Span, Type};
@@ -30,6 +31,7 @@ pub(super) struct Body {
     pub borrowed: Vec<VariableId>,
     pub directional: bool,
     pub in_builtin: bool,
+    pub needs: Needs,
 }
 
 /// What calls need to know of a function that has been checked.
@@ -37,6 +39,7 @@ pub(super) struct Defined {
     pub signature: Signature,
     pub span: Span,
     pub directional: bool,
+    pub needs: Needs,
 }
 
 pub(super) struct Checker<'a> {
@@ -55,7 +58,7 @@ pub(super) struct Checker<'a> {
     /// Functions of the file that have not been reached, by name, in order.
     pub later: FxHashMap<Rc<str>, Vec<Rc<ast::Function>>>,
     /// Built-ins in the language that have been checked, by their signatures.
-    pub checked_builtins: FxHashMap<String, FunctionId>,
+    pub checked_builtins: FxHashMap<&'static Signature, FunctionId>,
     /// Variables that hold `Ng`.
     pub facet_normals: FxHashSet<VariableId>,
     pub corrects_facets: bool,
@@ -105,7 +108,10 @@ pub fn check(
             Item::Function(function) => checker.file_function(function),
         }
     }
-    let Checker { variables, functions, corrects_facets, .. } = checker;
+    let Checker { variables, functions, corrects_facets, body, defined, .. } = checker;
+    if !shaders.is_empty() {
+        unused::excuse(&body.needs, &defined, problems);
+    }
     uniformity::check(&variables, &functions, &preamble, &shaders, problems);
     let chosen = shaders.iter().position(|shader| shader.kind == ShaderKind::Displacement).unwrap_or(0);
     for (_, other) in shaders.iter().enumerate().filter(|(index, _)| *index != chosen) {

@@ -36,6 +36,7 @@ impl Checker<'_> {
             });
             (parameters.collect(), checker.block(shader.body.as_deref().unwrap_or_default()))
         });
+        self.body.needs.add(body.needs);
         let assignment =
             |global: Global| body.writes.iter().find(|write| write.0 == global.into()).map(|write| write.1);
         match (kind, assignment(Global::P), assignment(Global::N), assignment(Global::Ci)) {
@@ -92,14 +93,14 @@ impl Checker<'_> {
     /// A built-in that is written in the language sees none of the author's names.
     pub fn builtin_function(
         &mut self,
-        overload: &Overload,
+        overload: &'static Overload,
         statements: &str,
         traits: BuiltinTraits,
     ) -> Option<FunctionId> {
-        let header = overload.signature.to_string();
-        if let Some(&id) = self.checked_builtins.get(&header) {
+        if let Some(&id) = self.checked_builtins.get(&overload.signature) {
             return Some(id);
         }
+        let header = &overload.signature;
         let file = self.sources.add("<built-in>".into(), &format!("{header} {{ {statements} }}"), None, None);
         let tokens = tokenize(file, &self.sources.file(file).text, self.problems);
         let Item::Function(function) =
@@ -153,7 +154,12 @@ impl Checker<'_> {
             rest: Rest::Nothing,
         };
         parameters.extend(body.borrowed);
-        self.defined.push(Defined { signature, span: function.name.span, directional: body.directional });
+        self.defined.push(Defined {
+            signature,
+            span: function.name.span,
+            directional: body.directional,
+            needs: body.needs,
+        });
         self.functions.push(Function { parameters, result, body: statements, writes, builtin });
         FunctionId(self.functions.len() as u32 - 1)
     }

@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use crate::lang::ast::{self, ExpressionKind as Written};
 use crate::lang::tree::{Expression, Kind, Storage};
-use crate::lang::{Base, BinaryOp, Global, Problem, Span, Type};
+use crate::lang::{Base, BinaryOp, Global, Problem, Span, Type, habits};
 
 impl Expression {
     pub(super) fn number(value: f32, span: Span) -> Self {
@@ -31,6 +31,16 @@ impl Checker<'_> {
         self.convert(checked, ty)
     }
 
+    /// A value as a condition. A triple holds unless it is zero.
+    pub fn truth(&mut self, expression: &ast::Expression) -> Expression {
+        let (checked, span) = (self.expression(expression), expression.span);
+        let checked = self.in_context(checked, Type::FLOAT);
+        if checked.ty.is_triple() {
+            return self.binary(BinaryOp::Unequal, checked, Expression::number(0.0, span), span);
+        }
+        self.convert(checked, Type::FLOAT)
+    }
+
     pub fn expression(&mut self, expression: &ast::Expression) -> Expression {
         let span = expression.span;
         match &expression.kind {
@@ -52,15 +62,28 @@ impl Checker<'_> {
                 Expression { ty: value.ty, kind: Kind::Negate(Box::new(value)), span }
             }
             Written::Not(value) => {
-                let value = self.expression_as(value, Type::FLOAT);
+                let value = self.truth(value);
                 self.binary(BinaryOp::Equal, value, Expression::number(0.0, span), span)
             }
+            Written::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
+                let (left, right) = (self.truth(left), self.truth(right));
+                self.binary(*op, left, right, span)
+            }
             Written::Binary(op, left, right) => {
+                if let (BinaryOp::Dot, Written::Name(name)) = (op, &right.kind)
+                    && let Some(number) = habits::component(name).filter(|_| self.find_variable(name).is_none())
+                {
+                    let help = format!("for a component, write `{}[{number}]`", self.sources.text(left.span));
+                    return self.fail(
+                        Problem::error(span, format!("`.` is the dot product, and `{name}` is not declared"))
+                            .help(help),
+                    );
+                }
                 let (left, right) = (self.expression(left), self.expression(right));
                 self.binary(*op, left, right, span)
             }
             Written::Choose(parts) => {
-                let condition = self.expression_as(&parts[0], Type::FLOAT);
+                let condition = self.truth(&parts[0]);
                 let (yes, no) = (self.expression(&parts[1]), self.expression(&parts[2]));
                 let ty = if no.ty.conversion_to(yes.ty).is_some() { yes.ty } else { no.ty };
                 Expression {
@@ -162,6 +185,12 @@ impl Checker<'_> {
             Subtract if common.base == Base::Point && right.ty == common && numeric => (common, vector),
             Add | Subtract | Multiply | Divide if numeric => (common, common),
             Equal | Unequal if common != Type::VOID => (common, Type::FLOAT),
+            Less | LessOrEqual | Greater | GreaterOrEqual if common.is_triple() => {
+                let message =
+                    format!("`{}` on triples holds only where it holds for all three components", op.symbol());
+                self.report(Problem::warning(span, message).help("compare a `length()` or one component instead"));
+                (common, Type::FLOAT)
+            }
             Dot => (vector, Type::FLOAT),
             Cross if common != Type::FLOAT => (vector, vector),
             Cross => (Type::VOID, vector),
@@ -172,6 +201,9 @@ impl Checker<'_> {
                 Problem::error(span, format!("`{}` does not apply to a {} and a {}", op.symbol(), left.ty, right.ty));
             return self.fail(match (op, common.base) {
                 (Cross, Base::Float) => problem.help("`^` is the cross product; a power is `pow(a, b)`"),
+                (Multiply, _) if [left.ty, right.ty].contains(&Type::of(Base::Matrix)) => {
+                    problem.help("`transform(m, p)` applies a matrix")
+                }
                 (Add, Base::String) => problem.help("`concat(a, b)` joins strings"),
                 _ => problem,
             });

@@ -101,7 +101,7 @@ impl Checker<'_> {
         if matches!(condition.kind, ast::ExpressionKind::Assign { op: None, .. }) {
             self.report(Problem::warning(condition.span, "this condition assigns").help("`==` compares"));
         }
-        self.expression_as(condition, Type::FLOAT)
+        self.truth(condition)
     }
 
     fn returned(&mut self, value: &ast::Expression, span: Span) -> Option<Expression> {

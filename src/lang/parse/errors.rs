@@ -4,10 +4,16 @@ use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 
 use super::parser::{Grammar, Pair, Parser, Rule};
-use crate::lang::preprocess::Kind;
-use crate::lang::{Problem, Span};
+use crate::lang::preprocess::{Kind, Token};
+use crate::lang::{Problem, ShaderKind, Span, habits};
 
 const MOST_ERRORS: usize = 20;
+
+#[rustfmt::skip]
+const RESERVED: [&str; 19] = [
+    "float", "point", "vector", "normal", "color", "matrix", "string", "void", "uniform", "varying", "output", "extern",
+    "if", "else", "for", "while", "break", "continue", "return",
+];
 
 impl Parser<'_> {
     /// Reads a skipped piece again by `rule`, to learn where it goes wrong.
@@ -42,39 +48,39 @@ impl Parser<'_> {
             return Problem::error(after_before, format!("expected {wanted}, but the file ends"));
         };
         let problem = Problem::error(found.span, format!("expected {wanted}, found `{}`", found.text));
-        let opens_declaration =
-            at == first + 1 || self.tokens.get(at.wrapping_sub(2)).is_some_and(|t| t.is("(") || t.is(";"));
+        let starts_a_list =
+            |index: usize| index == first || self.tokens[index - 1].is("(") || self.tokens[index - 1].is(";");
+        let is_name = |token: &Token| token.kind == Kind::Name && !RESERVED.contains(&&*token.text);
+        let reserved = |token: &Token| {
+            Problem::error(token.span, format!("`{}` is a reserved word, so it cannot be a name", token.text))
+        };
+        let next = self.tokens.get(at + 1);
         if wanted.contains("`;`") && found.starts_line {
             Problem::error(after_before, format!("expected `;` before `{}`", found.text))
-        } else if before.kind == Kind::Name && found.kind == Kind::Name && opens_declaration {
-            let unknown = Problem::error(before.span, format!("`{}` is not a type", before.text));
-            match &*before.text {
-                "int" | "double" | "bool" | "long" => unknown.help("numbers and truth values are `float`"),
-                name => unknown.suggest(
-                    name,
-                    [
-                        "float",
-                        "point",
-                        "vector",
-                        "normal",
-                        "color",
-                        "matrix",
-                        "string",
-                        "void",
-                        "uniform",
-                        "varying",
-                        "output",
-                        "return",
-                        "displacement",
-                        "surface",
-                        "light",
-                    ],
-                ),
+        } else if at > first && starts_a_list(at - 1) && is_name(before) && found.kind == Kind::Name {
+            if next.is_some_and(|next| next.is("(")) && RESERVED.contains(&&*found.text) {
+                reserved(found)
+            } else {
+                not_a_type(before)
             }
+        } else if wanted.starts_with("a parameter") && is_name(found) && next.is_some_and(is_name) {
+            not_a_type(found)
+        } else if at > first + 1 && RESERVED.contains(&&*before.text) && matches!(&*found.text, "=" | ";" | ",") {
+            reserved(before)
+        } else if wanted == "a name" && RESERVED.contains(&&*found.text) {
+            reserved(found)
+        } else if at == first && found.is("else") {
+            problem.help("this `else` follows no `if`; is there a `;` too many before it?")
+        } else if before.is("do") {
+            problem.help("the loops are `for` and `while`")
         } else if found.is("%") {
             problem.help("the remainder is `mod(a, b)`")
         } else if before.is("*") && found.is("*") {
             problem.help("a power is `pow(a, b)`")
+        } else if found.is("&") || found.is("|") {
+            problem.help("conditions are joined by `&&` and `||`")
+        } else if before.is("]") && found.is("[") {
+            problem.help("an array has one dimension")
         } else if found.kind == Kind::Number && wanted == "a value" {
             Problem::error(found.span, format!("`{}` is not a number", found.text))
         } else {
@@ -83,10 +89,18 @@ impl Parser<'_> {
     }
 }
 
+fn not_a_type(token: &Token) -> Problem {
+    let problem = Problem::error(token.span, format!("`{}` is not a type", token.text));
+    match habits::instead_of_type(&token.text) {
+        Some(help) => problem.help(help),
+        None => problem.suggest(&token.text, RESERVED.into_iter().chain(ShaderKind::ALL.map(ShaderKind::name))),
+    }
+}
+
 fn describe(expected: &[Rule]) -> &'static str {
     let has = |rule| expected.contains(&rule);
     match () {
-        () if has(Rule::expression) || has(Rule::group) => "a value",
+        () if has(Rule::expression) || has(Rule::text) || has(Rule::negate) => "a value",
         () if has(Rule::parameter_group) || (has(Rule::type_name) && has(Rule::close_paren)) => {
             "a parameter's type or `)`"
         }

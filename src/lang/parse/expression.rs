@@ -49,11 +49,10 @@ impl Parser<'_> {
         let kind = match pair.as_rule() {
             Rule::number => Kind::Number(pair.as_str().trim_end_matches(['f', 'F']).parse().unwrap_or_default()),
             Rule::text => Kind::Text(pair.into_inner().map(|quoted| unescape(quoted.as_str())).collect()),
-            Rule::name => Kind::Name(self.name(&pair).text),
-            Rule::call => Kind::Call(
-                self.name(&pair),
-                pair.into_inner().nth(1).map(|list| self.expressions(list)).unwrap_or_default(),
-            ),
+            Rule::named => match (self.name(&pair), pair.into_inner().nth(1)) {
+                (name, Some(list)) => Kind::Call(name, self.expressions(list)),
+                (name, None) => Kind::Name(name.text),
+            },
             _ => match <[Expression; 1]>::try_from(self.expressions(pair)) {
                 Ok([inner]) => inner.kind,
                 Err(several) => Kind::Tuple(several),

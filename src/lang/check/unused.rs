@@ -1,0 +1,37 @@
+//! Shared headers call what only some renderer or plug-in has. That stops no shader that leaves those parts alone.
+
+use super::checker::Defined;
+use crate::lang::tree::FunctionId;
+use crate::lang::{Problem, Severity};
+
+/// What a function or shader calls.
+#[derive(Default)]
+pub(super) struct Needs {
+    pub functions: Vec<FunctionId>,
+    /// The calls of functions that do not exist, by their numbers among the problems.
+    pub missing: Vec<usize>,
+}
+
+impl Needs {
+    pub fn add(&mut self, other: Self) {
+        self.functions.extend(other.functions);
+        self.missing.extend(other.missing);
+    }
+}
+
+/// Makes a warning of each missing function that `shaders` do not lead to.
+pub(super) fn excuse(shaders: &Needs, defined: &[Defined], problems: &mut [Problem]) {
+    let mut used = vec![false; defined.len()];
+    shaders.functions.iter().for_each(|id| used[id.0 as usize] = true);
+    // Each function comes after those that it calls.
+    for (number, Defined { needs, signature, .. }) in defined.iter().enumerate().rev() {
+        if used[number] {
+            needs.functions.iter().for_each(|id| used[id.0 as usize] = true);
+            continue;
+        }
+        for &missing in &needs.missing {
+            problems[missing].severity = Severity::Warning;
+            problems[missing].message += &format!("; the shader can run since it does not use `{}`", signature.name);
+        }
+    }
+}
