@@ -1,0 +1,1 @@
+displacement steps() { float heights[2] = {1, 2, 3}; }

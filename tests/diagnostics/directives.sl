@@ -1,0 +1,4 @@
+#inlcude "noises.h"
+#warning this header is old
+#ifdef FAST
+displacement unfinished() {}

@@ -1,0 +1,3 @@
+#ifndef OCTAVES
+#error define OCTAVES first
+#endif

@@ -1,0 +1,3 @@
+#define SQUARE(x) ((x) * (x) * gain)
+#define FALLOFF(x) (1 - SQUARE(x))
+float falloff(float x) { return FALLOFF(x); }

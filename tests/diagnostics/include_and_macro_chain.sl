@@ -1,0 +1,2 @@
+#include "headers/outer.h"
+displacement chain() { float x = falloff(s); }

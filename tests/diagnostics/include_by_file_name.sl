@@ -1,0 +1,2 @@
+#include "H:/rman/shaders/wave/getWaveHt.h"
+displacement moved() {}

@@ -1,0 +1,1 @@
+displacement large() { float table[1000000]; }

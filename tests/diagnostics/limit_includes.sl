@@ -1,0 +1,1 @@
+#include "limit_includes.sl"

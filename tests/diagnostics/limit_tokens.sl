@@ -1,0 +1,2 @@
+#define TEN(x) x x x x x x x x x x
+TEN(TEN(TEN(TEN(TEN(TEN(TEN(;)))))))

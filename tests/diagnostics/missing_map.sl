@@ -1,0 +1,1 @@
+displacement mapped(string map = "stones.tex") { float height = texture(map); }

@@ -1,0 +1,1 @@
+displacement lift() { P += N * s; }

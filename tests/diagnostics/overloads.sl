@@ -1,0 +1,5 @@
+float bump(point p; float size) { return size; }
+displacement calls()
+{
+    float x = bump(P) + noise("a") + clamp(s, 1);
+}

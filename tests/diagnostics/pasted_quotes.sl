@@ -1,0 +1,1 @@
+displacement pasted() { point p = transform(“shader”, P); }

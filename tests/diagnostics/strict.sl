@@ -1,0 +1,2 @@
+/* args: --strict */
+displacement lift() { P += N * s; }

@@ -1,0 +1,5 @@
+displacement open()
+{
+    if (s > 0.5) {
+        N = -N;
+}

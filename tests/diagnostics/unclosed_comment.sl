@@ -1,0 +1,1 @@
+displacement open() {} /* the end

@@ -1,0 +1,1 @@
+displacement open(string name = "map.png) {}

@@ -1,0 +1,1 @@
+displacement lost() { point p = transform("shadr", P); }

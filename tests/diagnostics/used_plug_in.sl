@@ -1,0 +1,3 @@
+float inner(point p) { return sample_volume(p); }
+float outer(point p) { return inner(p); }
+displacement dense(float density = outer(0)) {}
