@@ -7,7 +7,7 @@ use super::plan::{Instruction, Loop, Operate, Plan};
 use crate::graph::{LaneFunction, Operation, Purpose, Site};
 use crate::limits;
 use crate::simd::arithmetic::COPY;
-use crate::simd::{Field, Operand, Register, Registers};
+use crate::simd::{Field, LANES, Operand, Register, Registers};
 
 /// Lanes that go through a run of instructions together: enough to hide the walk, few enough to stay in the cache.
 const STRIP: usize = 512;
@@ -40,16 +40,15 @@ impl Observer for Unobserved {
 }
 
 fn on_each_lane(function: &LaneFunction, operate: &Operate, registers: &mut Registers) {
-    let mut inputs: SmallVec<[f32; 8]> = SmallVec::from_elem(0.0, operate.inputs.len());
-    let mut outputs: SmallVec<[f32; 4]> = SmallVec::from_elem(0.0, operate.outputs.len());
-    let (inputs, outputs) = (&mut inputs[..], &mut outputs[..]);
-    for lane in 0..registers.window().len() {
+    let mut inputs: SmallVec<[[f32; LANES]; 8]> = SmallVec::from_elem([0.0; LANES], operate.inputs.len());
+    let mut outputs: SmallVec<[[f32; LANES]; 4]> = SmallVec::from_elem([0.0; LANES], operate.outputs.len());
+    for block in 0..registers.window().len() / LANES {
         for (input, &operand) in inputs.iter_mut().zip(&operate.inputs) {
-            *input = registers.get(operand, lane);
+            *input = registers.block(operand, block);
         }
-        (function.apply)(inputs, outputs);
-        for (&output, &register) in outputs.iter().zip(&operate.outputs) {
-            registers.lanes_mut(register)[lane] = output;
+        (function.apply)(&inputs, &mut outputs, LANES);
+        for (output, &register) in outputs.iter().zip(&operate.outputs) {
+            registers.lanes_mut(register)[block * LANES..][..LANES].copy_from_slice(output);
         }
     }
 }

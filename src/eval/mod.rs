@@ -16,5 +16,5 @@ mod specialize;
 pub use executable::Executable;
 pub use instance::{Conditions, Instance, Light, Look, Setting};
 pub use log::{Log, Messages};
-pub use profile::{LineCost, Profile};
+pub use profile::Profile;
 pub use specialize::Output;

@@ -28,7 +28,7 @@ impl Tracer {
 
     pub fn origin(&self, operand: Operand) -> Option<Origin> {
         match operand {
-            Operand::Register(register) => self.origins[register.0 as usize],
+            Operand::Register(register) => self.origins[register.index()],
             Operand::Constant(_) => None,
         }
     }
@@ -45,11 +45,11 @@ impl Observer for Tracer {
         for &output in &operate.outputs {
             let value = registers.lanes(output)[self.lane];
             let own = Origin { site: operate.site, value, from_neighbour: operate.operation.reads_neighbours() };
-            self.origins[output.0 as usize] = (!value.is_finite()).then(|| inherited.unwrap_or(own));
+            self.origins[output.index()] = (!value.is_finite()).then(|| inherited.unwrap_or(own));
         }
     }
 
     fn copied(&mut self, from: Operand, to: Register) {
-        self.origins[to.0 as usize] = self.origin(from);
+        self.origins[to.index()] = self.origin(from);
     }
 }

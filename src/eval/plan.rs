@@ -101,7 +101,10 @@ impl Plan {
 struct Allocator {
     /// For each node that is alive.
     registers: Vec<Option<Register>>,
-    free: Vec<Register>,
+    /// Lasting registers, and transient ones.
+    free: [Vec<Register>; 2],
+    /// The nodes that the current run of strips makes. Those that are read after it have registers already.
+    made_in_strips: BTreeSet<Node>,
     count: u32,
     constants: Vec<f32>,
     constant_numbers: FxHashMap<u32, u32>,
@@ -111,9 +114,11 @@ struct Allocator {
 impl Allocator {
     fn register(&mut self, node: Node) -> Register {
         *self.registers[node.index()].get_or_insert_with(|| {
-            self.free.pop().unwrap_or_else(|| {
+            let is_transient = self.made_in_strips.contains(&node);
+            self.free[usize::from(is_transient)].pop().unwrap_or_else(|| {
+                let new = Register(self.count);
                 self.count += 1;
-                Register(self.count - 1)
+                if is_transient { new.transient() } else { new }
             })
         })
     }
@@ -133,7 +138,9 @@ impl Allocator {
     }
 
     fn release(&mut self, nodes: impl Iterator<Item = Node>) {
-        self.free.extend(nodes.filter_map(|node| self.registers[node.index()].take()));
+        for register in nodes.filter_map(|node| self.registers[node.index()].take()) {
+            self.free[usize::from(register.is_transient())].push(register);
+        }
     }
 
     fn block(&mut self, steps: &[Step], in_strips: bool) -> Vec<Instruction> {
@@ -141,8 +148,12 @@ impl Allocator {
         let reach: Vec<_> = steps.iter().map(|step| (step, !in_strips && step.reads_neighbours())).collect();
         for run in reach.chunk_by(|a, b| a.1 == b.1).rev() {
             let is_local = !run[0].1;
+            if is_local && !in_strips {
+                self.made_in_strips = run.iter().flat_map(|step| made_nodes(std::slice::from_ref(step.0))).collect();
+            }
             let mut lowered: Vec<_> = run.iter().rev().map(|step| self.step(step.0, is_local)).collect();
             if is_local && !in_strips {
+                self.made_in_strips.clear();
                 lowered.reverse();
                 lowered = vec![Instruction::Strips(lowered)];
             }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::strings::Strings;
 use super::{Bounds, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value, Values};
-use crate::simd::arithmetic::{ADD, DIV, MUL, NORMALIZE, SELECT, SUB};
+use crate::simd::arithmetic::{ADD, DIV, MUL, NORMALIZE, SELECT, SETTLE, SETTLE_UNIT, SUB};
 use crate::simd::stencil::{FLAT_NORMAL, SMOOTH_NORMAL};
 use crate::simd::{Field, Kernel, Register};
 
@@ -140,6 +140,9 @@ impl Graph {
     pub fn ops(&mut self, kernel: &'static Kernel, inputs: &[Value]) -> Values {
         if *kernel == NORMALIZE && self.has_unit_length([inputs[0], inputs[1], inputs[2]]) {
             return inputs.into();
+        }
+        if *kernel == SETTLE && self.has_unit_length([inputs[3], inputs[4], inputs[5]]) {
+            return self.ops(&SETTLE_UNIT, inputs);
         }
         let mut inputs = Values::from(inputs);
         if *kernel == ADD || *kernel == MUL {
@@ -278,11 +281,7 @@ fn folded(operation: &Operation, inputs: &[Value]) -> Option<Values> {
     let numbers: SmallVec<[f32; 8]> = inputs.iter().map(|input| input.uniform()).collect::<Option<_>>()?;
     let results = match operation {
         Operation::Kernel(kernel) => kernel.apply(&numbers),
-        Operation::Lane(function) => {
-            let mut results = smallvec![0.0; function.outputs];
-            (function.apply)(&numbers, &mut results);
-            results
-        }
+        Operation::Lane(function) => function.on_one_lane(&numbers),
     };
     results.iter().map(|&result| result.is_finite().then(|| result.into())).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::lang::Span;
-use crate::simd::{Kernel, Reach};
+use crate::simd::{Kernel, LANES, Reach};
 
 /// A float that varies from vertex to vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -59,18 +59,36 @@ pub struct Site {
     pub span: Span,
 }
 
-type OnOneLane = dyn Fn(&[f32], &mut [f32]) + Send + Sync;
+/// Takes a block of each input, a block for each output, and how many of their lanes matter.
+type OnOneBlock = dyn Fn(&[[f32; LANES]], &mut [[f32; LANES]], usize) + Send + Sync;
 
-/// A function of one lane at a time, for what has no vector kernel. Its clones count as the same function.
+/// A function of each lane, for what needs data of its own and so is no kernel. Its clones count as the same function.
 #[derive(Clone)]
 pub struct LaneFunction {
     pub outputs: usize,
-    pub apply: Arc<OnOneLane>,
+    pub apply: Arc<OnOneBlock>,
 }
 
 impl LaneFunction {
+    /// From a function of one lane.
     pub fn new(outputs: usize, apply: impl Fn(&[f32], &mut [f32]) + Send + Sync + 'static) -> Self {
-        Self { outputs, apply: Arc::new(apply) }
+        let on_block = move |inputs: &[[f32; LANES]], outputs: &mut [[f32; LANES]], lanes: usize| {
+            let mut scratch: SmallVec<[f32; 16]> = SmallVec::from_elem(0.0, inputs.len() + outputs.len());
+            let (given, results) = scratch.split_at_mut(inputs.len());
+            for lane in 0..lanes.min(LANES) {
+                given.iter_mut().zip(inputs).for_each(|(given, block)| *given = block[lane]);
+                apply(given, results);
+                outputs.iter_mut().zip(&*results).for_each(|(block, &result)| block[lane] = result);
+            }
+        };
+        Self { outputs, apply: Arc::new(on_block) }
+    }
+
+    pub fn on_one_lane(&self, inputs: &[f32]) -> SmallVec<[f32; 4]> {
+        let inputs: SmallVec<[[f32; LANES]; 8]> = inputs.iter().map(|&input| [input; LANES]).collect();
+        let mut outputs: SmallVec<[[f32; LANES]; 4]> = SmallVec::from_elem([0.0; LANES], self.outputs);
+        (self.apply)(&inputs, &mut outputs, 1);
+        outputs.iter().map(|block| block[0]).collect()
     }
 }
 

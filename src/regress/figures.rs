@@ -26,7 +26,7 @@ impl Figure {
     pub fn of_meshes(sides: [&Mesh; 2], quantity: &Quantity, spread: Option<&Spread>, size: [u32; 2]) -> Self {
         let normals = sides.map(normals_from_faces);
         // The worst vertex may be round the back.
-        let facing = spread.map(|spread| normals[0][spread.worst]).filter(|normal| normal.dot(TOWARDS_EYE) < 0.1);
+        let facing = spread.map(|spread| normals[0][spread.worst]).filter(|normal| normal.dot(TOWARDS_EYE) < 0.35);
         let towards_eye = facing.and_then(Vec3::try_normalize).unwrap_or(TOWARDS_EYE);
         let camera =
             Camera::framing(&sides.map(|mesh| &mesh.positions[..]).concat(), -towards_eye, Vec3::Y, 30.0, size);

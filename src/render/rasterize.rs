@@ -7,6 +7,7 @@ use super::runs::{Scene, Shapes};
 use super::screen::{ONE, Screen};
 use super::tile::{Row, TILE_SIDE, Tile, UNCOVERED};
 use super::{Camera, Picture};
+use crate::simd::vectorized;
 
 /// A sample counts as at most this many times white, or times the dimmest sample of its pixel if that is more.
 /// So the edge of a highlight is smooth, and its middle keeps its strength.
@@ -46,7 +47,10 @@ pub fn rasterize(
         scene.draw_band(band, tile, color, |tile| {
             let (left, length) = (tile.bounds.left as usize / samples, tile.bounds.width() as usize / samples);
             for (rows, pixels) in tile.rows().chunks(samples).zip(pixels.chunks_mut(width)) {
-                resolve(rows, &mut pixels[left..left + length]);
+                vectorized(
+                    #[inline(always)]
+                    || resolve(rows, &mut pixels[left..left + length]),
+                );
             }
         });
     });
@@ -54,6 +58,7 @@ pub fn rasterize(
 }
 
 /// Averages the samples of one row of pixels, and lays them over what is there.
+#[inline(always)]
 fn resolve(rows: &[Row<3>], pixels: &mut [[f32; 4]]) {
     let samples = rows.len();
     let mut columns = [[0.0_f32; TILE_SIDE]; 4];

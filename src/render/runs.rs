@@ -1,10 +1,12 @@
 //! Sorts runs of neighbouring triangles into tiles, and draws each tile from front to back.
 
+use fearless_simd::{Simd, dispatch};
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::screen::{Bounds, ClippedCorner, Screen, ScreenPoint};
 use super::tile::Tile;
+use crate::simd::{InstructionSet, vectorized};
 
 /// A run ends at this many shapes, or before its width or height passes `RUN_EXTENT` samples.
 const RUN_LENGTH: u16 = 32;
@@ -44,8 +46,16 @@ impl<'a> Scene<'a> {
             Shapes::Triangles(triangles) => triangles.len(),
             Shapes::Discs(_) => scene.screen.points.len(),
         };
-        let jobs: Vec<_> =
-            (0..count).into_par_iter().step_by(JOB).map(|first| scene.runs(first..count.min(first + JOB))).collect();
+        let jobs: Vec<_> = (0..count)
+            .into_par_iter()
+            .step_by(JOB)
+            .map(|first| {
+                vectorized(
+                    #[inline(always)]
+                    || scene.runs(first..count.min(first + JOB)),
+                )
+            })
+            .collect();
         scene.bands = vec![Vec::new(); (scene.screen.size[1] / tile_side + 1) as usize];
         for run in jobs.into_iter().flatten() {
             for band in run.bounds.top / tile_side..=run.bounds.bottom / tile_side {
@@ -55,6 +65,7 @@ impl<'a> Scene<'a> {
         scene
     }
 
+    #[inline(always)]
     fn runs(&self, shapes: std::ops::Range<usize>) -> Vec<Run> {
         let whole = Bounds::sized(0, 0, self.screen.size);
         let mut runs = Vec::new();
@@ -68,7 +79,7 @@ impl<'a> Scene<'a> {
             if let Some(run) = &mut open {
                 let (joined, length) = (run.bounds.union(bounds), (shape as u32 - run.first + 1) as u16);
                 if length <= RUN_LENGTH && joined.width().max(joined.height()) <= RUN_EXTENT {
-                    *run = Run { first: run.first, length, bounds: joined, nearest: run.nearest.max(nearest) };
+                    *run = Run { first: run.first, length, bounds: joined, nearest: greater(run.nearest, nearest) };
                     continue;
                 }
             }
@@ -79,10 +90,11 @@ impl<'a> Scene<'a> {
     }
 
     /// The samples that a shape may cover, and its greatest nearness.
+    #[inline(always)]
     fn extent(&self, shape: usize) -> (Bounds, f32) {
         const NOTHING: (Bounds, f32) = (Bounds::EMPTY, f32::MIN);
         let of_triangle = |corners @ [a, b, c]: [ScreenPoint; 3]| {
-            (Bounds::of_triangle(corners), a.nearness.max(b.nearness).max(c.nearness))
+            (Bounds::of_triangle(corners), greater(greater(a.nearness, b.nearness), c.nearness))
         };
         match self.shapes {
             Shapes::Discs(radius) => match self.screen.points[shape] {
@@ -120,16 +132,20 @@ impl<'a> Scene<'a> {
             tile.clear(bounds.intersection(Bounds::sized(0, 0, self.screen.size)));
             runs.sort_by(|a, b| b.nearest.total_cmp(&a.nearest));
             for run in runs {
-                if !tile.hides(run.bounds, run.nearest) {
-                    self.draw_run(run, tile, &color);
-                }
+                dispatch!(InstructionSet::chosen().level, simd => {
+                    if !tile.hides(run.bounds, run.nearest) {
+                        self.draw_run(simd, run, tile, &color);
+                    }
+                });
             }
             finished(tile);
         }
     }
 
+    #[inline(always)]
     fn draw_run<const CHANNELS: usize>(
         &self,
+        simd: impl Simd,
         run: &Run,
         tile: &mut Tile<CHANNELS>,
         color: &impl Fn(u32) -> [f32; CHANNELS],
@@ -146,7 +162,7 @@ impl<'a> Scene<'a> {
                     let corners @ [a, b, c] = self.screen.corners(triangle);
                     let colors = || [color(triangle[0]), color(triangle[1]), color(triangle[2])];
                     if a.is_on_grid() && b.is_on_grid() && c.is_on_grid() {
-                        tile.fill_triangle(corners, colors);
+                        tile.fill_triangle(simd, corners, colors);
                     } else {
                         fill_clipped(tile, &self.screen.clip(triangle), colors());
                     }
@@ -154,6 +170,12 @@ impl<'a> Scene<'a> {
             }
         }
     }
+}
+
+/// Faster than `max`, which minds NaNs.
+#[inline(always)]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 #[cold]
@@ -166,7 +188,7 @@ fn fill_clipped<const CHANNELS: usize>(
         std::array::from_fn(|channel| corner.weights.dot(Vec3::from(colors.map(|color| color[channel]))))
     };
     for part in fan(polygon) {
-        tile.fill_triangle(part.map(|corner| corner.point), || part.map(color));
+        tile.fill_by_spans(part.map(|corner| corner.point), part.map(color));
     }
 }
 

@@ -4,15 +4,22 @@ use glam::{DMat4, DVec3, DVec4, Vec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use crate::simd::vectorized;
+
 /// Coordinates are in 256ths of a sample, and samples lie at the whole numbers.
 pub const FRACTION_BITS: u32 = 8;
 pub const ONE: i32 = 1 << FRACTION_BITS;
 /// Coordinates within this keep edge functions within an `i64`.
 const GUARD: f64 = (1 << 29) as f64;
+/// Adding this leaves the nearest whole number in the low bits of the sum.
+const ROUNDER: f64 = (3_u64 << 51) as f64;
 /// The least `w` that is drawn. Depth is a float of `1 / w`, so a close plane costs no precision.
 const NEAR: f64 = 1e-7;
 
-#[derive(Clone, Copy, Debug)]
+/// Vertices in one parallel job.
+const JOB: usize = 1 << 12;
+
+#[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
 pub struct ScreenPoint {
     pub x: i32,
     pub y: i32,
@@ -24,10 +31,10 @@ impl ScreenPoint {
     /// The `x` of a point that needs clipping. Its `y` has a bit for each plane that it is beyond.
     const OFF_GRID: i32 = i32::MIN;
 
+    #[inline(always)]
     fn snap(point: DVec4) -> Self {
         let scale = 1.0 / point.w;
-        // Truncating a positive number rounds without a call to the platform's library.
-        let round = |value: f64| (value * scale + (2.0 * GUARD + 0.5)) as i32 - 2 * GUARD as i32;
+        let round = |value: f64| (value * scale + ROUNDER).to_bits() as i32;
         Self { x: round(point.x), y: round(point.y), nearness: (point.z * scale) as f32 }
     }
 
@@ -44,6 +51,25 @@ impl ScreenPoint {
 fn clearances(point: DVec4) -> [f64; 5] {
     let guard = GUARD * point.w;
     [point.w - NEAR, guard + point.x, guard - point.x, guard + point.y, guard - point.y]
+}
+
+#[inline(always)]
+fn project(world_to_grid: &DMat4, positions: &[Vec3], points: &mut [ScreenPoint]) {
+    let (matrix, mut are_on_grid) = (*world_to_grid, true);
+    let is_on_grid = |at: DVec4| (at.w >= NEAR) & (at.x.abs() <= GUARD * at.w) & (at.y.abs() <= GUARD * at.w);
+    // With no branch, this loop is vectorized.
+    for (point, position) in points.iter_mut().zip(positions) {
+        let at = matrix * position.as_dvec3().extend(1.0);
+        are_on_grid &= is_on_grid(at);
+        *point = ScreenPoint::snap(at);
+    }
+    for (point, position) in points.iter_mut().zip(positions).take_while(|_| !are_on_grid) {
+        let at = matrix * position.as_dvec3().extend(1.0);
+        if !is_on_grid(at) {
+            let planes = clearances(at).iter().fold(0, |bits, &inside| bits << 1 | i32::from(inside < 0.0));
+            *point = ScreenPoint { x: ScreenPoint::OFF_GRID, y: planes, nearness: 0.0 };
+        }
+    }
 }
 
 /// A corner of a clipped triangle.
@@ -69,21 +95,14 @@ impl<'a> Screen<'a> {
         let centre = DVec4::new(half_width - half_sample, half_height - half_sample, 0.0, 1.0);
         let world_to_grid =
             DMat4::from_cols(DVec4::X * half_width, DVec4::NEG_Y * half_height, DVec4::Z, centre) * world_to_clip;
-        let project = |position: &Vec3| {
-            let point = world_to_grid * position.as_dvec3().extend(1.0);
-            let guard = GUARD * point.w;
-            if point.w >= NEAR && point.x.abs() <= guard && point.y.abs() <= guard {
-                return ScreenPoint::snap(point);
-            }
-            let planes = clearances(point).iter().fold(0, |bits, &inside| bits << 1 | i32::from(inside < 0.0));
-            ScreenPoint { x: ScreenPoint::OFF_GRID, y: planes, nearness: 0.0 }
-        };
-        Self {
-            size,
-            points: positions.par_iter().with_min_len(1 << 12).map(project).collect(),
-            positions,
-            world_to_grid,
-        }
+        let mut points = bytemuck::zeroed_vec(positions.len());
+        points.par_chunks_mut(JOB).zip(positions.par_chunks(JOB)).for_each(|(points, positions)| {
+            vectorized(
+                #[inline(always)]
+                || project(&world_to_grid, positions, points),
+            );
+        });
+        Self { size, points, positions, world_to_grid }
     }
 
     pub fn corners(&self, [a, b, c]: [u32; 3]) -> [ScreenPoint; 3] {

@@ -3,6 +3,7 @@
 //! The vertices in view are grouped by their distance from the camera and, for a point light, by the side of the light
 //! that they are on. Each group gets a depth map that just holds it.
 
+use fearless_simd::{dispatch, prelude::*};
 use glam::{DMat4, DVec4, Mat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -11,6 +12,9 @@ use super::camera::view_axes;
 use super::runs::{Scene, Shapes};
 use super::screen::Screen;
 use super::tile::{TILE_SIDE, Tile, UNCOVERED};
+use crate::simd::{F, InstructionSet, LANES, dot, normalize, splat};
+
+type Block = [f32; LANES];
 
 /// One range of distances ends at most this many times as far away as it starts, until there are `RANGES`.
 const RANGE_RATIO: f32 = 4.0;
@@ -44,6 +48,7 @@ struct LightView {
 }
 
 impl LightView {
+    #[inline(always)]
     fn local(&self, position: Vec3) -> Vec3 {
         self.rotation * (position - self.origin)
     }
@@ -129,9 +134,25 @@ impl ShadowMap {
         Self { layers: groups.iter().map(layer).collect() }
     }
 
-    /// The share of the light that reaches a point of the surface; 1 outside the map.
+    /// The share of the light that reaches each of some points of the surface; 1 outside the map.
+    pub fn visibilities(&self, positions: [&Block; 3], normals: [&Block; 3]) -> Block {
+        let mut shares = [None; LANES];
+        for layer in &self.layers {
+            let lookups = dispatch!(InstructionSet::chosen().level, simd => layer.lookups(simd, positions, normals));
+            for (lane, share) in shares.iter_mut().enumerate().filter(|(_, share)| share.is_none()) {
+                *share = layer.filtered(Vec3::new(lookups[0][lane], lookups[1][lane], lookups[2][lane]));
+            }
+            if shares.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        shares.map(|share| share.unwrap_or(1.0))
+    }
+
+    #[cfg(test)]
     pub fn visibility(&self, position: Vec3, normal: Vec3) -> f32 {
-        self.layers.iter().find_map(|layer| layer.visibility(position, normal)).unwrap_or(1.0)
+        let [positions, normals] = [position, normal].map(|triple| triple.to_array().map(|value| [value; LANES]));
+        self.visibilities(positions.each_ref(), normals.each_ref())[0]
     }
 }
 
@@ -200,37 +221,64 @@ impl Layer {
         Self { view, centre, texel, size, nearness }
     }
 
-    /// Where the filter's footprint round a projected point starts, in texels, if it lies on the map.
-    fn footprint(&self, point: Vec3) -> Option<(f32, f32)> {
-        let offset = (point.truncate() - self.centre) * self.texel.recip();
-        let [width, height] = self.size.map(|texels| texels as i32 as f32);
-        let (x, y) = (width / 2.0 + offset.x - 1.5, height / 2.0 - offset.y - 1.5);
-        ((0.0..width - 3.0).contains(&x) && (0.0..height - 3.0).contains(&y)).then_some((x, y))
-    }
-
-    fn visibility(&self, position: Vec3, normal: Vec3) -> Option<f32> {
-        let local = self.view.local(position);
-        self.footprint(self.view.project(local))?;
-        let (to_light, texel) = match self.view.is_perspective {
-            true if local.z >= 0.0 => return None,
-            true => (-local.normalize_or_zero(), self.texel * -local.z),
-            false => (Vec3::Z, self.texel),
-        };
-        // Lift the point off its surface, on the lit side, until the filter's footprint clears the surface's slope.
-        let normal = (self.view.rotation * normal).normalize_or(to_light);
-        let cosine = normal.dot(to_light);
-        let lift = (0.5 + 2.0 * (1.0 - cosine * cosine).max(0.0).sqrt()).copysign(cosine);
-        let point = self.view.project(local + (normal * lift + to_light) * texel);
-
-        let (x, y) = self.footprint(point)?;
-        let (left, top) = (x as u32, y as u32);
-        let mut shadows = [0.0; 4];
-        for (row, weight) in (top as usize..).zip(spline_weights(y - top as f32)) {
-            let texels: &[f32; 4] = self.nearness[row * self.size[0] + left as usize..].first_chunk()?;
-            shadows = std::array::from_fn(|k| shadows[k] + weight * f32::from(texels[k] > point.z));
+    /// For each point, the corner of the filter's footprint in texels, and the nearness.
+    #[inline(always)]
+    fn lookups<S: Simd>(&self, simd: S, positions: [&Block; 3], normals: [&Block; 3]) -> [Block; 3] {
+        let (view, zero, one) = (self.view, F::splat(simd, 0.0), F::splat(simd, 1.0));
+        let (mut position, mut normal) = ([zero; 3], [zero; 3]);
+        for axis in 0..3 {
+            position[axis] = F::load_array_ref(simd, positions[axis]) - view.origin[axis];
+            normal[axis] = F::load_array_ref(simd, normals[axis]);
         }
-        Some((1.0 - Vec4::from(shadows).dot(spline_weights(x - left as f32).into())).max(0.0))
+        let (mut local, normal) = (rotated(view.rotation, position), normalize(rotated(view.rotation, normal)));
+        let (to_light, ahead) = match view.is_perspective {
+            true => (normalize([-local[0], -local[1], -local[2]]), -local[2]),
+            false => ([zero, zero, one], one),
+        };
+        // Lift the point off its surface, on the lit side, until the footprint clears the surface's slope.
+        let cosine = dot(normal, to_light);
+        let lift = ((one - cosine * cosine).abs().sqrt() * 2.0 + 0.5).copysign(cosine);
+        for axis in 0..3 {
+            local[axis] += (normal[axis] * lift + to_light[axis]) * (ahead * self.texel);
+        }
+        let (shrink, nearness) = if view.is_perspective { (-one / local[2], -one / local[2]) } else { (one, local[2]) };
+        let x = (local[0] * shrink - self.centre.x) * self.texel.recip() + (self.size[0] as f32 / 2.0 - 1.5);
+        let y = (local[1] * shrink - self.centre.y) * -self.texel.recip() + (self.size[1] as f32 / 2.0 - 1.5);
+        // What is behind the light is off the map.
+        [ahead.simd_gt(0.0).select(x, -one).to_array(), y.to_array(), nearness.to_array()]
     }
+
+    /// The visibility for one lookup, if its footprint lies on the map.
+    #[inline(always)]
+    fn filtered(&self, Vec3 { x, y, z: nearness }: Vec3) -> Option<f32> {
+        let (left, top, width) = (x as i32 as usize, y as i32 as usize, self.size[0]);
+        if !(x >= 0.0 && y >= 0.0 && left + 3 < width && top + 3 < self.size[1]) {
+            return None;
+        }
+        let (mut shadows, mut total) = ([[0.0; 4]; 4], [0.0; 4]);
+        for (row, shadows) in shadows.iter_mut().enumerate() {
+            let texels: &[f32; 4] = self.nearness[(top + row) * width + left..].first_chunk()?;
+            *shadows = std::array::from_fn(|k| if texels[k] > nearness { 1.0 } else { 0.0 });
+            total = std::array::from_fn(|k| total[k] + shadows[k]);
+        }
+        let total = (total[0] + total[2]) + (total[1] + total[3]);
+        if total == 0.0 || total == 16.0 {
+            return Some(1.0 - total / 16.0);
+        }
+        let rows = shadows.into_iter().zip(spline_weights(y - top as f32));
+        let columns: Vec4 = rows.map(|(shadows, weight)| Vec4::from(shadows) * weight).sum();
+        Some((1.0 - columns.dot(spline_weights(x - left as f32).into())).max(0.0))
+    }
+}
+
+#[inline(always)]
+fn rotated<S: Simd>(rotation: Mat3, vector: [F<S>; 3]) -> [F<S>; 3] {
+    let mut rotated = [splat(vector[0], 0.0); 3];
+    for (axis, rotated) in rotated.iter_mut().enumerate() {
+        let row = rotation.row(axis);
+        *rotated = vector[0] * row.x + vector[1] * row.y + vector[2] * row.z;
+    }
+    rotated
 }
 
 /// The cubic B-spline at four texels, for a point `t` of the way from the second to the third.

@@ -16,7 +16,7 @@ use crate::graph::LaneFunction;
 use crate::lang::tree::Program;
 use crate::lang::{Severity, ShaderKind};
 use crate::render::{Camera, Picture, ShadowMap, rasterize};
-use crate::simd::Field;
+use crate::simd::{Field, LANES};
 use crate::{Error, Result};
 
 const BACKDROP: &str = r#"surface backdrop(string map = "sky") { Ci = environment(map, N); }"#;
@@ -102,9 +102,10 @@ impl Stage<'_> {
             let mesh = &frame.displaced.mesh;
             if self.shot.shadows != Some(false) && self.shot.show.is_none() {
                 let map = ShadowMap::new(key.shape, camera, &mesh.positions, &mesh.topology.triangles);
-                lights[key.index].shadow = Some(LaneFunction::new(1, move |at, visible| {
-                    visible[0] = map.visibility(Vec3::from_slice(at), Vec3::from_slice(&at[3..]));
-                }));
+                let look_up = move |at: &[[f32; LANES]], visible: &mut [[f32; LANES]], _| {
+                    visible[0] = map.visibilities([&at[0], &at[1], &at[2]], [&at[3], &at[4], &at[5]]);
+                };
+                lights[key.index].shadow = Some(LaneFunction { outputs: 1, apply: Arc::new(look_up) });
             }
         }
         let surface = self.instance(&studio.surface, &self.shot.surface_params, &Arc::new(scene))?;

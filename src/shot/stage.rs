@@ -176,6 +176,12 @@ fn compile(
     if main.shader.kind == ShaderKind::Displacement {
         let path = shot.surface.as_deref().unwrap_or(Path::new("plastic"));
         return Ok((main, pictures.then(|| session.load(path, shot, &[ShaderKind::Surface])).transpose()?));
+    } else if main.shader.kind != ShaderKind::Surface {
+        return Err(Error::new(format!(
+            "`{}` is a {} shader, which cannot run alone",
+            main.shader.name,
+            main.shader.kind.name()
+        )));
     } else if shot.surface.is_some() || !pictures {
         let name = &main.shader.name;
         return Err(Error::new(format!(

@@ -57,18 +57,32 @@ kernels! {
     };
     /// What a displacement shader's results become: `P`, a unit `N`, the signed distance moved, and a flag that is
     /// set where they were not finite, so that the vertex stays at rest.
-    SETTLE(px, py, pz, nx, ny, nz, rx, ry, rz, mx, my, mz) -> 8 = {
-        let (moved, rest_normal) = ([px - rx, py - ry, pz - rz], [mx, my, mz]);
-        let (distance, n) = (dot(moved, moved).sqrt(), normalize([nx, ny, nz]));
-        let fine = (distance + dot(n, n)).is_finite();
-        let turned = fine & dot(n, n).simd_gt(0.0);
-        let signed = dot(moved, rest_normal).simd_lt(0.0).select(-distance, distance);
-        [
-            fine.select(px, rx), fine.select(py, ry), fine.select(pz, rz),
-            turned.select(n[0], mx), turned.select(n[1], my), turned.select(n[2], mz),
-            fine.select(signed, splat(px, 0.0)), truth(!fine),
-        ]
-    };
+    SETTLE(px, py, pz, nx, ny, nz, rx, ry, rz, mx, my, mz) -> 8 =
+        settle([px, py, pz], normalize([nx, ny, nz]), [rx, ry, rz], [mx, my, mz]);
+    /// The same, for an `N` that has been normalized.
+    SETTLE_UNIT(px, py, pz, nx, ny, nz, rx, ry, rz, mx, my, mz) -> 8 =
+        settle([px, py, pz], [nx, ny, nz], [rx, ry, rz], [mx, my, mz]);
+}
+
+#[inline(always)]
+fn settle<S: Simd>(p: [F<S>; 3], n: [F<S>; 3], rest: [F<S>; 3], rest_normal: [F<S>; 3]) -> [F<S>; 8] {
+    let moved = [p[0] - rest[0], p[1] - rest[1], p[2] - rest[2]];
+    let (square, length) = (dot(moved, moved), dot(n, n));
+    let distance = square.sqrt();
+    let signed = dot(moved, rest_normal).simd_lt(0.0).select(-distance, distance);
+    let fine = (square + length).is_finite();
+    let turned = fine & length.simd_gt(0.0);
+    let zero = splat(square, 0.0);
+    if turned.all_true() {
+        return [p[0], p[1], p[2], n[0], n[1], n[2], signed, zero];
+    }
+    let mut settled = [zero; 8];
+    for axis in 0..3 {
+        settled[axis] = fine.select(p[axis], rest[axis]);
+        settled[3 + axis] = turned.select(n[axis], rest_normal[axis]);
+    }
+    (settled[6], settled[7]) = (fine.select(signed, zero), truth(!fine));
+    settled
 }
 
 /// The first input says which of the others to take; it is clamped to those there are.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{InstructionSet, LANES, Operand, Register, Registers};
 
 /// One block of lanes.
-pub(super) type F<S> = f32x16<S>;
+pub type F<S> = f32x16<S>;
 
 /// Adding this rounds a float below 2²² to a whole number, which is then in the low bits of the sum.
 pub(super) const ROUNDER: f32 = 12_582_912.0;
@@ -24,6 +24,7 @@ pub enum Reach {
 /// A function from some floats to some floats, at every lane of a window. Kernels are equal by identity.
 #[derive(Debug)]
 pub struct Kernel {
+    #[cfg_attr(not(test), expect(dead_code, reason = "it is for debugging and tests"))]
     pub name: &'static str,
     pub outputs: usize,
     pub reach: Reach,
@@ -107,7 +108,7 @@ pub(super) use kernels;
 
 /// `value` in every lane, for the same instruction set as `like`.
 #[inline(always)]
-pub(super) fn splat<S: Simd>(like: F<S>, value: f32) -> F<S> {
+pub fn splat<S: Simd>(like: F<S>, value: f32) -> F<S> {
     F::splat(like.simd, value)
 }
 
@@ -123,19 +124,28 @@ pub(super) fn truth<S: Simd>(mask: mask32x16<S>) -> F<S> {
     mask.select(F::splat(mask.token(), 1.0), F::splat(mask.token(), 0.0))
 }
 
-// Processors disagree about the minimum of a NaN and a number, but not about a comparison.
+// Processors disagree about the minimum of a NaN and a number, but not about a comparison. The x86 instruction is
+// defined as exactly this comparison.
 #[inline(always)]
 pub(super) fn min<S: Simd>(a: F<S>, b: F<S>) -> F<S> {
-    b.simd_lt(a).select(b, a)
+    if has_x86_extremes(a.simd) { b.min(a) } else { b.simd_lt(a).select(b, a) }
 }
 
 #[inline(always)]
 pub(super) fn max<S: Simd>(a: F<S>, b: F<S>) -> F<S> {
-    a.simd_lt(b).select(b, a)
+    if has_x86_extremes(a.simd) { b.max(a) } else { a.simd_lt(b).select(b, a) }
 }
 
 #[inline(always)]
-pub(super) fn dot<S: Simd>(a: [F<S>; 3], b: [F<S>; 3]) -> F<S> {
+fn has_x86_extremes<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx2().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+#[inline(always)]
+pub fn dot<S: Simd>(a: [F<S>; 3], b: [F<S>; 3]) -> F<S> {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
@@ -146,7 +156,7 @@ pub(super) fn cross<S: Simd>(a: [F<S>; 3], b: [F<S>; 3]) -> [F<S>; 3] {
 
 /// Zero stays zero.
 #[inline(always)]
-pub(super) fn normalize<S: Simd>(v: [F<S>; 3]) -> [F<S>; 3] {
+pub fn normalize<S: Simd>(v: [F<S>; 3]) -> [F<S>; 3] {
     let square = dot(v, v);
     let scale = square.simd_eq(0.0).select(square, splat(square, 1.0) / square.sqrt());
     [v[0] * scale, v[1] * scale, v[2] * scale]

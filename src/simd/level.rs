@@ -2,12 +2,12 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet {
     pub name: &'static str,
-    pub(super) level: Level,
+    pub level: Level,
 }
 
 impl InstructionSet {
@@ -38,4 +38,10 @@ impl InstructionSet {
             available.into_iter().find(|set| set.name == wanted).unwrap_or(best)
         })
     }
+}
+
+/// Runs plain code that is compiled once for each instruction set, as far as it is inlined. Its results do not change.
+#[inline(always)]
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    dispatch!(InstructionSet::chosen().level, _simd => work())
 }

@@ -19,6 +19,6 @@ pub mod stencil;
 pub mod transcendental;
 
 pub use field::{Field, FieldSet};
-pub use kernel::{Kernel, Reach};
-pub use level::InstructionSet;
+pub use kernel::{F, Kernel, Reach, dot, normalize, splat};
+pub use level::{InstructionSet, vectorized};
 pub use registers::{LANES, Operand, Register, Registers};

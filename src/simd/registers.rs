@@ -17,6 +17,24 @@ struct Block([f32; LANES]);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Register(pub u32);
 
+impl Register {
+    const TRANSIENT: u32 = 1 << 31;
+
+    /// The same register, for values that last only as long as the window. Every window uses its first lanes, which
+    /// therefore stay in the cache.
+    pub fn transient(self) -> Self {
+        Self(self.0 | Self::TRANSIENT)
+    }
+
+    pub fn is_transient(self) -> bool {
+        self.0 & Self::TRANSIENT != 0
+    }
+
+    pub fn index(self) -> usize {
+        (self.0 & !Self::TRANSIENT) as usize
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
     Register(Register),
@@ -27,6 +45,7 @@ pub enum Operand {
 pub struct Registers {
     /// The registers, `pitch` blocks apart, and after them one block for each constant.
     blocks: Vec<Block>,
+    count: usize,
     pitch: usize,
     first_constant: usize,
     /// The blocks of each register that kernels work on; it ends at or before `pitch`.
@@ -38,13 +57,14 @@ pub struct Registers {
 
 impl Registers {
     pub fn new(set: InstructionSet, count: usize, capacity: usize, constants: &[f32]) -> Self {
-        // An odd pitch spreads the registers over the sets of the cache.
-        let pitch = capacity.div_ceil(LANES) | 1;
+        // The cache has 64 sets of blocks, and this pitch spreads the strips of successive registers over all of them.
+        let needed = capacity.div_ceil(LANES);
+        let pitch = if needed < 32 { needed | 1 } else { (needed + 30) / 64 * 64 + 33 };
         let mut blocks = bytemuck::zeroed_vec(count * pitch + constants.len());
         for (block, &constant) in blocks[count * pitch..].iter_mut().zip(constants) {
             *block = Block([constant; LANES]);
         }
-        Self { blocks, pitch, first_constant: count * pitch, window: 0..0, row_length: 0, level: set.level }
+        Self { blocks, count, pitch, first_constant: count * pitch, window: 0..0, row_length: 0, level: set.level }
     }
 
     /// Chooses the lanes that everything below works on. Both ends are multiples of [`LANES`].
@@ -67,8 +87,8 @@ impl Registers {
 
     #[inline(always)]
     fn blocks_of(&self, register: Register) -> Range<usize> {
-        let first = register.0 as usize * self.pitch;
-        first + self.window.start..first + self.window.end
+        let first = register.index() * self.pitch + if register.is_transient() { 0 } else { self.window.start };
+        first..first + (self.window.end - self.window.start)
     }
 
     #[inline(always)]
@@ -91,15 +111,27 @@ impl Registers {
         }
     }
 
-    /// Where an operand's first block is, and how many blocks further each next one lies: 1 or 0.
+    /// Where an operand's first block is, and how many blocks further each next one lies: 1 or 0. As many as the window
+    /// has are in bounds, since it fits within the pitch.
     #[inline(always)]
     fn locate(&self, operand: Operand) -> (usize, usize) {
-        let (first, step) = match operand {
-            Operand::Register(register) => (self.blocks_of(register).start, 1),
-            Operand::Constant(index) => (self.first_constant + index as usize, 0),
-        };
-        assert!(first + (self.window.len() * step).max(1 - step) <= self.blocks.len());
-        (first, step)
+        match operand {
+            Operand::Register(register) => {
+                assert!(register.index() < self.count);
+                (self.blocks_of(register).start, 1)
+            }
+            Operand::Constant(index) => {
+                assert!(self.first_constant + (index as usize) < self.blocks.len());
+                (self.first_constant + index as usize, 0)
+            }
+        }
+    }
+
+    /// One block of the window.
+    #[inline]
+    pub fn block(&self, operand: Operand, block: usize) -> [f32; LANES] {
+        let (first, step) = self.locate(operand);
+        self.blocks[first + block * step].0
     }
 
     /// Applies `function` to each block of the window. An output may be one of the inputs.
@@ -120,7 +152,7 @@ impl Registers {
             targets[k] = self.locate(Operand::Register(outputs[k])).0;
         }
         let base = self.blocks.as_mut_ptr();
-        for block in 0..self.window.len() {
+        for block in 0..self.window.end - self.window.start {
             let mut values = [f32x16::splat(simd, 0.0); I];
             for (value, (at, step)) in values.iter_mut().zip(&mut sources) {
                 // SAFETY: `locate` checked the whole run of blocks. Checking each would cost as much as an addition.
@@ -143,7 +175,7 @@ impl Registers {
         simd: S,
         inputs: &[Operand],
         outputs: &[Register],
-        function: impl Fn([f32x16<S>; I], [f32x16<S>; I], [f32x16<S>; I]) -> [f32x16<S>; O],
+        mut function: impl FnMut([f32x16<S>; I], [f32x16<S>; I], [f32x16<S>; I]) -> [f32x16<S>; O],
     ) {
         let mut sources = [(0, 0); I];
         for k in 0..I {
@@ -171,8 +203,8 @@ impl Registers {
                     across[k] =
                         f32x16::load_array_ref(simd, at(lane + row)) - f32x16::load_array_ref(simd, at(lane - row));
                 } else if step == 1 {
-                    along[k] = f32x16::load_array(simd, differences_at_end(lanes, lane, 1));
-                    across[k] = f32x16::load_array(simd, differences_at_end(lanes, lane, row));
+                    along[k] = differences_at_end(simd, lanes, lane, 1);
+                    across[k] = differences_at_end(simd, lanes, lane, row);
                 }
             }
             let results = function(values, along, across);
@@ -185,10 +217,23 @@ impl Registers {
 }
 
 /// A block of differences in which a neighbour that is missing is the lane itself.
+#[inline(always)]
+fn differences_at_end<S: Simd>(simd: S, lanes: &[f32], first: usize, distance: usize) -> f32x16<S> {
+    let mut sides = [(first + distance, [0.0; LANES]), (first.wrapping_sub(distance), [0.0; LANES])];
+    for (start, block) in &mut sides {
+        *block = match lanes.get(*start..).and_then(<[f32]>::first_chunk) {
+            Some(whole) => *whole,
+            None => partial_block(lanes, *start, first),
+        };
+    }
+    f32x16::load_array(simd, sides[0].1) - f32x16::load_array(simd, sides[1].1)
+}
+
+/// The block at `start`, which may have wrapped round, with lanes of the block at `own` where it runs off the end.
 #[inline(never)]
-fn differences_at_end(lanes: &[f32], first: usize, distance: usize) -> [f32; LANES] {
-    std::array::from_fn(|offset| {
-        let lane = first + offset;
-        lanes.get(lane + distance).unwrap_or(&lanes[lane]) - lanes[lane.checked_sub(distance).unwrap_or(lane)]
-    })
+fn partial_block(lanes: &[f32], start: usize, own: usize) -> [f32; LANES] {
+    match lanes[own..].first_chunk() {
+        Some(own) if start >= lanes.len() && start.wrapping_add(LANES) > LANES => *own,
+        _ => std::array::from_fn(|lane| *lanes.get(start.wrapping_add(lane)).unwrap_or(&lanes[own + lane])),
+    }
 }

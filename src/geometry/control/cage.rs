@@ -18,6 +18,8 @@ pub struct Placement {
 }
 
 impl Placement {
+    pub const NONE: Self = Self { to_world: DMat4::IDENTITY, to_object: DMat4::IDENTITY, mirrored: false };
+
     pub fn new(matrix: Mat4) -> Result<Self> {
         let to_world = matrix.as_dmat4();
         let determinant = to_world.determinant();
@@ -37,7 +39,12 @@ impl Placement {
 
     /// At unit length, or zero.
     pub fn normal(&self, normal: DVec3) -> DVec3 {
-        (self.to_object.transpose() * normal.extend(0.0)).truncate().normalize_or_zero()
+        self.covector(normal).normalize_or_zero()
+    }
+
+    /// A normal, at whatever length the transform gives it.
+    pub fn covector(&self, normal: DVec3) -> DVec3 {
+        (self.to_object.transpose() * normal.extend(0.0)).truncate()
     }
 
     pub fn place(&self, points: &mut [Vec3]) -> Result<()> {

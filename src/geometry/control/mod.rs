@@ -19,7 +19,7 @@ mod triangulate;
 mod wedges;
 
 pub use control_mesh::{ControlMesh, SurfaceOptions};
-pub(super) use face::{Bilinear, FaceId, PointId, WedgeId};
+pub(super) use face::{Bilinear, FaceId, WedgeId};
 pub use primitive::Primitive;
 pub use projection::Projection;
 pub(super) use surface::{FaceSurface, Sample};

@@ -57,7 +57,7 @@ impl Primitive {
         let round = sectors.iter().map(|sector| {
             SQUARE.map(|corner| {
                 let uv = sector.window.transform_point2(corner.as_dvec2());
-                (sector.local(sin_cos_of_turns(uv.x), &sector.meridian(uv.y)).position.as_vec3(), uv.as_vec2())
+                (Turn::new(uv.x, &Placement::NONE).sample(&sector.meridian(uv.y)).position.as_vec3(), uv.as_vec2())
             })
         });
         let (positions, st): (Vec<_>, Vec<_>) = flat.into_iter().map(square).chain(round).flatten().unzip();
@@ -112,22 +112,36 @@ impl Sector {
         };
         Meridian { at: at * self.radius, slope: slope * self.radius }
     }
+}
 
-    fn local(&self, (sin, cos): (f64, f64), Meridian { at, slope }: &Meridian) -> Sample {
-        let (outward, onward) = (DVec3::new(-sin, 0.0, -cos), DVec3::new(-cos, 0.0, sin));
-        Sample {
-            position: outward * at.x + DVec3::Y * at.y,
-            normal: outward * slope.y - DVec3::Y * slope.x,
-            tangents: [onward * (TAU * at.x), outward * slope.x + DVec3::Y * slope.y],
+/// The half-plane at one angle round the axis, placed in the world.
+pub struct Turn {
+    origin: DVec3,
+    /// Away from the axis, and along it.
+    axes: [DVec3; 2],
+    /// The same two, as normals are placed.
+    normals: [DVec3; 2],
+    onward: DVec3,
+}
+
+impl Turn {
+    pub fn new(turns: f64, placement: &Placement) -> Self {
+        let (sin, cos) = sin_cos_of_turns(turns);
+        let axes = [DVec3::new(-sin, 0.0, -cos), DVec3::Y];
+        Self {
+            origin: placement.point(DVec3::ZERO),
+            axes: axes.map(|axis| placement.vector(axis)),
+            normals: axes.map(|axis| placement.covector(axis)),
+            onward: placement.vector(DVec3::new(-cos, 0.0, sin)) * TAU,
         }
     }
 
-    pub fn sample(&self, turn: (f64, f64), meridian: &Meridian, placement: &Placement) -> Sample {
-        let Sample { position, normal, tangents } = self.local(turn, meridian);
+    #[inline(always)]
+    pub fn sample(&self, Meridian { at, slope }: &Meridian) -> Sample {
         Sample {
-            position: placement.point(position),
-            normal: placement.normal(normal),
-            tangents: tangents.map(|tangent| placement.vector(tangent)),
+            position: self.origin + self.axes[1] * at.y + self.axes[0] * at.x,
+            normal: (self.normals[0] * slope.y - self.normals[1] * slope.x).normalize_or_zero(),
+            tangents: [self.onward * at.x, self.axes[0] * slope.x + self.axes[1] * slope.y],
         }
     }
 }

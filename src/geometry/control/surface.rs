@@ -6,7 +6,7 @@ use super::ControlMesh;
 use super::cage::Placement;
 use super::face::{Bilinear, FaceId};
 use super::limit::LimitFace;
-use super::primitive::{Sector, sin_cos_of_turns};
+use super::primitive::{Sector, Turn};
 use super::subdivide::Subdivision;
 
 /// Exchanges `u` and `v`.
@@ -68,7 +68,7 @@ impl FaceSurface<'_> {
             }
             Self::Round { sector, window, placement } => {
                 let uv = window.transform_point2(uv);
-                sector.sample(sin_cos_of_turns(uv.x), &sector.meridian(uv.y), placement)
+                Turn::new(uv.x, placement).sample(&sector.meridian(uv.y))
             }
             Self::Limit { face, mirrored } => {
                 let mut sample = face.sample(uv);
@@ -96,9 +96,13 @@ impl FaceSurface<'_> {
         let at = |i, j| window.transform_point2(uv(i, j));
         let turned = at(0, 1).x != at(0, 0).x;
         let [round, along] = if turned { [height, width] } else { [width, height] };
-        let turns: Vec<_> = (0..round).map(|k| sin_cos_of_turns(at(k, k).x)).collect();
+        let turns: Vec<_> = (0..round).map(|k| Turn::new(at(k, k).x, placement)).collect();
         let meridians: Vec<_> = (0..along).map(|k| sector.meridian(at(k, k).y)).collect();
-        let lanes = lanes.map(|(i, j)| if turned { (j, i) } else { (i, j) });
-        out.extend(lanes.map(|(turn, meridian)| sector.sample(turns[turn], &meridians[meridian], placement)));
+        for j in 0..height {
+            match turned {
+                true => out.extend(meridians.iter().map(|meridian| turns[j].sample(meridian))),
+                false => out.extend(turns.iter().map(|turn| turn.sample(&meridians[j]))),
+            }
+        }
     }
 }

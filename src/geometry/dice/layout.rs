@@ -92,7 +92,11 @@ impl Layout {
     }
 
     pub fn all_patches(&self) -> impl Iterator<Item = Patch<'_>> {
-        self.patches(0..self.records.len().max(self.mesh.faces.len()))
+        self.patches(0..self.patch_count())
+    }
+
+    pub fn patch_count(&self) -> usize {
+        self.records.len().max(self.mesh.faces.len())
     }
 
     pub fn patches(&self, indices: Range<usize>) -> impl Iterator<Item = Patch<'_>> {

@@ -1,6 +1,9 @@
 //! Makes the triangles of a patch: the cells of its lattice, and seams that join them to sides of other rates.
 
+use std::ops::Range;
+
 use glam::DVec2;
+use rayon::prelude::*;
 
 use super::Dicing;
 use super::layout::{Layout, Patch};
@@ -10,20 +13,46 @@ use super::shape::Shape;
 use crate::geometry::VertexId;
 use crate::geometry::control::Bilinear;
 
+/// About how many triangles one thread makes at a time, and how many such jobs wait in memory to be joined.
+const JOB_TRIANGLES: usize = 1 << 14;
+const JOBS_IN_A_WAVE: usize = 32;
+
 pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[VertexId; 3]> {
-    let lens = Lens::of(dicing, &layout.mesh);
+    let (lens, patches) = (Lens::of(dicing, &layout.mesh), layout.patch_count());
     // Euler's formula for a disc.
     let rims: usize = layout.all_patches().map(|patch| patch.rim.len() - 2).sum();
     let mut out = Vec::with_capacity(if layout.mesh.is_points() { 0 } else { rims + 2 * layout.inner_count });
+    let each = JOB_TRIANGLES * patches / out.capacity().max(1);
+    if each == 0 {
+        stitch_patches(layout, 0..patches, leaders, lens.as_ref(), &mut out);
+        return out;
+    }
+    let mut jobs = vec![Vec::new(); JOBS_IN_A_WAVE];
+    for wave in (0..patches).step_by(each * JOBS_IN_A_WAVE) {
+        jobs.par_iter_mut().enumerate().for_each(|(job, slot)| {
+            // On the stack, its length shares no cache line with another thread's.
+            let (first, mut made) = (wave + job * each, std::mem::take(slot));
+            stitch_patches(layout, first..patches.min(first + each), leaders, lens.as_ref(), &mut made);
+            *slot = made;
+        });
+        jobs.iter_mut().for_each(|made| out.append(made));
+    }
+    out
+}
+
+fn stitch_patches(
+    layout: &Layout,
+    patches: Range<usize>,
+    leaders: &[VertexId],
+    lens: Option<&Lens>,
+    out: &mut Vec<[VertexId; 3]>,
+) {
     let leader = |vertex: VertexId| leaders.get(vertex as usize).copied().unwrap_or(vertex);
-    for Patch { face, shape, rim, inner } in layout.all_patches() {
+    for Patch { face, shape, rim, inner } in layout.patches(patches) {
         let (start, first_inner) = (out.len(), layout.shared_count() as VertexId + inner);
         match rim {
             &[a, b, c] => out.push([a, b, c]),
-            _ => {
-                Stitcher { shape, rim, first_inner, face: layout.mesh.shape(face), lens: lens.as_ref(), out: &mut out }
-                    .stitch()
-            }
+            _ => Stitcher { shape, rim, first_inner, face: layout.mesh.shape(face), lens, out }.stitch(),
         }
         // At a pole, half of each cell is a line.
         if rim.iter().zip(rim.iter().cycle().skip(1)).any(|(&from, &to)| leader(from) == leader(to)) {
@@ -32,7 +61,6 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[
             out.extract_if(start.., is_line).for_each(drop);
         }
     }
-    out
 }
 
 #[derive(Clone, Copy)]

@@ -35,16 +35,22 @@ impl Health {
 
 /// Which vertices touch a folded triangle, and how many such triangles there are.
 pub fn find_folds(mesh: &Mesh, rest: impl Fn(VertexId) -> Vec3 + Sync) -> (Vec<bool>, u64) {
-    let is_folded = |&&[a, b, c]: &&[VertexId; 3]| {
-        let moved = |vertex: VertexId| mesh.positions[vertex as usize];
-        let (first, second) = (rest(b) - rest(a), rest(c) - rest(a));
-        let side = first.cross(second);
-        side.dot((moved(b) - moved(a)).cross(moved(c) - moved(a))) < 0.0
-            && side.length() > SLIVER * first.length_squared().max(second.length_squared())
+    let folds_among = |triangles: &[[VertexId; 3]]| {
+        let mut folds = Vec::new();
+        for &[a, b, c] in triangles {
+            let moved = |vertex: VertexId| mesh.positions[vertex as usize];
+            let (first, second) = (rest(b) - rest(a), rest(c) - rest(a));
+            let side = first.cross(second);
+            if side.dot((moved(b) - moved(a)).cross(moved(c) - moved(a))) < 0.0
+                && side.length() > SLIVER * first.length_squared().max(second.length_squared())
+            {
+                folds.push([a, b, c]);
+            }
+        }
+        folds
     };
-    let chunks = mesh.topology.triangles.par_chunks(1 << 16);
-    let folds: Vec<Vec<_>> = chunks.map(|triangles| triangles.iter().filter(is_folded).collect()).collect();
+    let folds: Vec<_> = mesh.topology.triangles.par_chunks(1 << 16).map(folds_among).collect();
     let mut touched = vec![false; mesh.positions.len()];
-    folds.iter().flatten().copied().flatten().for_each(|&vertex| touched[vertex as usize] = true);
+    folds.iter().flatten().flatten().for_each(|&vertex| touched[vertex as usize] = true);
     (touched, folds.iter().map(|folds| folds.len() as u64).sum())
 }
