@@ -1,0 +1,71 @@
+//! The manual says what the program does.
+
+use crate::sandbox::{PROJECT, Sandbox};
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(format!("{PROJECT}/{name}")).unwrap().replace("\r\n", "\n")
+}
+
+/// Saves each block whose first line is a comment that names a file, and runs each `rumple` line of a shell block.
+/// Gives how many commands ran.
+fn follow(name: &str, sandbox: &Sandbox) -> usize {
+    let mut commands = 0;
+    for block in page(name).split("```").skip(1).step_by(2) {
+        let (language, text) = block.split_once('\n').unwrap();
+        let first = text.lines().next().unwrap_or_default().trim_start_matches(['/', '#', ' ']);
+        if [".sl", ".toml", ".csv"].iter().any(|extension| first.ends_with(extension)) && !first.contains(' ') {
+            sandbox.write(first, text);
+        }
+        for line in text.lines().filter(|_| language == "sh") {
+            let (command, remark) = line.split_once(" # ").unwrap_or((line, ""));
+            if let Some(arguments) = command.strip_prefix("rumple ").or(command.strip_prefix("cargo run --release -- "))
+            {
+                // Full-size pictures would make this slow.
+                let smaller =
+                    if arguments.starts_with("run") && !arguments.contains("--size") { "--size 96x54" } else { "" };
+                let arguments = arguments.replace("--watch", "");
+                sandbox.exits(i32::from(remark.starts_with("fails")), &format!("{arguments} {smaller}"));
+                commands += 1;
+            }
+        }
+    }
+    commands
+}
+
+#[test]
+fn the_commands_of_the_readme_run() {
+    let sandbox = Sandbox::with(&[]);
+    ["shaders", "examples"].into_iter().for_each(|folder| sandbox.copy(folder));
+    assert!(follow("README.md", &sandbox) >= 5);
+}
+
+#[test]
+fn the_tutorial_runs_in_an_empty_folder() {
+    assert!(follow("docs/tutorial.md", &Sandbox::with(&[])) >= 10);
+}
+
+#[test]
+fn every_flag_and_shot_key_is_in_its_reference() {
+    let sandbox = Sandbox::with(&[]);
+    let flags = page("docs/cli.md");
+    for subcommand in ["run", "check", "info", "test", "diff"] {
+        let help = sandbox.exits(0, &format!("{subcommand} --help"));
+        let named = help
+            .lines()
+            .filter(|line| line.trim().starts_with('-'))
+            .filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")));
+        for flag in named.map(|flag| flag.trim_end_matches([',', ';', ']'])) {
+            assert!(flags.contains(flag), "docs/cli.md lacks {flag}");
+        }
+    }
+    for (table, name) in [("", "docs/shots.md"), ("[camera]", "docs/shots.md"), ("[test]", "docs/testing.md")] {
+        sandbox.write("a.toml", format!("{table}\nnothing_like_any_key = 1"));
+        let said = sandbox.exits(2, "run a.toml");
+        for key in said.split_once("the choices are ").unwrap().1.lines().next().unwrap().split(", ") {
+            assert!(
+                [format!("`{key}`"), format!("[{key}]")].iter().any(|form| page(name).contains(form)),
+                "{name} lacks {key}"
+            );
+        }
+    }
+}

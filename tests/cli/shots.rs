@@ -1,0 +1,66 @@
+//! Shot files, and the flags that say the same.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::sandbox::{LIFT, Sandbox};
+
+#[test]
+fn a_file_as_people_save_it_gives_what_the_flags_do() {
+    let sandbox = Sandbox::with(&[("parts/lift.sl", LIFT)]);
+    sandbox.exits(0, "run parts/lift.sl torus:3 --dice 4 -p Km=0.25 --space object=rotate(30,1,0,0) -o flags.obj");
+    let shot = "shader = '..\\parts\\lift.sl'\nmesh = 'torus:3'\ndice = 9\nparams.Km = 0.25\nspaces.object = 'rotate(30, 1, 0, 0)'\n";
+    let utf16: Vec<u8> = format!("\u{feff}{shot}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [shot.into(), format!("\u{feff}{}", shot.replace('\n', "\r\n")).into(), utf16] {
+        sandbox.write("shots/a.toml", bytes);
+        sandbox.exits(0, "run shots/a.toml --dice 4 -o file.obj");
+        assert!(sandbox.read("file.obj") == sandbox.read("flags.obj"));
+    }
+}
+
+#[test]
+fn a_mistake_in_a_file_is_shown_with_its_line() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    for (lines, message) in [
+        ("dise = 3", "a.toml:2: there is no key `dise` here; did you mean `dice`?"),
+        ("[camera]\nfow = 3", "a.toml:3: there is no key `fow` here; did you mean `fov`?"),
+        ("[params]\nkm = 3", "a.toml:3: the shader `lift` has no parameter `km`; did you mean `Km`?"),
+        ("spaces.object = 'scale(0)'", "a.toml:2: the space `object`: it flattens space"),
+    ] {
+        sandbox.write("a.toml", format!("shader = 'lift.sl'\n{lines}"));
+        sandbox.says(2, "run a.toml", message);
+    }
+}
+
+#[test]
+fn a_column_binds_to_the_parameter_of_its_name() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("points.csv", "x,y,z,KM\n0,0,0,2\n1,0,0,0\n")]);
+    sandbox.exits(0, "run lift.sl points.csv -o a.csv");
+    assert_eq!(sandbox.table("a.csv").iter().map(|row| row["P.y"]).collect::<Vec<_>>(), [2.0, 0.0]);
+}
+
+#[test]
+fn watching_follows_a_header_and_survives_an_error() {
+    let shader = "#include \"height.h\"\ndisplacement lift() { P += HEIGHT * N; }";
+    let sandbox = Sandbox::with(&[("lift.sl", shader), ("height.h", "#define HEIGHT 1")]);
+    let mut child = sandbox.command("run lift.sl --dice 1 -o a.csv --watch").stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut heights = Vec::new();
+    for (awaited, next) in
+        [("displacement 1 to 1", "#define HEIGHT }"), ("error", "#define HEIGHT 3"), ("displacement 3 to 3", "")]
+    {
+        if lines.any(|line| line.starts_with(awaited)) && lines.any(|line| line.starts_with("watching")) {
+            heights.push(sandbox.table("a.csv")[0]["P.y"]);
+            sandbox.write("height.h", next);
+        }
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(heights, [1.0, 1.0, 3.0]);
+}
+
+#[test]
+fn a_profile_names_the_costly_line() {
+    let shader = "displacement slow() {\n  float h = turbulence(P, 12, 2, 0.5);\n  P += h * N;\n}";
+    let sandbox = Sandbox::with(&[("slow.sl", shader)]);
+    sandbox.says(0, "run slow.sl --dice 8 --profile -o a.ply", "slow.sl:2  float h = turbulence(");
+}
