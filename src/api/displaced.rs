@@ -3,7 +3,7 @@ use std::path::Path;
 use crate::Result;
 use crate::formats::write_mesh;
 use crate::geometry::{self, Health, Mesh};
-use crate::regress::{Tolerance, compare_meshes};
+use crate::regress::{Ranges, Tolerance, compare_meshes};
 
 /// What a shader made of a mesh.
 ///
@@ -58,7 +58,12 @@ impl Displaced {
     /// Describes each way in which this differs from `reference`, with the default tolerances of `rumple test`.
     pub fn differences_from(&self, reference: &Self) -> Vec<String> {
         let displacement = [reference.health.min_displacement, reference.health.max_displacement];
-        let findings = compare_meshes(&reference.mesh, &self.mesh, Some(displacement), Tolerance::default());
+        let findings = compare_meshes(
+            &reference.mesh,
+            &self.mesh,
+            &Ranges::over([(&reference.mesh, Some(displacement))]),
+            Tolerance::default(),
+        );
         let lost =
             (self.health.non_finite + reference.health.non_finite > 0).then(|| "`P` or `N` is not finite".into());
         lost.into_iter().chain(findings.into_iter().map(|finding| finding.message)).collect()

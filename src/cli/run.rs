@@ -110,7 +110,7 @@ fn summarize(report: &Report, started: Instant) {
         say("");
     }
     let written = match &report.outputs[..] {
-        [first, _, _, _, .., last] => format!("{} files, {first} to {last},", report.outputs.len()),
+        [first, others @ ..] if others.len() > 3 => format!("{first} and {} more files", others.len()),
         few => few.join(", "),
     };
     say(format!("wrote {written} in {:.2} s", started.elapsed().as_secs_f64()));

@@ -44,7 +44,7 @@ fn on_each_lane(function: &LaneFunction, operate: &Operate, registers: &mut Regi
     let mut outputs: SmallVec<[[f32; LANES]; 4]> = SmallVec::from_elem([0.0; LANES], operate.outputs.len());
     for block in 0..registers.window().len() / LANES {
         for (input, &operand) in inputs.iter_mut().zip(&operate.inputs) {
-            *input = registers.block(operand, block);
+            *input = *registers.block(operand, block);
         }
         (function.apply)(&inputs, &mut outputs, LANES);
         for (output, &register) in outputs.iter().zip(&operate.outputs) {

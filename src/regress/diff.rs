@@ -6,7 +6,7 @@ use super::figures::Figure;
 use super::finding::{Finding, Quantity};
 use super::pairing::paired;
 use super::pictures::{Levels, compare_pictures};
-use super::{Tolerance, compare_meshes};
+use super::{Ranges, Tolerance, compare_meshes};
 use crate::formats::{holds_mesh, is_animated, read_mesh, read_picture};
 use crate::render::Picture;
 use crate::words::counted;
@@ -65,9 +65,10 @@ fn diff_meshes(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) ->
     };
     // Formats hold different things, so between two formats what one side lacks is no difference.
     let is_same_format = files::extension(paths[0]) == files::extension(paths[1]);
-    let (findings, lacking): (Vec<Finding>, _) = compare_meshes(&before, &after, None, tolerance)
-        .into_iter()
-        .partition(|finding| is_same_format || finding.spread.is_some());
+    let (findings, lacking): (Vec<Finding>, _) =
+        compare_meshes(&before, &after, &Ranges::over([(&before, None)]), tolerance)
+            .into_iter()
+            .partition(|finding| is_same_format || finding.spread.is_some());
     diff.notes.extend(lacking.iter().map(|finding| format!("only one file has `{}`", finding.quantity.name())));
     let spread = findings.iter().find_map(|finding| finding.spread.as_ref());
     diff.heat_map =

@@ -1,17 +1,11 @@
 //! Compares two meshes, vertex by vertex.
 
-use super::Tolerance;
 use super::finding::{Finding, Quantity, Spread, brief, distance, place, tuple};
+use super::{Ranges, Tolerance};
 use crate::geometry::Mesh;
 use crate::words::{counted, grouped};
 
-/// `displacement` is the least and the greatest of `before`, if that is known.
-pub fn compare_meshes(
-    before: &Mesh,
-    after: &Mesh,
-    displacement: Option<[f32; 2]>,
-    tolerance: Tolerance,
-) -> Vec<Finding> {
+pub fn compare_meshes(before: &Mesh, after: &Mesh, ranges: &Ranges, tolerance: Tolerance) -> Vec<Finding> {
     let counts = |mesh: &Mesh| {
         let triangles = counted(mesh.topology.triangles.len(), "triangle", "triangles");
         format!("{} and {triangles}", counted(mesh.positions.len(), "vertex", "vertices"))
@@ -26,7 +20,7 @@ pub fn compare_meshes(
     let compare = |quantity: Quantity| {
         let change = match (quantity.values_in(before), quantity.values_in(after)) {
             (Some(old), Some(new)) if old.1 == new.1 => {
-                let allowed = tolerance.allowed(&quantity, before, displacement);
+                let allowed = tolerance.allowed(&quantity, before, ranges);
                 return compare_values(quantity, [old.0, new.0], old.1, &allowed, before);
             }
             (Some(_), Some(_)) => "has another type",

@@ -27,4 +27,4 @@ pub use html::write_html;
 pub use junit::write_junit;
 pub use meshes::compare_meshes;
 pub use outcome::{Outcome, Status};
-pub use tolerance::Tolerance;
+pub use tolerance::{Ranges, Tolerance};

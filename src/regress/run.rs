@@ -18,6 +18,8 @@ use crate::{ErrorKind, Result};
 /// With no dicing in its shot, a test has about this many vertices. References depend on it.
 const VERTICES: u64 = 5_000;
 const PICTURE_WIDTH: u32 = 320;
+/// How many frames of a loop show how far its values range.
+const LOOP_FRAMES: u32 = 6;
 const MOST_ILLUSTRATIONS: usize = 3;
 
 impl Test {
@@ -158,13 +160,15 @@ fn displace(stage: &Stage, outcome: &mut Outcome) -> Result<Vec<Snapshot>> {
 fn check_loop(stage: &Stage, outcome: &mut Outcome) -> Result<()> {
     let (frames, tolerance) = (stage.shot.frames, Tolerance::of(&stage.shot.test));
     let snapshot = |number| stage.frame(number, &|_| {}).map(|frame| Snapshot::of(number, &frame.displaced));
-    let (first, next) = (snapshot(frames.first)?, snapshot(frames.last + 1)?);
-    if let Some(finding) = first.changes_to(&next, tolerance).first()
-        && !first.changes_to(&snapshot(frames.last)?, tolerance).is_empty()
+    let spread = frames.spread(LOOP_FRAMES).map(snapshot).collect::<Result<Vec<_>>>()?;
+    let (ranges, next) = (Snapshot::ranges(&spread), snapshot(frames.last + 1)?);
+    if let [first, .., last] = &spread[..]
+        && let Some(finding) = first.changes_to(&next, &ranges, tolerance).first()
+        && !first.changes_to(last, &ranges, tolerance).is_empty()
     {
         let title = format!("from frame {} to frame {}", first.frame, next.frame);
         outcome.messages.push(format!("the animation does not loop: {title}, {}", finding.message));
-        outcome.illustrate(title, [&first, &next], finding)?;
+        outcome.illustrate(title, [first, &next], finding)?;
     }
     Ok(())
 }
@@ -182,13 +186,13 @@ fn draw(stage: &Stage, snapshot: &mut Snapshot, outcome: &mut Outcome) -> Result
 impl Outcome {
     /// Whether they agree.
     fn compare(&mut self, shot: &Shot, stored: &[Snapshot], fresh: &[Snapshot], illustrated: bool) -> Result<bool> {
-        let (before, mut shown) = (self.messages.len(), Vec::new());
+        let (told, ranges, mut shown) = (self.messages.len(), Snapshot::ranges(stored), Vec::new());
         for after in fresh {
             let Some(before) = stored.iter().find(|stored| stored.frame == after.frame) else {
                 self.messages.push(format!("the reference has no frame {}", after.frame));
                 continue;
             };
-            for finding in before.changes_to(after, Tolerance::of(&shot.test)) {
+            for finding in before.changes_to(after, &ranges, Tolerance::of(&shot.test)) {
                 self.messages.push(at_frame(shot, after.frame) + &finding.message);
                 let follows_from_position = finding.quantity == Quantity::Normal && shown.contains(&Quantity::Position);
                 if illustrated
@@ -202,6 +206,6 @@ impl Outcome {
                 }
             }
         }
-        Ok(self.messages.len() == before)
+        Ok(self.messages.len() == told)
     }
 }

@@ -3,7 +3,7 @@
 use super::figures::Figure;
 use super::finding::{Finding, Quantity};
 use super::pictures::{Levels, compare_pictures};
-use super::{Tolerance, compare_meshes};
+use super::{Ranges, Tolerance, compare_meshes};
 use crate::geometry::{Displaced, Mesh};
 
 #[derive(Clone, Debug, Default)]
@@ -22,8 +22,12 @@ impl Snapshot {
         Self { frame, mesh: displaced.mesh.clone(), displacement, picture: None }
     }
 
-    pub fn changes_to(&self, after: &Self, tolerance: Tolerance) -> Vec<Finding> {
-        let mut findings = compare_meshes(&self.mesh, &after.mesh, Some(self.displacement), tolerance);
+    pub fn ranges(all: &[Self]) -> Ranges {
+        Ranges::over(all.iter().map(|snapshot| (&snapshot.mesh, Some(snapshot.displacement))))
+    }
+
+    pub fn changes_to(&self, after: &Self, ranges: &Ranges, tolerance: Tolerance) -> Vec<Finding> {
+        let mut findings = compare_meshes(&self.mesh, &after.mesh, ranges, tolerance);
         findings.extend(match (&self.picture, &after.picture) {
             (Some(before), Some(after)) => compare_pictures(before, after, tolerance),
             (None, Some(_)) => Some(Finding::unpaired(Quantity::Picture, "the reference has no picture".into())),

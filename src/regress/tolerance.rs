@@ -1,5 +1,7 @@
 //! How far a value may move before it counts as changed. `docs/testing.md` gives the reasons for these figures.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 use super::finding::Quantity;
@@ -26,6 +28,30 @@ pub struct Tolerance {
     pub levels: Option<f32>,
 }
 
+/// The least and the greatest of each quantity over a whole animation, since in one frame it may pass through zero.
+#[derive(Default)]
+pub struct Ranges {
+    displacement: Option<[f32; 2]>,
+    by_name: BTreeMap<String, [f32; 2]>,
+}
+
+impl Ranges {
+    /// From each frame's mesh, and the range of its displacement if that is known.
+    pub fn over<'a>(frames: impl IntoIterator<Item = (&'a Mesh, Option<[f32; 2]>)>) -> Self {
+        let union =
+            |known: Option<[f32; 2]>, more: [f32; 2]| known.map_or(more, |known| range([known, more].as_flattened()));
+        let mut ranges = Self::default();
+        for (mesh, displacement) in frames {
+            ranges.displacement = displacement.map(|more| union(ranges.displacement, more));
+            for quantity in Quantity::all_in(mesh) {
+                let (name, values) = (quantity.name(), quantity.values_in(mesh).unwrap_or_default().0);
+                ranges.by_name.insert(name.into(), union(ranges.by_name.get(name).copied(), range(values)));
+            }
+        }
+        ranges
+    }
+}
+
 impl Tolerance {
     pub fn of(settings: &TestSettings) -> Self {
         let levels = settings.picture_tolerance.map(f32::from);
@@ -40,8 +66,9 @@ impl Tolerance {
         self.levels.or(self.if_exact())
     }
 
-    /// For each vertex of `mesh`, whose least and greatest displacement may be known.
-    pub(super) fn allowed(self, quantity: &Quantity, mesh: &Mesh, displacement: Option<[f32; 2]>) -> Vec<f32> {
+    /// For each vertex of `mesh`.
+    pub(super) fn allowed(self, quantity: &Quantity, mesh: &Mesh, ranges: &Ranges) -> Vec<f32> {
+        let displacement = ranges.displacement;
         let everywhere = |allowed| vec![allowed; mesh.positions.len()];
         let rounding = mesh.positions.iter().map(|position| ROUNDING * position.abs().max_element());
         let given = if *quantity == Quantity::Normal { self.normals.or(self.if_exact()) } else { self.values };
@@ -61,7 +88,7 @@ impl Tolerance {
                     .map(|(rounding, edge)| OF_NORMALS + (rounding + error) / edge)
                     .collect()
             }
-            _ => everywhere(quantity.values_in(mesh).map_or(0.0, |(values, _)| for_range(range(values)))),
+            _ => everywhere(ranges.by_name.get(quantity.name()).copied().map_or(0.0, for_range)),
         }
     }
 }
@@ -74,10 +101,13 @@ fn for_range([low, high]: [f32; 2]) -> f32 {
     (OF_RANGE * high - OF_RANGE * low + OF_SIZE * size([low, high])).max(0.0)
 }
 
-/// The least and the greatest of the finite values.
+/// The least and the greatest of the finite values; zeros if there are none.
 pub fn range(values: &[f32]) -> [f32; 2] {
     let finite = values.iter().filter(|value| value.is_finite());
-    finite.fold([f32::MAX, f32::MIN], |[low, high], &value| [low.min(value), high.max(value)])
+    finite
+        .map(|&value| [value; 2])
+        .reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])
+        .unwrap_or_default()
 }
 
 fn diagonal(positions: &[Vec3]) -> f32 {

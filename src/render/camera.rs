@@ -34,7 +34,17 @@ impl Camera {
         }
         let distance = ((high - low) / (2.0 * slope)).max_element().max(front + 0.05 * (front - back));
         if distance > front && distance.is_finite() {
-            let centre = (low + high) / 2.0;
+            let mut centre = (low + high) / 2.0;
+            // The looser pair of sides touches nothing, and perspective has left its margins unequal.
+            for _ in 0..3 {
+                let (mut least, mut most) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+                for &point in points {
+                    let point = to_view * (point - origin);
+                    let seen = (point.truncate() - centre) / (distance - point.z);
+                    (least, most) = (least.min(seen), most.max(seen));
+                }
+                centre += (least + most) / 2.0 * (distance - front);
+            }
             camera.eye = origin + axes * centre.extend(distance);
             camera.target = origin + axes * centre.extend((back + front) / 2.0);
         }

@@ -107,6 +107,7 @@ impl Stage<'_> {
         let area = camera.size[0] as f32 * camera.size[1] as f32 / (pixels * pixels);
         let view = View {
             world_to_clip: camera.world_to_clip() * motion,
+            result_to_clip: camera.world_to_clip(),
             eye: motion.inverse().transform_point3(camera.eye),
             size: camera.size,
             pixels_per_unit: camera.pixels_per_unit(),

@@ -124,11 +124,11 @@ impl Stage<'_> {
             || (0..conditions.attribute_components).any(|component| executable.reads_attribute(component));
         if needs_grids {
             let executable = prepare(false)?;
-            let (channels, logs) =
+            let sampled =
                 frame.diced.sample(&OnGrids::new(&executable, 0, &self.bindings, self.motion(frame.number)?))?;
-            self.tell(&executable, &logs);
+            self.tell(&executable, &sampled.logs);
             return Ok((0..mesh.positions.len())
-                .map(|vertex| Vec3::from_array([0, 1, 2].map(|k| channels[k][vertex])))
+                .map(|vertex| Vec3::from_array([0, 1, 2].map(|k| sampled.values[k][vertex])))
                 .collect());
         }
         let (colors, logs) = on_points(&executable, mesh.positions.len(), |vertices, registers| {

@@ -3,7 +3,7 @@
 use fearless_simd::{prelude::*, u32x16};
 
 use super::kernel::{F, dot, kernels, max, min, normalize, splat, truth};
-use super::{Kernel, Reach};
+use super::{Kernel, LANES, Reach};
 
 kernels! {
     COPY(a) -> 1 = [a];
@@ -91,9 +91,11 @@ pub static PICK: Kernel = Kernel {
     outputs: 1,
     reach: Reach::Lane,
     run: |registers, inputs, outputs| {
-        for lane in 0..registers.window().len() {
-            let choice = (registers.get(inputs[0], lane) as usize).min(inputs.len() - 2);
-            registers.lanes_mut(outputs[0])[lane] = registers.get(inputs[1 + choice], lane);
+        for block in 0..registers.window().len() / LANES {
+            let choices = registers.block(inputs[0], block);
+            let pick = |lane: usize| inputs[1 + (choices[lane] as usize).min(inputs.len() - 2)];
+            let picked: [f32; LANES] = std::array::from_fn(|lane| registers.block(pick(lane), block)[lane]);
+            registers.lanes_mut(outputs[0])[block * LANES..][..LANES].copy_from_slice(&picked);
         }
     },
 };

@@ -129,9 +129,9 @@ impl Registers {
 
     /// One block of the window.
     #[inline]
-    pub fn block(&self, operand: Operand, block: usize) -> [f32; LANES] {
+    pub fn block(&self, operand: Operand, block: usize) -> &[f32; LANES] {
         let (first, step) = self.locate(operand);
-        self.blocks[first + block * step].0
+        &self.blocks[first + block * step].0
     }
 
     /// Applies `function` to each block of the window. An output may be one of the inputs.

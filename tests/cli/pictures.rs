@@ -54,3 +54,14 @@ fn a_sea_to_the_horizon_has_no_cracks() {
         assert_eq!(pixel[3], if row > 45 { 255 } else { 0 }, "row {row}");
     }
 }
+
+#[test]
+fn only_waves_that_overturn_are_reported_as_folded() {
+    let sandbox = Sandbox::with(&[]);
+    let view = "plane:40000 --eye 0,9,0 --target 70,-5,-70 --size 320x180 --report a.json";
+    // A Gerstner wave folds if its steepness is more than 1.
+    for (steepness, folds) in [(0.8, false), (1.2, true)] {
+        sandbox.exits(0, &format!("run gerstner {view} -p waves=2,1,{steepness} -p wavelengths=11"));
+        assert_eq!(sandbox.json("a.json")["folded"] != 0, folds, "{steepness}");
+    }
+}

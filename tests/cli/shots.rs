@@ -60,7 +60,7 @@ fn watching_follows_a_header_and_survives_an_error() {
 
 #[test]
 fn a_profile_names_the_costly_line() {
-    let shader = "displacement slow() {\n  float h = turbulence(P, 12, 2, 0.5);\n  P += h * N;\n}";
+    let shader = "displacement slow() {\n  float h = turbulence(P, 12);\n  P += h * N;\n}";
     let sandbox = Sandbox::with(&[("slow.sl", shader)]);
     sandbox.says(0, "run slow.sl --dice 8 --profile -o a.ply", "slow.sl:2  float h = turbulence(");
 }

@@ -15,6 +15,8 @@ pub enum Dicing {
 pub struct View {
     /// A perspective projection, whose `w` is the depth.
     pub world_to_clip: Mat4,
+    /// The same for what the shader gives, since the mesh may have been moved after it was laid out.
+    pub result_to_clip: Mat4,
     pub eye: Vec3,
     pub size: [u32; 2],
     /// At a distance of 1.

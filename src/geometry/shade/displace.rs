@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::BatchShader;
 use super::health::{Health, find_folds};
-use super::run::shade;
+use super::run::{Shaded, shade};
 use super::weld::{Channel, Sharing};
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, Diced, Mesh};
@@ -81,8 +81,10 @@ impl Diced {
         drop(failures);
         let control = &self.layout.mesh;
         let (folded, folded_count) = match rest {
-            Some(rest) => find_folds(&mesh, |vertex| rest[vertex as usize]),
-            None => find_folds(&mesh, |wedge| control.points[control.wedges[wedge as usize].point as usize]),
+            Some(rest) => find_folds(&mesh, self.dicing(), |vertex| rest[vertex as usize]),
+            None => {
+                find_folds(&mesh, self.dicing(), |wedge| control.points[control.wedges[wedge as usize].point as usize])
+            }
         };
         let health = Health::new(&mesh.topology, &heights, &non_finite, folded_count);
         let (shade_seconds, weld_seconds) = (shaded.seconds, started.elapsed().as_secs_f64() - shaded.seconds);
@@ -90,10 +92,10 @@ impl Diced {
     }
 
     /// Runs a shader over the same grids, and returns each of its extras at each vertex.
-    pub fn sample<S: BatchShader>(&self, shader: &S) -> Result<(Vec<Vec<f32>>, Vec<S::Log>)> {
+    pub fn sample<S: BatchShader>(&self, shader: &S) -> Result<Shaded<S::Log>> {
         let extras = shader.outputs().extras.iter();
         let channels: Vec<_> = extras.map(|&extra| Channel { operands: vec![extra], sharing: Sharing::None }).collect();
-        shade(self, shader, &channels, &|_| ()).map(|shaded| (shaded.values, shaded.logs))
+        shade(self, shader, &channels, &|_| ())
     }
 }
 

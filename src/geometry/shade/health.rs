@@ -3,10 +3,12 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::geometry::{Mesh, Topology, VertexId};
+use crate::geometry::{Dicing, Mesh, Topology, VertexId};
 
 /// A triangle no higher than this part of its length has no side to speak of.
 const SLIVER: f32 = 1e-4;
+/// The sine of the widest angle that a triangle of a picture may have at rest, for its turning over to mean anything.
+const WIDEST_SINE: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Health {
@@ -34,7 +36,7 @@ impl Health {
 }
 
 /// Which vertices touch a folded triangle, and how many such triangles there are.
-pub fn find_folds(mesh: &Mesh, rest: impl Fn(VertexId) -> Vec3 + Sync) -> (Vec<bool>, u64) {
+pub fn find_folds(mesh: &Mesh, dicing: Dicing, rest: impl Fn(VertexId) -> Vec3 + Sync) -> (Vec<bool>, u64) {
     let folds_among = |triangles: &[[VertexId; 3]]| {
         let mut folds = Vec::new();
         for &[a, b, c] in triangles {
@@ -43,6 +45,7 @@ pub fn find_folds(mesh: &Mesh, rest: impl Fn(VertexId) -> Vec3 + Sync) -> (Vec<b
             let side = first.cross(second);
             if side.dot((moved(b) - moved(a)).cross(moved(c) - moved(a))) < 0.0
                 && side.length() > SLIVER * first.length_squared().max(second.length_squared())
+                && matters(dicing, [a, b, c].map(&rest), [a, b, c].map(moved))
             {
                 folds.push([a, b, c]);
             }
@@ -53,4 +56,14 @@ pub fn find_folds(mesh: &Mesh, rest: impl Fn(VertexId) -> Vec3 + Sync) -> (Vec<b
     let mut touched = vec![false; mesh.positions.len()];
     folds.iter().flatten().flatten().for_each(|&vertex| touched[vertex as usize] = true);
     (touched, folds.iter().map(|folds| folds.len() as u64).sum())
+}
+
+/// Dicing for a camera joins fine parts to coarse ones by thin triangles, which turn over where the surface does not.
+#[cold]
+fn matters(dicing: Dicing, [a, b, c]: [Vec3; 3], moved: [Vec3; 3]) -> bool {
+    let Dicing::Camera(view) = dicing else { return true };
+    let mut clipped = moved.into_iter().map(|corner| view.result_to_clip * corner.extend(1.0));
+    let sides = Vec3::new(a.distance(b), b.distance(c), c.distance(a));
+    let widest_sine = (b - a).cross(c - a).length() * sides.max_element() / sides.element_product();
+    widest_sine > WIDEST_SINE && clipped.all(|corner| corner.x.abs().max(corner.y.abs()) <= corner.w)
 }

@@ -126,7 +126,7 @@ fn attributes_are_blended_over_faces() {
                 .zip(&result.st)
                 .all(|(value, st)| value.distance(st.extend(7.0)) < 1e-6)
         );
-        assert_eq!(diced.sample(&shader).unwrap().0[2], vec![7.0; result.st.len()]);
+        assert_eq!(diced.sample(&shader).unwrap().values[2], vec![7.0; result.st.len()]);
     }
 }
 

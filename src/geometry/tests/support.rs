@@ -155,6 +155,7 @@ pub fn view(eye: Vec3, target: Vec3, size: [u32; 2]) -> View {
     let [x, y, z, w] = rows.map(|row| row.extend(-row.dot(eye)));
     View {
         world_to_clip: Mat4::from_cols(x, y, z, w).transpose(),
+        result_to_clip: Mat4::from_cols(x, y, z, w).transpose(),
         eye,
         size,
         pixels_per_unit: focal * size[1] as f32 / 2.0,
