@@ -28,6 +28,8 @@ mod error;
 mod eval;
 mod files;
 mod formats;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod geometry;
 mod graph;
 mod lang;

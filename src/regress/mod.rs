@@ -27,4 +27,6 @@ pub use html::write_html;
 pub use junit::write_junit;
 pub use meshes::compare_meshes;
 pub use outcome::{Outcome, Status};
+#[cfg(fuzzing)]
+pub use reference::decode as decode_reference;
 pub use tolerance::{Ranges, Tolerance};

@@ -1,0 +1,38 @@
+//! What the targets in `fuzz/` call. Any outcome will do except a panic, a hang or running out of memory.
+
+use std::io::Write;
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::regress::{Tolerance, decode_reference};
+use crate::{Job, Mesh, Shader, files, formats};
+
+/// The preprocessor, the grammar, the checker and the rendering of their messages.
+pub fn shader(bytes: &[u8]) {
+    let _ = Shader::compile(&files::text(bytes));
+}
+
+/// Runs what compiles, on a few vertices.
+pub fn evaluator(bytes: &[u8]) {
+    if let (Ok(shader), Ok(plane)) = (Shader::compile(&files::text(bytes)), Mesh::primitive("plane", 2.0)) {
+        let _ = Job::new(&shader, &plane).dice(2).displace();
+    }
+}
+
+/// The extension of `name` chooses the format.
+pub fn mesh(name: &str, bytes: &[u8]) {
+    let _ = formats::parse_mesh(Path::new(name), bytes);
+}
+
+/// The bytes as a whole reference, and as the body of one, since no fuzzer gets past the checksum.
+pub fn reference(bytes: &[u8]) {
+    let mut wrapped = GzEncoder::new(b"rumple reference\0\x01\0\0\0".to_vec(), Compression::none());
+    let wrapped = wrapped.write_all(bytes).and_then(|()| wrapped.finish()).unwrap_or_default();
+    for snapshots in [bytes, &wrapped].into_iter().flat_map(decode_reference) {
+        for (before, after) in snapshots.iter().zip(snapshots.iter().rev()) {
+            before.changes_to(after, Tolerance::default());
+        }
+    }
+}
