@@ -16,6 +16,8 @@ mod lookup;
 pub mod perlin;
 mod registers;
 pub mod stencil;
+#[cfg(test)]
+mod tests;
 pub mod transcendental;
 
 pub use field::{Field, FieldSet};
