@@ -7,7 +7,7 @@ use crate::lang::types::Conversion;
 use crate::lang::{Base, Overload, Problem, Signature, Span, Type, habits};
 
 #[derive(Clone, Copy)]
-enum Candidate {
+pub(super) enum Candidate {
     Authors(FunctionId),
     Builtin(&'static Overload),
 }
@@ -190,7 +190,16 @@ impl Checker<'_> {
 
     /// Turns a call into the overload with the same parameters whose result suits `ty` better, if there is one.
     pub fn choose_by_result(&mut self, call: &mut Expression, ty: Type) -> bool {
-        let Kind::Call { callee, arguments, .. } = &mut call.kind else { return false };
+        let (Some(better), Kind::Call { arguments, .. }) = (self.better_by_result(call, ty), &mut call.kind) else {
+            return false;
+        };
+        let arguments = std::mem::take(arguments);
+        *call = self.apply(&better, arguments, call.span).unwrap_or_else(|| Expression::unknown(call.span));
+        true
+    }
+
+    pub fn better_by_result(&self, call: &Expression, ty: Type) -> Option<Candidate> {
+        let Kind::Call { callee, arguments, .. } = &call.kind else { return None };
         let candidates = match *callee {
             Callee::Function(id) if self.functions[id.0 as usize].builtin.is_none() => {
                 let mut candidates = self.candidates(&self.defined[id.0 as usize].signature.name);
@@ -214,13 +223,7 @@ impl Checker<'_> {
         let order =
             |candidate: &&Candidate| (suitability(self.signature(candidate).result), self.rank(candidate, arguments));
         let better = candidates.iter().filter(fits_exactly).filter(suits).min_by_key(order);
-        let Some(better) = better.filter(|better| suitability(self.signature(better).result) < suitability(call.ty))
-        else {
-            return false;
-        };
-        let arguments = std::mem::take(arguments);
-        *call = self.apply(better, arguments, call.span).unwrap_or_else(|| Expression::unknown(call.span));
-        true
+        better.copied().filter(|better| suitability(self.signature(better).result) < suitability(call.ty))
     }
 
     fn mismatch(&self, name: &ast::Name, candidates: &[Candidate], arguments: &[Expression]) -> Problem {

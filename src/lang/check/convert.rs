@@ -1,7 +1,8 @@
 //! Fitting a value to the type that its context asks for.
 
 use super::checker::Checker;
-use crate::lang::tree::{Expression, Kind};
+use crate::lang::BinaryOp::{Add, Divide, Multiply, Subtract};
+use crate::lang::tree::{Callee, Expression, Kind};
 use crate::lang::{Base, BinaryOp, Problem, Type};
 
 impl Expression {
@@ -21,6 +22,7 @@ impl Checker<'_> {
     pub fn convert(&mut self, expression: Expression, ty: Type) -> Expression {
         let expression = self.in_context(expression, ty);
         if expression.ty.conversion_to(ty).is_some() {
+            self.warn_of_a_spread_call(&expression, ty);
             return expression.promoted(ty);
         }
         let problem = Problem::error(expression.span, format!("expected a {ty}, found a {}", expression.ty));
@@ -33,26 +35,65 @@ impl Checker<'_> {
         })
     }
 
-    /// Lets calls within `expression` take the overload whose result is `ty`, as in `point q = 2 * noise(P) - 1`.
-    pub fn in_context(&mut self, mut expression: Expression, ty: Type) -> Expression {
+    /// Lets a call take the overload whose result is `ty`, as in `point q = noise(P)`. Only a colour reaches through
+    /// arithmetic to do so: Aqsis keeps `2 * noise(P) - 1` a float, and shapes are to be as they are there.
+    pub fn in_context(&mut self, expression: Expression, ty: Type) -> Expression {
+        self.retyped(expression, ty, ty.base == Base::Color)
+    }
+
+    /// A cast reaches every call, since the arithmetic may be a macro's, as in `vector snoise(P)`.
+    pub fn in_cast(&mut self, expression: Expression, ty: Type) -> Expression {
+        self.retyped(expression, ty, true)
+    }
+
+    /// A side of `+`, `-`, `*` or `/`. A float that comes first, or that is computed, scales a direction.
+    pub fn operand(&mut self, side: Expression, ty: Type, op: BinaryOp, is_first: bool) -> Expression {
+        let side = if is_first && ty.base != Base::Color { side } else { self.in_context(side, ty) };
+        if matches!(op, Add | Subtract) {
+            self.warn_of_a_spread_call(&side, ty);
+        }
+        side.promoted(ty)
+    }
+
+    /// One noise in all three components moves points along a diagonal, which is seldom meant.
+    fn warn_of_a_spread_call(&mut self, expression: &Expression, ty: Type) {
+        if expression.ty != Type::FLOAT || !ty.is_triple() {
+            return;
+        }
+        match &expression.kind {
+            Kind::Negate(inner) => self.warn_of_a_spread_call(inner, ty),
+            Kind::Binary(Add | Subtract | Multiply | Divide, left, right) => {
+                [left, right].into_iter().for_each(|side| self.warn_of_a_spread_call(side, ty));
+            }
+            &Kind::Call { callee: Callee::Builtin(id, _), .. } if self.better_by_result(expression, ty).is_some() => {
+                let name = self.library.name(id);
+                let message = format!("`{name}` gives one float here, which goes into all three components");
+                let help = format!("write `{ty} {name}(...)` for three values, or `float {name}(...)` to keep one");
+                self.report(Problem::warning(expression.span, message).help(help));
+            }
+            _ => {}
+        }
+    }
+
+    fn retyped(&mut self, mut expression: Expression, ty: Type, through_arithmetic: bool) -> Expression {
         if expression.ty != ty && !ty.array && !ty.is_unknown() && ty.base != Base::Void {
-            self.retype(&mut expression, ty);
+            self.retype(&mut expression, ty, through_arithmetic);
         }
         expression
     }
 
     /// Whether anything changed.
-    fn retype(&mut self, expression: &mut Expression, ty: Type) -> bool {
-        use BinaryOp::{Add, Divide, Multiply, Subtract};
+    fn retype(&mut self, expression: &mut Expression, ty: Type, through_arithmetic: bool) -> bool {
         let spreads = expression.ty == Type::FLOAT && ty.is_triple();
         let mut parts = match &mut expression.kind {
             Kind::Call { .. } => return self.choose_by_result(expression, ty),
-            Kind::Negate(inner) if spreads => vec![&mut **inner],
-            Kind::Binary(Add | Subtract | Multiply | Divide, left, right) if spreads => vec![&mut **left, &mut **right],
             Kind::Choose(parts) if spreads => parts.iter_mut().skip(1).collect(),
+            _ if !(spreads && through_arithmetic) => return false,
+            Kind::Negate(inner) => vec![&mut **inner],
+            Kind::Binary(Add | Subtract | Multiply | Divide, left, right) => vec![&mut **left, &mut **right],
             _ => return false,
         };
-        let changed = parts.iter_mut().map(|part| self.retype(part, ty)).filter(|&changed| changed).count() > 0;
+        let changed = parts.iter_mut().fold(false, |any, part| self.retype(part, ty, through_arithmetic) | any);
         if changed {
             for part in parts {
                 *part = std::mem::replace(part, Expression::unknown(part.span)).promoted(ty);

@@ -145,6 +145,7 @@ impl Checker<'_> {
             }
             _ => (space.map(|space| self.expression(space)), self.expression(value)),
         };
+        let value = self.in_cast(value, ty);
         let value = self.convert(value, ty);
         let Some(space) = space else { return Expression { kind: Kind::Convert(Box::new(value)), ty, span } };
         let (function, to) = match base {
@@ -208,7 +209,10 @@ impl Checker<'_> {
                 _ => problem,
             });
         }
-        let [left, right] = [left, right].map(|side| Box::new(self.convert(side, operands)));
+        let [left, right] = [(left, true), (right, false)].map(|(side, is_first)| match op {
+            Add | Subtract | Multiply | Divide => Box::new(self.operand(side, operands, op, is_first)),
+            _ => Box::new(self.convert(side, operands)),
+        });
         Expression { kind: Kind::Binary(op, left, right), ty: result, span }
     }
 
