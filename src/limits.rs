@@ -26,6 +26,10 @@ pub const DERIVATIVE_DEPTH: usize = 12;
 pub const ITERATIONS: u64 = 250_000;
 /// Lines that `printf` shows for one frame.
 pub const PRINTED_LINES: usize = 10_000;
+/// Bytes that one `printf` shows.
+pub const PRINTED_BYTES: usize = 4_096;
+/// Warnings that are shown for one frame, of uniform values and of varying ones each.
+pub const WARNINGS: usize = 100;
 /// Default of `--max-vertices`.
 pub const VERTICES: u64 = 25_000_000;
 /// Bytes of one mesh, table or reference file.

@@ -22,7 +22,8 @@ pub static FAMILY: Family = Family {
             "The pattern, with a uniform value in place of each `%f`, `%g`, `%e`, `%d`, `%s`, `%p`, `%c` or `%m`. \
              Width and precision are as in C.",
             |call| {
-                let (template, values) = Template::of(call);
+                // A result that has been cut is too long by its ellipsis, and so is refused.
+                let (template, values) = Template::of(call, limits::STRING_BYTES);
                 match values.iter().map(|value| value.uniform()).collect::<Option<Vec<_>>>() {
                     Some(numbers) => made(call, &template.fill(&numbers)),
                     None => call.fail("`format` needs uniform values; `printf` can show varying ones".into()),
@@ -33,7 +34,7 @@ pub static FAMILY: Family = Family {
             "void printf(string pattern; ...)",
             "Prints like `format`, to standard output: once if all is uniform, or else at each vertex that comes here.",
             |call| {
-                let (template, values) = Template::of(call);
+                let (template, values) = Template::of(call, limits::PRINTED_BYTES);
                 call.graph.report(Purpose::Print, Value::ONE, &values, move |numbers| template.fill(numbers));
                 Values::new()
             },
@@ -65,14 +66,17 @@ enum Slot {
 struct Template {
     pattern: String,
     slots: Vec<Slot>,
+    /// The result is cut to this many bytes.
+    room: usize,
 }
 
 static CONVERSION: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"%%|%([-+ #0]*)(\d{0,3})(?:\.(\d{0,2}))?l?([a-zA-Z])").ok());
 
 impl Template {
-    fn of(call: &mut Call) -> (Self, Values) {
-        let (mut template, mut values) = (Self { pattern: call.text(0).to_string(), slots: Vec::new() }, Values::new());
+    fn of(call: &mut Call, room: usize) -> (Self, Values) {
+        let (mut template, mut values) =
+            (Self { pattern: call.text(0).to_string(), slots: Vec::new(), room }, Values::new());
         for argument in &call.arguments[1..] {
             template.slots.push(if argument.ty.base == Base::String {
                 let texts: Vec<_> = argument.values.iter().map(|&value| call.graph.strings.text(value)).collect();
@@ -87,11 +91,12 @@ impl Template {
         if wanted != given {
             call.warn(format!("the pattern has places for {wanted} values, and {given} are given"));
         }
+        values.truncate(room);
         (template, values)
     }
 
     fn fill(&self, numbers: &[f32]) -> String {
-        let (mut slots, mut numbers) = (self.slots.iter(), numbers.iter());
+        let (mut slots, mut numbers, mut used) = (self.slots.iter(), numbers.iter(), 0);
         let replacement = |found: &Captures| {
             let Some(letter) = found.get(4) else { return "%".to_owned() };
             let (flags, width) = (&found[1], found[2].parse().unwrap_or(0));
@@ -109,17 +114,29 @@ impl Template {
                     width,
                 )
             };
-            match slots.next() {
+            let text = match slots.next() {
+                _ if used >= self.room => String::new(),
                 Some(Slot::Text(text)) => {
                     padded(text.chars().take(precision.unwrap_or(usize::MAX)).collect(), flags, width)
                 }
-                Some(&Slot::Numbers(count)) => numbers.by_ref().take(count).map(number).collect::<Vec<_>>().join(" "),
+                Some(&Slot::Numbers(count)) => {
+                    let fitting = count.min(1 + self.room / width.max(1));
+                    numbers.by_ref().take(fitting).map(number).collect::<Vec<_>>().join(" ")
+                }
                 None => found[0].to_owned(),
-            }
+            };
+            used += text.len();
+            text
         };
-        CONVERSION
+        let filled = CONVERSION
             .as_ref()
-            .map_or_else(String::new, |conversion| conversion.replace_all(&self.pattern, replacement).into())
+            .map(|conversion| conversion.replace_all(&self.pattern, replacement))
+            .unwrap_or_default();
+        if filled.len() <= self.room {
+            filled.into()
+        } else {
+            format!("{}...\n", &filled[..filled.floor_char_boundary(self.room)])
+        }
     }
 }
 

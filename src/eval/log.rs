@@ -53,7 +53,7 @@ impl Messages {
         let mut findings: Vec<_> = logs.iter().flat_map(|log| &log.warnings).collect();
         findings.sort_by_key(|finding| finding.site);
         findings.dedup_by_key(|finding| finding.site);
-        for finding in findings.into_iter().chain(non_finite.map(|found| &found.0)) {
+        for finding in findings.into_iter().take(limits::WARNINGS).chain(non_finite.map(|found| &found.0)) {
             self.diagnostics.push(finding.diagnostic(Severity::Warning, sources(finding.site)));
         }
         let lines = logs.iter().flat_map(|log| {

@@ -51,6 +51,7 @@ pub struct Graph {
     known: FxHashMap<Key, Node>,
     unit_vectors: FxHashSet<Triple>,
     steps: usize,
+    warnings: usize,
     failed: bool,
 }
 
@@ -70,6 +71,7 @@ impl Graph {
             known: FxHashMap::default(),
             unit_vectors: FxHashSet::default(),
             steps: 0,
+            warnings: 0,
             failed: false,
         }
     }
@@ -228,9 +230,11 @@ impl Graph {
         let repeats = |remark: &Remark| remark.site == self.site && remark.purpose == purpose;
         let wanted = match purpose {
             Purpose::Print => self.remarks.len() <= crate::limits::PRINTED_LINES,
-            _ => !self.remarks.iter().any(repeats),
+            Purpose::Warning => self.warnings < crate::limits::WARNINGS && !self.remarks.iter().any(repeats),
+            Purpose::Error => true,
         };
         if wanted && !self.failed {
+            self.warnings += usize::from(purpose == Purpose::Warning);
             self.remarks.push(Remark { purpose, message, site: self.site });
         }
         self.failed |= purpose == Purpose::Error;

@@ -42,6 +42,8 @@ fn what_is_past_a_limit_is_refused_by_name() {
             "limit of 4000 calls and statements",
         ),
         (in_shader(r#"for (x = 0; x < 500; x++) printf("%g\n", s);"#.into()), "only its first 10000 lines"),
+        (in_shader(r#"float many[65536]; printf("%999f", many);"#.into()), "...\n"),
+        (in_shader(r#"float many[65536]; format("%f", many);"#.into()), "longer than the limit of 65536 bytes"),
     ];
     let scratch = tempfile::tempdir().unwrap();
     for (text, wanted) in cases {
@@ -49,4 +51,12 @@ fn what_is_past_a_limit_is_refused_by_name() {
         let said = said(scratch.path(), "large.sl", &[]);
         assert!(said.contains(wanted), "no \"{wanted}\" in {said:.2000}");
     }
+}
+
+#[test]
+fn a_flood_of_warnings_is_cut_short() {
+    let scratch = tempfile::tempdir().unwrap();
+    let lines: String = (2..300).map(|n| format!("sqrt(-{n});\nsqrt(s - {n});\n")).collect();
+    std::fs::write(scratch.path().join("flood.sl"), format!("displacement flood() {{ {lines} }}")).unwrap();
+    assert_eq!(said(scratch.path(), "flood.sl", &[]).matches("warning:").count(), 200);
 }
