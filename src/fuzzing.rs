@@ -6,7 +6,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::regress::{Tolerance, decode_reference};
+use crate::regress::{Ranges, Tolerance, decode_reference};
 use crate::{Job, Mesh, Shader, files, formats};
 
 /// The preprocessor, the grammar, the checker and the rendering of their messages.
@@ -31,8 +31,9 @@ pub fn reference(bytes: &[u8]) {
     let mut wrapped = GzEncoder::new(b"rumple reference\0\x01\0\0\0".to_vec(), Compression::none());
     let wrapped = wrapped.write_all(bytes).and_then(|()| wrapped.finish()).unwrap_or_default();
     for snapshots in [bytes, &wrapped].into_iter().flat_map(decode_reference) {
+        let ranges = Ranges::over(snapshots.iter().map(|snapshot| (&snapshot.mesh, Some(snapshot.displacement))));
         for (before, after) in snapshots.iter().zip(snapshots.iter().rev()) {
-            before.changes_to(after, Tolerance::default());
+            before.changes_to(after, &ranges, Tolerance::default());
         }
     }
 }

@@ -88,7 +88,8 @@ impl Walk<'_> {
             let live = open.last().is_none_or(|conditional| conditional.live);
             match line {
                 [hash, name, rest @ ..] if hash.is("#") => {
-                    if !self.conditional(name, rest, live, &mut open)? && live {
+                    let was_conditional = self.conditional(name, rest, live, &mut open)?;
+                    if live && !was_conditional {
                         self.directive(name, rest, depth)?;
                     }
                 }
