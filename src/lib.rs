@@ -20,6 +20,9 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
+// The code that pest generates names it.
+extern crate alloc;
+
 mod api;
 mod builtins;
 #[doc(hidden)]

@@ -224,9 +224,8 @@ impl Macros {
             if let Some(left) = replacement.last_mut().filter(|_| joins) {
                 let text = format!("{}{}", left.text, piece[0].text);
                 // Old preprocessors left two tokens side by side when they did not make one.
-                if let (kind, length) = first_token(&text)
-                    && length == text.len()
-                {
+                let (kind, length) = first_token(&text);
+                if length == text.len() {
                     (left.kind, left.text, left.inert) = (kind, text.into(), false);
                     piece.remove(0);
                 }
