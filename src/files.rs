@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
@@ -39,6 +39,19 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// The one absolute name of a file, through any links, even if the file or its folders are not there yet.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        match part {
+            Component::ParentDir => _ = resolved.pop(),
+            Component::Normal(name) => resolved = resolved.join(name).canonicalize().unwrap_or(resolved.join(name)),
+            root => resolved.push(root),
+        }
+    }
+    resolved
+}
+
 /// A file being written beside its destination. Dropping it removes it.
 pub(crate) struct Draft {
     temporary: Option<TempPath>,
@@ -61,11 +74,17 @@ impl Draft {
         if destination.exists() && !destination.is_file() {
             return Err(Error::in_file(&destination, "cannot write: it is not a regular file"));
         }
+        let permissions = destination.metadata().ok().map(|file| file.permissions());
+        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+            return Err(Error::in_file(&destination, "cannot write: it is read-only"));
+        }
         let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder).map_err(failed)?;
         let mut unfinished = unfinished();
         let created = tempfile::Builder::new().prefix(".rumple-").make_in(folder, |path| File::create_new(path));
         let (file, temporary) = created.map_err(failed)?.into_parts();
+        // Some file systems keep no permissions.
+        let _ = permissions.map(|permissions| file.set_permissions(permissions));
         unfinished.push(temporary.to_path_buf());
         Ok((Self { temporary: Some(temporary), destination }, BufWriter::with_capacity(1 << 16, file)))
     }

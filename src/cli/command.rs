@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use super::terminal::{print, say};
+use super::terminal::{print, printed_well, say};
 use super::{check, diff, info, run, test};
 use crate::{Error, ErrorKind, Result, files};
 
@@ -63,15 +63,25 @@ impl Verdict {
 /// The whole program, for the `rumple` binary. It is no part of the library's interface.
 pub fn main() -> ExitCode {
     let command = Command::parse();
-    // Without a handler an interrupt still ends the program, and only leaves a hidden draft behind.
-    let _ = ctrlc::set_handler(|| files::abandon_drafts_and_exit(130));
-    ExitCode::from(match act(command) {
+    tidy_up_on_signals();
+    ExitCode::from(match act(command).and_then(|verdict| printed_well().map(|()| verdict)) {
         Ok(verdict) => u8::from(verdict == Verdict::Failed),
         Err(error) => {
             say(error.styled());
             if error.kind() == ErrorKind::Shader { 1 } else { 2 }
         }
     })
+}
+
+/// If a handler cannot be set, the signal still ends the program, and only leaves a hidden draft behind.
+fn tidy_up_on_signals() {
+    let _ = ctrlc::set_handler(|| files::abandon_drafts_and_exit(130));
+    // `ctrlc` can take this signal too, but only along with the hang-up that `nohup` ignores.
+    #[cfg(unix)]
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+        let wait = move || signals.forever().next().inspect(|signal| files::abandon_drafts_and_exit(128 + signal));
+        let _ = std::thread::Builder::new().spawn(wait);
+    }
 }
 
 fn act(command: Command) -> Result<Verdict> {

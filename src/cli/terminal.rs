@@ -1,7 +1,8 @@
-//! Writing to the terminal. A closed pipe is no failure, so write errors are dropped.
+//! Writing to the terminal. A closed pipe is no failure.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -9,6 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::lang::Diagnostic;
 use crate::shot::{FrameReport, Listener};
 use crate::words::counted;
+use crate::{Error, Result};
+
+static PRINT_FAILURE: OnceLock<Error> = OnceLock::new();
 
 /// A line on standard error.
 pub fn say(text: impl Display) {
@@ -17,7 +21,17 @@ pub fn say(text: impl Display) {
 
 /// Text on standard output.
 pub fn print(text: impl Display) {
-    let _ = write!(anstream::stdout(), "{text}");
+    let mut out = anstream::stdout();
+    if let Err(cause) = write!(out, "{text}").and_then(|()| out.flush())
+        && cause.kind() != ErrorKind::BrokenPipe
+    {
+        PRINT_FAILURE.get_or_init(|| Error::new(format!("cannot write to standard output: {cause}")));
+    }
+}
+
+/// Whether all that was printed arrived.
+pub fn printed_well() -> Result<()> {
+    PRINT_FAILURE.get().cloned().map_or(Ok(()), Err)
 }
 
 pub fn print_json(value: &impl serde::Serialize) {

@@ -47,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     if let Some(path) = reports.find(|path| ["toml", "sl", "h", "ref"].contains(&&*files::extension(path))) {
         return Err(Error::in_file(path, "this is the name of a test's file, so no report is written to it"));
     }
-    let Suite { mut tests, unused_references } = Suite::find(&arguments.paths)?;
+    let Suite { mut tests, notes } = Suite::find(&arguments.paths)?;
     let found = tests.len();
     tests.retain(|test| arguments.filter.is_empty() || arguments.filter.iter().any(|text| test.name.contains(text)));
     tests.iter_mut().flat_map(|test| &mut test.shot).for_each(|shot| arguments.preprocessor.apply(shot));
@@ -58,9 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     let outcomes: Vec<_> = tests.par_iter().with_max_len(1).map(run).collect();
     explain(&outcomes);
-    for path in unused_references {
-        say(format!("\x1b[1;33mwarning\x1b[0m: no test uses {}", path.display()));
-    }
+    notes.iter().for_each(|note| say(format!("\x1b[1;33mnote\x1b[0m: {note}")));
     let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
     if count(Status::Skipped) == outcomes.len() {
         return Err(Error::new(match found - tests.len() {
@@ -73,8 +71,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     if let Some(path) = &arguments.junit {
         write_junit(path, &outcomes)?;
     }
-    let has_pictures = outcomes.iter().any(|outcome| !outcome.illustrations.is_empty());
-    if let Some(path) = arguments.html.as_deref().or(has_pictures.then_some(Path::new("rumple-report.html"))) {
+    // A report from an earlier run is not left to tell of failures that are gone.
+    let default = Path::new("rumple-report.html");
+    let is_wanted = default.exists() || outcomes.iter().any(|outcome| !outcome.illustrations.is_empty());
+    if let Some(path) = arguments.html.as_deref().or(is_wanted.then_some(default)) {
         write_html(path, &outcomes)?;
         say(format!("wrote {}", path.display()));
     }

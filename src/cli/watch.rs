@@ -1,7 +1,7 @@
 //! Runs again when an input changes.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 
@@ -22,9 +22,9 @@ pub fn watch(run: impl Fn() -> (Result<()>, Vec<PathBuf>)) -> Result<()> {
     loop {
         let started = SystemTime::now();
         let (outcome, inputs) = run();
-        let inputs: BTreeSet<_> = inputs.iter().filter_map(|input| resolved(input)).collect();
+        let inputs: BTreeSet<_> = inputs.iter().map(|input| files::resolved(input)).collect();
         // Editors replace a file, so it is the folder that is watched.
-        for folder in inputs.iter().filter_map(|input| input.parent()) {
+        for folder in inputs.iter().filter_map(|input| input.parent()).filter(|folder| folder.is_dir()) {
             if watched.insert(folder.to_owned()) {
                 watcher.watch(folder, RecursiveMode::NonRecursive).map_err(|cause| failed(&cause))?;
             }
@@ -50,9 +50,4 @@ pub fn watch(run: impl Fn() -> (Result<()>, Vec<PathBuf>)) -> Result<()> {
         std::thread::sleep(SETTLING);
         events.try_iter().for_each(drop);
     }
-}
-
-/// The path that events will name, even if the file is not there yet.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| Some(path.parent()?.join(".").canonicalize().ok()?.join(path.file_name()?)))
 }

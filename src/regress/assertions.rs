@@ -1,8 +1,9 @@
 //! What a test can demand with no reference.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use super::finding::{Quantity, brief, distance, place, tuple};
+use super::tolerance::diagonal;
 use crate::Result;
 use crate::error::choices;
 use crate::geometry::Displaced;
@@ -11,6 +12,8 @@ use crate::words::counted;
 
 /// Of a value at a point, or of 1 if the value is less.
 const POINT_TOLERANCE: f32 = 1e-4;
+/// How far a point may be from its vertex, as a part of the whole mesh.
+const NEAR_ENOUGH: f32 = 0.15;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Assertion {
@@ -87,13 +90,16 @@ fn out_of_range(Displaced { mesh, heights, .. }: &Displaced, [low, high]: [f32; 
 
 fn wrong_values(stage: &Stage, frame: &Frame, point: &PointCheck) -> Result<Vec<String>> {
     let (shot, Displaced { mesh, heights, .. }) = (&stage.shot, &frame.displaced);
-    let distances: Vec<_> = match (point.st, point.at) {
-        (Some(st), None) => mesh.st.iter().map(|own| own.distance(Vec2::from(st))).collect(),
-        (None, Some(at)) => stage.rest_positions(frame)?.iter().map(|own| own.distance(Vec3::from(at))).collect(),
+    let (places, wanted): (Vec<_>, _) = match (point.st, point.at) {
+        (Some([s, t]), None) => (mesh.st.iter().map(|st| st.extend(0.0)).collect(), Vec3::new(s, t, 0.0)),
+        (None, Some(at)) => (stage.rest_positions(frame)?, Vec3::from(at)),
         _ => return Err(shot.error(None, "each of `test.points` needs `st` or `at`, and not both")),
     };
-    let nearest = (0..distances.len()).min_by(|&a, &b| distances[a].total_cmp(&distances[b]));
-    let vertex = nearest.ok_or_else(|| shot.error(None, "the mesh has no vertices"))?;
+    let away = |vertex: usize| places[vertex].distance(wanted);
+    let vertex = (0..places.len())
+        .min_by(|&a, &b| away(a).total_cmp(&away(b)))
+        .filter(|&nearest| away(nearest) <= (NEAR_ENOUGH * diagonal(&places)).max(POINT_TOLERANCE))
+        .ok_or_else(|| shot.error(None, "one of `test.points` is not near any vertex"))?;
     let mut wrong = Vec::new();
     for (key, track) in &point.expect {
         let name = key.get_ref().as_str();

@@ -56,6 +56,9 @@ fn diff_meshes(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) ->
     let (before, after) = (before?, after?);
     let mut diff = Diff { notes: [before.notes, after.notes].concat(), ..Diff::default() };
     let Some([before, after]) = paired([&before.polygons, &after.polygons]) else {
+        if before.polygons.face_ends.is_empty() != after.polygons.face_ends.is_empty() {
+            return Err(Error::new("a table can be compared only with a mesh that has a vertex for each of its rows"));
+        }
         let [before, after] = [before.polygons, after.polygons].map(|side| {
             let (vertices, faces) = (side.positions.len(), side.face_ends.len());
             format!("{} and {}", counted(vertices, "vertex", "vertices"), counted(faces, "face", "faces"))

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::reference::is_reference;
+use crate::error::closest;
 use crate::geometry::Primitive;
 use crate::shot::{MeshSource, Shot};
+use crate::words::counted;
 use crate::{Error, Result, files, limits};
 
 /// A bare shader runs at this time, so that what moves has moved.
@@ -25,31 +27,60 @@ pub struct Test {
 #[derive(Default)]
 pub struct Suite {
     pub tests: Vec<Test>,
-    pub unused_references: Vec<PathBuf>,
+    /// What was found and is not tested.
+    pub notes: Vec<String>,
 }
 
 impl Suite {
     pub fn find(paths: &[PathBuf]) -> Result<Self> {
-        let (mut suite, mut references) = (Self::default(), BTreeSet::new());
+        let (mut suite, mut found) = (Self::default(), BTreeSet::new());
         for path in paths {
             if path.is_dir() {
-                let files = files_under(path)?;
+                let files = files_under(path, &mut suite.notes);
                 suite.tests.extend(tests_among(&files));
-                references
-                    .extend(files.into_iter().filter(|file| files::extension(file) == "ref" && is_reference(file)));
+                found.extend(files);
             } else if path.exists() {
                 suite.tests.push(Test::at(path).ok_or_else(|| Error::in_file(path, "a test is a .toml or .sl file"))?);
             } else {
                 return Err(Error::in_file(path, "there is no such file or folder; `--filter` picks tests by name"));
             }
         }
-        let real = |path: &Path| Some(path.parent()?.join(".").canonicalize().ok()?.join(path.file_name()?));
         let mut seen = BTreeSet::new();
-        suite.tests.retain(|test| seen.insert((real(&test.reference), test.is_bare())));
-        let used: BTreeSet<_> =
-            suite.tests.iter().filter(|test| test.has_reference()).map(|test| real(&test.reference)).collect();
-        suite.unused_references = references.into_iter().filter(|path| !used.contains(&real(path))).collect();
+        suite
+            .tests
+            .retain(|test| seen.insert((files::resolved(Path::new(&test.name)), files::resolved(&test.reference))));
+        suite.note_what_is_left(&found)?;
         Ok(suite)
+    }
+
+    fn note_what_is_left(&mut self, found: &BTreeSet<PathBuf>) -> Result<()> {
+        let mut used = BTreeSet::new();
+        for test in &self.tests {
+            if test.has_reference() && !used.insert(files::resolved(&test.reference)) {
+                return Err(Error::in_file(&test.reference, "two tests would share this reference; rename one"));
+            }
+            let shaders = test.shot.iter().flat_map(|shot| {
+                shot.shader.iter().chain(&shot.surface).chain(shot.lights.iter().flatten().map(|light| &light.shader))
+            });
+            used.extend(shaders.map(|shader| files::resolved(shader)));
+        }
+        let left = |extension| {
+            found
+                .iter()
+                .filter(move |path| files::extension(path) == extension)
+                .filter(|path| !used.contains(&files::resolved(path)))
+        };
+        self.notes.extend(
+            left("ref").filter(|path| is_reference(path)).map(|path| format!("no test uses {}", path.display())),
+        );
+        if let Some(shader) = left("sl").next() {
+            let count = counted(left("sl").count(), "shader", "shaders");
+            self.notes.push(format!(
+                "no shot runs {count} here; `rumple test {} --update` puts one under test",
+                shader.display()
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -78,15 +109,30 @@ impl Test {
 }
 
 /// Without hidden folders and caches, such as Cargo's `target`.
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+fn files_under(folder: &Path, notes: &mut Vec<String>) -> Vec<PathBuf> {
     let is_passed_over = |entry: &DirEntry| {
         let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
         entry.depth() > 0 && (is_cache || entry.file_name().to_string_lossy().starts_with('.'))
     };
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| !is_passed_over(entry));
-    let entries = entries.collect::<Result<Vec<_>, _>>().map_err(|cause| Error::new(cause.to_string()))?;
-    let paths = entries.iter().map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
-    Ok(paths.filter(|path| path.is_file()).collect())
+    let mut files = Vec::new();
+    for entry in
+        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|one| !is_passed_over(one))
+    {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).into())
+            }
+            Ok(_) => {}
+            // The only other error is a link back to a folder that is being searched.
+            Err(error) => notes.extend(
+                error
+                    .path()
+                    .zip(error.io_error())
+                    .map(|(path, cause)| format!("{} is not searched: {cause}", path.display())),
+            ),
+        }
+    }
+    files
 }
 
 /// Where there are shots, a shader is there to serve them, unless it has a reference of its own.
@@ -105,5 +151,10 @@ fn tests_among(files: &[PathBuf]) -> Vec<Test> {
 
 fn is_foreign(path: &Path) -> bool {
     let table = files::read(path, limits::SOURCE_BYTES).ok().and_then(|bytes| files::text(&bytes).parse().ok());
-    table.is_some_and(|table: toml::Table| !TELLTALE_KEYS.iter().any(|key| table.contains_key(*key)))
+    table.is_some_and(|table: toml::Table| {
+        !table.keys().any(|key| {
+            TELLTALE_KEYS.contains(&key.as_str())
+                || closest(key, ["shader"]).is_some_and(|_| key.len() > 4 && table[key].is_str())
+        })
+    })
 }

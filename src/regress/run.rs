@@ -11,12 +11,14 @@ use super::snapshot::Snapshot;
 use super::{Outcome, Status, Test, Tolerance, reference};
 use crate::lang::tree::Program;
 use crate::lang::{Severity, ShaderKind};
-use crate::shot::{Drawn, Session, Shot, Silent, Size, Stage, Supplied, Wanted, compile_file};
+use crate::shot::{Drawn, Session, Shot, Silent, Size, Stage, Supplied, Track, Wanted, compile_file};
 use crate::words::counted;
 use crate::{ErrorKind, Result};
 
 /// With no dicing in its shot, a test has about this many vertices. References depend on it.
 const VERTICES: u64 = 5_000;
+/// How many keyframes are compared by default, beside the first, middle and last frames.
+const KEYFRAMES: usize = 6;
 const PICTURE_WIDTH: u32 = 320;
 /// How many frames of a loop show how far its values range.
 const LOOP_FRAMES: u32 = 6;
@@ -112,12 +114,20 @@ impl Test {
         };
         let kilobytes = reference::write(&self.reference, snapshots)?.div_ceil(1000);
         outcome.messages.push(format!("wrote {}, {}", self.reference.display(), counted(kilobytes, "kB", "kB")));
+        if shot.test.tolerance.is_none() && Snapshot::ranges(snapshots).is_lost_in_rounding() {
+            let advice = "so a change of 1% may pass; `tolerance = 0` under `[test]` sees any";
+            outcome
+                .messages
+                .push(format!("note: in {} the displacement is tiny beside the coordinates, {advice}", self.name));
+        }
         Ok(status)
     }
 }
 
 fn kept_frames(shot: &Shot) -> BTreeSet<u32> {
-    shot.test.frames.clone().map_or_else(|| shot.frames.spread(3).collect(), BTreeSet::from_iter)
+    let keys: BTreeSet<_> = shot.params.values().chain(shot.spaces.values()).flat_map(Track::keyframes).collect();
+    let between = keys.into_iter().filter(|&key| shot.frames.first < key && key < shot.frames.last).take(KEYFRAMES);
+    shot.test.frames.clone().map_or_else(|| shot.frames.spread(3).chain(between).collect(), BTreeSet::from_iter)
 }
 
 fn picture_size(shot: &Shot) -> Size {

@@ -13,6 +13,8 @@ const OF_RANGE: f32 = 2e-4;
 const OF_SIZE: f32 = 1e-5;
 /// Of the diagonal of a mesh whose displacement is not known.
 const OF_DIAGONAL: f32 = 1e-6;
+/// Of an output at a vertex, with a typical value added.
+const MOST_OF_VALUE: f32 = 4e-3;
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 const OF_NORMALS: f32 = 1e-4;
 const OF_LOOSE_NORMALS: f32 = 1e-3;
@@ -50,6 +52,12 @@ impl Ranges {
         }
         ranges
     }
+
+    /// Whether a hundredth of the displacement is within the rounding of the positions.
+    pub(super) fn is_lost_in_rounding(&self) -> bool {
+        let rounding = ROUNDING * self.by_name.get(Quantity::Position.name()).copied().map_or(0.0, size);
+        self.displacement.map(size).is_some_and(|moved| moved > 0.0 && moved / 100.0 < rounding)
+    }
 }
 
 impl Tolerance {
@@ -68,29 +76,34 @@ impl Tolerance {
 
     /// For each vertex of `mesh`.
     pub(super) fn allowed(self, quantity: &Quantity, mesh: &Mesh, ranges: &Ranges) -> Vec<f32> {
-        let displacement = ranges.displacement;
+        let slack = ranges.displacement.map_or_else(|| OF_DIAGONAL * diagonal(&mesh.positions), for_range);
         let everywhere = |allowed| vec![allowed; mesh.positions.len()];
         let rounding = mesh.positions.iter().map(|position| ROUNDING * position.abs().max_element());
         let given = if *quantity == Quantity::Normal { self.normals.or(self.if_exact()) } else { self.values };
         match (quantity, given) {
             (_, Some(given)) => everywhere(given),
-            (Quantity::Position, _) => {
-                let slack = displacement.map_or_else(|| OF_DIAGONAL * diagonal(&mesh.positions), for_range);
-                rounding.map(|rounding| rounding + slack).collect()
-            }
+            (Quantity::Position, _) => rounding.map(|rounding| rounding + slack).collect(),
             (Quantity::Normal, _) if mesh.topology.triangles.is_empty() => everywhere(OF_LOOSE_NORMALS),
             (Quantity::Normal, _) => {
                 // A normal tilts by the error of its neighbours over their distance.
-                let error = self.values.or(displacement.map(|range| OF_SIZE * size(range)));
-                let error = error.unwrap_or_else(|| OF_DIAGONAL * diagonal(&mesh.positions));
-                rounding
-                    .zip(shortest_edges(mesh))
-                    .map(|(rounding, edge)| OF_NORMALS + (rounding + error) / edge)
-                    .collect()
+                let errors = rounding.map(|rounding| rounding + self.values.unwrap_or(slack));
+                errors.zip(shortest_edges(mesh)).map(|(error, edge)| OF_NORMALS + error / edge).collect()
             }
-            _ => everywhere(ranges.by_name.get(quantity.name()).copied().map_or(0.0, for_range)),
+            _ => {
+                let overall = ranges.by_name.get(quantity.name()).copied().map_or(0.0, for_range);
+                let (values, width) = quantity.values_in(mesh).unwrap_or((&[], 1));
+                let sizes: Vec<_> = values.chunks(width).map(|value| size(range(value))).collect();
+                // A few huge values must not loosen the test of all the others.
+                let typical = median(sizes.iter().copied().filter(|&size| size > overall / 1e3).collect());
+                sizes.iter().map(|size| overall.min(MOST_OF_VALUE * (size + typical.unwrap_or(f32::MAX)))).collect()
+            }
         }
     }
+}
+
+fn median(mut values: Vec<f32>) -> Option<f32> {
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
 }
 
 fn size([low, high]: [f32; 2]) -> f32 {
@@ -110,7 +123,7 @@ pub fn range(values: &[f32]) -> [f32; 2] {
         .unwrap_or_default()
 }
 
-fn diagonal(positions: &[Vec3]) -> f32 {
+pub fn diagonal(positions: &[Vec3]) -> f32 {
     let corner = |pick: fn(Vec3, Vec3) -> Vec3| positions.iter().copied().reduce(pick).unwrap_or_default().as_dvec3();
     corner(Vec3::min).distance(corner(Vec3::max)) as f32
 }

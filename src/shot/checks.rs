@@ -42,6 +42,7 @@ impl TestSettings {
                 self.displacement.is_none_or(|[low, high]| low <= high),
                 "`test.displacement` is the least, then the greatest",
             ),
+            (!self.picture || self.reference != Some(false), "`test.picture` needs a reference"),
             (!self.loops || frames.count() > 1, "`test.loops` needs a shot with several `frames`"),
             (self.points.iter().all(|point| !point.expect.is_empty()), "each of `test.points` must `expect` something"),
         ];

@@ -147,6 +147,17 @@ impl Shot {
         rules.into_iter().find(|rule| !rule.0).map_or(Ok(()), |(_, message)| Err(self.error(None, message)))
     }
 
+    /// Settings that have a meaning, but hardly the one intended.
+    pub(super) fn likely_mistakes(&self) -> impl Iterator<Item = String> {
+        let ranges = self.params.iter().filter(|(_, track)| self.frames.count() == 1 && track.is_range());
+        let ranges = ranges.map(|(name, _)| {
+            format!("`{}` moves over the frames, but there is only one; set `frames`", name.get_ref())
+        });
+        let color = self.color.as_ref().and_then(|color| color.numbers(self.moment(self.frames.first)).ok());
+        let is_in_bytes = color.is_some_and(|color| color.iter().any(|&channel| channel > 16.0));
+        ranges.chain(is_in_bytes.then(|| "`color` is linear light, in which white is 1 and not 255".into()))
+    }
+
     /// An error about a key, with its line if a file gave it.
     pub fn error(&self, key: Option<&Spanned<String>>, message: impl AsRef<str>) -> Error {
         match (&self.file, key.map(Spanned::span)) {

@@ -55,6 +55,9 @@ fn reworded(message: &str, written: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next().filter(|_| message.starts_with("unknown field")) {
         Some(key) => format!("there is no key `{key}` here{}", choices(key, quoted)),
+        None if message.contains("map, expected a sequence") => {
+            "this is a list of tables: put its name in double brackets".into()
+        }
         None if written.contains(['“', '”', '‘', '’']) => format!("{message}; TOML needs straight quotes"),
         None if message.contains("escape") || message.contains("unicode") => {
             format!("{message}; write a Windows path in single quotes, or with `/`")

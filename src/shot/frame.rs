@@ -24,6 +24,8 @@ const SURVEYED_MICROPOLYGON_PIXELS: f32 = 12.0;
 const BOUND_MARGIN: f32 = 1.5;
 /// A camera's dicing is coarsened to keep within this many vertices for each micropolygon's area of the picture.
 const VERTICES_A_PIXEL: f32 = 1.7;
+/// Nor does it make more than this, unless `max_vertices` is set: the largest picture then fits in 4 GB.
+const CAMERA_VERTICES: u64 = 12_000_000;
 
 pub struct Frame {
     pub number: u32,
@@ -113,7 +115,11 @@ impl Stage<'_> {
             pixels_per_unit: camera.pixels_per_unit(),
             micropolygon_pixels: pixels,
             bound: bound / libm::cbrtf(motion.determinant()),
-            max_vertices: budget.max_vertices.min((VERTICES_A_PIXEL * area) as u64 + 20_000),
+            max_vertices: self
+                .shot
+                .max_vertices
+                .unwrap_or(CAMERA_VERTICES)
+                .min((VERTICES_A_PIXEL * area) as u64 + 20_000),
         };
         Diced::new(self.mesh.clone(), Dicing::Camera(view), budget).map(Arc::new)
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Frames, Session, Shot, Wanted};
-use crate::files::Draft;
+use crate::files::{self, Draft};
 use crate::formats::{
     MorphAnimation, OutputKind, PictureAnimation, holds_animation, output_kind, write_mesh, write_picture,
 };
@@ -44,7 +44,10 @@ impl Outputs {
         let default = [PathBuf::from(format!("{stem}{}.png", if shot.frames.count() > 1 { ".####" } else { "" }))];
         let output = |path: &PathBuf| {
             let (kind, is_animation) = (output_kind(path)?, shot.frames.count() > 1 && numbered(path, 0) == *path);
-            if is_animation && !holds_animation(path) {
+            let is_meant_as_pattern = ["%d", "%0", "##", "$F"].iter().any(|mark| path.to_string_lossy().contains(mark));
+            if is_animation && is_meant_as_pattern {
+                return Err(Error::in_file(path, "the frame number is written as #### in the file's own name"));
+            } else if is_animation && !holds_animation(path) {
                 return Err(Error::in_file(path, "this holds one frame; put #### in its name to get a file for each"));
             }
             Ok(Output { path: path.clone(), kind, is_animation, animation: None })
@@ -100,8 +103,8 @@ impl Session<'_> {
     /// Refuses to write over a file that the run has read.
     pub fn protect_inputs(&self, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         for output in outputs {
-            let Ok(real) = output.canonicalize() else { continue };
-            if self.inputs().iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+            let real = files::resolved(&output);
+            if real.exists() && self.inputs().iter().any(|input| files::resolved(input) == real) {
                 return Err(Error::in_file(&output, "this is one of the inputs, so it is not overwritten"));
             }
         }

@@ -4,6 +4,7 @@ use super::outputs::Outputs;
 use super::session::locked;
 use super::{Report, Session, Shot, Stage, Supplied};
 use crate::files::Draft;
+use crate::lang::Severity;
 use crate::{Error, Result};
 
 /// The files of a frame appear together, once nothing can fail; a failure leaves the files that were there.
@@ -13,6 +14,7 @@ pub fn run(shot: Shot, session: &Session) -> Result<Report> {
     let (part, wanted) = (shot.part.unwrap_or(shot.frames), outputs.wanted());
     let stage = Stage::new(shot, Supplied::default(), wanted, session)?;
     let (shot, mut report) = (&stage.shot, Report::default());
+    shot.likely_mistakes().for_each(|mistake| session.say(Severity::Warning, mistake));
     for number in part.first..=part.last {
         let progress =
             |done: f64| session.listener.progress((f64::from(number - part.first) + done) / f64::from(part.count()));

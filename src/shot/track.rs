@@ -22,11 +22,13 @@ pub struct Track {
     /// By frame, in order. Never empty.
     keys: Vec<(f64, Literal)>,
     eased: bool,
+    /// Whether it was written as keyframes.
+    keyed: bool,
 }
 
 impl From<Literal> for Track {
     fn from(literal: Literal) -> Self {
-        Self { keys: vec![(1.0, literal)], eased: false }
+        Self { keys: vec![(1.0, literal)], eased: false, keyed: false }
     }
 }
 
@@ -77,7 +79,16 @@ pub fn blend(from: &[f64], to: &[f64], t: f64) -> Result<Vec<f64>, String> {
 
 impl Track {
     pub fn constant(mut self) -> Option<Literal> {
-        self.keys.pop().filter(|_| self.keys.is_empty()).map(|key| key.1)
+        self.keys.pop().filter(|_| !self.keyed).map(|key| key.1)
+    }
+
+    pub fn keyframes(&self) -> impl Iterator<Item = u32> {
+        self.keys.iter().filter(|_| self.keyed).map(|key| key.0 as u32)
+    }
+
+    /// Whether it is written as `A..B`.
+    pub fn is_range(&self) -> bool {
+        matches!(&self.keys[..], [(_, Literal::Text(text))] if text.split_once("..").is_some_and(|(from, _)| !from.is_empty() && list(from).is_ok()))
     }
 
     /// The keys on either side of a frame, and how far it is from the first to the second.
@@ -157,9 +168,12 @@ impl<'de> Visitor<'de> for TrackVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Track, A::Error> {
-        let mut track = Track { keys: Vec::new(), eased: false };
+        let mut track = Track { keys: Vec::new(), eased: false, keyed: true };
         while let Some(key) = entries.next_key::<String>()? {
             match key.parse::<u32>() {
+                Ok(frame) if track.keyframes().any(|known| known == frame) => {
+                    return Err(de::Error::custom(format!("frame {frame} has two keys")));
+                }
                 Ok(frame) => track.keys.push((frame.into(), constant(entries.next_value()?)?)),
                 Err(_) if key == "ease" => track.eased = entries.next_value()?,
                 Err(_) => {
@@ -174,7 +188,9 @@ impl<'de> Visitor<'de> for TrackVisitor {
 }
 
 fn constant<E: de::Error>(track: Track) -> Result<Literal, E> {
-    track.constant().ok_or_else(|| E::custom("keyframes go round the whole value, not inside it"))
+    track
+        .constant()
+        .ok_or_else(|| E::custom("keyframes are whole numbers, and go round the whole value, not inside it"))
 }
 
 impl<'de> Deserialize<'de> for Track {

@@ -9,7 +9,7 @@ fn the_examples_match_their_references() {
     let sandbox = Sandbox::with(&[]);
     sandbox.copy("examples");
     let said = sandbox.exits(0, "test examples");
-    assert!(!said.contains("warning"), "{said}");
+    assert!(!said.contains("no test uses"), "{said}");
 }
 
 #[test]

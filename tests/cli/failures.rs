@@ -23,6 +23,8 @@ fn a_failed_run_leaves_the_folder_as_it_was() {
         ("missing.sl", 2, "missing.sl"),
         ("lift.sl broken.obj", 2, "broken.obj:2"),
         ("lift.sl kept.obj", 2, "one of the inputs"),
+        ("lift.sl --dice 1 --report new/../lift.sl", 2, "one of the inputs"),
+        ("lift.sl --frames 2 -o a.%04d.png", 2, "####"),
         ("lift.sl sphear", 2, "did you mean `sphere`?"),
         ("lift.sl -p Kn=1", 2, "did you mean `Km`?"),
         ("lift.sl -p Km=1,2", 2, "takes 1 value"),
@@ -53,11 +55,13 @@ fn a_closed_pipe_is_quiet() {
 fn an_interrupt_leaves_no_half_written_file() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("a.gif", "kept")]);
     let names = sandbox.names();
-    let mut child = sandbox.command("run lift.sl --frames 100000 --size 32x32 -o a.gif").spawn().unwrap();
-    while sandbox.names() == names && child.try_wait().unwrap().is_none() {
-        std::thread::yield_now();
+    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+        let mut child = sandbox.command("run lift.sl --frames 100000 --size 32x32 -o a.gif").spawn().unwrap();
+        while sandbox.names() == names && child.try_wait().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+        assert_eq!((&sandbox.names(), &*sandbox.text("a.gif")), (&names, "kept"));
     }
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!((sandbox.names(), &*sandbox.text("a.gif")), (names, "kept"));
 }

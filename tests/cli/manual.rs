@@ -24,7 +24,11 @@ fn follow(name: &str, sandbox: &Sandbox) -> usize {
                 let smaller =
                     if arguments.starts_with("run") && !arguments.contains("--size") { "--size 96x54" } else { "" };
                 let arguments = arguments.replace("--watch", "");
-                sandbox.exits(i32::from(remark.starts_with("fails")), &format!("{arguments} {smaller}"));
+                let (arguments, saved) = arguments.split_once(" > ").unwrap_or((&arguments, ""));
+                let said = sandbox.exits(i32::from(remark.starts_with("fails")), &format!("{arguments} {smaller}"));
+                if !saved.is_empty() {
+                    sandbox.write(saved.trim(), said);
+                }
                 commands += 1;
             }
         }
@@ -35,7 +39,7 @@ fn follow(name: &str, sandbox: &Sandbox) -> usize {
 #[test]
 fn the_commands_of_the_readme_run() {
     let sandbox = Sandbox::with(&[]);
-    ["shaders", "examples"].into_iter().for_each(|folder| sandbox.copy(folder));
+    sandbox.copy("shaders");
     assert!(follow("README.md", &sandbox) >= 5);
 }
 

@@ -50,6 +50,34 @@ fn reordered_arithmetic_passes_unless_the_shot_is_exact() {
 }
 
 #[test]
+fn a_change_cannot_hide_behind_a_huge_value_or_between_frames() {
+    let spike = "displacement spike(float k = 1; output float o = 0) { o = k * s / max(t, 1e-6); }";
+    let sandbox = Sandbox::with(&[
+        ("a.sl", spike),
+        ("a.toml", "shader = 'a.sl'\nframes = 20\nparams.k = { 1 = 1, 3 = 2, 5 = 1 }"),
+    ]);
+    sandbox.exits(0, "test --update");
+    sandbox.write("a.sl", spike.replace("k * s", "(t > 0 ? 1.01 : 1) * k * s"));
+    sandbox.exits(1, "test");
+    sandbox.write("a.sl", spike);
+    sandbox.write("a.toml", sandbox.text("a.toml").replace("3 = 2", "3 = 4"));
+    sandbox.says(1, "test", "frame 3: `o` differs");
+}
+
+#[test]
+fn nothing_is_passed_over_in_silence() {
+    let sandbox = recorded(SHOT);
+    sandbox.write("lift.sl", LIFT);
+    sandbox.says(0, "test", "no shot runs 1 shader here");
+    sandbox.write("far.toml", "shader = 'lift.sl'\nmesh = 'plane:1e6'");
+    sandbox.says(0, "test --update", "a change of 1% may pass");
+    sandbox.write("typo.toml", "shadr = 'lift.sl'");
+    sandbox.says(2, "test", "did you mean `shader`?");
+    sandbox.write("lift.sl.toml", "shader = 'lift.sl'");
+    sandbox.says(2, "test lift.sl lift.sl.toml --update", "would share this reference");
+}
+
+#[test]
 fn an_update_says_what_changed_and_leaves_what_passes() {
     let sandbox = recorded(SHOT);
     sandbox.says(0, "test --update", "1 passed; 0 failed; in");

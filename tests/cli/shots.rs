@@ -25,6 +25,9 @@ fn a_mistake_in_a_file_is_shown_with_its_line() {
         ("dise = 3", "a.toml:2: there is no key `dise` here; did you mean `dice`?"),
         ("[camera]\nfow = 3", "a.toml:3: there is no key `fow` here; did you mean `fov`?"),
         ("[params]\nkm = 3", "a.toml:3: the shader `lift` has no parameter `km`; did you mean `Km`?"),
+        ("params.Km = { 1.5 = 2 }", "a.toml:2: keyframes are whole numbers"),
+        ("params.Km = { 1 = 2, 01 = 3 }", "a.toml:2: frame 1 has two keys"),
+        ("[lights]\nshader = 'pointlight'", "a.toml:2: this is a list of tables"),
         ("spaces.object = 'scale(0)'", "a.toml:2: the space `object`: it flattens space"),
     ] {
         sandbox.write("a.toml", format!("shader = 'lift.sl'\n{lines}"));
@@ -37,6 +40,20 @@ fn a_column_binds_to_the_parameter_of_its_name() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("points.csv", "x,y,z,KM\n0,0,0,2\n1,0,0,0\n")]);
     sandbox.exits(0, "run lift.sl points.csv -o a.csv");
     assert_eq!(sandbox.table("a.csv").iter().map(|row| row["P.y"]).collect::<Vec<_>>(), [2.0, 0.0]);
+}
+
+#[test]
+fn a_table_shows_how_it_writes_its_numbers() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    for (table, expected) in [
+        ("x;y;z;Km\n0;1.250;0;50%\n0;2,5;0;TRUE\n", [1250.5, 3.5]),
+        ("x\ty\tz\tKm\n0\t1,250\t0\t0\n0\t2.125\t0.5\t0\n", [1250.0, 2.125]),
+        ("x;y;z;Km\n0;1,250;0;0\n0;2,125;0;0\n", [1.25, 2.125]),
+    ] {
+        sandbox.write("points.csv", table);
+        sandbox.exits(0, "run lift.sl points.csv -o a.csv");
+        assert_eq!(sandbox.table("a.csv").iter().map(|row| row["P.y"]).collect::<Vec<_>>(), expected);
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::formats::reading::{Loaded, MOST_COLUMNS, MOST_VALUES, Parsed, Place, 
 
 /// In order of preference: commas are also decimal marks, and spaces also padding.
 const DELIMITERS: [u8; 5] = [b'\t', b';', b'|', b',', b' '];
+const MARKS: [char; 2] = ['.', ','];
 /// Rows in which to look for the header.
 const TITLE_ROWS: usize = 50;
 
@@ -19,10 +20,11 @@ pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
     }
     let text = files::text(bytes);
     let text = text.trim_end_matches(['\0', '\x1a']);
-    let layout = (DELIMITERS.iter().find_map(|&delimiter| Layout::headed(text, delimiter)))
+    let mut layout = (DELIMITERS.iter().find_map(|&delimiter| Layout::headed(text, delimiter)))
         .or_else(|| DELIMITERS.iter().find_map(|&delimiter| Layout::bare(text, delimiter)))
         .ok_or("found no points: a table needs columns headed x, y and z, or rows of three numbers")?;
 
+    layout.grouping = layout.grouping_mark(text);
     let mut loaded = Loaded::default();
     loaded.notes.extend(layout.note.clone());
     let mut columns: Vec<_> = layout.names.iter().map(|name| Cells::new(name)).collect();
@@ -58,7 +60,7 @@ pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
                 };
                 return Err(rows.place().fault(format!("{} is {found}, {problem}", quoted(&cells.column.name))));
             }
-            cells.push(cell, value, &rows);
+            cells.push(cell, value.or_else(|| layout.formatted(cell)), &rows);
         }
     }
     let columns = columns.into_iter().filter_map(|cells| cells.finish(&mut loaded.notes)).collect();
@@ -128,6 +130,8 @@ struct Layout {
     names: Vec<String>,
     position: [usize; 3],
     note: Option<String>,
+    /// The mark between thousands, if the table shows which it is.
+    grouping: Option<char>,
 }
 
 impl Layout {
@@ -142,14 +146,22 @@ impl Layout {
             }
             let skipped = usize::from(delimiter == b' ' && rows.cell(0) == "#");
             let names = rows.cells().skip(skipped).map(String::from).collect();
-            Some(Self { delimiter, rows_before, names, position: position.map(|index| index - skipped), note: None })
+            Some(Self {
+                delimiter,
+                rows_before,
+                names,
+                position: position.map(|index| index - skipped),
+                note: None,
+                grouping: None,
+            })
         })
     }
 
     /// With no header, the first three numbers of a row are its position.
     fn bare(text: &str, delimiter: u8) -> Option<Self> {
         let mut rows = Rows::new(text, delimiter);
-        let mut layout = Self { delimiter, rows_before: 0, names: Vec::new(), position: [0; 3], note: None };
+        let mut layout =
+            Self { delimiter, rows_before: 0, names: Vec::new(), position: [0; 3], note: None, grouping: None };
         let mut broken_rows = 0;
         while layout.rows_before + broken_rows < TITLE_ROWS && rows.advance() && rows.record.len() <= MOST_COLUMNS {
             let numbers: Vec<_> = (0..rows.record.len()).filter(|&at| layout.number(rows.cell(at)).is_some()).collect();
@@ -172,7 +184,29 @@ impl Layout {
         None
     }
 
+    /// If the numbers that leave no doubt all have one decimal mark, the other mark groups thousands.
+    fn grouping_mark(&self, text: &str) -> Option<char> {
+        let (mut rows, mut is_decimal) = (Rows::new(text, self.delimiter), [false; 2]);
+        (0..self.rows_before).for_each(|_| _ = rows.advance());
+        while self.delimiter != b',' && rows.advance() {
+            for cell in rows.cells().filter(|cell| self.number(cell).is_some()) {
+                let Some(last) = cell.rfind(MARKS).and_then(|at| cell[at..].chars().next()) else { continue };
+                is_decimal[usize::from(last == ',')] |= !could_be_thousands(cell, last);
+            }
+        }
+        (is_decimal[0] != is_decimal[1]).then_some(MARKS[usize::from(is_decimal[0])])
+    }
+
+    /// What a spreadsheet writes for a percentage or a tick box.
+    fn formatted(&self, cell: &str) -> Option<f32> {
+        let truth = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word));
+        truth.map(|truth| truth as f32).or_else(|| Some(self.number(cell.strip_suffix('%')?.trim_end())? / 100.0))
+    }
+
     fn number(&self, cell: &str) -> Option<f32> {
+        if let Some(mark) = self.grouping.filter(|&mark| could_be_thousands(cell, mark)) {
+            return cell.replace(mark, "").replace('\u{2212}', "-").parse().ok();
+        }
         cell.parse().ok().or_else(|| {
             let plain = cell.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], "");
             // The last mark is the decimal one, and any others group thousands.
@@ -186,12 +220,19 @@ impl Layout {
 
     /// Between commas, a quoted "1,234" is more than a thousand in one country and little over one in another.
     fn is_ambiguous(&self, cell: &str) -> bool {
-        let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        self.delimiter == b','
-            && cell.trim_start_matches('-').split_once(',').is_some_and(|(whole, rest)| {
-                whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3 && are_digits(whole) && are_digits(rest)
-            })
+        self.delimiter == b',' && could_be_thousands(cell, ',')
     }
+}
+
+fn could_be_thousands(cell: &str, mark: char) -> bool {
+    let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    cell.trim_start_matches(['-', '\u{2212}']).split_once(mark).is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && rest.len() == 3
+            && are_digits(whole)
+            && are_digits(rest)
+    })
 }
 
 /// A column being read, which may turn out to be text.

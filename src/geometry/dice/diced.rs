@@ -98,8 +98,9 @@ fn lay_out(
     }
     let (triangles, fewest) = (triangles.unwrap_or(u64::MAX), fewest_triangles(&mesh));
     if fewest > triangles {
+        let cause = if mesh.faces_per_edge() > 1 { ", since --subdiv first cuts every face into quads" } else { "" };
         return Err(Error::new(format!(
-            "the mesh has {fewest} triangles before dicing, past the limit of {triangles}"
+            "the mesh has {fewest} triangles before dicing{cause}, past the limit of {triangles}"
         )));
     }
     let (dicing, wanted) = match dicing {
