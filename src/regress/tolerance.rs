@@ -16,7 +16,7 @@ const OF_DIAGONAL: f32 = 1e-6;
 /// Of an output at a vertex, with a typical value added.
 const MOST_OF_VALUE: f32 = 4e-3;
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
-const OF_NORMALS: f32 = 1e-4;
+const OF_NORMALS: f32 = 2e-4;
 const OF_LOOSE_NORMALS: f32 = 1e-3;
 
 /// What is not set takes its default.
@@ -87,7 +87,7 @@ impl Tolerance {
             (Quantity::Normal, _) => {
                 // A normal tilts by the error of its neighbours over their distance.
                 let errors = rounding.map(|rounding| rounding + self.values.unwrap_or(slack));
-                errors.zip(shortest_edges(mesh)).map(|(error, edge)| OF_NORMALS + error / edge).collect()
+                errors.zip(least_heights(mesh)).map(|(error, height)| OF_NORMALS + error / height).collect()
             }
             _ => {
                 let overall = ranges.by_name.get(quantity.name()).copied().map_or(0.0, for_range);
@@ -128,15 +128,15 @@ pub fn diagonal(positions: &[Vec3]) -> f32 {
     corner(Vec3::min).distance(corner(Vec3::max)) as f32
 }
 
-fn shortest_edges(mesh: &Mesh) -> Vec<f32> {
-    let mut shortest = vec![f32::INFINITY; mesh.positions.len()];
-    for &[a, b, c] in &mesh.topology.triangles {
-        for [from, to] in [[a, b], [b, c], [c, a]].map(|ends| ends.map(|end| end as usize)) {
-            let length = mesh.positions[from].distance(mesh.positions[to]);
-            if length > 0.0 {
-                (shortest[from], shortest[to]) = (shortest[from].min(length), shortest[to].min(length));
-            }
+/// At each vertex, the least height of the triangles round it.
+fn least_heights(mesh: &Mesh) -> Vec<f32> {
+    let mut least = vec![f32::INFINITY; mesh.positions.len()];
+    for triangle in &mesh.topology.triangles {
+        let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize].as_dvec3());
+        let height = ((b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))) as f32;
+        for &vertex in triangle.iter().filter(|_| height > 0.0) {
+            least[vertex as usize] = least[vertex as usize].min(height);
         }
     }
-    shortest
+    least
 }

@@ -81,10 +81,8 @@ impl Diced {
         drop(failures);
         let control = &self.layout.mesh;
         let (folded, folded_count) = match rest {
-            Some(rest) => find_folds(&mesh, self.dicing(), |vertex| rest[vertex as usize]),
-            None => {
-                find_folds(&mesh, self.dicing(), |wedge| control.points[control.wedges[wedge as usize].point as usize])
-            }
+            Some(rest) => find_folds(&mesh, self, |vertex| rest[vertex as usize]),
+            None => find_folds(&mesh, self, |wedge| control.points[control.wedges[wedge as usize].point as usize]),
         };
         let health = Health::new(&mesh.topology, &heights, &non_finite, folded_count);
         let (shade_seconds, weld_seconds) = (shaded.seconds, started.elapsed().as_secs_f64() - shaded.seconds);

@@ -3,12 +3,10 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::geometry::{Dicing, Mesh, Topology, VertexId};
+use crate::geometry::{Diced, Dicing, Mesh, Topology, VertexId};
 
 /// A triangle no higher than this part of its length has no side to speak of.
 const SLIVER: f32 = 1e-4;
-/// The sine of the widest angle that a triangle of a picture may have at rest, for its turning over to mean anything.
-const WIDEST_SINE: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Health {
@@ -36,7 +34,7 @@ impl Health {
 }
 
 /// Which vertices touch a folded triangle, and how many such triangles there are.
-pub fn find_folds(mesh: &Mesh, dicing: Dicing, rest: impl Fn(VertexId) -> Vec3 + Sync) -> (Vec<bool>, u64) {
+pub fn find_folds(mesh: &Mesh, diced: &Diced, rest: impl Fn(VertexId) -> Vec3 + Sync) -> (Vec<bool>, u64) {
     let folds_among = |triangles: &[[VertexId; 3]]| {
         let mut folds = Vec::new();
         for &[a, b, c] in triangles {
@@ -45,7 +43,7 @@ pub fn find_folds(mesh: &Mesh, dicing: Dicing, rest: impl Fn(VertexId) -> Vec3 +
             let side = first.cross(second);
             if side.dot((moved(b) - moved(a)).cross(moved(c) - moved(a))) < 0.0
                 && side.length() > SLIVER * first.length_squared().max(second.length_squared())
-                && matters(dicing, [a, b, c].map(&rest), [a, b, c].map(moved))
+                && matters(diced, [a, b, c], [a, b, c].map(&rest), [a, b, c].map(moved))
             {
                 folds.push([a, b, c]);
             }
@@ -58,12 +56,13 @@ pub fn find_folds(mesh: &Mesh, dicing: Dicing, rest: impl Fn(VertexId) -> Vec3 +
     (touched, folds.iter().map(|folds| folds.len() as u64).sum())
 }
 
-/// Dicing for a camera joins fine parts to coarse ones by thin triangles, which turn over where the surface does not.
+/// Dicing for a camera joins fine patches to coarse ones by obtuse triangles, which turn over where the surface does not.
 #[cold]
-fn matters(dicing: Dicing, [a, b, c]: [Vec3; 3], moved: [Vec3; 3]) -> bool {
-    let Dicing::Camera(view) = dicing else { return true };
+fn matters(diced: &Diced, triangle: [VertexId; 3], [a, b, c]: [Vec3; 3], moved: [Vec3; 3]) -> bool {
+    let Dicing::Camera(view) = diced.dicing() else { return true };
     let mut clipped = moved.into_iter().map(|corner| view.result_to_clip * corner.extend(1.0));
-    let sides = Vec3::new(a.distance(b), b.distance(c), c.distance(a));
-    let widest_sine = (b - a).cross(c - a).length() * sides.max_element() / sides.element_product();
-    widest_sine > WIDEST_SINE && clipped.all(|corner| corner.x.abs().max(corner.y.abs()) <= corner.w)
+    let squares = Vec3::new(a.distance_squared(b), b.distance_squared(c), c.distance_squared(a));
+    let is_obtuse = 2.0 * squares.max_element() - squares.element_sum() > 0.25 * squares.min_element();
+    let is_at_rim = triangle.iter().any(|&vertex| (vertex as usize) < diced.layout.shared_count());
+    !(is_obtuse && is_at_rim) && clipped.all(|corner| corner.x.abs().max(corner.y.abs()) <= corner.w)
 }
