@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Take, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -18,20 +18,33 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    stream(path, limit, |file| {
+        let mut bytes = Vec::with_capacity(file.get_ref().metadata().map_or(0, |file| file.len() as usize + 1));
+        file.read_to_end(&mut bytes).map_err(|cause| Error::in_file(path, cause))?;
+        Ok(bytes)
+    })
+}
+
+/// For a file that is not worth holding whole.
+pub(crate) fn stream<T>(path: &Path, limit: u64, consume: impl FnOnce(&mut Take<File>) -> Result<T>) -> Result<T> {
     let failed = |cause| Error::in_file(path, cause);
     let too_large = || Error::in_file(path, format!("the file is larger than the limit of {} MB", limit >> 20));
-    let file = File::open(path).map_err(failed)?;
-    let size = file.metadata().map_err(failed)?.len();
-    if size > limit {
+    let mut file = File::open(path).map_err(failed)?.take(limit + 1);
+    if file.get_ref().metadata().map_err(failed)?.len() > limit {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    let consumed = consume(&mut file);
+    if file.limit() == 0 { Err(too_large()) } else { consumed }
 }
 
 pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// [`text`], as it is read.
+pub(crate) fn streamed_text(bytes: impl Read) -> impl BufRead {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    BufReader::with_capacity(1 << 16, decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes))
 }
 
 /// The extension in lower case, or nothing.

@@ -27,7 +27,8 @@ fn main() {
         println!("{name:24}{}", SHADERS.map(|shader| format!("{:9.1}", figure(shader))).concat());
     };
     row("scalar Rust", &|shader| {
-        least(|| seconds(|| drop(black_box(scalar::displace(shader, 1023))))) * 1e9 / 1024.0 / 1024.0
+        let mut grid = scalar::Grid::default();
+        least(|| seconds(|| scalar::displace(shader, 1023, black_box(&mut grid)))) * 1e9 / grid.positions.len() as f64
     });
     for set in instruction_sets() {
         row(set, &|shader| bench.shading(shader, 1023, 1, set));
@@ -63,7 +64,7 @@ fn seconds(work: impl FnOnce()) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-fn least(figure: impl Fn() -> f64) -> f64 {
+fn least(mut figure: impl FnMut() -> f64) -> f64 {
     (0..RUNS).map(|_| figure()).fold(f64::INFINITY, f64::min)
 }
 
@@ -100,11 +101,12 @@ impl Bench<'_> {
     fn check_baseline(&self, shader: &str) {
         const RATE: usize = 23;
         self.on_patch(shader, &format!("--dice {RATE} -o out.csv"), "");
-        let (expected, _) = scalar::displace(shader, RATE);
+        let mut grid = scalar::Grid::default();
+        scalar::displace(shader, RATE, &mut grid);
         for row in csv::Reader::from_path(self.0.join("out.csv")).expect("no table").deserialize::<Vec<f32>>() {
             let row = row.expect("a row is not numbers");
             let [i, j] = [row[0], row[1]].map(|coordinate| (coordinate * RATE as f32).round() as usize);
-            let (found, expected) = (Vec3::from_slice(&row[2..]), expected[j * (RATE + 1) + i]);
+            let (found, expected) = (Vec3::from_slice(&row[2..]), grid.positions[j * (RATE + 1) + i]);
             assert!(found.distance(expected) < 1e-4, "{shader}: rumple gives {found}, and the baseline {expected}");
         }
     }

@@ -1,7 +1,6 @@
-//! The four shaders as plain Rust, one vertex at a time: what a compiler with no vector code would make of them.
+//! The four shaders as plain Rust, one vertex at a time.
 
 use std::f32::consts::TAU;
-use std::hint::black_box;
 
 use glam::{Vec2, Vec3};
 
@@ -9,24 +8,30 @@ const PERMUTATION: [u8; 256] = include!("../../src/simd/permutation.in");
 /// The corner and the two sides of `patch.obj`.
 const PATCH: [Vec3; 3] = [Vec3::new(-1.3, -0.9, 2.2), Vec3::new(2.7, -0.3, 0.4), Vec3::new(0.3, 2.3, 0.5)];
 
-/// The positions and normals of the patch at a dicing rate, row by row.
-pub fn displace(shader: &str, rate: usize) -> (Vec<Vec3>, Vec<Vec3>) {
+/// Row by row. It is used again, so that the cost of fresh memory is not timed.
+#[derive(Default)]
+pub struct Grid {
+    pub positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+}
+
+pub fn displace(shader: &str, rate: usize, grid: &mut Grid) {
     let (normal, waves) = (PATCH[1].cross(PATCH[2]).normalize(), waves());
     match shader {
-        "ripples" => on_grid(rate, |p, st| p + normal * ripples(p, st)),
-        "terrain" => on_grid(rate, |p, _| p + normal * terrain(p)),
-        "ocean" => on_grid(rate, |p, _| p + waves.iter().map(|wave| wave.offset(p)).sum::<Vec3>()),
-        _ => on_grid(rate, |p, st| p + normal * bricks(st)),
+        "ripples" => on_grid(rate, grid, |p, st| p + normal * ripples(p, st)),
+        "terrain" => on_grid(rate, grid, |p, _| p + normal * terrain(p)),
+        "ocean" => on_grid(rate, grid, |p, _| p + waves.iter().map(|wave| wave.offset(p)).sum::<Vec3>()),
+        _ => on_grid(rate, grid, |p, st| p + normal * bricks(st)),
     }
 }
 
-fn on_grid(rate: usize, shader: impl Fn(Vec3, Vec2) -> Vec3) -> (Vec<Vec3>, Vec<Vec3>) {
+fn on_grid(rate: usize, Grid { positions, normals }: &mut Grid, shader: impl Fn(Vec3, Vec2) -> Vec3) {
     let side = rate + 1;
-    let (mut positions, mut normals) = (Vec::with_capacity(side * side), Vec::with_capacity(side * side));
+    positions.clear();
+    normals.clear();
     for j in 0..side {
         for i in 0..side {
-            // This keeps the compiler from vectorizing across vertices.
-            let st = black_box(Vec2::new(i as f32, j as f32) / rate as f32);
+            let st = Vec2::new(i as f32, j as f32) / rate as f32;
             positions.push(shader(PATCH[0] + PATCH[1] * st.x + PATCH[2] * st.y, st));
         }
     }
@@ -37,7 +42,6 @@ fn on_grid(rate: usize, shader: impl Fn(Vec3, Vec2) -> Vec3) -> (Vec<Vec3>, Vec<
             normals.push(along.cross(across).normalize());
         }
     }
-    (positions, normals)
 }
 
 fn ripples(p: Vec3, st: Vec2) -> f32 {

@@ -26,9 +26,9 @@ mod writing;
 pub use animated::is_animated;
 pub use gltf::MorphAnimation;
 pub use png::encode_png;
+#[cfg(any(test, fuzzing))]
+pub use registry::parse_mesh;
 pub use registry::{
     OutputKind, PictureAnimation, holds_animation, holds_mesh, output_kind, read_mesh, write_mesh, write_picture,
 };
 pub use texels::{Texels, read_picture};
-#[cfg(any(test, fuzzing))]
-pub use {reading::Loaded, registry::parse_mesh};

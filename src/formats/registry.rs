@@ -18,7 +18,12 @@ pub enum OutputKind {
     Picture,
 }
 
-type Parse = fn(&Path, &[u8]) -> Parsed<Loaded>;
+#[derive(Clone, Copy)]
+enum Parse {
+    Whole(fn(&Path, &[u8]) -> Parsed<Loaded>),
+    Stream(fn(&mut dyn io::Read) -> Parsed<Loaded>),
+}
+
 type WriteOne<T> = fn(&mut Output, &T) -> io::Result<()>;
 /// Takes the number of frames and the frames in a second.
 type StartFrames = fn(Output, &Picture, usize, f32) -> io::Result<Box<dyn FrameWriter>>;
@@ -34,13 +39,13 @@ enum Writer {
 }
 
 const FORMATS: &[(&str, Option<Parse>, Option<Writer>)] = &[
-    ("obj", Some(obj::parse), Some(Writer::Mesh(obj::write))),
-    ("ply", Some(ply::parse), Some(Writer::Mesh(ply::write))),
-    ("stl", Some(stl::parse), Some(Writer::Mesh(stl::write))),
-    ("glb", Some(gltf::parse), Some(Writer::MovingMesh(gltf::write))),
-    ("gltf", Some(gltf::parse), None),
-    ("csv", Some(csv::parse), Some(Writer::Table(csv::write))),
-    ("tsv", Some(csv::parse), None),
+    ("obj", Some(Parse::Stream(obj::parse)), Some(Writer::Mesh(obj::write))),
+    ("ply", Some(Parse::Whole(ply::parse)), Some(Writer::Mesh(ply::write))),
+    ("stl", Some(Parse::Whole(stl::parse)), Some(Writer::Mesh(stl::write))),
+    ("glb", Some(Parse::Whole(gltf::parse)), Some(Writer::MovingMesh(gltf::write))),
+    ("gltf", Some(Parse::Whole(gltf::parse)), None),
+    ("csv", Some(Parse::Whole(csv::parse)), Some(Writer::Table(csv::write))),
+    ("tsv", Some(Parse::Whole(csv::parse)), None),
     ("png", None, Some(Writer::Frames(png::start))),
     ("apng", None, Some(Writer::Frames(png::start))),
     ("gif", None, Some(Writer::Frames(gif::start))),
@@ -69,15 +74,25 @@ pub fn holds_mesh(path: &Path) -> bool {
 }
 
 pub fn read_mesh(path: &Path) -> Result<Loaded> {
-    parser(path)?;
-    let mut loaded = parse_mesh(path, &files::read(path, limits::MESH_BYTES)?)?;
+    let mut loaded = match parser(path)? {
+        Parse::Whole(_) => parse_mesh(path, &files::read(path, limits::MESH_BYTES)?)?,
+        Parse::Stream(parse) => files::stream(path, limits::MESH_BYTES, |file| named(path, parse(file)))?,
+    };
     loaded.files.insert(0, path.to_owned());
     Ok(loaded)
 }
 
 /// `path` gives the format, the name in messages, and the folder of any files that this one refers to.
-pub fn parse_mesh(path: &Path, bytes: &[u8]) -> Result<Loaded> {
-    let mut loaded = parser(path)?(path, bytes).and_then(Loaded::checked).map_err(|fault| fault.in_file(path))?;
+pub fn parse_mesh(path: &Path, mut bytes: &[u8]) -> Result<Loaded> {
+    let parsed = match parser(path)? {
+        Parse::Whole(parse) => parse(path, bytes),
+        Parse::Stream(parse) => parse(&mut bytes),
+    };
+    named(path, parsed)
+}
+
+fn named(path: &Path, parsed: Parsed<Loaded>) -> Result<Loaded> {
+    let mut loaded = parsed.and_then(Loaded::checked).map_err(|fault| fault.in_file(path))?;
     for note in &mut loaded.notes {
         *note = format!("{}: {note}", path.display());
     }

@@ -1,9 +1,11 @@
 //! STL. Facet normals are ignored: the winding says which side is out.
 
+use std::hash::BuildHasher;
 use std::io::{self, Write};
 use std::path::Path;
 
 use glam::Vec3;
+use rustc_hash::FxBuildHasher;
 
 use super::reading::{Loaded, Parsed, Place, numbered_lines, position, quoted};
 use super::writing::{Output, push_little_endian, write_records};
@@ -36,7 +38,7 @@ fn parse_binary(bytes: &[u8], promised: usize) -> Parsed<Loaded> {
     }
     // Some streaming writers never go back to fill in the count.
     let count = if promised == 0 { facets.len() } else { promised };
-    let mut loaded = Loaded::default();
+    let (mut loaded, mut recent) = (Loaded::default(), Recent::new());
     loaded.note_skipped(facets.len() - count, "triangles beyond the count in the header");
     for (index, facet) in facets[..count].iter().enumerate() {
         for corner in facet[12..48].as_chunks::<4>().0.as_chunks::<3>().0 {
@@ -44,20 +46,35 @@ fn parse_binary(bytes: &[u8], promised: usize) -> Parsed<Loaded> {
             if !corner.is_finite() {
                 return Err(Place::Byte(HEADER_BYTES + index * FACET_BYTES).fault("a corner is not finite"));
             }
-            add_corner(&mut loaded, corner);
+            recent.add_corner(&mut loaded, corner);
         }
         loaded.end_face();
     }
     Ok(loaded)
 }
 
-fn add_corner(loaded: &mut Loaded, position: Vec3) {
-    loaded.polygons.corners.push(loaded.polygons.positions.len() as u32);
-    loaded.polygons.positions.push(position);
+/// A file repeats each position some six times. Sharing those seen lately saves most of that memory.
+struct Recent(Vec<u32>);
+
+impl Recent {
+    fn new() -> Self {
+        Self(vec![u32::MAX; 1 << 18])
+    }
+
+    fn add_corner(&mut self, loaded: &mut Loaded, position: Vec3) {
+        let (positions, bits) = (&mut loaded.polygons.positions, position.to_array().map(f32::to_bits));
+        // The hash differs with the size of a word, but only memory depends on it: all equal positions are joined later.
+        let slot = FxBuildHasher.hash_one(bits) as usize % self.0.len();
+        if positions.get(self.0[slot] as usize) != Some(&position) {
+            self.0[slot] = positions.len() as u32;
+            positions.push(position);
+        }
+        loaded.polygons.corners.push(self.0[slot]);
+    }
 }
 
 fn parse_text(text: &str) -> Parsed<Loaded> {
-    let mut loaded = Loaded::default();
+    let (mut loaded, mut recent) = (Loaded::default(), Recent::new());
     let mut open_facet = None;
     for (number, line) in numbered_lines(text.trim_end_matches(['\0', '\x1a'])) {
         let here = Place::Line(number);
@@ -65,7 +82,7 @@ fn parse_text(text: &str) -> Parsed<Loaded> {
         while let Some(word) = words.next() {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
             if is("vertex") {
-                add_corner(&mut loaded, position(&mut words).map_err(|message| here.fault(message))?);
+                recent.add_corner(&mut loaded, position(&mut words).map_err(|message| here.fault(message))?);
                 open_facet.get_or_insert(here);
             } else if is("endloop") || is("endfacet") {
                 if open_facet.take().is_some() && !loaded.end_face() {

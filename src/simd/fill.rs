@@ -24,14 +24,14 @@ impl Registers {
         dispatch!(self.level, simd => {
             let mut lanes = F::load_array(simd, std::array::from_fn(|lane| lane as f32));
             if folded {
-                self.map(simd, &[], &targets, #[inline(always)] |[]| {
+                self.map(simd, &[], &targets, #[inline(always)] move |[]| {
                     let [i, j] = next_points(&mut lanes, width, last, start);
                     let turned = (i * b + j * a).simd_gt(a * b - start[0] * a.max(b));
                     let back = splat(i, width - 1.0 + 2.0 * start[0]) - i;
                     [turned.select(back, i) / a, turned.select(splat(j, b) - j, j) / b, truth(turned)]
                 })
             } else {
-                self.map(simd, &[], &targets, #[inline(always)] |[]| {
+                self.map(simd, &[], &targets, #[inline(always)] move |[]| {
                     let [i, j] = next_points(&mut lanes, width, last, start);
                     [i / a, j / b]
                 })
@@ -44,15 +44,15 @@ impl Registers {
     pub fn bilinear(&mut self, target: Register, [a, b]: [Register; 2], corners: [f32; 4]) {
         let inputs = [Operand::Register(a), Operand::Register(b)];
         if corners.iter().all(|&corner| corner == corners[0]) {
-            dispatch!(self.level, simd => self.map(simd, &[], &[target], #[inline(always)] |[]| [F::splat(simd, corners[0])]));
+            dispatch!(self.level, simd => self.map(simd, &[], &[target], #[inline(always)] move |[]| [F::splat(simd, corners[0])]));
         } else if corners[..2] == corners[2..] || (corners[0] == corners[1] && corners[2] == corners[3]) {
             let (input, end) =
                 if corners[0] == corners[1] { (&inputs[1..], corners[2]) } else { (&inputs[..1], corners[1]) };
-            dispatch!(self.level, simd => self.map(simd, input, &[target], #[inline(always)] |[t]| {
+            dispatch!(self.level, simd => self.map(simd, input, &[target], #[inline(always)] move |[t]| {
                 [lerp(splat(t, corners[0]), splat(t, end), t)]
             }));
         } else {
-            dispatch!(self.level, simd => self.map(simd, &inputs, &[target], #[inline(always)] |[a, b]| {
+            dispatch!(self.level, simd => self.map(simd, &inputs, &[target], #[inline(always)] move |[a, b]| {
                 let near = lerp(splat(a, corners[0]), splat(a, corners[1]), a);
                 [lerp(near, lerp(splat(a, corners[2]), splat(a, corners[3]), a), b)]
             }));

@@ -1,6 +1,6 @@
 //! Reads every group and object of a file as one mesh.
 
-use std::path::Path;
+use std::io::{BufRead, Read};
 
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
@@ -45,11 +45,12 @@ const HARMLESS: &[&str] = &[
     "stech",
 ];
 
-pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
-    let text = files::text(bytes);
-    let mut reader = Reader::default();
-    let mut continued = String::new();
-    for (number, line) in numbered_lines(&text).chain([(0, "")]) {
+/// The text is several times the size of the mesh, so it is read a line at a time.
+pub fn parse(bytes: &mut dyn Read) -> Parsed<Loaded> {
+    let (mut text, mut reader) = (files::streamed_text(bytes), Reader::default());
+    let (mut piece, mut continued, mut number) = (String::new(), String::new(), 0);
+    let mut take = |line: &str| {
+        number += 1;
         if continued.is_empty() {
             reader.line = number;
         }
@@ -62,8 +63,13 @@ pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
         } else {
             reader.statement(&(std::mem::take(&mut continued) + line))
         };
-        result.map_err(|message| Place::Line(reader.line).fault(message))?;
+        result.map_err(|message| Place::Line(reader.line).fault(message))
+    };
+    while text.read_line(&mut piece).map_err(|cause| cause.to_string())? > 0 {
+        numbered_lines(&piece).try_for_each(|(_, line)| take(line))?;
+        piece.clear();
     }
+    take("")?;
     reader.finish()
 }
 

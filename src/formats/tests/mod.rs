@@ -9,7 +9,8 @@ use std::path::Path;
 
 use glam::{Vec3, vec2, vec3};
 
-use super::{Loaded, parse_mesh};
+use super::parse_mesh;
+use super::reading::Loaded;
 use crate::Result;
 use crate::files::Draft;
 use crate::geometry::{Attribute, AttributeKind, Mesh, Polygons, Topology};

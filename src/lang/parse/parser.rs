@@ -6,7 +6,7 @@ use pest::Parser as _;
 
 use super::screen::screen;
 use crate::lang::ast::{Item, Name};
-use crate::lang::preprocess::Token;
+use crate::lang::preprocess::{Kind, Token};
 use crate::lang::{Problem, Sources, Span};
 
 #[derive(pest_derive::Parser)]
@@ -26,19 +26,30 @@ pub(super) struct Parser<'a> {
     pub problems: RefCell<Vec<Problem>>,
 }
 
+/// About how many tokens the grammar is given at once, so that what it makes of them stays in the cache.
+const PASSAGE: usize = 1_000;
+
 pub fn parse(tokens: &[Token], sources: &Sources) -> Result<Vec<Item>, Vec<Problem>> {
-    let Some(first) = tokens.first() else { return Ok(Vec::new()) };
     screen(tokens).map_err(|problem| vec![problem])?;
-    let (mut text, mut token_at) = (String::new(), Vec::new());
-    for (index, token) in tokens.iter().enumerate() {
-        text.extend([&token.text, " "]);
-        token_at.resize(text.len(), index as u32);
+    let (mut items, mut problems, mut depth, mut length) = (Vec::new(), Vec::new(), 0, 0);
+    let is_same_passage = |token: &Token, next: &Token| {
+        depth += i32::from(token.is("{") || token.is("(")) - i32::from(token.is("}") || token.is(")"));
+        let ends = length >= PASSAGE && depth == 0 && token.is("}") && next.kind == Kind::Name;
+        length = if ends { 0 } else { length + 1 };
+        !ends
+    };
+    for tokens in tokens.chunk_by(is_same_passage) {
+        let (mut text, mut token_at) = (String::new(), Vec::new());
+        for (index, token) in tokens.iter().enumerate() {
+            text.extend([&token.text, " "]);
+            token_at.resize(text.len(), index as u32);
+        }
+        let parser = Parser { tokens, text: &text, token_at, sources, problems: RefCell::new(problems) };
+        let file = Grammar::parse(Rule::file, &text)
+            .map_err(|_| vec![Problem::error(tokens[0].span, "this is not a shader")])?;
+        items.extend(file.flat_map(Pair::into_inner).filter_map(|pair| parser.item(pair)));
+        problems = parser.problems.into_inner();
     }
-    let parser = Parser { tokens, text: &text, token_at, sources, problems: RefCell::default() };
-    let file =
-        Grammar::parse(Rule::file, &text).map_err(|_| vec![Problem::error(first.span, "this is not a shader")])?;
-    let items = file.flat_map(Pair::into_inner).filter_map(|pair| parser.item(pair)).collect();
-    let problems = parser.problems.into_inner();
     if problems.is_empty() { Ok(items) } else { Err(problems) }
 }
 
