@@ -1,5 +1,6 @@
 //! Runs a shader over every batch, on all threads.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
@@ -15,8 +16,9 @@ use crate::geometry::Diced;
 use crate::limits;
 use crate::simd::Registers;
 
-/// Jobs for each thread between two rounds of welding. Their votes wait in memory until then.
-const JOBS_IN_A_WAVE: usize = 8;
+/// Jobs for each thread between two rounds of welding. Their votes wait in memory until then, and a thread idles at
+/// the end of each wave, so waves are longer where few vertices are shared.
+const JOBS_IN_A_WAVE: RangeInclusive<usize> = 8..=128;
 
 pub struct Shaded<Log> {
     /// For each channel, its values at each vertex.
@@ -53,7 +55,9 @@ pub fn shade<S: BatchShader>(
     let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
     let (mut logs, mut seconds) = (Vec::new(), 0.0);
 
-    for wave in jobs(&diced.layout, shader.needs().border).chunks(JOBS_IN_A_WAVE * rayon::current_num_threads()) {
+    let vertices_for_each_shared = diced.vertex_count() / diced.layout.shared_count().max(1);
+    let each = (JOBS_IN_A_WAVE.start() * vertices_for_each_shared).min(*JOBS_IN_A_WAVE.end());
+    for wave in jobs(&diced.layout, shader.needs().border).chunks(each.max(1) * rayon::current_num_threads()) {
         let started = Instant::now();
         let work: Vec<_> = wave.iter().map(|job| (job, Harvest::new(channels, &mut inner, &job.inner))).collect();
         // After a failure, only the jobs before it matter.
