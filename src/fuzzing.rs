@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` call. Any outcome will do except a panic, a hang or running out of memory.
+//! What the targets in `.ci/fuzz/` call. Any outcome will do except a panic, a hang or running out of memory.
 
 use std::io::Write;
 use std::path::Path;

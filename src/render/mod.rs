@@ -2,9 +2,10 @@
 //!
 //! `screen` projects vertices to a fixed-point grid of samples and clips what falls off it, `runs` groups neighbouring
 //! triangles and hands them out to tiles, and `tile` fills them. `rasterize` averages the samples into a [`Picture`];
-//! `shadow` keeps their depths instead.
+//! `depth_map` keeps their depths instead, and `shadow` chooses where such maps are needed.
 
 mod camera;
+mod depth_map;
 mod picture;
 mod rasterize;
 mod runs;

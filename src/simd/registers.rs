@@ -127,6 +127,23 @@ impl Registers {
         }
     }
 
+    #[inline(always)]
+    fn locate_all<const I: usize, const O: usize>(
+        &self,
+        inputs: &[Operand],
+        outputs: &[Register],
+    ) -> ([(usize, usize); I], [usize; O]) {
+        let mut sources = [(0, 0); I];
+        for k in 0..I {
+            sources[k] = self.locate(inputs[k]);
+        }
+        let mut targets = [0; O];
+        for k in 0..O {
+            targets[k] = self.locate(Operand::Register(outputs[k])).0;
+        }
+        (sources, targets)
+    }
+
     /// One block of the window.
     #[inline]
     pub fn block(&self, operand: Operand, block: usize) -> &[f32; LANES] {
@@ -143,14 +160,7 @@ impl Registers {
         outputs: &[Register],
         mut function: impl FnMut([f32x16<S>; I]) -> [f32x16<S>; O],
     ) {
-        let mut sources = [(0, 0); I];
-        for k in 0..I {
-            sources[k] = self.locate(inputs[k]);
-        }
-        let mut targets = [0; O];
-        for k in 0..O {
-            targets[k] = self.locate(Operand::Register(outputs[k])).0;
-        }
+        let (mut sources, targets) = self.locate_all::<I, O>(inputs, outputs);
         let base = self.blocks.as_mut_ptr();
         for block in 0..self.window.end - self.window.start {
             let mut values = [f32x16::splat(simd, 0.0); I];
@@ -177,14 +187,7 @@ impl Registers {
         outputs: &[Register],
         mut function: impl FnMut([f32x16<S>; I], [f32x16<S>; I], [f32x16<S>; I]) -> [f32x16<S>; O],
     ) {
-        let mut sources = [(0, 0); I];
-        for k in 0..I {
-            sources[k] = self.locate(inputs[k]);
-        }
-        let mut targets = [0; O];
-        for k in 0..O {
-            targets[k] = self.locate(Operand::Register(outputs[k])).0;
-        }
+        let (sources, targets) = self.locate_all::<I, O>(inputs, outputs);
         let (length, row) = (self.window.len() * LANES, self.row_length.max(1));
         let base = self.blocks.as_mut_ptr();
         for block in 0..self.window.len() {
