@@ -1,6 +1,7 @@
 //! What surrounds a shader: the time, the spaces, the camera and the texture maps.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DMat4, DVec3, Mat4, Vec3};
 
@@ -30,6 +31,8 @@ pub struct Scene {
     pub frame_time: f32,
     /// From each named space to the world.
     pub spaces: Vec<(String, DMat4)>,
+    /// Those of them that a shader has asked for, in any frame.
+    pub spaces_used: Arc<Mutex<BTreeSet<String>>>,
     pub viewpoint: Viewpoint,
     /// Towards the key light.
     pub sun: Vec3,
@@ -48,6 +51,7 @@ impl Scene {
 
     fn to_world(&self, name: &str) -> Result<DMat4, String> {
         if let Some(space) = self.spaces.iter().find(|space| space.0 == name) {
+            self.spaces_used.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
             return Ok(space.1);
         }
         match name {
@@ -56,7 +60,7 @@ impl Scene {
             _ => self.viewpoint.world_to(name).map(|matrix| matrix.inverse()).ok_or_else(|| {
                 let named = self.spaces.iter().map(|space| space.0.as_str());
                 let known = Self::FIXED_SPACES.into_iter().chain(["object", "shader"]).chain(named);
-                let choices = choices(name, known.collect::<std::collections::BTreeSet<_>>());
+                let choices = choices(name, known.collect::<BTreeSet<_>>());
                 format!("there is no space \"{name}\" (`--space {name}=...` would define it){choices}")
             }),
         }

@@ -35,6 +35,13 @@ pub fn run(shot: Shot, session: &Session) -> Result<Report> {
 }
 
 fn conclude(report: &mut Report, stage: &Stage) -> Result<Option<Draft>> {
+    let unused: Vec<_> = stage.unused_spaces().map(|name| format!("`{name}`")).collect();
+    if !unused.is_empty() {
+        // Not a warning: a shader that this run leaves out, such as the surface of a mesh, may use it.
+        stage
+            .session
+            .say(Severity::Note, format!("these spaces are defined, but no shader used them: {}", unused.join(", ")));
+    }
     report.seconds = *locked(&stage.seconds);
     report.warnings = stage.session.warnings().len();
     report.profile = stage.shot.profile.then(|| locked(&stage.profile).clone());

@@ -1,5 +1,6 @@
 //! What all the frames of a shot share.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -52,6 +53,7 @@ pub struct Stage<'a> {
     pub(super) mesh: Arc<ControlMesh>,
     pub(super) bindings: Bindings,
     maps: Arc<dyn Maps>,
+    spaces_used: Arc<Mutex<BTreeSet<String>>>,
     /// Unless each frame is diced for its camera.
     pub(super) diced: Option<Arc<Diced>>,
     /// The camera that a displacement shader sees frames the mesh at rest, since it cannot depend on the result.
@@ -95,6 +97,7 @@ impl<'a> Stage<'a> {
             session,
             bindings: Bindings::new(&mesh, programs(), session),
             maps: Arc::new(MapFiles::new(folders.collect(), session.inputs.clone())),
+            spaces_used: Arc::default(),
             cameras_at_rest: Cameras::framing(&corners, &shot)?,
             shot,
             displacement,
@@ -129,10 +132,17 @@ impl<'a> Stage<'a> {
             frame,
             frame_time: shot.fps().recip() as f32,
             spaces: shot.spaces.keys().map(|key| space(key.get_ref())).collect::<Result<_>>()?,
+            spaces_used: self.spaces_used.clone(),
             viewpoint,
             sun: Vec3::Y,
             maps: self.maps.clone(),
         })
+    }
+
+    /// The shot's spaces that have had no effect so far.
+    pub(super) fn unused_spaces(&self) -> impl Iterator<Item = &str> {
+        let names = self.shot.spaces.keys().map(|key| key.get_ref().as_str());
+        names.filter(|&name| name != "object" && !locked(&self.spaces_used).contains(name))
     }
 
     pub(super) fn instance(&self, program: &Arc<Program>, given: &Parameters, scene: &Arc<Scene>) -> Result<Instance> {

@@ -36,6 +36,14 @@ fn a_mistake_in_a_file_is_shown_with_its_line() {
 }
 
 #[test]
+fn a_space_that_no_shader_uses_is_pointed_out() {
+    let sandbox = Sandbox::with(&[]);
+    let run = "run waves --dice 2 --strict --space swell=scale(2) --space object=scale(3) -o a.csv";
+    sandbox.says(0, run, "no shader used them: `swell`\n");
+    assert!(!sandbox.exits(0, &format!("{run} -p wavesys=swell")).contains("no shader used"));
+}
+
+#[test]
 fn a_column_binds_to_the_parameter_of_its_name() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("points.csv", "x,y,z,KM\n0,0,0,2\n1,0,0,0\n")]);
     sandbox.exits(0, "run lift.sl points.csv -o a.csv");
