@@ -130,7 +130,8 @@ impl<T> Indexed<T> {
             loaded.notes.push(format!("faces refer to {what}s, but the file has none"));
             return Ok(CornerValues::Absent);
         }
-        Ok(if polygons.corners.is_empty() && self.values.len() == polygons.positions.len() {
+        // Points have no corners, and scanners number all three lists alike.
+        Ok(if self.indices == polygons.corners && self.values.len() == polygons.positions.len() {
             CornerValues::ByPosition(self.values)
         } else if self.indices.is_empty() {
             CornerValues::Absent

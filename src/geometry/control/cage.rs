@@ -6,6 +6,7 @@ use glam::{DMat4, DVec3, Mat4, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::face::PointId;
+use super::sources::Sources;
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, CornerValues, Polygons};
 
@@ -74,8 +75,7 @@ pub struct Cage {
     pub normals: CornerValues<Vec3>,
     pub st: CornerValues<Vec2>,
     pub attributes: Vec<Attribute>,
-    /// Each corner's position in the file; empty if no values are given by position.
-    pub sources: Vec<u32>,
+    pub sources: Sources,
 }
 
 impl Cage {
@@ -91,11 +91,20 @@ impl Cage {
         }
         let Polygons { mut corners, face_ends, normals, st, attributes, .. } = polygons;
         let by_position = matches!(normals, CornerValues::ByPosition(_)) || matches!(st, CornerValues::ByPosition(_));
-        let sources = if by_position || !attributes.is_empty() { corners.clone() } else { Vec::new() };
+        let sources = if by_position || !attributes.is_empty() {
+            Sources::new(&corners, &point_of, points.len())
+        } else {
+            Sources::default()
+        };
         corners.iter_mut().for_each(|corner| *corner = point_of[*corner as usize]);
         corners.shrink_to_fit();
         let sides = Some(face_ends[0]).filter(|&sides| face_ends.windows(2).all(|ends| ends[1] - ends[0] == sides));
         Ok(Self { points, corners, face_ends, sides, normals, st, attributes, sources })
+    }
+
+    /// Frees the values at the corners.
+    pub fn keep_only_shape(&mut self) {
+        (self.normals, self.st, self.attributes, self.sources) = Default::default();
     }
 
     pub fn face(&self, face: usize) -> Range<usize> {
@@ -128,7 +137,7 @@ impl Cage {
     }
 
     pub fn source(&self, corner: usize) -> u32 {
-        self.sources.get(corner).copied().unwrap_or(0)
+        self.sources.get(corner, self.corners[corner])
     }
 
     pub fn given_st(&self, corner: usize) -> Option<Vec2> {

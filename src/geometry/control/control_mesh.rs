@@ -102,6 +102,7 @@ impl ControlMesh {
             (cage.points.clone(), faces, Surface::Limit(Box::new(Subdivision::new(cage, adjacency, halved)?)))
         } else {
             drop(adjacency);
+            cage.keep_only_shape();
             let faces = triangulate::faces(&cage, &of_corner, &mut notes);
             (cage.points, faces, Surface::Polygons)
         };

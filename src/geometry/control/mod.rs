@@ -1,7 +1,8 @@
 //! The surface before dicing.
 //!
-//! `cage` joins and cleans a file's polygons, and `adjacency` finds their neighbours. `wedges` gives each corner a
-//! normal and texture coordinates, from `projection` if need be, and `triangulate` cuts what is not a convex quad.
+//! `cage` joins and cleans a file's polygons, keeping their `sources`, and `adjacency` finds their neighbours. `wedges`
+//! gives each corner a normal and texture coordinates, from `projection` if need be, and `triangulate` cuts what is
+//! not a convex quad.
 //! `primitive` builds the built-in shapes. `subdivide`, `ring` and `limit` are the Catmull-Clark surface.
 //! `control_mesh` holds the result, and `surface` evaluates one of its faces.
 
@@ -13,6 +14,7 @@ mod limit;
 mod primitive;
 mod projection;
 mod ring;
+mod sources;
 mod subdivide;
 mod surface;
 mod triangulate;

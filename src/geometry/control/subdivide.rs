@@ -7,6 +7,7 @@ use super::adjacency::Adjacency;
 use super::cage::Cage;
 use super::face::{FaceId, NONE, PointId};
 use super::ring::{Ring, Rule};
+use super::sources::Sources;
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, CornerValues};
 
@@ -147,7 +148,7 @@ impl Subdivision {
             normals: CornerValues::Absent,
             st: CornerValues::ByPosition(st[0].iter().zip(&st[1]).map(|(&s, &t)| Vec2::new(s, t)).collect()),
             attributes: attributes.collect(),
-            sources: (0..corners.len() as u32).collect(),
+            sources: Sources::ByCorner((0..corners.len() as u32).collect()),
             corners,
         };
         (finer, Adjacency(opposite))

@@ -18,7 +18,7 @@ use crate::simd::Registers;
 
 /// Jobs for each thread between two rounds of welding. Their votes wait in memory until then, and a thread idles at
 /// the end of each wave, so waves are longer where few vertices are shared.
-const JOBS_IN_A_WAVE: RangeInclusive<usize> = 8..=128;
+const JOBS_IN_A_WAVE: RangeInclusive<usize> = 4..=128;
 
 pub struct Shaded<Log> {
     /// For each channel, its values at each vertex.
@@ -56,7 +56,7 @@ pub fn shade<S: BatchShader>(
     let (mut logs, mut seconds) = (Vec::new(), 0.0);
 
     let vertices_for_each_shared = diced.vertex_count() / diced.layout.shared_count().max(1);
-    let each = (JOBS_IN_A_WAVE.start() * vertices_for_each_shared).min(*JOBS_IN_A_WAVE.end());
+    let each = (JOBS_IN_A_WAVE.start() * (2 * vertices_for_each_shared).saturating_sub(1)).min(*JOBS_IN_A_WAVE.end());
     for wave in jobs(&diced.layout, shader.needs().border).chunks(each.max(1) * rayon::current_num_threads()) {
         let started = Instant::now();
         let work: Vec<_> = wave.iter().map(|job| (job, Harvest::new(channels, &mut inner, &job.inner))).collect();

@@ -135,23 +135,25 @@ pub struct Means<'a> {
     channels: &'a [Channel],
     /// The shared vertices' part of each channel.
     values: Vec<&'a mut [f32]>,
-    /// For each kind of sharing, how many votes each owner has had.
-    counts: [Vec<u32>; 3],
+    /// For each kind of sharing, how many votes each owner has had. Without twins the kinds are alike, so the first
+    /// stands for all.
+    counts: Vec<(Sharing, Vec<u32>)>,
     /// For each of a job's votes, its owner and its weight.
     shares: Vec<(usize, f32)>,
 }
 
 impl<'a> Means<'a> {
     pub fn new(diced: &'a Diced, channels: &'a [Channel], values: Vec<&'a mut [f32]>) -> Self {
-        let counts = std::array::from_fn(|_| vec![0; diced.layout.shared_count()]);
+        let kinds = [Sharing::None, Sharing::Smooth, Sharing::All];
+        let kinds = if twins(diced).next().is_some() { &kinds[..] } else { &kinds[..1] };
+        let counts = kinds.iter().map(|&sharing| (sharing, vec![0; diced.layout.shared_count()])).collect();
         Self { diced, channels, values, counts, shares: Vec::new() }
     }
 
     /// Returns how many vertices had their first vote.
     pub fn add(&mut self, votes: &Votes) -> usize {
-        let mut first_votes = 0;
-        for sharing in [Sharing::None, Sharing::Smooth, Sharing::All] {
-            let counts = &mut self.counts[sharing as usize];
+        let (mut first_votes, all_alike) = (0, self.counts.len() == 1);
+        for &mut (sharing, ref mut counts) in &mut self.counts {
             self.shares.clear();
             self.shares.extend(votes.vertices.iter().map(|&vertex| {
                 let owner = sharing.owner(self.diced, vertex);
@@ -160,7 +162,9 @@ impl<'a> Means<'a> {
                 (owner, 1.0 / counts[owner] as f32)
             }));
             let channels = self.channels.iter().zip(&mut self.values).zip(&votes.values);
-            for ((channel, means), votes) in channels.filter(|((channel, _), _)| channel.sharing == sharing) {
+            for ((channel, means), votes) in
+                channels.filter(|((channel, _), _)| all_alike || channel.sharing == sharing)
+            {
                 match channel.operands.len() {
                     1 => blend::<1>(means, votes, &self.shares),
                     2 => blend::<2>(means, votes, &self.shares),
@@ -173,9 +177,7 @@ impl<'a> Means<'a> {
 
     /// Gives each twin the values that its owners hold for it.
     pub fn finish(self) {
-        let leaders = self.diced.topology.leaders.iter().zip(0..);
-        let twins: Vec<VertexId> =
-            leaders.filter(|&(&leader, vertex)| leader != vertex).map(|(_, vertex)| vertex).collect();
+        let twins: Vec<_> = twins(self.diced).collect();
         for (channel, values) in self.channels.iter().zip(self.values) {
             let width = channel.operands.len();
             for &twin in &twins {
@@ -184,6 +186,10 @@ impl<'a> Means<'a> {
             }
         }
     }
+}
+
+fn twins(diced: &Diced) -> impl Iterator<Item = VertexId> {
+    diced.topology.leaders.iter().zip(0..).filter(|&(&leader, vertex)| leader != vertex).map(|(_, vertex)| vertex)
 }
 
 /// Unlike a sum and a division, a running mean of equal values is exactly that value.
