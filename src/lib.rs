@@ -37,6 +37,7 @@ mod geometry;
 mod graph;
 mod lang;
 mod limits;
+mod lock;
 mod regress;
 mod render;
 mod shot;

@@ -1,12 +1,13 @@
 //! What surrounds a shader: the time, the spaces, the camera and the texture maps.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use glam::{DMat4, DVec3, Mat4, Vec3};
 
 use super::Map;
 use crate::error::choices;
+use crate::lock::locked;
 
 /// Finds texture maps by the names that shaders use.
 pub trait Maps: Send + Sync {
@@ -51,7 +52,7 @@ impl Scene {
 
     fn to_world(&self, name: &str) -> Result<DMat4, String> {
         if let Some(space) = self.spaces.iter().find(|space| space.0 == name) {
-            self.spaces_used.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
+            locked(&self.spaces_used).insert(name.into());
             return Ok(space.1);
         }
         match name {

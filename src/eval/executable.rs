@@ -1,6 +1,6 @@
 //! Shaders made ready for the batches of one frame.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::log::Finding;
 use super::machine::{Machine, Unobserved};
@@ -12,6 +12,7 @@ use super::{Conditions, Instance, Log, Look, Messages, Output, Profile};
 use crate::graph::{Node, Purpose, Remark, Site, Step, Values, fuse, prune};
 use crate::lang::tree::Program;
 use crate::lang::{Diagnostic, Problem, Severity, Sources, with_deep_stack};
+use crate::lock::locked;
 use crate::simd::{Field, FieldSet, InstructionSet, Operand, Register, Registers};
 use crate::{Error, Result, limits};
 
@@ -145,7 +146,7 @@ impl Executable {
             Some(total) => {
                 let mut timer = Timer::default();
                 let outcome = Machine::run(&self.plan, registers, &mut timer, self.max_iterations);
-                total.lock().unwrap_or_else(PoisonError::into_inner).add(timer);
+                locked(total).add(timer);
                 outcome
             }
         };
@@ -198,7 +199,7 @@ impl Executable {
         }
         messages.add(logs, &self.plan, |site| self.sources(site));
         if let Some(timer) = &self.timer {
-            let timer = std::mem::take(&mut *timer.lock().unwrap_or_else(PoisonError::into_inner));
+            let timer = std::mem::take(&mut *locked(timer));
             profile.add(timer, |site| self.sources(site));
         }
     }

@@ -8,11 +8,11 @@ use glam::{Mat4, Vec3};
 
 use super::batches::OnGrids;
 use super::cameras::Cameras;
-use super::session::locked;
 use super::stage::object_space;
 use super::{Stage, mesh};
 use crate::eval::{Executable, Instance, Log, Messages};
 use crate::geometry::{Diced, Dicing, Displaced, View};
+use crate::lock::locked;
 use crate::render::Camera;
 use crate::{Error, Result};
 

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::session::{Inputs, locked};
+use super::session::Inputs;
 use crate::builtins::{Map, Maps};
 use crate::formats::{Texels, read_picture};
+use crate::lock::locked;
 
 pub struct MapFiles {
     folders: Vec<PathBuf>,

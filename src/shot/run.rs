@@ -1,10 +1,10 @@
 //! The pipeline: prepare the stage, then displace, draw and write each frame.
 
 use super::outputs::Outputs;
-use super::session::locked;
 use super::{Report, Session, Shot, Stage, Supplied};
 use crate::files::Draft;
 use crate::lang::Severity;
+use crate::lock::locked;
 use crate::{Error, Result};
 
 /// The files of a frame appear together, once nothing can fail; a failure leaves the files that were there.

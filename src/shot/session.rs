@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::FrameReport;
 use crate::eval::Messages;
 use crate::lang::{Diagnostic, Severity};
+use crate::lock::locked;
 
 pub trait Listener: Sync {
     fn diagnostic(&self, _diagnostic: &Diagnostic) {}
@@ -20,10 +21,6 @@ pub trait Listener: Sync {
 pub struct Silent;
 
 impl Listener for Silent {}
-
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// The files that a run has read, or has tried to.
 pub type Inputs = Arc<Mutex<BTreeSet<PathBuf>>>;

@@ -12,7 +12,6 @@ use super::maps::MapFiles;
 use super::mesh::{self, Bindings};
 use super::picture::Studio;
 use super::report::Seconds;
-use super::session::locked;
 use super::shaders::{setting, settings};
 use super::{Parameters, Session, Shot, transform};
 use crate::builtins::{Maps, Scene, Viewpoint};
@@ -20,6 +19,7 @@ use crate::eval::{Conditions, Instance, Profile, Setting};
 use crate::geometry::{ControlMesh, Diced, Polygons};
 use crate::lang::tree::Program;
 use crate::lang::{Base, ShaderKind, Type};
+use crate::lock::locked;
 use crate::{Error, Result, limits};
 
 /// `Cs`, where neither the shot nor the mesh gives one: a pale clay.

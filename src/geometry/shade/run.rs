@@ -1,8 +1,8 @@
 //! Runs a shader over every batch, on all threads.
 
 use std::ops::RangeInclusive;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -14,6 +14,7 @@ use super::{BATCH_LANES, BatchShader, points};
 use crate::error::{Error, Result};
 use crate::geometry::Diced;
 use crate::limits;
+use crate::lock::locked;
 use crate::simd::Registers;
 
 /// Jobs for each thread between two rounds of welding. Their votes wait in memory until then, and a thread idles at
@@ -52,7 +53,6 @@ pub fn shade<S: BatchShader>(
         .unzip();
     let mut means = Means::new(diced, channels, shared);
     let idle = Mutex::new(Vec::new());
-    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
     let (mut logs, mut seconds) = (Vec::new(), 0.0);
 
     let vertices_for_each_shared = diced.vertex_count() / diced.layout.shared_count().max(1);
@@ -66,10 +66,10 @@ pub fn shade<S: BatchShader>(
             if index > first_failure.load(Ordering::Relaxed) {
                 return None;
             }
-            let spare = idle().pop();
+            let spare = locked(&idle).pop();
             let mut worker = spare.unwrap_or_else(|| shader.worker());
             let finished = run_job(diced, shader, &mut worker, job, channels, harvest);
-            idle().push(worker);
+            locked(&idle).push(worker);
             match finished {
                 Ok(_) => progress(job.inner.len()),
                 Err(_) => _ = first_failure.fetch_min(index, Ordering::Relaxed),
