@@ -23,7 +23,7 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[
     let rims: usize = layout.all_patches().map(|patch| patch.rim.len() - 2).sum();
     let mut out = Vec::with_capacity(if layout.mesh.is_points() { 0 } else { rims + 2 * layout.inner_count });
     let each = JOB_TRIANGLES * patches / out.capacity().max(1);
-    if each == 0 || layout.is_undiced() {
+    if each == 0 {
         stitch_patches(layout, 0..patches, leaders, lens.as_ref(), &mut out);
         return out;
     }

@@ -56,6 +56,7 @@ pub fn shade<S: BatchShader>(
     let (mut logs, mut seconds) = (Vec::new(), 0.0);
 
     let vertices_for_each_shared = diced.vertex_count() / diced.layout.shared_count().max(1);
+    // 4, 12, 20 and so on: short for a scan, whose votes cost memory, but soon long enough to keep threads busy.
     let each = (JOBS_IN_A_WAVE.start() * (2 * vertices_for_each_shared).saturating_sub(1)).min(*JOBS_IN_A_WAVE.end());
     for wave in jobs(&diced.layout, shader.needs().border).chunks(each.max(1) * rayon::current_num_threads()) {
         let started = Instant::now();
