@@ -5,6 +5,16 @@ use crate::lang::BinaryOp::{Add, Divide, Multiply, Subtract};
 use crate::lang::tree::{Callee, Expression, Kind};
 use crate::lang::{Base, BinaryOp, Problem, Type};
 
+/// Which calls in an expression take the overload that its context asks for.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// Only one that is the whole expression.
+    Outermost,
+    /// Those that give a float or a colour and never a point, as `texture` does, also inside arithmetic.
+    Maps,
+    All,
+}
+
 impl Expression {
     /// As `ty`, to which it is known to convert. A triple is only relabelled, so it can still be assigned.
     fn promoted(self, ty: Type) -> Self {
@@ -35,29 +45,35 @@ impl Checker<'_> {
         })
     }
 
-    /// Lets a call take the overload whose result is `ty`, as in `point q = noise(P)`. Only a colour reaches through
-    /// arithmetic to do so: Aqsis keeps `2 * noise(P) - 1` a float, and shapes are to be as they are there.
+    /// Lets a call take the overload whose result is `ty`, as in `point q = noise(P)`. Aqsis keeps
+    /// `2 * noise(P) - 1` a float, and shapes are to be as they are there.
     pub fn in_context(&mut self, expression: Expression, ty: Type) -> Expression {
-        self.retyped(expression, ty, ty.base == Base::Color)
+        let expression = self.retyped(expression, ty, Reach::Outermost);
+        self.with_maps_in_color(expression, ty)
+    }
+
+    /// In a colour, `Kr * environment(...)` means all channels, but `1 + 0.1 * noise(P)` means a brightness.
+    fn with_maps_in_color(&mut self, expression: Expression, ty: Type) -> Expression {
+        if ty.base == Base::Color { self.retyped(expression, ty, Reach::Maps) } else { expression }
     }
 
     /// A cast reaches every call, since the arithmetic may be a macro's, as in `vector snoise(P)`.
     pub fn in_cast(&mut self, expression: Expression, ty: Type) -> Expression {
-        self.retyped(expression, ty, true)
+        self.retyped(expression, ty, Reach::All)
     }
 
-    /// A side of `+`, `-`, `*` or `/`. A float that comes first, or that is computed, scales a direction.
+    /// A side of `+`, `-`, `*` or `/`. A float that comes first, or that is computed, scales a triple.
     pub fn operand(&mut self, side: Expression, ty: Type, op: BinaryOp, is_first: bool) -> Expression {
-        let side = if is_first && ty.base != Base::Color { side } else { self.in_context(side, ty) };
+        let side = if is_first { self.with_maps_in_color(side, ty) } else { self.in_context(side, ty) };
         if matches!(op, Add | Subtract) {
             self.warn_of_a_spread_call(&side, ty);
         }
         side.promoted(ty)
     }
 
-    /// One noise in all three components moves points along a diagonal, which is seldom meant.
+    /// One noise in all three components moves points along a diagonal, which is seldom meant. A grey often is.
     fn warn_of_a_spread_call(&mut self, expression: &Expression, ty: Type) {
-        if expression.ty != Type::FLOAT || !ty.is_triple() {
+        if expression.ty != Type::FLOAT || !ty.is_triple() || ty.base == Base::Color {
             return;
         }
         match &expression.kind {
@@ -75,25 +91,28 @@ impl Checker<'_> {
         }
     }
 
-    fn retyped(&mut self, mut expression: Expression, ty: Type, through_arithmetic: bool) -> Expression {
+    fn retyped(&mut self, mut expression: Expression, ty: Type, reach: Reach) -> Expression {
         if expression.ty != ty && !ty.array && !ty.is_unknown() && ty.base != Base::Void {
-            self.retype(&mut expression, ty, through_arithmetic);
+            self.retype(&mut expression, ty, reach);
         }
         expression
     }
 
     /// Whether anything changed.
-    fn retype(&mut self, expression: &mut Expression, ty: Type, through_arithmetic: bool) -> bool {
+    fn retype(&mut self, expression: &mut Expression, ty: Type, reach: Reach) -> bool {
         let spreads = expression.ty == Type::FLOAT && ty.is_triple();
         let mut parts = match &mut expression.kind {
-            Kind::Call { .. } => return self.choose_by_result(expression, ty),
+            Kind::Call { .. } => {
+                let stays = reach == Reach::Maps && self.better_by_result(expression, Type::of(Base::Point)).is_some();
+                return !stays && self.choose_by_result(expression, ty);
+            }
             Kind::Choose(parts) if spreads => parts.iter_mut().skip(1).collect(),
-            _ if !(spreads && through_arithmetic) => return false,
+            _ if !spreads || reach == Reach::Outermost => return false,
             Kind::Negate(inner) => vec![&mut **inner],
             Kind::Binary(Add | Subtract | Multiply | Divide, left, right) => vec![&mut **left, &mut **right],
             _ => return false,
         };
-        let changed = parts.iter_mut().fold(false, |any, part| self.retype(part, ty, through_arithmetic) | any);
+        let changed = parts.iter_mut().fold(false, |any, part| self.retype(part, ty, reach) | any);
         if changed {
             for part in parts {
                 *part = std::mem::replace(part, Expression::unknown(part.span)).promoted(ty);
