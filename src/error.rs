@@ -26,7 +26,10 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Other, message: message.into() }
+        Self {
+            kind: ErrorKind::Other,
+            message: message.into(),
+        }
     }
 
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
@@ -34,7 +37,10 @@ impl Error {
     }
 
     pub(crate) fn in_shader(rendered: String) -> Self {
-        Self { kind: ErrorKind::Shader, message: rendered }
+        Self {
+            kind: ErrorKind::Shader,
+            message: rendered,
+        }
     }
 
     /// Whether the shader or something else is at fault.
@@ -66,13 +72,21 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {}
 
 /// The candidate that `name` is most likely a misspelling of.
-pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let lowered = name.to_lowercase();
     let allowed = name.len().div_ceil(3).min(3);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed)
-        .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate))
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&lowered, &candidate.to_lowercase()),
+                candidate,
+            )
+        })
         .filter(|&(distance, _)| distance <= allowed && distance < name.len())
         .min()
         .map(|(_, candidate)| candidate)

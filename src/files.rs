@@ -20,22 +20,40 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     stream(path, limit, |file| {
-        let mut bytes = Vec::with_capacity(file.get_ref().metadata().map_or(0, |file| file.len() as usize + 1));
-        file.read_to_end(&mut bytes).map_err(|cause| Error::in_file(path, cause))?;
+        let mut bytes = Vec::with_capacity(
+            file.get_ref()
+                .metadata()
+                .map_or(0, |file| file.len() as usize + 1),
+        );
+        file.read_to_end(&mut bytes)
+            .map_err(|cause| Error::in_file(path, cause))?;
         Ok(bytes)
     })
 }
 
 /// For a file that is not worth holding whole.
-pub(crate) fn stream<T>(path: &Path, limit: u64, consume: impl FnOnce(&mut Take<File>) -> Result<T>) -> Result<T> {
+pub(crate) fn stream<T>(
+    path: &Path,
+    limit: u64,
+    consume: impl FnOnce(&mut Take<File>) -> Result<T>,
+) -> Result<T> {
     let failed = |cause| Error::in_file(path, cause);
-    let too_large = || Error::in_file(path, format!("the file is larger than the limit of {} MB", limit >> 20));
+    let too_large = || {
+        Error::in_file(
+            path,
+            format!("the file is larger than the limit of {} MB", limit >> 20),
+        )
+    };
     let mut file = File::open(path).map_err(failed)?.take(limit + 1);
     if file.get_ref().metadata().map_err(failed)?.len() > limit {
         return Err(too_large());
     }
     let consumed = consume(&mut file);
-    if file.limit() == 0 { Err(too_large()) } else { consumed }
+    if file.limit() == 0 {
+        Err(too_large())
+    } else {
+        consumed
+    }
 }
 
 pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
@@ -45,21 +63,39 @@ pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
 /// [`text`], as it is read.
 pub(crate) fn streamed_text(bytes: impl Read) -> impl BufRead {
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    BufReader::with_capacity(1 << 16, decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes))
+    BufReader::with_capacity(
+        1 << 16,
+        decoder
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(bytes),
+    )
 }
 
 /// The extension in lower case, or nothing.
 pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 /// The one absolute name of a file, through any links, even if the file or its folders are not there yet.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
-    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+    for part in std::path::absolute(path)
+        .as_deref()
+        .unwrap_or(path)
+        .components()
+    {
         match part {
             Component::ParentDir => _ = resolved.pop(),
-            Component::Normal(name) => resolved = resolved.join(name).canonicalize().unwrap_or(resolved.join(name)),
+            Component::Normal(name) => {
+                resolved = resolved
+                    .join(name)
+                    .canonicalize()
+                    .unwrap_or(resolved.join(name))
+            }
             root => resolved.push(root),
         }
     }
@@ -75,7 +111,9 @@ pub(crate) struct Draft {
 impl Draft {
     /// Creates the destination's folder and an empty draft in it.
     pub fn create(destination: &Path) -> Result<(Self, BufWriter<File>)> {
-        let failed = |cause: io::Error| Error::in_file(destination, format!("cannot write: {}", cause.kind()));
+        let failed = |cause: io::Error| {
+            Error::in_file(destination, format!("cannot write: {}", cause.kind()))
+        };
         if destination.is_dir() {
             return Err(Error::in_file(destination, "cannot write: it is a folder"));
         }
@@ -86,26 +124,48 @@ impl Draft {
             destination.to_owned()
         };
         if destination.exists() && !destination.is_file() {
-            return Err(Error::in_file(&destination, "cannot write: it is not a regular file"));
+            return Err(Error::in_file(
+                &destination,
+                "cannot write: it is not a regular file",
+            ));
         }
         let permissions = destination.metadata().ok().map(|file| file.permissions());
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(Error::in_file(&destination, "cannot write: it is read-only"));
+            return Err(Error::in_file(
+                &destination,
+                "cannot write: it is read-only",
+            ));
         }
-        let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = destination
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         fs::create_dir_all(folder).map_err(failed)?;
         let mut unfinished = unfinished();
-        let created = tempfile::Builder::new().prefix(".rumple-").make_in(folder, |path| File::create_new(path));
+        let created = tempfile::Builder::new()
+            .prefix(".rumple-")
+            .make_in(folder, |path| File::create_new(path));
         let (file, temporary) = created.map_err(failed)?.into_parts();
         // Some file systems keep no permissions.
         let _ = permissions.map(|permissions| file.set_permissions(permissions));
         unfinished.push(temporary.to_path_buf());
-        Ok((Self { temporary: Some(temporary), destination }, BufWriter::with_capacity(1 << 16, file)))
+        Ok((
+            Self {
+                temporary: Some(temporary),
+                destination,
+            },
+            BufWriter::with_capacity(1 << 16, file),
+        ))
     }
 
-    pub fn write(destination: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<Self> {
+    pub fn write(
+        destination: &Path,
+        fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> Result<Self> {
         let (draft, mut out) = Self::create(destination)?;
-        fill(&mut out).and_then(|()| out.flush()).map_err(|cause| draft.failure(cause))?;
+        fill(&mut out)
+            .and_then(|()| out.flush())
+            .map_err(|cause| draft.failure(cause))?;
         Ok(draft)
     }
 
@@ -119,10 +179,14 @@ impl Draft {
 
     /// Moves the draft into place.
     pub fn publish(mut self) -> Result<()> {
-        let Some(temporary) = self.temporary.take() else { return Ok(()) };
+        let Some(temporary) = self.temporary.take() else {
+            return Ok(());
+        };
         let mut unfinished = unfinished();
         unfinished.retain(|path| *path != *temporary);
-        temporary.persist(&self.destination).map_err(|cause| self.failure(cause.error))
+        temporary
+            .persist(&self.destination)
+            .map_err(|cause| self.failure(cause.error))
     }
 }
 

@@ -16,7 +16,10 @@ pub fn shader(bytes: &[u8]) {
 
 /// Runs what compiles, on a few vertices.
 pub fn evaluator(bytes: &[u8]) {
-    if let (Ok(shader), Ok(plane)) = (Shader::compile(&files::text(bytes)), Mesh::primitive("plane", 2.0)) {
+    if let (Ok(shader), Ok(plane)) = (
+        Shader::compile(&files::text(bytes)),
+        Mesh::primitive("plane", 2.0),
+    ) {
         let _ = Job::new(&shader, &plane).dice(2).displace();
     }
 }
@@ -28,10 +31,20 @@ pub fn mesh(name: &str, bytes: &[u8]) {
 
 /// The bytes as a whole reference, and as the body of one, since no fuzzer gets past the checksum.
 pub fn reference(bytes: &[u8]) {
-    let mut wrapped = GzEncoder::new(b"rumple reference\0\x01\0\0\0".to_vec(), Compression::none());
-    let wrapped = wrapped.write_all(bytes).and_then(|()| wrapped.finish()).unwrap_or_default();
+    let mut wrapped = GzEncoder::new(
+        b"rumple reference\0\x01\0\0\0".to_vec(),
+        Compression::none(),
+    );
+    let wrapped = wrapped
+        .write_all(bytes)
+        .and_then(|()| wrapped.finish())
+        .unwrap_or_default();
     for snapshots in [bytes, &wrapped].into_iter().flat_map(decode_reference) {
-        let ranges = Ranges::over(snapshots.iter().map(|snapshot| (&snapshot.mesh, Some(snapshot.displacement))));
+        let ranges = Ranges::over(
+            snapshots
+                .iter()
+                .map(|snapshot| (&snapshot.mesh, Some(snapshot.displacement))),
+        );
         for (before, after) in snapshots.iter().zip(snapshots.iter().rev()) {
             before.changes_to(after, &ranges, Tolerance::default());
         }

@@ -16,7 +16,9 @@ const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/shading");
 fn main() {
     let scratch = tempfile::tempdir().expect("no temporary folder");
     let bench = Bench(scratch.path());
-    SHADERS.into_iter().for_each(|shader| bench.check_baseline(shader));
+    SHADERS
+        .into_iter()
+        .for_each(|shader| bench.check_baseline(shader));
 
     println!(
         "Nanoseconds a vertex, on one thread, at a million vertices\n{:24}{}",
@@ -24,17 +26,25 @@ fn main() {
         SHADERS.map(|name| format!("{name:>9}")).concat()
     );
     let row = |name: &str, figure: &dyn Fn(&str) -> f64| {
-        println!("{name:24}{}", SHADERS.map(|shader| format!("{:9.1}", figure(shader))).concat());
+        println!(
+            "{name:24}{}",
+            SHADERS
+                .map(|shader| format!("{:9.1}", figure(shader)))
+                .concat()
+        );
     };
     row("scalar Rust", &|shader| {
         let mut grid = scalar::Grid::default();
-        least(|| seconds(|| scalar::displace(shader, 1023, black_box(&mut grid)))) * 1e9 / grid.positions.len() as f64
+        least(|| seconds(|| scalar::displace(shader, 1023, black_box(&mut grid)))) * 1e9
+            / grid.positions.len() as f64
     });
     for set in instruction_sets() {
         row(set, &|shader| bench.shading(shader, 1023, 1, set));
     }
     row("two threads", &|shader| bench.shading(shader, 1023, 2, ""));
-    row("ten million vertices", &|shader| bench.shading(shader, 3237, 1, ""));
+    row("ten million vertices", &|shader| {
+        bench.shading(shader, 3237, 1, "")
+    });
 
     println!("\nSeconds for the whole process, on every core");
     let ripples = format!("{HERE}/shaders/ripples.sl");
@@ -46,16 +56,27 @@ fn main() {
         ("1M vertices to PLY", "plane --dice 1023 -o out.ply"),
         ("10M vertices to PLY", "plane --dice 3237 -o out.ply"),
     ] {
-        println!("{name:24}{:9.3}", least(|| seconds(|| bench.run(&[&ripples], arguments, ""))));
+        println!(
+            "{name:24}{:9.3}",
+            least(|| seconds(|| bench.run(&[&ripples], arguments, "")))
+        );
     }
 }
 
 fn instruction_sets() -> Vec<&'static str> {
     #[cfg(target_arch = "x86_64")]
-    let known = [("avx512", is_x86_feature_detected!("avx512vbmi2")), ("avx2", is_x86_feature_detected!("avx2"))];
+    let known = [
+        ("avx512", is_x86_feature_detected!("avx512vbmi2")),
+        ("avx2", is_x86_feature_detected!("avx2")),
+    ];
     #[cfg(not(target_arch = "x86_64"))]
     let known = [("neon", cfg!(target_arch = "aarch64"))];
-    known.into_iter().filter(|set| set.1).map(|set| set.0).chain(["baseline"]).collect()
+    known
+        .into_iter()
+        .filter(|set| set.1)
+        .map(|set| set.0)
+        .chain(["baseline"])
+        .collect()
 }
 
 fn seconds(work: impl FnOnce()) -> f64 {
@@ -74,13 +95,29 @@ struct Bench<'a>(&'a Path);
 impl Bench<'_> {
     fn run(&self, files: &[&str], flags: &str, instruction_set: &str) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rumple"));
-        command.current_dir(self.0).env("RUMPLE_SIMD", instruction_set).arg("run").args(files).args(flags.split(' '));
+        command
+            .current_dir(self.0)
+            .env("RUMPLE_SIMD", instruction_set)
+            .arg("run")
+            .args(files)
+            .args(flags.split(' '));
         let output = command.output().expect("rumple did not start");
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 
     fn on_patch(&self, shader: &str, flags: &str, instruction_set: &str) {
-        self.run(&[&format!("{HERE}/shaders/{shader}.sl"), &format!("{HERE}/patch.obj")], flags, instruction_set);
+        self.run(
+            &[
+                &format!("{HERE}/shaders/{shader}.sl"),
+                &format!("{HERE}/patch.obj"),
+            ],
+            flags,
+            instruction_set,
+        );
     }
 
     /// Nanoseconds a vertex.
@@ -92,8 +129,13 @@ impl Bench<'_> {
                 instruction_set,
             );
             let report = std::fs::read(self.0.join("out.json")).expect("no report");
-            let report: serde_json::Value = serde_json::from_slice(&report).expect("the report is not JSON");
-            report["seconds"]["shade"].as_f64().expect("no time in the report") * 1e9 / f64::from((rate + 1).pow(2))
+            let report: serde_json::Value =
+                serde_json::from_slice(&report).expect("the report is not JSON");
+            report["seconds"]["shade"]
+                .as_f64()
+                .expect("no time in the report")
+                * 1e9
+                / f64::from((rate + 1).pow(2))
         })
     }
 
@@ -103,11 +145,21 @@ impl Bench<'_> {
         self.on_patch(shader, &format!("--dice {RATE} -o out.csv"), "");
         let mut grid = scalar::Grid::default();
         scalar::displace(shader, RATE, &mut grid);
-        for row in csv::Reader::from_path(self.0.join("out.csv")).expect("no table").deserialize::<Vec<f32>>() {
+        for row in csv::Reader::from_path(self.0.join("out.csv"))
+            .expect("no table")
+            .deserialize::<Vec<f32>>()
+        {
             let row = row.expect("a row is not numbers");
-            let [i, j] = [row[0], row[1]].map(|coordinate| (coordinate * RATE as f32).round() as usize);
-            let (found, expected) = (Vec3::from_slice(&row[2..]), grid.positions[j * (RATE + 1) + i]);
-            assert!(found.distance(expected) < 1e-4, "{shader}: rumple gives {found}, and the baseline {expected}");
+            let [i, j] =
+                [row[0], row[1]].map(|coordinate| (coordinate * RATE as f32).round() as usize);
+            let (found, expected) = (
+                Vec3::from_slice(&row[2..]),
+                grid.positions[j * (RATE + 1) + i],
+            );
+            assert!(
+                found.distance(expected) < 1e-4,
+                "{shader}: rumple gives {found}, and the baseline {expected}"
+            );
         }
     }
 }

@@ -6,7 +6,11 @@ use glam::{Vec2, Vec3};
 
 const PERMUTATION: [u8; 256] = include!("../../src/simd/permutation.in");
 /// The corner and the two sides of `patch.obj`.
-const PATCH: [Vec3; 3] = [Vec3::new(-1.3, -0.9, 2.2), Vec3::new(2.7, -0.3, 0.4), Vec3::new(0.3, 2.3, 0.5)];
+const PATCH: [Vec3; 3] = [
+    Vec3::new(-1.3, -0.9, 2.2),
+    Vec3::new(2.7, -0.3, 0.4),
+    Vec3::new(0.3, 2.3, 0.5),
+];
 
 /// Row by row. It is used again, so that the cost of fresh memory is not timed.
 #[derive(Default)]
@@ -20,12 +24,18 @@ pub fn displace(shader: &str, rate: usize, grid: &mut Grid) {
     match shader {
         "ripples" => on_grid(rate, grid, |p, st| p + normal * ripples(p, st)),
         "terrain" => on_grid(rate, grid, |p, _| p + normal * terrain(p)),
-        "ocean" => on_grid(rate, grid, |p, _| p + waves.iter().map(|wave| wave.offset(p)).sum::<Vec3>()),
+        "ocean" => on_grid(rate, grid, |p, _| {
+            p + waves.iter().map(|wave| wave.offset(p)).sum::<Vec3>()
+        }),
         _ => on_grid(rate, grid, |p, st| p + normal * bricks(st)),
     }
 }
 
-fn on_grid(rate: usize, Grid { positions, normals }: &mut Grid, shader: impl Fn(Vec3, Vec2) -> Vec3) {
+fn on_grid(
+    rate: usize,
+    Grid { positions, normals }: &mut Grid,
+    shader: impl Fn(Vec3, Vec2) -> Vec3,
+) {
     let side = rate + 1;
     positions.clear();
     normals.clear();
@@ -37,15 +47,20 @@ fn on_grid(rate: usize, Grid { positions, normals }: &mut Grid, shader: impl Fn(
     }
     for j in 0..side {
         for i in 0..side {
-            let along = positions[j * side + rate.min(i + 1)] - positions[j * side + i.saturating_sub(1)];
-            let across = positions[rate.min(j + 1) * side + i] - positions[j.saturating_sub(1) * side + i];
+            let along =
+                positions[j * side + rate.min(i + 1)] - positions[j * side + i.saturating_sub(1)];
+            let across =
+                positions[rate.min(j + 1) * side + i] - positions[j.saturating_sub(1) * side + i];
             normals.push(along.cross(across).normalize());
         }
     }
 }
 
 fn ripples(p: Vec3, st: Vec2) -> f32 {
-    let turbulence: f32 = [1.0, 2.0, 4.0].iter().map(|scale| (2.0 * noise(p * 3.0 * *scale) - 1.0).abs() / scale).sum();
+    let turbulence: f32 = [1.0, 2.0, 4.0]
+        .iter()
+        .map(|scale| (2.0 * noise(p * 3.0 * *scale) - 1.0).abs() / scale)
+        .sum();
     (((st.x + 0.3 * noise(p)) * TAU * 6.0).sin() + turbulence) * 0.05
 }
 
@@ -70,7 +85,12 @@ fn waves() -> [Wave; 16] {
     std::array::from_fn(|index| {
         let number = TAU / (2.0 * 0.8_f32.powi(index as i32));
         let heading = Vec2::from_angle(index as f32 * 2.4);
-        Wave { heading, number, phase: (9.8 * number).sqrt() * 1.5, amplitude: 0.04 / number }
+        Wave {
+            heading,
+            number,
+            phase: (9.8 * number).sqrt() * 1.5,
+            amplitude: 0.04 / number,
+        }
     })
 }
 
@@ -108,7 +128,8 @@ fn noise(p: Vec3) -> f32 {
         let (mut table, mut hash) = ([[0.0; 3]; 16], 0);
         while hash < 16 {
             table[hash][hash / 8] = 1.0 - (hash & 1) as f32 * 2.0;
-            table[hash][[1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 0, 2, 0, 2][hash]] = 1.0 - (hash & 2) as f32;
+            table[hash][[1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 0, 2, 0, 2][hash]] =
+                1.0 - (hash & 2) as f32;
             hash += 1;
         }
         table

@@ -17,7 +17,11 @@ pub struct Displaced {
 
 impl Displaced {
     pub(super) fn new(displaced: geometry::Displaced, warnings: Vec<String>) -> Self {
-        Self { mesh: displaced.mesh, health: displaced.health, warnings }
+        Self {
+            mesh: displaced.mesh,
+            health: displaced.health,
+            warnings,
+        }
     }
 
     /// In world space. A vertex whose result was not finite stays where it was, and there is a warning.
@@ -42,7 +46,11 @@ impl Displaced {
 
     /// An `output` parameter: one number for each vertex, or three.
     pub fn output(&self, name: &str) -> Option<&[f32]> {
-        self.mesh.attributes.iter().find(|output| output.name == name).map(|output| &output.values[..])
+        self.mesh
+            .attributes
+            .iter()
+            .find(|output| output.name == name)
+            .map(|output| &output.values[..])
     }
 
     /// What the run warned of.
@@ -57,15 +65,20 @@ impl Displaced {
 
     /// Describes each way in which this differs from `reference`, with the default tolerances of `rumple test`.
     pub fn differences_from(&self, reference: &Self) -> Vec<String> {
-        let displacement = [reference.health.min_displacement, reference.health.max_displacement];
+        let displacement = [
+            reference.health.min_displacement,
+            reference.health.max_displacement,
+        ];
         let findings = compare_meshes(
             &reference.mesh,
             &self.mesh,
             &Ranges::over([(&reference.mesh, Some(displacement))]),
             Tolerance::default(),
         );
-        let lost =
-            (self.health.non_finite + reference.health.non_finite > 0).then(|| "`P` or `N` is not finite".into());
-        lost.into_iter().chain(findings.into_iter().map(|finding| finding.message)).collect()
+        let lost = (self.health.non_finite + reference.health.non_finite > 0)
+            .then(|| "`P` or `N` is not finite".into());
+        lost.into_iter()
+            .chain(findings.into_iter().map(|finding| finding.message))
+            .collect()
     }
 }

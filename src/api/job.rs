@@ -17,13 +17,21 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     /// With the shader's defaults, at time 0, diced as `rumple run` would.
     pub fn new(shader: &'a Shader, mesh: &'a Mesh) -> Self {
-        let shot = Shot { mesh: mesh.source.clone(), include: shader.options.include.clone(), ..Shot::default() };
+        let shot = Shot {
+            mesh: mesh.source.clone(),
+            include: shader.options.include.clone(),
+            ..Shot::default()
+        };
         Self { shader, mesh, shot }
     }
 
     /// Sets a parameter: one number for a float, three for a triple, an array's all in a row.
     pub fn param(mut self, name: &str, numbers: &[f32]) -> Self {
-        Shot::set(&mut self.shot.params, name, Literal::Numbers(numbers.iter().copied().map(f64::from).collect()));
+        Shot::set(
+            &mut self.shot.params,
+            name,
+            Literal::Numbers(numbers.iter().copied().map(f64::from).collect()),
+        );
         self
     }
 
@@ -67,19 +75,45 @@ impl<'a> Job<'a> {
     pub fn displace(&self) -> Result<Displaced> {
         let session = Session::new(&Silent);
         let (_, frame) = self.run(self.shot.clone(), Wanted::MESHES, &session)?;
-        Ok(Displaced::new(frame.displaced, [self.mesh.warnings.clone(), plain_warnings(&session)].concat()))
+        Ok(Displaced::new(
+            frame.displaced,
+            [self.mesh.warnings.clone(), plain_warnings(&session)].concat(),
+        ))
     }
 
     /// Draws the result, with the camera, lights and surface that `rumple run` uses by default.
     pub fn render(&self, width: u32, height: u32) -> Result<Picture> {
-        let (session, size) = (Session::new(&Silent), format!("{width}x{height}").parse::<Size>().map_err(Error::new)?);
-        let shot = Shot { size: Some(size), ..self.shot.clone() };
-        let (stage, frame) = self.run(shot, Wanted { vertices: None, pictures: true }, &session)?;
+        let (session, size) = (
+            Session::new(&Silent),
+            format!("{width}x{height}")
+                .parse::<Size>()
+                .map_err(Error::new)?,
+        );
+        let shot = Shot {
+            size: Some(size),
+            ..self.shot.clone()
+        };
+        let (stage, frame) = self.run(
+            shot,
+            Wanted {
+                vertices: None,
+                pictures: true,
+            },
+            &session,
+        )?;
         stage.picture(&frame).map(|drawn| Picture(drawn.picture))
     }
 
-    fn run<'s>(&self, shot: Shot, wanted: Wanted, session: &'s Session) -> Result<(Stage<'s>, Frame)> {
-        let supplied = Supplied { shader: Some(self.shader.program.clone()), polygons: self.mesh.polygons.clone() };
+    fn run<'s>(
+        &self,
+        shot: Shot,
+        wanted: Wanted,
+        session: &'s Session,
+    ) -> Result<(Stage<'s>, Frame)> {
+        let supplied = Supplied {
+            shader: Some(self.shader.program.clone()),
+            polygons: self.mesh.polygons.clone(),
+        };
         let stage = Stage::new(shot, supplied, wanted, session)?;
         let frame = stage.frame(1, &|_| {})?;
         Ok((stage, frame))

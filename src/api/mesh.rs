@@ -30,8 +30,14 @@ impl Mesh {
     /// `"plane"`, `"sphere"`, `"cylinder"`, `"torus"` or `"cube"`, centred on the origin and `size` across.
     pub fn primitive(name: &str, size: f32) -> Result<Self> {
         match format!("{name}:{size}").parse() {
-            Ok(source @ MeshSource::Primitive(..)) => Ok(Self { source, polygons: None, warnings: Vec::new() }),
-            _ => Err(Error::new(format!("there is no primitive `{name}` of size {size}"))),
+            Ok(source @ MeshSource::Primitive(..)) => Ok(Self {
+                source,
+                polygons: None,
+                warnings: Vec::new(),
+            }),
+            _ => Err(Error::new(format!(
+                "there is no primitive `{name}` of size {size}"
+            ))),
         }
     }
 
@@ -44,14 +50,22 @@ impl Mesh {
             ..Polygons::default()
         };
         polygons.check().map_err(Error::new)?;
-        Ok(Self { source: MeshSource::default(), polygons: Some(polygons), warnings: Vec::new() })
+        Ok(Self {
+            source: MeshSource::default(),
+            polygons: Some(polygons),
+            warnings: Vec::new(),
+        })
     }
 
     /// Gives each position its `s` and `t`, in place of a projection.
     pub fn with_texture_coordinates(mut self, st: &[[f32; 2]]) -> Result<Self> {
-        let polygons = self.polygons.as_mut().filter(|polygons| polygons.positions.len() == st.len());
-        let polygons =
-            polygons.ok_or_else(|| Error::new("there must be one pair of texture coordinates for each position"))?;
+        let polygons = self
+            .polygons
+            .as_mut()
+            .filter(|polygons| polygons.positions.len() == st.len());
+        let polygons = polygons.ok_or_else(|| {
+            Error::new("there must be one pair of texture coordinates for each position")
+        })?;
         polygons.st = CornerValues::ByPosition(st.iter().copied().map(Vec2::from).collect());
         Ok(self)
     }

@@ -34,7 +34,9 @@ impl Shader {
 
 impl fmt::Debug for Shader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Shader").field("name", &self.program.shader.name).finish_non_exhaustive()
+        f.debug_struct("Shader")
+            .field("name", &self.program.shader.name)
+            .finish_non_exhaustive()
     }
 }
 
@@ -70,16 +72,27 @@ impl Compiler {
 
     /// As [`Shader::open`].
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Shader> {
-        self.accept(compile_file(path.as_ref(), &self.options)?, &path.as_ref().to_string_lossy())
+        self.accept(
+            compile_file(path.as_ref(), &self.options)?,
+            &path.as_ref().to_string_lossy(),
+        )
     }
 
     fn accept(&self, compilation: Compilation, name: &str) -> Result<Shader> {
         let session = Session::new(&Silent);
         let program = session.accept(compilation, name)?;
-        Ok(Shader { program, options: self.options.clone(), warnings: plain_warnings(&session) })
+        Ok(Shader {
+            program,
+            options: self.options.clone(),
+            warnings: plain_warnings(&session),
+        })
     }
 }
 
 pub(super) fn plain_warnings(session: &Session) -> Vec<String> {
-    session.warnings().iter().map(|warning| anstream::adapter::strip_str(&warning.styled).to_string()).collect()
+    session
+        .warnings()
+        .iter()
+        .map(|warning| anstream::adapter::strip_str(&warning.styled).to_string())
+        .collect()
 }

@@ -49,7 +49,10 @@ impl Call<'_> {
 
     /// The components of all the arguments, end to end.
     pub fn flattened(&self) -> Values {
-        self.arguments.iter().flat_map(|argument| argument.values.iter().copied()).collect()
+        self.arguments
+            .iter()
+            .flat_map(|argument| argument.values.iter().copied())
+            .collect()
     }
 
     /// Strings are uniform here: a call with a varying one is made once for each that it may be.
@@ -62,7 +65,11 @@ impl Call<'_> {
     }
 
     pub fn each(&mut self, kernel: &'static Kernel) -> Values {
-        let arguments: Vec<_> = self.arguments.iter().map(|argument| &argument.values[..]).collect();
+        let arguments: Vec<_> = self
+            .arguments
+            .iter()
+            .map(|argument| &argument.values[..])
+            .collect();
         self.graph.each(kernel, &arguments)
     }
 
@@ -79,31 +86,49 @@ impl Call<'_> {
 
     /// A warning, if any vertex comes here.
     pub fn warn(&mut self, message: String) {
-        self.graph.report(Purpose::Warning, Value::ONE, &[], move |_| message.clone());
+        self.graph
+            .report(Purpose::Warning, Value::ONE, &[], move |_| message.clone());
     }
 
     /// Warns where the arguments `values` are outside the function's domain.
     pub fn watch(&mut self, outside: Value, values: &[Value]) {
         let name = self.name;
-        self.graph.report(Purpose::Warning, outside, values, move |values| {
-            let values: Vec<_> = values.iter().map(f32::to_string).collect();
-            format!("`{name}({})` has no real value, so a finite one stands in", values.join(", "))
-        });
+        self.graph
+            .report(Purpose::Warning, outside, values, move |values| {
+                let values: Vec<_> = values.iter().map(f32::to_string).collect();
+                format!(
+                    "`{name}({})` has no real value, so a finite one stands in",
+                    values.join(", ")
+                )
+            });
     }
 
     /// The values of the options named in `known`, among the `"name", value` pairs from argument `first` on.
-    pub fn options<const N: usize>(&mut self, first: usize, known: [&str; N]) -> [Option<Value>; N] {
+    pub fn options<const N: usize>(
+        &mut self,
+        first: usize,
+        known: [&str; N],
+    ) -> [Option<Value>; N] {
         let mut found = [None; N];
         for index in (first..self.arguments.len()).step_by(2) {
-            let value = self.arguments.get(index + 1).and_then(|value| value.values.first().copied());
+            let value = self
+                .arguments
+                .get(index + 1)
+                .and_then(|value| value.values.first().copied());
             if self.arguments[index].ty != Type::STRING || value.is_none() {
-                self.fail(format!("the options of `{}` come in pairs: a name in quotes, then its value", self.name));
+                self.fail(format!(
+                    "the options of `{}` come in pairs: a name in quotes, then its value",
+                    self.name
+                ));
                 break;
             }
             let name = self.text(index);
             match known.iter().position(|known| **known == *name) {
                 Some(position) => found[position] = value,
-                None => self.warn(format!("the option \"{name}\" of `{}` has no effect", self.name)),
+                None => self.warn(format!(
+                    "the option \"{name}\" of `{}` has no effect",
+                    self.name
+                )),
             }
         }
         found

@@ -27,9 +27,15 @@ struct Space {
 
 static SPACES: LazyLock<[Space; 5]> = LazyLock::new(|| {
     let on_lanes = |convert: fn(Vec3) -> Vec3| {
-        LaneFunction::new(3, move |color, result| convert(Vec3::from_slice(color)).write_to_slice(result))
+        LaneFunction::new(3, move |color, result| {
+            convert(Vec3::from_slice(color)).write_to_slice(result)
+        })
     };
-    let space = |name, to_rgb, from_rgb| Space { name, to_rgb: on_lanes(to_rgb), from_rgb: on_lanes(from_rgb) };
+    let space = |name, to_rgb, from_rgb| Space {
+        name,
+        to_rgb: on_lanes(to_rgb),
+        from_rgb: on_lanes(from_rgb),
+    };
     [
         space("hsv", |c| from_hue(c.x, c.z * (1.0 - c.y), c.z), to_hsv),
         space("hsl", from_hsl, to_hsl),
@@ -39,17 +45,38 @@ static SPACES: LazyLock<[Space; 5]> = LazyLock::new(|| {
     ]
 });
 
-const TO_XYZ: Mat3 = Mat3::from_cols_array(&[0.4124, 0.2126, 0.0193, 0.3576, 0.7152, 0.1192, 0.1805, 0.0722, 0.9505]);
-const TO_YIQ: Mat3 = Mat3::from_cols_array(&[0.299, 0.596, 0.212, 0.587, -0.275, -0.523, 0.114, -0.321, 0.311]);
+const TO_XYZ: Mat3 = Mat3::from_cols_array(&[
+    0.4124, 0.2126, 0.0193, 0.3576, 0.7152, 0.1192, 0.1805, 0.0722, 0.9505,
+]);
+const TO_YIQ: Mat3 = Mat3::from_cols_array(&[
+    0.299, 0.596, 0.212, 0.587, -0.275, -0.523, 0.114, -0.321, 0.311,
+]);
 
 fn ctransform(call: &mut Call) -> Values {
     let last = call.arguments.len() - 1;
-    let (from, to) = (if last == 2 { call.text(0) } else { "rgb".into() }, call.text(last - 1));
+    let (from, to) = (
+        if last == 2 {
+            call.text(0)
+        } else {
+            "rgb".into()
+        },
+        call.text(last - 1),
+    );
     let mut color = call.values(last);
     for (name, towards_rgb) in [(from, true), (to, false)] {
-        match SPACES.iter().find(|space| space.name.eq_ignore_ascii_case(&name)) {
+        match SPACES
+            .iter()
+            .find(|space| space.name.eq_ignore_ascii_case(&name))
+        {
             Some(space) => {
-                color = call.graph.on_each_lane(if towards_rgb { &space.to_rgb } else { &space.from_rgb }, &color)
+                color = call.graph.on_each_lane(
+                    if towards_rgb {
+                        &space.to_rgb
+                    } else {
+                        &space.from_rgb
+                    },
+                    &color,
+                )
             }
             None if name.eq_ignore_ascii_case("rgb") => {}
             None => {
@@ -76,12 +103,21 @@ fn from_hue(hue: f32, low: f32, high: f32) -> Vec3 {
 
 fn hue(c: Vec3) -> f32 {
     let top = c.max_position();
-    let turn = (2.0 * top as f32 + ratio(c[(top + 1) % 3] - c[(top + 2) % 3], c[top] - c.min_element())) / 6.0;
+    let turn = (2.0 * top as f32
+        + ratio(
+            c[(top + 1) % 3] - c[(top + 2) % 3],
+            c[top] - c.min_element(),
+        ))
+        / 6.0;
     turn - turn.floor()
 }
 
 fn to_hsv(c: Vec3) -> Vec3 {
-    Vec3::new(hue(c), ratio(c.max_element() - c.min_element(), c.max_element()), c.max_element())
+    Vec3::new(
+        hue(c),
+        ratio(c.max_element() - c.min_element(), c.max_element()),
+        c.max_element(),
+    )
 }
 
 fn from_hsl(c: Vec3) -> Vec3 {
@@ -91,7 +127,11 @@ fn from_hsl(c: Vec3) -> Vec3 {
 
 fn to_hsl(c: Vec3) -> Vec3 {
     let lightness = (c.max_element() + c.min_element()) / 2.0;
-    Vec3::new(hue(c), ratio(c.max_element() - lightness, lightness.min(1.0 - lightness)), lightness)
+    Vec3::new(
+        hue(c),
+        ratio(c.max_element() - lightness, lightness.min(1.0 - lightness)),
+        lightness,
+    )
 }
 
 fn from_chromaticity(c: Vec3) -> Vec3 {
@@ -100,5 +140,9 @@ fn from_chromaticity(c: Vec3) -> Vec3 {
 
 fn to_chromaticity(c: Vec3) -> Vec3 {
     let xyz = TO_XYZ * c;
-    Vec3::new(ratio(xyz.x, xyz.element_sum()), ratio(xyz.y, xyz.element_sum()), xyz.y)
+    Vec3::new(
+        ratio(xyz.x, xyz.element_sum()),
+        ratio(xyz.y, xyz.element_sum()),
+        xyz.y,
+    )
 }

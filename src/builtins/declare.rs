@@ -5,7 +5,10 @@ use crate::graph::Values;
 use crate::simd::Kernel;
 
 pub struct Family {
-    #[cfg_attr(not(test), expect(dead_code, reason = "a test makes the reference page"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "a test makes the reference page")
+    )]
     pub title: &'static str,
     pub builtins: &'static [Builtin],
 }
@@ -13,7 +16,10 @@ pub struct Family {
 pub struct Builtin {
     /// Its signatures, separated by ` | `. One with a word of [`GENERICS`] stands for one of each of its types.
     pub signatures: &'static str,
-    #[cfg_attr(not(test), expect(dead_code, reason = "a test makes the reference page"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "a test makes the reference page")
+    )]
     pub doc: &'static str,
     pub body: Body,
     /// Its result may differ between vertices even when its arguments do not.
@@ -36,19 +42,45 @@ pub const GENERICS: [(&str, &[&str]); 3] = [
 ];
 
 pub const fn each(signatures: &'static str, doc: &'static str, kernel: &'static Kernel) -> Builtin {
-    Builtin { signatures, doc, body: Body::Each(kernel), varying: false }
+    Builtin {
+        signatures,
+        doc,
+        body: Body::Each(kernel),
+        varying: false,
+    }
 }
 
-pub const fn native(signatures: &'static str, doc: &'static str, function: fn(&mut Call) -> Values) -> Builtin {
-    Builtin { signatures, doc, body: Body::Native(function), varying: false }
+pub const fn native(
+    signatures: &'static str,
+    doc: &'static str,
+    function: fn(&mut Call) -> Values,
+) -> Builtin {
+    Builtin {
+        signatures,
+        doc,
+        body: Body::Native(function),
+        varying: false,
+    }
 }
 
-pub const fn source(signatures: &'static str, doc: &'static str, statements: &'static str) -> Builtin {
-    Builtin { signatures, doc, body: Body::Source(statements), varying: false }
+pub const fn source(
+    signatures: &'static str,
+    doc: &'static str,
+    statements: &'static str,
+) -> Builtin {
+    Builtin {
+        signatures,
+        doc,
+        body: Body::Source(statements),
+        varying: false,
+    }
 }
 
 impl Builtin {
     pub const fn varying(self) -> Self {
-        Self { varying: true, ..self }
+        Self {
+            varying: true,
+            ..self
+        }
     }
 }

@@ -42,7 +42,10 @@ pub static FAMILY: Family = Family {
 };
 
 fn by(call: &mut Call, parameter: usize) -> Values {
-    call.values(0).into_iter().map(|value| derivative(call.graph, value, parameter)).collect()
+    call.values(0)
+        .into_iter()
+        .map(|value| derivative(call.graph, value, parameter))
+        .collect()
 }
 
 fn derivative(graph: &mut Graph, value: Value, parameter: usize) -> Value {
@@ -50,7 +53,10 @@ fn derivative(graph: &mut Graph, value: Value, parameter: usize) -> Value {
         return Value::ZERO;
     }
     let rates: [Value; 4] = graph.field(Field::Jacobian);
-    graph.op(&DERIVATIVE, &[value, rates[2 * parameter], rates[2 * parameter + 1]])
+    graph.op(
+        &DERIVATIVE,
+        &[value, rates[2 * parameter], rates[2 * parameter + 1]],
+    )
 }
 
 fn calculatenormal(call: &mut Call) -> Values {
@@ -66,7 +72,11 @@ fn calculatenormal(call: &mut Call) -> Values {
 fn filterstep(call: &mut Call) -> Values {
     let has_range = call.arguments.len() % 2 == 1;
     let [scale] = call.options(2 + usize::from(has_range), ["width"]);
-    let (edge, x, last) = (call.float(0), call.float(1), call.float(1 + usize::from(has_range)));
+    let (edge, x, last) = (
+        call.float(0),
+        call.float(1),
+        call.float(1 + usize::from(has_range)),
+    );
     let graph = &mut *call.graph;
     let (centre, changes) = if has_range {
         let sum = graph.add(x, last);
@@ -74,12 +84,18 @@ fn filterstep(call: &mut Call) -> Values {
     } else {
         let steps: [Value; 2] = graph.field(Field::Steps);
         let rates = [0, 1].map(|parameter| derivative(graph, x, parameter));
-        (x, [0, 1].map(|parameter| graph.mul(rates[parameter], steps[parameter])))
+        (
+            x,
+            [0, 1].map(|parameter| graph.mul(rates[parameter], steps[parameter])),
+        )
     };
     let sizes = graph.each(&ABS, &[&changes]);
     let scale = scale.unwrap_or(Value::ONE);
     let width = graph.sum_of_products([(sizes[0], scale), (sizes[1], scale)]);
-    let (width, past) = (graph.op(&MAX, &[width, 1e-12.into()]), graph.sub(centre, edge));
+    let (width, past) = (
+        graph.op(&MAX, &[width, 1e-12.into()]),
+        graph.sub(centre, edge),
+    );
     let covered = graph.div(past, width);
     let covered = graph.add(covered, 0.5);
     one(graph.op(&CLAMP, &[covered, Value::ZERO, Value::ONE]))

@@ -35,14 +35,20 @@ impl Map {
         let (top, down) = first_tap(1.0 - f64::from(t), self.height);
         let mut texels = [[0.0; 4]; 4];
         for (j, row) in texels.iter_mut().enumerate() {
-            let Some(y) = wrapped(top + j as i64, self.height, wraps[1]) else { continue };
+            let Some(y) = wrapped(top + j as i64, self.height, wraps[1]) else {
+                continue;
+            };
             for (i, texel) in row.iter_mut().enumerate() {
                 let x = wrapped(left + i as i64, self.width, wraps[0]);
-                *texel = x.map_or(0.0, |x| self.values[(y * self.width + x) * self.channels + channel]);
+                *texel = x.map_or(0.0, |x| {
+                    self.values[(y * self.width + x) * self.channels + channel]
+                });
             }
         }
         let mut rows = [0.0; 4];
-        rows.iter_mut().zip(texels).for_each(|(row, texels)| *row = cubic(texels, across));
+        rows.iter_mut()
+            .zip(texels)
+            .for_each(|(row, texels)| *row = cubic(texels, across));
         cubic(rows, down)
     }
 }
@@ -77,6 +83,9 @@ fn cubic([a, b, c, d]: [f32; 4], t: f32) -> f32 {
 #[inline(always)]
 fn slope(before: f32, after: f32) -> f32 {
     let least = |a: f32, b: f32| if a < b { a } else { b };
-    let size = least(((before + after) / 2.0).abs(), 3.0 * least(before.abs(), after.abs()));
+    let size = least(
+        ((before + after) / 2.0).abs(),
+        3.0 * least(before.abs(), after.abs()),
+    );
     size.copysign(after) * f32::from(before * after > 0.0)
 }

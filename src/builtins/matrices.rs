@@ -40,20 +40,27 @@ pub static FAMILY: Family = Family {
 };
 
 pub fn transposed(m: &[Value]) -> Values {
-    (0..16).map(|element| m[element % 4 * 4 + element / 4]).collect()
+    (0..16)
+        .map(|element| m[element % 4 * 4 + element / 4])
+        .collect()
 }
 
 /// Each row of four in `rows`, times `m`.
 pub fn product(graph: &mut Graph, rows: &[Value], m: &[Value]) -> Values {
-    let element =
-        |element: usize| graph.sum_of_products((0..4).map(|k| (rows[element / 4 * 4 + k], m[k * 4 + element % 4])));
+    let element = |element: usize| {
+        graph.sum_of_products((0..4).map(|k| (rows[element / 4 * 4 + k], m[k * 4 + element % 4])))
+    };
     (0..rows.len()).map(element).collect()
 }
 
 fn cofactor(graph: &mut Graph, m: &[Value], row: usize, column: usize) -> Value {
     let others = |skipped: usize| [0, 1, 2].map(|k| k + usize::from(k >= skipped));
     let [a, b, c] = others(row).map(|row| others(column).map(|column| m[row * 4 + column]));
-    let across = if (row + column).is_multiple_of(2) { graph.cross(&b, &c) } else { graph.cross(&c, &b) };
+    let across = if (row + column).is_multiple_of(2) {
+        graph.cross(&b, &c)
+    } else {
+        graph.cross(&c, &b)
+    };
     graph.sum_of_products(a.into_iter().zip(across))
 }
 

@@ -59,8 +59,14 @@ pub static FAMILY: Family = Family {
              after it or for it; otherwise empty.",
             |call| {
                 let kind = call.text(0);
-                let found = call.shaders.iter().find(|shader| shader.kind.name() == kind.trim_end_matches("source"));
-                one(call.graph.strings.intern(found.map_or("", |shader| &shader.name)))
+                let found = call
+                    .shaders
+                    .iter()
+                    .find(|shader| shader.kind.name() == kind.trim_end_matches("source"));
+                one(call
+                    .graph
+                    .strings
+                    .intern(found.map_or("", |shader| &shader.name)))
             },
         ),
     ],
@@ -69,7 +75,9 @@ pub static FAMILY: Family = Family {
 /// Puts what was found in the last argument, if it fits.
 pub fn answer(call: &mut Call, found: Option<(Type, Values)>) -> Values {
     let is_text = |ty: Type| ty.base == Type::STRING.base;
-    let Some(((ty, values), target)) = found.zip(call.arguments.last_mut()) else { return one(Value::ZERO) };
+    let Some(((ty, values), target)) = found.zip(call.arguments.last_mut()) else {
+        return one(Value::ZERO);
+    };
     let fits = is_text(ty) == is_text(target.ty) && values.len() == target.values.len();
     if fits {
         target.values = values;
@@ -78,12 +86,21 @@ pub fn answer(call: &mut Call, found: Option<(Type, Values)>) -> Values {
 }
 
 fn answer_numbers(call: &mut Call, numbers: &[f32]) -> Values {
-    answer(call, Some((Type::FLOAT, numbers.iter().copied().map(Value::from).collect())))
+    answer(
+        call,
+        Some((
+            Type::FLOAT,
+            numbers.iter().copied().map(Value::from).collect(),
+        )),
+    )
 }
 
 fn ask(call: &mut Call, kind: ShaderKind) -> Values {
     let found = call.messages.get(&(kind, call.text(0).to_string()));
-    answer(call, found.map(|parameter| (parameter.ty, parameter.values.clone())))
+    answer(
+        call,
+        found.map(|parameter| (parameter.ty, parameter.values.clone())),
+    )
 }
 
 fn option(call: &mut Call) -> Values {

@@ -49,7 +49,11 @@ pub static FAMILY: Family = Family {
             "Uniform on 0..1, by the vertex's place at rest and the call: the same in every run and frame. Assigned to \
              a `uniform` variable, it is one value for the whole mesh.",
             |call| {
-                let [x, y, z] = if call.wants_uniform { [Value::ZERO; 3] } else { call.graph.field(Field::P) };
+                let [x, y, z] = if call.wants_uniform {
+                    [Value::ZERO; 3]
+                } else {
+                    call.graph.field(Field::P)
+                };
                 hashes(call, &[x, y, z, call.salt[0]], call.salt[1])
             },
         ),
@@ -63,7 +67,11 @@ pub static FAMILY: Family = Family {
              }
              return sum;",
         ),
-        source("float turbulence(point p; float octaves)", "With a `freq` of 1.", "return turbulence(p, octaves, 1);"),
+        source(
+            "float turbulence(point p; float octaves)",
+            "With a `freq` of 1.",
+            "return turbulence(p, octaves, 1);",
+        ),
         source(
             "float fbm(point p; float octaves, freq)",
             "`turbulence` without the absolute value.",
@@ -74,7 +82,11 @@ pub static FAMILY: Family = Family {
              }
              return sum;",
         ),
-        source("float fbm(point p; float octaves)", "With a `freq` of 1.", "return fbm(p, octaves, 1);"),
+        source(
+            "float fbm(point p; float octaves)",
+            "With a `freq` of 1.",
+            "return fbm(p, octaves, 1);",
+        ),
         native(
             "float simplex(point p)",
             "Simplex noise from the `noise` crate, moved to 0..1. Not vectorised.",
@@ -93,7 +105,9 @@ pub static FAMILY: Family = Family {
             |call| {
                 static WORLEY: LazyLock<LaneFunction> = LazyLock::new(|| {
                     let hasher = PermutationTable::new(0);
-                    from_the_crate(move |p| worley_3d(&hasher, euclidean, ReturnType::Distance, p.into()))
+                    from_the_crate(move |p| {
+                        worley_3d(&hasher, euclidean, ReturnType::Distance, p.into())
+                    })
                 });
                 call.graph.on_each_lane(&WORLEY, &call.values(0))
             },
@@ -102,11 +116,24 @@ pub static FAMILY: Family = Family {
 };
 
 /// Where the components of a triple sample, from the argument.
-const OFFSETS: [[f32; 4]; 3] = [[0.0; 4], [19.34, 7.66, 3.23, 2.77], [5.47, 17.85, 11.04, 13.19]];
+const OFFSETS: [[f32; 4]; 3] = [
+    [0.0; 4],
+    [19.34, 7.66, 3.23, 2.77],
+    [5.47, 17.85, 11.04, 13.19],
+];
 
-fn perlin(call: &mut Call, kernel: &'static Kernel, position: &[Value], periods: &[Value]) -> Values {
+fn perlin(
+    call: &mut Call,
+    kernel: &'static Kernel,
+    position: &[Value],
+    periods: &[Value],
+) -> Values {
     let component = |offsets: &[f32; 4]| {
-        let mut inputs: Values = position.iter().zip(offsets).map(|(&x, &offset)| call.graph.add(x, offset)).collect();
+        let mut inputs: Values = position
+            .iter()
+            .zip(offsets)
+            .map(|(&x, &offset)| call.graph.add(x, offset))
+            .collect();
         inputs.extend_from_slice(periods);
         let value = call.graph.op(kernel, &inputs);
         call.graph.assume(value, Bounds::UNIT);
@@ -118,7 +145,8 @@ fn perlin(call: &mut Call, kernel: &'static Kernel, position: &[Value], periods:
 fn hashes(call: &mut Call, key: &[Value], salt: Value) -> Values {
     let component = |number: usize| {
         let salt = call.graph.add(salt, number as f32 / 4.0);
-        call.graph.op(&HASH, &[key[0], key[1], key[2], key[3], salt])
+        call.graph
+            .op(&HASH, &[key[0], key[1], key[2], key[3], salt])
     };
     (0..call.width).map(component).collect()
 }
@@ -127,6 +155,10 @@ fn hashes(call: &mut Call, key: &[Value], salt: Value) -> Values {
 fn from_the_crate(function: impl Fn([f64; 3]) -> f64 + Send + Sync + 'static) -> LaneFunction {
     LaneFunction::new(1, move |p, result| {
         let p = [p[0], p[1], p[2]].map(f64::from);
-        result[0] = if p.iter().all(|x| x.abs() < 1e9) { (0.5 + 0.5 * function(p)) as f32 } else { f32::NAN };
+        result[0] = if p.iter().all(|x| x.abs() < 1e9) {
+            (0.5 + 0.5 * function(p)) as f32
+        } else {
+            f32::NAN
+        };
     })
 }

@@ -28,15 +28,21 @@ pub static FAMILY: Family = Family {
             "0: nothing is in the way. Of a `gather` statement, only the `else` runs.",
             |call| neutral(call, 0.0),
         ),
-        native("color transmission(...) | color visibility(...)", "White.", |call| neutral(call, 1.0)),
+        native(
+            "color transmission(...) | color visibility(...)",
+            "White.",
+            |call| neutral(call, 1.0),
+        ),
         native(
             "TEXEL shadow(string name; ...)",
             "0: lit. Shadow map files are not read; the key light casts its own shadows.",
             |call| neutral(call, 0.0),
         ),
-        native("normal bump(string name; ...)", "Zero. Use `texture` and `calculatenormal`.", |call| {
-            neutral(call, 0.0)
-        }),
+        native(
+            "normal bump(string name; ...)",
+            "Zero. Use `texture` and `calculatenormal`.",
+            |call| neutral(call, 0.0),
+        ),
         native(
             "float bake(...) | float bake3d(...) | float texture3d(...)",
             "0: nothing is written or read.",
@@ -51,6 +57,9 @@ pub static FAMILY: Family = Family {
 };
 
 fn neutral(call: &mut Call, value: f32) -> Values {
-    call.warn(format!("rumple traces no rays and reads no baked data, so `{}` gives {value:?} here", call.name));
+    call.warn(format!(
+        "rumple traces no rays and reads no baked data, so `{}` gives {value:?} here",
+        call.name
+    ));
     call.filled(value)
 }

@@ -47,7 +47,11 @@ impl Scene {
     /// Takes a point in the space `from` to the space `to`.
     pub fn between(&self, from: &str, to: &str) -> Result<DMat4, String> {
         let (from, to) = (self.to_world(from)?, self.to_world(to)?);
-        Ok(if from == to { DMat4::IDENTITY } else { to.inverse() * from })
+        Ok(if from == to {
+            DMat4::IDENTITY
+        } else {
+            to.inverse() * from
+        })
     }
 
     fn to_world(&self, name: &str) -> Result<DMat4, String> {
@@ -79,10 +83,20 @@ impl Viewpoint {
         let [near, far] = self.clipping.map(f64::from);
         let scale = |x, y, z| DMat4::from_scale(DVec3::new(x, y, z));
         let camera = scale(1.0, 1.0, -1.0) * self.world_to_camera.as_dmat4();
-        let (zoom, depth) = (1.0 / libm::tan(f64::from(self.fov_degrees).to_radians() / 2.0), far / (far - near));
-        let perspective = [[zoom, 0., 0., 0.], [0., zoom, 0., 0.], [0., 0., depth, 1.], [0., 0., -depth * near, 0.]];
+        let (zoom, depth) = (
+            1.0 / libm::tan(f64::from(self.fov_degrees).to_radians() / 2.0),
+            far / (far - near),
+        );
+        let perspective = [
+            [zoom, 0., 0., 0.],
+            [0., zoom, 0., 0.],
+            [0., 0., depth, 1.],
+            [0., 0., -depth * near, 0.],
+        ];
         let screen = DMat4::from_cols_array_2d(&perspective) * camera;
-        let ndc = DMat4::from_translation(DVec3::new(0.5, 0.5, 0.0)) * scale(0.5 * height / width, -0.5, 1.0) * screen;
+        let ndc = DMat4::from_translation(DVec3::new(0.5, 0.5, 0.0))
+            * scale(0.5 * height / width, -0.5, 1.0)
+            * screen;
         match name {
             "camera" | "eye" => Some(camera),
             "screen" => Some(screen),

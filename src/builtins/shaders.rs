@@ -36,10 +36,15 @@ fn file_name(path: &str) -> &str {
 }
 
 pub fn find(name: &str) -> Option<&'static str> {
-    FILES.iter().find(|file| file_name(file.0) == name).map(|file| file.1)
+    FILES
+        .iter()
+        .find(|file| file_name(file.0) == name)
+        .map(|file| file.1)
 }
 
 /// The shaders, without `.sl`.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    FILES.iter().filter_map(|file| file_name(file.0).strip_suffix(".sl"))
+    FILES
+        .iter()
+        .filter_map(|file| file_name(file.0).strip_suffix(".sl"))
 }

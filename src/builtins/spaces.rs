@@ -50,8 +50,14 @@ pub static FAMILY: Family = Family {
             "The distance ahead of the camera: 0 at the near plane, 1 at the far.",
             |call| {
                 let [near, far] = call.scene.viewpoint.clipping;
-                let Some(m) = between(call, "current", "camera") else { return call.filled(0.0) };
-                let ahead = product(call.graph, &[&call.arguments[0].values[..], &[Value::ONE]].concat(), &m)[2];
+                let Some(m) = between(call, "current", "camera") else {
+                    return call.filled(0.0);
+                };
+                let ahead = product(
+                    call.graph,
+                    &[&call.arguments[0].values[..], &[Value::ONE]].concat(),
+                    &m,
+                )[2];
                 let beyond = call.graph.sub(ahead, near);
                 one(call.graph.div(beyond, (far - near).into()))
             },
@@ -60,14 +66,29 @@ pub static FAMILY: Family = Family {
 };
 
 fn between(call: &mut Call, from: &str, to: &str) -> Option<Values> {
-    let matrix = call.scene.between(from, to).map_err(|message| call.fail(message)).ok()?;
-    Some(matrix.as_mat4().to_cols_array().into_iter().map(Value::from).collect())
+    let matrix = call
+        .scene
+        .between(from, to)
+        .map_err(|message| call.fail(message))
+        .ok()?;
+    Some(
+        matrix
+            .as_mat4()
+            .to_cols_array()
+            .into_iter()
+            .map(Value::from)
+            .collect(),
+    )
 }
 
 /// The matrix that all but the last argument describe.
 fn matrix_of(call: &mut Call) -> Option<Values> {
     let target = call.arguments.len() - 2;
-    let from = if target == 0 { "current".into() } else { call.text(0) };
+    let from = if target == 0 {
+        "current".into()
+    } else {
+        call.text(0)
+    };
     if call.arguments[target].ty == Type::STRING {
         return between(call, &from, &call.text(target));
     }
@@ -77,12 +98,23 @@ fn matrix_of(call: &mut Call) -> Option<Values> {
 
 fn transform(call: &mut Call, kind: Base) -> Values {
     let mut row = call.values(call.arguments.len() - 1);
-    let Some(mut m) = matrix_of(call) else { return row };
+    let Some(mut m) = matrix_of(call) else {
+        return row;
+    };
     if kind == Base::Normal {
         m = transposed(&inverse(call.graph, &m));
     }
     let is_point = kind == Base::Point;
     row.push(if is_point { Value::ONE } else { Value::ZERO });
     let moved = product(call.graph, &row, &m);
-    moved[..3].iter().map(|&component| if is_point { call.graph.div(component, moved[3]) } else { component }).collect()
+    moved[..3]
+        .iter()
+        .map(|&component| {
+            if is_point {
+                call.graph.div(component, moved[3])
+            } else {
+                component
+            }
+        })
+        .collect()
 }

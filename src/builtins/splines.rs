@@ -40,16 +40,26 @@ static BASES: [Basis; 6] = [
 
 fn spline(call: &mut Call) -> Values {
     let named = call.arguments[0].ty == Type::STRING;
-    let written = if named { call.text(0) } else { BASES[0].name.into() };
+    let written = if named {
+        call.text(0)
+    } else {
+        BASES[0].name.into()
+    };
     let name = written.trim_start_matches("solve");
-    let Some(basis) = BASES.iter().find(|basis| basis.name.replace('-', "") == name.replace('-', "")) else {
+    let Some(basis) = BASES
+        .iter()
+        .find(|basis| basis.name.replace('-', "") == name.replace('-', ""))
+    else {
         let known = choices(name, BASES.iter().map(|basis| basis.name));
         return call.fail(format!("there is no spline basis \"{written}\"{known}"));
     };
     let (all, width) = (call.flattened(), call.width);
     let (x, knots) = (all[usize::from(named)], &all[usize::from(named) + 1..]);
     if knots.len() < 4 * width {
-        return call.fail(format!("a spline needs at least 4 knots, and this has {}", knots.len() / width));
+        return call.fail(format!(
+            "a spline needs at least 4 knots, and this has {}",
+            knots.len() / width
+        ));
     } else if name.len() < written.len() {
         return if width == 1 {
             one(solve(call.graph, basis, knots, x))
@@ -73,7 +83,8 @@ fn evaluate(graph: &mut Graph, basis: &Basis, knots: &[Value], x: Value) -> Valu
     let t = graph.sub(along, segment);
     basis.weights.iter().fold(Value::ZERO, |higher, weights| {
         let weights = weights.map(|weight| Value::from(f32::from(weight) / basis.divisor));
-        let of_segment = |knots: &&[Value]| graph.sum_of_products(knots.iter().copied().zip(weights));
+        let of_segment =
+            |knots: &&[Value]| graph.sum_of_products(knots.iter().copied().zip(weights));
         let coefficients: Vec<_> = segments.iter().map(of_segment).collect();
         let coefficient = graph.pick(segment, &coefficients);
         graph.sum_of_products([(higher, t), (coefficient, Value::ONE)])

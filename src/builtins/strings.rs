@@ -13,10 +13,16 @@ use crate::limits;
 pub static FAMILY: Family = Family {
     title: "Strings",
     builtins: &[
-        native("string concat(string a...)", "The strings, end to end.", |call| {
-            let joined: String = (0..call.arguments.len()).map(|index| call.text(index).to_string()).collect();
-            made(call, &joined)
-        }),
+        native(
+            "string concat(string a...)",
+            "The strings, end to end.",
+            |call| {
+                let joined: String = (0..call.arguments.len())
+                    .map(|index| call.text(index).to_string())
+                    .collect();
+                made(call, &joined)
+            },
+        ),
         native(
             "string format(string pattern; ...)",
             "The pattern, with a uniform value in place of each `%f`, `%g`, `%e`, `%d`, `%s`, `%p`, `%c` or `%m`. \
@@ -24,9 +30,15 @@ pub static FAMILY: Family = Family {
             |call| {
                 // A result that has been cut is too long by its ellipsis, and so is refused.
                 let (template, values) = Template::of(call, limits::STRING_BYTES);
-                match values.iter().map(|value| value.uniform()).collect::<Option<Vec<_>>>() {
+                match values
+                    .iter()
+                    .map(|value| value.uniform())
+                    .collect::<Option<Vec<_>>>()
+                {
                     Some(numbers) => made(call, &template.fill(&numbers)),
-                    None => call.fail("`format` needs uniform values; `printf` can show varying ones".into()),
+                    None => call.fail(
+                        "`format` needs uniform values; `printf` can show varying ones".into(),
+                    ),
                 }
             },
         ),
@@ -35,7 +47,10 @@ pub static FAMILY: Family = Family {
             "Prints like `format`, to standard output: once if all is uniform, or else at each vertex that comes here.",
             |call| {
                 let (template, values) = Template::of(call, limits::PRINTED_BYTES);
-                call.graph.report(Purpose::Print, Value::ONE, &values, move |numbers| template.fill(numbers));
+                call.graph
+                    .report(Purpose::Print, Value::ONE, &values, move |numbers| {
+                        template.fill(numbers)
+                    });
                 Values::new()
             },
         ),
@@ -44,7 +59,10 @@ pub static FAMILY: Family = Family {
             "1 if the regular expression is found in the subject.",
             |call| match Regex::new(&call.text(0)) {
                 Ok(pattern) => one(f32::from(pattern.is_match(&call.text(1))).into()),
-                Err(cause) => call.fail(format!("\"{}\" is not a regular expression: {cause}", call.text(0))),
+                Err(cause) => call.fail(format!(
+                    "\"{}\" is not a regular expression: {cause}",
+                    call.text(0)
+                )),
             },
         ),
     ],
@@ -52,7 +70,10 @@ pub static FAMILY: Family = Family {
 
 fn made(call: &mut Call, text: &str) -> Values {
     if text.len() > limits::STRING_BYTES {
-        return call.fail(format!("this string is longer than the limit of {} bytes", limits::STRING_BYTES));
+        return call.fail(format!(
+            "this string is longer than the limit of {} bytes",
+            limits::STRING_BYTES
+        ));
     }
     one(call.graph.strings.intern(text))
 }
@@ -75,21 +96,38 @@ static CONVERSION: LazyLock<Option<Regex>> =
 
 impl Template {
     fn of(call: &mut Call, room: usize) -> (Self, Values) {
-        let (mut template, mut values) =
-            (Self { pattern: call.text(0).to_string(), slots: Vec::new(), room }, Values::new());
+        let (mut template, mut values) = (
+            Self {
+                pattern: call.text(0).to_string(),
+                slots: Vec::new(),
+                room,
+            },
+            Values::new(),
+        );
         for argument in &call.arguments[1..] {
             template.slots.push(if argument.ty.base == Base::String {
-                let texts: Vec<_> = argument.values.iter().map(|&value| call.graph.strings.text(value)).collect();
+                let texts: Vec<_> = argument
+                    .values
+                    .iter()
+                    .map(|&value| call.graph.strings.text(value))
+                    .collect();
                 Slot::Text(texts.join(" "))
             } else {
                 values.extend_from_slice(&argument.values);
                 Slot::Numbers(argument.values.len())
             });
         }
-        let conversions = CONVERSION.iter().flat_map(|conversion| conversion.find_iter(&template.pattern));
-        let (wanted, given) = (conversions.filter(|found| found.as_str() != "%%").count(), template.slots.len());
+        let conversions = CONVERSION
+            .iter()
+            .flat_map(|conversion| conversion.find_iter(&template.pattern));
+        let (wanted, given) = (
+            conversions.filter(|found| found.as_str() != "%%").count(),
+            template.slots.len(),
+        );
         if wanted != given {
-            call.warn(format!("the pattern has places for {wanted} values, and {given} are given"));
+            call.warn(format!(
+                "the pattern has places for {wanted} values, and {given} are given"
+            ));
         }
         values.truncate(room);
         (template, values)
@@ -98,30 +136,48 @@ impl Template {
     fn fill(&self, numbers: &[f32]) -> String {
         let (mut slots, mut numbers, mut used) = (self.slots.iter(), numbers.iter(), 0);
         let replacement = |found: &Captures| {
-            let Some(letter) = found.get(4) else { return "%".to_owned() };
+            let Some(letter) = found.get(4) else {
+                return "%".to_owned();
+            };
             let (flags, width) = (&found[1], found[2].parse().unwrap_or(0));
-            let precision = found.get(3).map(|digits| digits.as_str().parse().unwrap_or(0));
+            let precision = found
+                .get(3)
+                .map(|digits| digits.as_str().parse().unwrap_or(0));
             let number = |&value: &f32| {
-                let sign = if value < 0.0 { "-" } else { ["", "+"][usize::from(flags.contains('+'))] };
+                let sign = if value < 0.0 {
+                    "-"
+                } else {
+                    ["", "+"][usize::from(flags.contains('+'))]
+                };
                 let zeros = if flags.contains('0') && !flags.contains('-') {
                     usize::saturating_sub(width, sign.len())
                 } else {
                     0
                 };
                 padded(
-                    format!("{sign}{:0>zeros$}", digits(value.abs(), letter.as_str(), precision.unwrap_or(6))),
+                    format!(
+                        "{sign}{:0>zeros$}",
+                        digits(value.abs(), letter.as_str(), precision.unwrap_or(6))
+                    ),
                     flags,
                     width,
                 )
             };
             let text = match slots.next() {
                 _ if used >= self.room => String::new(),
-                Some(Slot::Text(text)) => {
-                    padded(text.chars().take(precision.unwrap_or(usize::MAX)).collect(), flags, width)
-                }
+                Some(Slot::Text(text)) => padded(
+                    text.chars().take(precision.unwrap_or(usize::MAX)).collect(),
+                    flags,
+                    width,
+                ),
                 Some(&Slot::Numbers(count)) => {
                     let fitting = count.min(1 + self.room / width.max(1));
-                    numbers.by_ref().take(fitting).map(number).collect::<Vec<_>>().join(" ")
+                    numbers
+                        .by_ref()
+                        .take(fitting)
+                        .map(number)
+                        .collect::<Vec<_>>()
+                        .join(" ")
                 }
                 None => found[0].to_owned(),
             };
@@ -141,24 +197,42 @@ impl Template {
 }
 
 fn padded(text: String, flags: &str, width: usize) -> String {
-    if flags.contains('-') { format!("{text:<width$}") } else { format!("{text:>width$}") }
+    if flags.contains('-') {
+        format!("{text:<width$}")
+    } else {
+        format!("{text:>width$}")
+    }
 }
 
 fn digits(value: f32, letter: &str, precision: usize) -> String {
     let scientific = |precision: usize| {
         let text = format!("{value:.precision$e}");
-        text.split_once('e').map(|(mantissa, exponent)| (mantissa.to_owned(), exponent.parse().unwrap_or(0_i32)))
+        text.split_once('e')
+            .map(|(mantissa, exponent)| (mantissa.to_owned(), exponent.parse().unwrap_or(0_i32)))
     };
     let trimmed = |text: &str| {
-        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }.to_owned()
+        if text.contains('.') {
+            text.trim_end_matches('0').trim_end_matches('.')
+        } else {
+            text
+        }
+        .to_owned()
     };
     let significant = precision.max(1) as i32;
-    match (letter, scientific(if letter == "e" { precision } else { precision.saturating_sub(1) })) {
+    match (
+        letter,
+        scientific(if letter == "e" {
+            precision
+        } else {
+            precision.saturating_sub(1)
+        }),
+    ) {
         ("d" | "i", _) => format!("{:.0}", value.trunc()),
         ("e", Some((mantissa, exponent))) => format!("{mantissa}e{exponent:+03}"),
-        ("g", Some((_, exponent))) if (-4..significant).contains(&exponent) => {
-            trimmed(&format!("{value:.*}", (significant - 1 - exponent) as usize))
-        }
+        ("g", Some((_, exponent))) if (-4..significant).contains(&exponent) => trimmed(&format!(
+            "{value:.*}",
+            (significant - 1 - exponent) as usize
+        )),
         ("g", Some((mantissa, exponent))) => format!("{}e{exponent:+03}", trimmed(&mantissa)),
         _ => format!("{value:.precision$}"),
     }

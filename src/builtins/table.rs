@@ -46,12 +46,24 @@ pub struct Table {
 
 pub fn table() -> &'static Table {
     static TABLE: LazyLock<Table> = LazyLock::new(|| {
-        let mut table = Table { entries: Vec::new(), by_name: FxHashMap::default() };
+        let mut table = Table {
+            entries: Vec::new(),
+            by_name: FxHashMap::default(),
+        };
         for builtin in FAMILIES.iter().flat_map(|family| family.builtins) {
             for signature in builtin.signatures.split(" | ") {
                 let name = signature.split([' ', '(']).nth(1).unwrap_or_default();
-                table.by_name.entry(name).or_default().entries.push(BuiltinId(table.entries.len() as u32));
-                table.entries.push(Entry { name, signature, builtin });
+                table
+                    .by_name
+                    .entry(name)
+                    .or_default()
+                    .entries
+                    .push(BuiltinId(table.entries.len() as u32));
+                table.entries.push(Entry {
+                    name,
+                    signature,
+                    builtin,
+                });
             }
         }
         table
@@ -72,10 +84,16 @@ impl Table {
 
 impl Library for Table {
     fn overloads(&self, name: &str) -> &'static [Overload] {
-        let Some(named) = table().by_name.get(name) else { return &[] };
+        let Some(named) = table().by_name.get(name) else {
+            return &[];
+        };
         let of_entry = |&id: &BuiltinId| {
-            let Entry { signature, builtin, .. } = self.entries[id.0 as usize];
-            let generic = GENERICS.into_iter().find(|generic| signature.contains(generic.0));
+            let Entry {
+                signature, builtin, ..
+            } = self.entries[id.0 as usize];
+            let generic = GENERICS
+                .into_iter()
+                .find(|generic| signature.contains(generic.0));
             let (word, types) = generic.unwrap_or(("TYPE", &["float"]));
             types.iter().map(move |ty| Overload {
                 id,
@@ -87,15 +105,31 @@ impl Library for Table {
                 varying: builtin.varying,
             })
         };
-        named.overloads.get_or_init(|| named.entries.iter().flat_map(of_entry).collect())
+        named
+            .overloads
+            .get_or_init(|| named.entries.iter().flat_map(of_entry).collect())
     }
 
     fn forms(&self, name: &str) -> Vec<String> {
-        let entries = self.by_name.get(name).into_iter().flat_map(|named| &named.entries);
-        let written: Vec<_> = entries.map(|id| self.entries[id.0 as usize].signature).collect();
-        let used = GENERICS.into_iter().filter(|generic| written.iter().any(|form| form.contains(generic.0)));
-        let legend = used.map(|(word, types)| format!("where {word} is one of {}", types.join(", ")));
-        written.iter().copied().map(String::from).chain(legend).collect()
+        let entries = self
+            .by_name
+            .get(name)
+            .into_iter()
+            .flat_map(|named| &named.entries);
+        let written: Vec<_> = entries
+            .map(|id| self.entries[id.0 as usize].signature)
+            .collect();
+        let used = GENERICS
+            .into_iter()
+            .filter(|generic| written.iter().any(|form| form.contains(generic.0)));
+        let legend =
+            used.map(|(word, types)| format!("where {word} is one of {}", types.join(", ")));
+        written
+            .iter()
+            .copied()
+            .map(String::from)
+            .chain(legend)
+            .collect()
     }
 
     fn name(&self, id: BuiltinId) -> &'static str {
@@ -125,14 +159,29 @@ mod tests {
              A function or macro of your own with the same name wins over a built-in. In a signature:\n\n",
         );
         for (word, types) in GENERICS {
-            writeln!(page, "- `{word}` is one of `{}`, the same throughout.", types.join("`, `")).unwrap();
+            writeln!(
+                page,
+                "- `{word}` is one of `{}`, the same throughout.",
+                types.join("`, `")
+            )
+            .unwrap();
         }
         page += "- `x...` is one or more arguments like `x`, and a lone `...` is any further arguments.\n";
         for family in FAMILIES {
-            write!(page, "\n## {}\n\n| Function | What it does |\n|---|---|\n", family.title).unwrap();
+            write!(
+                page,
+                "\n## {}\n\n| Function | What it does |\n|---|---|\n",
+                family.title
+            )
+            .unwrap();
             for builtin in family.builtins {
                 let signatures = builtin.signatures.replace(" | ", "`<br>`");
-                writeln!(page, "| `{signatures}` | {} |", builtin.doc.replace('|', "\\|")).unwrap();
+                writeln!(
+                    page,
+                    "| `{signatures}` | {} |",
+                    builtin.doc.replace('|', "\\|")
+                )
+                .unwrap();
             }
         }
         page
@@ -144,24 +193,63 @@ mod tests {
         if std::env::var_os("RUMPLE_BLESS").is_some() {
             std::fs::write(path, reference_page()).unwrap();
         }
-        assert_eq!(std::fs::read_to_string(path).unwrap().replace("\r\n", "\n"), reference_page());
+        assert_eq!(
+            std::fs::read_to_string(path).unwrap().replace("\r\n", "\n"),
+            reference_page()
+        );
     }
 
     #[test]
     fn every_overload_compiles() {
-        for overload in table().names().into_iter().flat_map(|name| table().overloads(name)) {
-            let Signature { name, result, parameters, .. } = &overload.signature;
+        for overload in table()
+            .names()
+            .into_iter()
+            .flat_map(|name| table().overloads(name))
+        {
+            let Signature {
+                name,
+                result,
+                parameters,
+                ..
+            } = &overload.signature;
             let declared = parameters.iter().enumerate().map(|(number, parameter)| {
-                let base = if parameter.ty.is_unknown() { "float" } else { parameter.ty.base.name() };
-                format!("{base} a{number}{};", if parameter.ty.array { "[4]" } else { "" })
+                let base = if parameter.ty.is_unknown() {
+                    "float"
+                } else {
+                    parameter.ty.base.name()
+                };
+                format!(
+                    "{base} a{number}{};",
+                    if parameter.ty.array { "[4]" } else { "" }
+                )
             });
-            let arguments: Vec<_> = (0..parameters.len()).map(|number| format!("a{number}")).collect();
-            let target = if result.base.width() == 0 { String::new() } else { format!("{result} result =") };
-            let text =
-                format!("surface s() {{ {} {target} {name}({}); }}", declared.collect::<String>(), arguments.join(","));
-            let input = Input { name: "test.sl".into(), text, path: None };
-            let diagnostics = compile(&input, &Options::default(), table()).unwrap().diagnostics;
-            assert!(diagnostics.is_empty(), "{}\n{}", overload.signature, diagnostics[0]);
+            let arguments: Vec<_> = (0..parameters.len())
+                .map(|number| format!("a{number}"))
+                .collect();
+            let target = if result.base.width() == 0 {
+                String::new()
+            } else {
+                format!("{result} result =")
+            };
+            let text = format!(
+                "surface s() {{ {} {target} {name}({}); }}",
+                declared.collect::<String>(),
+                arguments.join(",")
+            );
+            let input = Input {
+                name: "test.sl".into(),
+                text,
+                path: None,
+            };
+            let diagnostics = compile(&input, &Options::default(), table())
+                .unwrap()
+                .diagnostics;
+            assert!(
+                diagnostics.is_empty(),
+                "{}\n{}",
+                overload.signature,
+                diagnostics[0]
+            );
         }
     }
 }

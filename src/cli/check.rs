@@ -30,8 +30,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let options = arguments.preprocessor.options();
-    let compiled: Vec<_> =
-        arguments.files.par_iter().map(|file| compile_file(file, &options).map(|done| done.diagnostics)).collect();
+    let compiled: Vec<_> = arguments
+        .files
+        .par_iter()
+        .map(|file| compile_file(file, &options).map(|done| done.diagnostics))
+        .collect();
     let (mut diagnostics, mut unreadable) = (Vec::new(), Vec::new());
     for (file, outcome) in arguments.files.iter().zip(compiled) {
         diagnostics.extend(outcome.unwrap_or_else(|error| {
@@ -42,17 +45,33 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             }]
         }));
     }
-    let count = |severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
+    let count = |severity| {
+        diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == severity)
+            .count()
+    };
     let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
     if arguments.json {
         print_json(&diagnostics);
     } else {
-        diagnostics.iter().for_each(|diagnostic| say(format!("{}\n", diagnostic.styled)));
+        diagnostics
+            .iter()
+            .for_each(|diagnostic| say(format!("{}\n", diagnostic.styled)));
         let files = counted(arguments.files.len(), "file", "files");
-        say(format!("{files}: {}, {}", counted(errors, "error", "errors"), counted(warnings, "warning", "warnings")));
+        say(format!(
+            "{files}: {}, {}",
+            counted(errors, "error", "errors"),
+            counted(warnings, "warning", "warnings")
+        ));
     }
     if !unreadable.is_empty() {
-        return Err(crate::Error::new(format!("{} could not be read", counted(unreadable.len(), "file", "files"))));
+        return Err(crate::Error::new(format!(
+            "{} could not be read",
+            counted(unreadable.len(), "file", "files")
+        )));
     }
-    Ok(Verdict::of(errors == 0 && (warnings == 0 || !arguments.strict)))
+    Ok(Verdict::of(
+        errors == 0 && (warnings == 0 || !arguments.strict),
+    ))
 }

@@ -64,13 +64,19 @@ impl Verdict {
 pub fn main() -> ExitCode {
     let command = Command::parse();
     tidy_up_on_signals();
-    ExitCode::from(match act(command).and_then(|verdict| printed_well().map(|()| verdict)) {
-        Ok(verdict) => u8::from(verdict == Verdict::Failed),
-        Err(error) => {
-            say(error.styled());
-            if error.kind() == ErrorKind::Shader { 1 } else { 2 }
-        }
-    })
+    ExitCode::from(
+        match act(command).and_then(|verdict| printed_well().map(|()| verdict)) {
+            Ok(verdict) => u8::from(verdict == Verdict::Failed),
+            Err(error) => {
+                say(error.styled());
+                if error.kind() == ErrorKind::Shader {
+                    1
+                } else {
+                    2
+                }
+            }
+        },
+    )
 }
 
 /// If a handler cannot be set, the signal still ends the program, and only leaves a hidden draft behind.
@@ -79,14 +85,20 @@ fn tidy_up_on_signals() {
     // `ctrlc` can take this signal too, but only along with the hang-up that `nohup` ignores.
     #[cfg(unix)]
     if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
-        let wait = move || signals.forever().next().inspect(|signal| files::abandon_drafts_and_exit(128 + signal));
+        let wait = move || {
+            signals
+                .forever()
+                .next()
+                .inspect(|signal| files::abandon_drafts_and_exit(128 + signal))
+        };
         let _ = std::thread::Builder::new().spawn(wait);
     }
 }
 
 fn act(command: Command) -> Result<Verdict> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(command.threads.unwrap_or(0).into());
-    pool.build_global().map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
+    pool.build_global()
+        .map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
     let mut text = Vec::new();
     match command.action {
         Action::Run(arguments) => return run::run(&arguments),
@@ -94,7 +106,9 @@ fn act(command: Command) -> Result<Verdict> {
         Action::Info(arguments) => return info::run(&arguments),
         Action::Test(arguments) => return test::run(&arguments),
         Action::Diff(arguments) => return diff::run(&arguments),
-        Action::Completions { shell } => clap_complete::generate(shell, &mut Command::command(), "rumple", &mut text),
+        Action::Completions { shell } => {
+            clap_complete::generate(shell, &mut Command::command(), "rumple", &mut text)
+        }
         Action::Man => manual(&mut text).map_err(|cause| Error::new(cause.to_string()))?,
     }
     print(String::from_utf8_lossy(&text));
@@ -104,11 +118,18 @@ fn act(command: Command) -> Result<Verdict> {
 /// One page, with the options of every subcommand.
 fn manual(out: &mut Vec<u8>) -> std::io::Result<()> {
     clap_mangen::Man::new(Command::command()).render(out)?;
-    for subcommand in Command::command().get_subcommands().filter(|subcommand| subcommand.get_arguments().count() > 0) {
+    for subcommand in Command::command()
+        .get_subcommands()
+        .filter(|subcommand| subcommand.get_arguments().count() > 0)
+    {
         let mut options = Vec::new();
         clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;
         let heading = format!(".SH RUMPLE {} ", subcommand.get_name().to_uppercase());
-        out.extend(String::from_utf8_lossy(&options).replace(".SH ", &heading).bytes());
+        out.extend(
+            String::from_utf8_lossy(&options)
+                .replace(".SH ", &heading)
+                .bytes(),
+        );
     }
     Ok(())
 }

@@ -32,18 +32,34 @@ pub struct Arguments {
 }
 
 fn distance(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|number| (0.0..f32::MAX).contains(number)).ok_or("it must be a number, zero or more")
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..f32::MAX).contains(number))
+        .ok_or("it must be a number, zero or more")
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let Arguments { before, after, output, .. } = arguments;
+    let Arguments {
+        before,
+        after,
+        output,
+        ..
+    } = arguments;
     let session = Session::new(&Silent);
     session.add_inputs([before.clone(), after.clone()]);
     session.protect_inputs(output.clone())?;
-    let tolerance = Tolerance { values: arguments.tolerance, normals: arguments.normal_tolerance, levels: None };
+    let tolerance = Tolerance {
+        values: arguments.tolerance,
+        normals: arguments.normal_tolerance,
+        levels: None,
+    };
     let diff = diff([before, after], tolerance, output.is_some())?;
-    diff.notes.iter().for_each(|note| say(format!("note: {note}")));
-    diff.differences.iter().for_each(|difference| print(format!("{difference}\n")));
+    diff.notes
+        .iter()
+        .for_each(|note| say(format!("note: {note}")));
+    diff.differences
+        .iter()
+        .for_each(|difference| print(format!("{difference}\n")));
     if diff.differences.is_empty() {
         print("no difference\n");
     }

@@ -20,7 +20,10 @@ pub struct Preprocessor {
 
 impl Preprocessor {
     pub fn options(&self) -> Options {
-        Options { include: self.include.clone(), define: self.define.clone() }
+        Options {
+            include: self.include.clone(),
+            define: self.define.clone(),
+        }
     }
 
     pub fn apply(&self, shot: &mut Shot) {
@@ -38,19 +41,30 @@ fn assignment(text: &str) -> Result<Assignment, String> {
 
 fn light(text: &str) -> Result<LightSettings, String> {
     let mut words = text.split_whitespace();
-    let mut light =
-        LightSettings { shader: words.next().ok_or("name a light shader")?.into(), params: Parameters::new() };
-    assign(&mut light.params, &words.map(assignment).collect::<Result<Vec<_>, _>>()?);
+    let mut light = LightSettings {
+        shader: words.next().ok_or("name a light shader")?.into(),
+        params: Parameters::new(),
+    };
+    assign(
+        &mut light.params,
+        &words.map(assignment).collect::<Result<Vec<_>, _>>()?,
+    );
     Ok(light)
 }
 
 /// A lone number is that frame, not a count.
 fn part(text: &str) -> Result<Frames, String> {
-    if text.contains("..") { text.parse() } else { format!("{text}..{text}").parse() }
+    if text.contains("..") {
+        text.parse()
+    } else {
+        format!("{text}..{text}").parse()
+    }
 }
 
 fn assign(parameters: &mut Parameters, assignments: &[Assignment]) {
-    assignments.iter().for_each(|(name, value)| Shot::set(parameters, name, value.as_str()));
+    assignments
+        .iter()
+        .for_each(|(name, value)| Shot::set(parameters, name, value.as_str()));
 }
 
 #[derive(Args)]
@@ -85,7 +99,12 @@ pub struct ShotFlags {
     #[arg(long, value_name = "N", conflicts_with = "edge", help_heading = "Mesh")]
     dice: Option<u32>,
     /// Dice until no edge is longer, before displacement
-    #[arg(long, value_name = "LENGTH", allow_negative_numbers = true, help_heading = "Mesh")]
+    #[arg(
+        long,
+        value_name = "LENGTH",
+        allow_negative_numbers = true,
+        help_heading = "Mesh"
+    )]
     edge: Option<f32>,
     /// Dice the Catmull-Clark limit surface
     #[arg(long, help_heading = "Mesh")]
@@ -104,7 +123,12 @@ pub struct ShotFlags {
     max_vertices: Option<u64>,
 
     /// The `time` of frame 1, in seconds [default: 0]
-    #[arg(long, value_name = "T", allow_negative_numbers = true, help_heading = "Animation")]
+    #[arg(
+        long,
+        value_name = "T",
+        allow_negative_numbers = true,
+        help_heading = "Animation"
+    )]
     time: Option<f64>,
     /// Frames 1 to N, or A to B
     #[arg(long, value_name = "N|A..B", help_heading = "Animation")]
@@ -148,19 +172,39 @@ pub struct ShotFlags {
     micropolygon: Option<f32>,
 
     /// Where the camera is [default: where it frames the mesh]
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "Camera")]
+    #[arg(
+        long,
+        value_name = "X,Y,Z",
+        allow_hyphen_values = true,
+        help_heading = "Camera"
+    )]
     eye: Option<Track>,
     /// What it looks at
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "Camera")]
+    #[arg(
+        long,
+        value_name = "X,Y,Z",
+        allow_hyphen_values = true,
+        help_heading = "Camera"
+    )]
     target: Option<Track>,
     /// [default: 0,1,0]
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "Camera")]
+    #[arg(
+        long,
+        value_name = "X,Y,Z",
+        allow_hyphen_values = true,
+        help_heading = "Camera"
+    )]
     up: Option<Track>,
     /// From the bottom of the picture to its top [default: 35]
     #[arg(long, value_name = "DEGREES", help_heading = "Camera")]
     fov: Option<Track>,
     /// With no --eye: degrees round the mesh from +Z, and above it [default: 25,28]
-    #[arg(long, value_name = "ROUND,ABOVE", allow_hyphen_values = true, help_heading = "Camera")]
+    #[arg(
+        long,
+        value_name = "ROUND,ABOVE",
+        allow_hyphen_values = true,
+        help_heading = "Camera"
+    )]
     orbit: Option<Track>,
     /// Magnify the view
     #[arg(long, value_name = "FACTOR", help_heading = "Camera")]

@@ -65,7 +65,10 @@ fn once(arguments: &Arguments) -> (Result<()>, Vec<PathBuf>) {
 fn described(arguments: &Arguments) -> Result<Shot> {
     let mut shot = match &*files::extension(&arguments.subject) {
         "toml" => Shot::read(&arguments.subject)?,
-        _ => Shot { shader: Some(arguments.subject.clone()), ..Shot::default() },
+        _ => Shot {
+            shader: Some(arguments.subject.clone()),
+            ..Shot::default()
+        },
     };
     shot.mesh = arguments.mesh.clone().unwrap_or(shot.mesh);
     arguments.flags.apply(&mut shot);
@@ -81,7 +84,9 @@ fn summarize(report: &Report, started: Instant) {
     let dicing = match report.dicing {
         Some(DicingReport::Dice(rate)) => format!(", at --dice {rate}"),
         Some(DicingReport::Edge(length)) => format!(", at --edge {}", rounded(length)),
-        Some(DicingReport::Micropolygon(pixels)) => format!(", diced for the camera at {} px", rounded(pixels)),
+        Some(DicingReport::Micropolygon(pixels)) => {
+            format!(", diced for the camera at {} px", rounded(pixels))
+        }
         None => String::new(),
     };
     say(format!(
@@ -104,14 +109,27 @@ fn summarize(report: &Report, started: Instant) {
         let total: f64 = profile.0.iter().map(|line| line.seconds).sum();
         say("\n share        ms  line");
         for line in profile.0.iter().take(PROFILED_LINES) {
-            let (share, text) = (100.0 * line.seconds / total, line.text.chars().take(80).collect::<String>());
-            say(format!("{share:5.1}% {:9.2}  {}:{}  {text}", line.seconds * 1e3, line.file, line.line));
+            let (share, text) = (
+                100.0 * line.seconds / total,
+                line.text.chars().take(80).collect::<String>(),
+            );
+            say(format!(
+                "{share:5.1}% {:9.2}  {}:{}  {text}",
+                line.seconds * 1e3,
+                line.file,
+                line.line
+            ));
         }
         say("");
     }
     let written = match &report.outputs[..] {
-        [first, others @ ..] if others.len() > 3 => format!("{first} and {} more files", others.len()),
+        [first, others @ ..] if others.len() > 3 => {
+            format!("{first} and {} more files", others.len())
+        }
         few => few.join(", "),
     };
-    say(format!("wrote {written} in {:.2} s", started.elapsed().as_secs_f64()));
+    say(format!(
+        "wrote {written} in {:.2} s",
+        started.elapsed().as_secs_f64()
+    ));
 }

@@ -25,7 +25,8 @@ pub fn print(text: impl Display) {
     if let Err(cause) = write!(out, "{text}").and_then(|()| out.flush())
         && cause.kind() != ErrorKind::BrokenPipe
     {
-        PRINT_FAILURE.get_or_init(|| Error::new(format!("cannot write to standard output: {cause}")));
+        PRINT_FAILURE
+            .get_or_init(|| Error::new(format!("cannot write to standard output: {cause}")));
     }
 }
 
@@ -49,11 +50,19 @@ const BAR_STEPS: u64 = 10_000;
 
 impl Terminal {
     pub fn new(names_frames: bool) -> Self {
-        Self { bar: ProgressBar::new(BAR_STEPS), started: Instant::now(), names_frames }
+        Self {
+            bar: ProgressBar::new(BAR_STEPS),
+            started: Instant::now(),
+            names_frames,
+        }
     }
 
     fn above_the_bar(&self, show: impl FnOnce()) {
-        if self.bar.position() > 0 { self.bar.suspend(show) } else { show() }
+        if self.bar.position() > 0 {
+            self.bar.suspend(show)
+        } else {
+            show()
+        }
     }
 }
 
@@ -74,9 +83,10 @@ impl Listener for Terminal {
 
     fn progress(&self, done: f64) {
         if self.started.elapsed() > Duration::from_millis(500) {
-            if let (0, Ok(style)) =
-                (self.bar.position(), ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left"))
-            {
+            if let (0, Ok(style)) = (
+                self.bar.position(),
+                ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left"),
+            ) {
                 self.bar.set_style(style);
             }
             self.bar.set_position((done * BAR_STEPS as f64) as u64);
@@ -87,7 +97,12 @@ impl Listener for Terminal {
         if self.names_frames && report.folded + report.non_finite > 0 {
             let folded = counted(report.folded, "folded micropolygon", "folded micropolygons");
             let lost = counted(report.non_finite, "vertex", "vertices");
-            self.above_the_bar(|| say(format!("frame {}: {folded}, {lost} not finite", report.frame)));
+            self.above_the_bar(|| {
+                say(format!(
+                    "frame {}: {folded}, {lost} not finite",
+                    report.frame
+                ))
+            });
         }
     }
 }

@@ -44,22 +44,43 @@ Examples:
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let started = Instant::now();
     let mut reports = arguments.html.iter().chain(&arguments.junit);
-    if let Some(path) = reports.find(|path| ["toml", "sl", "h", "ref"].contains(&&*files::extension(path))) {
-        return Err(Error::in_file(path, "this is the name of a test's file, so no report is written to it"));
+    if let Some(path) =
+        reports.find(|path| ["toml", "sl", "h", "ref"].contains(&&*files::extension(path)))
+    {
+        return Err(Error::in_file(
+            path,
+            "this is the name of a test's file, so no report is written to it",
+        ));
     }
     let Suite { mut tests, notes } = Suite::find(&arguments.paths)?;
     let found = tests.len();
-    tests.retain(|test| arguments.filter.is_empty() || arguments.filter.iter().any(|text| test.name.contains(text)));
-    tests.iter_mut().flat_map(|test| &mut test.shot).for_each(|shot| arguments.preprocessor.apply(shot));
+    tests.retain(|test| {
+        arguments.filter.is_empty() || arguments.filter.iter().any(|text| test.name.contains(text))
+    });
+    tests
+        .iter_mut()
+        .flat_map(|test| &mut test.shot)
+        .for_each(|shot| arguments.preprocessor.apply(shot));
     let run = |test: &Test| {
         let outcome = test.run(arguments.update);
-        print(format!("test {} ... {}\n", outcome.name, colored(outcome.status)));
+        print(format!(
+            "test {} ... {}\n",
+            outcome.name,
+            colored(outcome.status)
+        ));
         outcome
     };
     let outcomes: Vec<_> = tests.par_iter().with_max_len(1).map(run).collect();
     explain(&outcomes);
-    notes.iter().for_each(|note| say(format!("\x1b[1;33mnote\x1b[0m: {note}")));
-    let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
+    notes
+        .iter()
+        .for_each(|note| say(format!("\x1b[1;33mnote\x1b[0m: {note}")));
+    let count = |status| {
+        outcomes
+            .iter()
+            .filter(|outcome| outcome.status == status)
+            .count()
+    };
     if count(Status::Skipped) == outcomes.len() {
         return Err(Error::new(match found - tests.len() {
             0 => "found no tests: no shot file, and no displacement or surface shader".into(),
@@ -73,14 +94,20 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     // A report from an earlier run is not left to tell of failures that are gone.
     let default = Path::new("rumple-report.html");
-    let is_wanted = default.exists() || outcomes.iter().any(|outcome| !outcome.illustrations.is_empty());
+    let is_wanted = default.exists()
+        || outcomes
+            .iter()
+            .any(|outcome| !outcome.illustrations.is_empty());
     if let Some(path) = arguments.html.as_deref().or(is_wanted.then_some(default)) {
         write_html(path, &outcomes)?;
         say(format!("wrote {}", path.display()));
     }
     match count(Status::Broken) {
         0 => Ok(Verdict::of(passed)),
-        broken => Err(Error::new(format!("{} could not be run", counted(broken, "test", "tests")))),
+        broken => Err(Error::new(format!(
+            "{} could not be run",
+            counted(broken, "test", "tests")
+        ))),
     }
 }
 
@@ -94,25 +121,48 @@ fn colored(status: Status) -> String {
 }
 
 fn explain(outcomes: &[Outcome]) {
-    for Outcome { name, status, messages, .. } in outcomes {
+    for Outcome {
+        name,
+        status,
+        messages,
+        ..
+    } in outcomes
+    {
         match status {
             Status::Passed | Status::Skipped => {}
             Status::Recorded => say(messages.join("\n")),
-            _ => say(format!("\n\x1b[1m---- {name} ----\x1b[0m\n{}", messages.join("\n"))),
+            _ => say(format!(
+                "\n\x1b[1m---- {name} ----\x1b[0m\n{}",
+                messages.join("\n")
+            )),
         }
     }
 }
 
 fn summarize(outcomes: &[Outcome], filtered_out: usize, passed: bool, started: Instant) {
-    let count = |wanted: &[Status]| outcomes.iter().filter(|outcome| wanted.contains(&outcome.status)).count();
-    let rare = [Status::Recorded, Status::Updated, Status::Skipped].map(|status| (count(&[status]), status.word()));
-    let rare = rare.into_iter().chain([(filtered_out, "filtered out")]).filter(|tally| tally.0 > 0);
+    let count = |wanted: &[Status]| {
+        outcomes
+            .iter()
+            .filter(|outcome| wanted.contains(&outcome.status))
+            .count()
+    };
+    let rare = [Status::Recorded, Status::Updated, Status::Skipped]
+        .map(|status| (count(&[status]), status.word()));
+    let rare = rare
+        .into_iter()
+        .chain([(filtered_out, "filtered out")])
+        .filter(|tally| tally.0 > 0);
     print(format!(
         "\ntest result: {}. {} passed; {} failed{}; in {:.2} s\n",
-        colored(if passed { Status::Passed } else { Status::Failed }),
+        colored(if passed {
+            Status::Passed
+        } else {
+            Status::Failed
+        }),
         count(&[Status::Passed]),
         count(&[Status::Failed, Status::Broken]),
-        rare.map(|(count, word)| format!("; {count} {word}")).collect::<String>(),
+        rare.map(|(count, word)| format!("; {count} {word}"))
+            .collect::<String>(),
         started.elapsed().as_secs_f64(),
     ));
 }

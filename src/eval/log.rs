@@ -18,14 +18,25 @@ pub struct Finding {
 
 impl Finding {
     pub fn at(site: Site, message: String, registers: &Registers, lane: usize) -> Self {
-        let position = Vec3::from_array([0, 1, 2].map(|axis| registers.lanes(Field::P.register(axis))[lane]));
-        Self { site, message, position }
+        let position =
+            Vec3::from_array([0, 1, 2].map(|axis| registers.lanes(Field::P.register(axis))[lane]));
+        Self {
+            site,
+            message,
+            position,
+        }
     }
 
     pub fn diagnostic(&self, severity: Severity, sources: &Sources) -> Diagnostic {
         let Vec3 { x, y, z } = self.position;
-        let problem = Problem { severity, ..Problem::error(self.site.span, self.message.clone()) };
-        Diagnostic::new(&problem.help(format!("first seen at the vertex ({x}, {y}, {z})")), sources)
+        let problem = Problem {
+            severity,
+            ..Problem::error(self.site.span, self.message.clone())
+        };
+        Diagnostic::new(
+            &problem.help(format!("first seen at the vertex ({x}, {y}, {z})")),
+            sources,
+        )
     }
 }
 
@@ -48,26 +59,45 @@ pub struct Messages {
 }
 
 impl Messages {
-    pub(super) fn add<'a>(&mut self, logs: &[Log], plan: &Plan, sources: impl Fn(Site) -> &'a Sources) {
-        let non_finite = logs.iter().filter_map(|log| log.non_finite.as_ref()).min_by_key(|found| found.1);
+    pub(super) fn add<'a>(
+        &mut self,
+        logs: &[Log],
+        plan: &Plan,
+        sources: impl Fn(Site) -> &'a Sources,
+    ) {
+        let non_finite = logs
+            .iter()
+            .filter_map(|log| log.non_finite.as_ref())
+            .min_by_key(|found| found.1);
         let mut findings: Vec<_> = logs.iter().flat_map(|log| &log.warnings).collect();
         findings.sort_by_key(|finding| finding.site);
         findings.dedup_by_key(|finding| finding.site);
-        for finding in findings.into_iter().take(limits::WARNINGS).chain(non_finite.map(|found| &found.0)) {
-            self.diagnostics.push(finding.diagnostic(Severity::Warning, sources(finding.site)));
+        for finding in findings
+            .into_iter()
+            .take(limits::WARNINGS)
+            .chain(non_finite.map(|found| &found.0))
+        {
+            self.diagnostics
+                .push(finding.diagnostic(Severity::Warning, sources(finding.site)));
         }
         let lines = logs.iter().flat_map(|log| {
             log.printed.iter().scan(0, |used, &number| {
                 let report = &plan.reports[number as usize];
                 *used += report.values.len();
-                Some((report.wording)(&log.printed_values[*used - report.values.len()..*used]))
+                Some((report.wording)(
+                    &log.printed_values[*used - report.values.len()..*used],
+                ))
             })
         });
         self.printed.extend(lines.take(limits::PRINTED_LINES + 1));
         if self.printed.len() > limits::PRINTED_LINES {
             self.printed.truncate(limits::PRINTED_LINES);
-            let message = format!("`printf` shows only its first {} lines in a frame", limits::PRINTED_LINES);
-            self.diagnostics.push(Diagnostic::unplaced(Severity::Note, message));
+            let message = format!(
+                "`printf` shows only its first {} lines in a frame",
+                limits::PRINTED_LINES
+            );
+            self.diagnostics
+                .push(Diagnostic::unplaced(Severity::Note, message));
         }
     }
 }

@@ -40,8 +40,10 @@ impl Observer for Unobserved {
 }
 
 fn on_each_lane(function: &LaneFunction, operate: &Operate, registers: &mut Registers) {
-    let mut inputs: SmallVec<[[f32; LANES]; 8]> = SmallVec::from_elem([0.0; LANES], operate.inputs.len());
-    let mut outputs: SmallVec<[[f32; LANES]; 4]> = SmallVec::from_elem([0.0; LANES], operate.outputs.len());
+    let mut inputs: SmallVec<[[f32; LANES]; 8]> =
+        SmallVec::from_elem([0.0; LANES], operate.inputs.len());
+    let mut outputs: SmallVec<[[f32; LANES]; 4]> =
+        SmallVec::from_elem([0.0; LANES], operate.outputs.len());
     for block in 0..registers.window().len() / LANES {
         for (input, &operand) in inputs.iter_mut().zip(&operate.inputs) {
             *input = *registers.block(operand, block);
@@ -71,7 +73,14 @@ impl<'a, O: Observer> Machine<'a, O> {
         observer: &'a mut O,
         max_iterations: u64,
     ) -> Result<Log, Finding> {
-        let mut machine = Self { plan, registers, observer, max_iterations, rounds: None, log: Log::default() };
+        let mut machine = Self {
+            plan,
+            registers,
+            observer,
+            max_iterations,
+            rounds: None,
+            log: Log::default(),
+        };
         machine.block(&plan.instructions)?;
         Ok(machine.log)
     }
@@ -80,9 +89,13 @@ impl<'a, O: Observer> Machine<'a, O> {
         for instruction in instructions {
             match instruction {
                 Instruction::Operate(operate) => self.observer.operate(operate, self.registers),
-                Instruction::Guard { condition, body, .. } if self.registers.any(*condition) => self.block(body)?,
+                Instruction::Guard {
+                    condition, body, ..
+                } if self.registers.any(*condition) => self.block(body)?,
                 Instruction::Guard { results, .. } => {
-                    results.iter().for_each(|&result| self.registers.lanes_mut(result).fill(0.0));
+                    results
+                        .iter()
+                        .for_each(|&result| self.registers.lanes_mut(result).fill(0.0));
                 }
                 Instruction::Loop(repeated) => self.repeat(repeated)?,
                 Instruction::Report(number) => self.report(*number)?,
@@ -96,7 +109,8 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn in_strips(&mut self, body: &[Instruction]) -> Result<(), Finding> {
         let whole = self.registers.window();
         let outcome = whole.clone().step_by(STRIP).try_for_each(|start| {
-            self.registers.set_window(start..whole.end.min(start + STRIP));
+            self.registers
+                .set_window(start..whole.end.min(start + STRIP));
             self.block(body)
         });
         self.registers.set_window(whole);
@@ -123,13 +137,15 @@ impl<'a, O: Observer> Machine<'a, O> {
                 if *real_rounds >= self.max_iterations {
                     let lane = self.real_lanes([repeated.real; 2]).next().unwrap_or(0);
                     let limit = self.max_iterations;
-                    let message =
-                        format!("this loop is past the limit of {limit} rounds, which `--max-iterations` sets");
+                    let message = format!(
+                        "this loop is past the limit of {limit} rounds, which `--max-iterations` sets"
+                    );
                     return Err(self.finding(repeated.site, message, lane));
                 }
             } else {
                 *other_rounds += u64::from(self.registers.any(repeated.wanted));
-                again = *other_rounds < ROUNDS_FOR_NEIGHBOURS && self.registers.any(repeated.wanted);
+                again =
+                    *other_rounds < ROUNDS_FOR_NEIGHBOURS && self.registers.any(repeated.wanted);
             }
             self.carry(repeated, 1);
         }
@@ -139,7 +155,11 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn real_lanes(&self, conditions: [Operand; 2]) -> impl Iterator<Item = usize> + use<'_, 'a, O> {
         let real = self.registers.lanes(Field::Real.register(0));
-        let holds = move |lane: usize| conditions.iter().all(|&condition| self.registers.get(condition, lane) != 0.0);
+        let holds = move |lane: usize| {
+            conditions
+                .iter()
+                .all(|&condition| self.registers.get(condition, lane) != 0.0)
+        };
         (0..real.len()).filter(move |&lane| real[lane] != 0.0 && holds(lane))
     }
 
@@ -149,21 +169,38 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn report(&mut self, number: usize) -> Result<(), Finding> {
         let report = &self.plan.reports[number];
-        let known =
-            report.purpose == Purpose::Warning && self.log.warnings.iter().any(|found| found.site == report.site);
+        let known = report.purpose == Purpose::Warning
+            && self
+                .log
+                .warnings
+                .iter()
+                .any(|found| found.site == report.site);
         if known || !self.registers.any(report.condition) || !self.registers.any(report.mask) {
             return Ok(());
         }
         let registers = &*self.registers;
-        let values = |lane: usize| report.values.iter().map(move |&value| registers.get(value, lane));
+        let values = |lane: usize| {
+            report
+                .values
+                .iter()
+                .map(move |&value| registers.get(value, lane))
+        };
         let mut lanes = self.real_lanes([report.condition, report.mask]);
         if report.purpose == Purpose::Print {
-            let lanes: Vec<_> = lanes.take(limits::PRINTED_LINES + 1 - self.log.printed.len()).collect();
+            let lanes: Vec<_> = lanes
+                .take(limits::PRINTED_LINES + 1 - self.log.printed.len())
+                .collect();
             self.log.printed.extend(lanes.iter().map(|_| number as u32));
-            self.log.printed_values.extend(lanes.into_iter().flat_map(values));
+            self.log
+                .printed_values
+                .extend(lanes.into_iter().flat_map(values));
         } else if let Some(lane) = lanes.next() {
             drop(lanes);
-            let finding = self.finding(report.site, (report.wording)(&values(lane).collect::<Vec<_>>()), lane);
+            let finding = self.finding(
+                report.site,
+                (report.wording)(&values(lane).collect::<Vec<_>>()),
+                lane,
+            );
             if report.purpose == Purpose::Error {
                 return Err(finding);
             }

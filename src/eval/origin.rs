@@ -23,7 +23,10 @@ pub struct Tracer {
 
 impl Tracer {
     pub fn new(lane: usize, register_count: usize) -> Self {
-        Self { lane, origins: vec![None; register_count] }
+        Self {
+            lane,
+            origins: vec![None; register_count],
+        }
     }
 
     pub fn origin(&self, operand: Operand) -> Option<Origin> {
@@ -38,13 +41,21 @@ impl Observer for Tracer {
     fn operate(&mut self, operate: &Operate, registers: &mut Registers) {
         let mut sources = &operate.inputs[..];
         if operate.operation.kernel() == Some(&SELECT) {
-            sources = if registers.get(sources[0], self.lane) == 0.0 { &sources[2..] } else { &sources[1..2] };
+            sources = if registers.get(sources[0], self.lane) == 0.0 {
+                &sources[2..]
+            } else {
+                &sources[1..2]
+            };
         }
         let inherited = sources.iter().find_map(|&source| self.origin(source));
         Unobserved.operate(operate, registers);
         for &output in &operate.outputs {
             let value = registers.lanes(output)[self.lane];
-            let own = Origin { site: operate.site, value, from_neighbour: operate.operation.reads_neighbours() };
+            let own = Origin {
+                site: operate.site,
+                value,
+                from_neighbour: operate.operation.reads_neighbours(),
+            };
             self.origins[output.index()] = (!value.is_finite()).then(|| inherited.unwrap_or(own));
         }
     }

@@ -16,7 +16,10 @@ pub struct Timer(BTreeMap<Site, Duration>);
 
 impl Timer {
     pub fn add(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(site, time)| *self.0.entry(site).or_default() += time);
+        other
+            .0
+            .into_iter()
+            .for_each(|(site, time)| *self.0.entry(site).or_default() += time);
     }
 }
 
@@ -57,7 +60,11 @@ impl Profile {
 
     pub fn extend(&mut self, costs: impl IntoIterator<Item = LineCost>) {
         for cost in costs {
-            match self.0.iter_mut().find(|known| known.line == cost.line && known.file == cost.file) {
+            match self
+                .0
+                .iter_mut()
+                .find(|known| known.line == cost.line && known.file == cost.file)
+            {
                 Some(known) => known.seconds += cost.seconds,
                 None => self.0.push(cost),
             }

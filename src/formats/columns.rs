@@ -5,12 +5,24 @@ use glam::{Vec2, Vec3};
 use super::reading::{Parsed, colors_from_srgb};
 use crate::geometry::{Attribute, AttributeKind, CornerValues, Polygons};
 
-const POSITIONS: &[[&str; 3]] =
-    &[["x", "y", "z"], ["px", "py", "pz"], ["posx", "posy", "posz"], ["positionx", "positiony", "positionz"]];
+const POSITIONS: &[[&str; 3]] = &[
+    ["x", "y", "z"],
+    ["px", "py", "pz"],
+    ["posx", "posy", "posz"],
+    ["positionx", "positiony", "positionz"],
+];
 const NORMALS: &[[&str; 3]] = &[["nx", "ny", "nz"], ["normalx", "normaly", "normalz"]];
-const TEXTURE_COORDINATES: &[[&str; 2]] = &[["s", "t"], ["u", "v"], ["textureu", "texturev"], ["textures", "texturet"]];
-const COLORS: &[[&str; 3]] =
-    &[["red", "green", "blue"], ["r", "g", "b"], ["diffusered", "diffusegreen", "diffuseblue"]];
+const TEXTURE_COORDINATES: &[[&str; 2]] = &[
+    ["s", "t"],
+    ["u", "v"],
+    ["textureu", "texturev"],
+    ["textures", "texturet"],
+];
+const COLORS: &[[&str; 3]] = &[
+    ["red", "green", "blue"],
+    ["r", "g", "b"],
+    ["diffusered", "diffusegreen", "diffuseblue"],
+];
 
 pub struct Column {
     pub name: String,
@@ -20,13 +32,22 @@ pub struct Column {
 
 /// A heading without its letter case, its punctuation or a unit in brackets: `P.x (m)` is `px`.
 fn key(name: &str) -> String {
-    let name = name.split_once(" (").or(name.split_once(" [")).map_or(name, |(name, _unit)| name);
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let name = name
+        .split_once(" (")
+        .or(name.split_once(" ["))
+        .map_or(name, |(name, _unit)| name);
+    name.chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 fn find<const N: usize>(keys: &[String], spellings: &[[&str; N]]) -> Option<[usize; N]> {
     spellings.iter().find_map(|names| {
-        let found: Vec<_> = names.iter().filter_map(|name| keys.iter().position(|key| key == name)).collect();
+        let found: Vec<_> = names
+            .iter()
+            .filter_map(|name| keys.iter().position(|key| key == name))
+            .collect();
         found.try_into().ok()
     })
 }
@@ -39,14 +60,17 @@ pub fn position_columns<'a>(names: impl Iterator<Item = &'a str>) -> Option<[usi
 /// Whether a column is a normal, a texture coordinate or a position, and so must hold numbers.
 pub fn is_geometry(name: &str) -> bool {
     let key = key(name);
-    [POSITIONS[0], POSITIONS[1], NORMALS[0], NORMALS[1]].as_flattened().contains(&key.as_str())
+    [POSITIONS[0], POSITIONS[1], NORMALS[0], NORMALS[1]]
+        .as_flattened()
+        .contains(&key.as_str())
         || TEXTURE_COORDINATES[0].contains(&key.as_str())
 }
 
 /// Removes the columns, and gives their values row by row.
 fn take<const N: usize>(columns: &mut Vec<Column>, mut indices: [usize; N]) -> Vec<[f32; N]> {
-    let rows =
-        (0..columns[indices[0]].values.len()).map(|row| indices.map(|index| columns[index].values[row])).collect();
+    let rows = (0..columns[indices[0]].values.len())
+        .map(|row| indices.map(|index| columns[index].values[row]))
+        .collect();
     indices.sort_unstable();
     for index in indices.into_iter().rev() {
         columns.remove(index);
@@ -54,30 +78,59 @@ fn take<const N: usize>(columns: &mut Vec<Column>, mut indices: [usize; N]) -> V
     rows
 }
 
-fn take_known<const N: usize>(columns: &mut Vec<Column>, spellings: &[[&str; N]]) -> Option<Vec<[f32; N]>> {
-    let indices = find(&columns.iter().map(|column| key(&column.name)).collect::<Vec<_>>(), spellings)?;
+fn take_known<const N: usize>(
+    columns: &mut Vec<Column>,
+    spellings: &[[&str; N]],
+) -> Option<Vec<[f32; N]>> {
+    let indices = find(
+        &columns
+            .iter()
+            .map(|column| key(&column.name))
+            .collect::<Vec<_>>(),
+        spellings,
+    )?;
     Some(take(columns, indices))
 }
 
 /// Removes the first column, with its fellows if it starts a triple such as `name.x` or a colour such as `name_r`.
 fn take_attribute(columns: &mut Vec<Column>) -> Attribute {
     let first = &columns[0].name;
-    for (kind, letters) in [(AttributeKind::Triple, ["x", "y", "z"]), (AttributeKind::Color, ["r", "g", "b"])] {
-        let Some((stem, _)) = first.rsplit_once(['.', '_']).filter(|(stem, _)| !stem.is_empty()) else { break };
+    for (kind, letters) in [
+        (AttributeKind::Triple, ["x", "y", "z"]),
+        (AttributeKind::Color, ["r", "g", "b"]),
+    ] {
+        let Some((stem, _)) = first
+            .rsplit_once(['.', '_'])
+            .filter(|(stem, _)| !stem.is_empty())
+        else {
+            break;
+        };
         let prefix = &first[..=stem.len()];
         let with = |letter: &str| {
-            let is_it =
-                |column: &Column| column.name.strip_prefix(prefix).is_some_and(|end| end.eq_ignore_ascii_case(letter));
+            let is_it = |column: &Column| {
+                column
+                    .name
+                    .strip_prefix(prefix)
+                    .is_some_and(|end| end.eq_ignore_ascii_case(letter))
+            };
             columns.iter().position(is_it)
         };
         if let [Some(a), Some(b), Some(c)] = letters.map(with)
             && [a, b, c].contains(&0)
         {
-            return Attribute { name: stem.to_owned(), kind, values: take(columns, [a, b, c]).into_flattened() };
+            return Attribute {
+                name: stem.to_owned(),
+                kind,
+                values: take(columns, [a, b, c]).into_flattened(),
+            };
         }
     }
     let Column { name, values } = columns.remove(0);
-    Attribute { name, kind: AttributeKind::Float, values }
+    Attribute {
+        name,
+        kind: AttributeKind::Float,
+        values,
+    }
 }
 
 /// Fills in everything but the faces.
@@ -90,7 +143,9 @@ pub fn read_vertices(mut columns: Vec<Column>, polygons: &mut Polygons) -> Parse
     if let Some(st) = take_known(&mut columns, TEXTURE_COORDINATES) {
         polygons.st = CornerValues::ByPosition(st.into_iter().map(Vec2::from).collect());
     }
-    polygons.attributes.extend(take_known(&mut columns, COLORS).map(|rows| colors_from_srgb(rows.into_flattened())));
+    polygons.attributes.extend(
+        take_known(&mut columns, COLORS).map(|rows| colors_from_srgb(rows.into_flattened())),
+    );
     while !columns.is_empty() {
         polygons.attributes.push(take_attribute(&mut columns));
     }

@@ -3,7 +3,10 @@
 use std::io::{self, Cursor};
 
 use exr::meta::MetaData;
-use exr::prelude::{self as openexr, Encoding, Image, ReadChannels, ReadLayers, SpecificChannels, Vec2, WritableImage};
+use exr::prelude::{
+    self as openexr, Encoding, Image, ReadChannels, ReadLayers, SpecificChannels, Vec2,
+    WritableImage,
+};
 
 use super::texels::{Decoded, Texels, check_size};
 use super::writing::Output;
@@ -12,36 +15,76 @@ use crate::render::Picture;
 
 pub fn write(out: &mut Output, picture: &Picture) -> io::Result<()> {
     let size = (picture.width as usize, picture.height as usize);
-    let pixel = |Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(picture.pixels[y * size.0 + x]);
-    let encoding = Encoding { compression: openexr::Compression::PIZ, ..Encoding::SMALL_LOSSLESS };
+    let pixel =
+        |Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(picture.pixels[y * size.0 + x]);
+    let encoding = Encoding {
+        compression: openexr::Compression::PIZ,
+        ..Encoding::SMALL_LOSSLESS
+    };
     let image = Image::from_encoded_channels(size, encoding, SpecificChannels::rgba(pixel));
-    image.write().non_parallel().to_unbuffered(out).map_err(io::Error::other)
+    image
+        .write()
+        .non_parallel()
+        .to_unbuffered(out)
+        .map_err(io::Error::other)
 }
 
 pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
     for header in MetaData::read_from_buffered(bytes, false)?.headers {
         check_size(header.layer_size.width(), header.layer_size.height())?;
-        if (header.layer_size.area() * header.channels.list.len()) as u64 > 4 * limits::PICTURE_PIXELS {
-            return Err("the picture has too many channels for its size; save only the ones you need".into());
+        if (header.layer_size.area() * header.channels.list.len()) as u64
+            > 4 * limits::PICTURE_PIXELS
+        {
+            return Err(
+                "the picture has too many channels for its size; save only the ones you need"
+                    .into(),
+            );
         }
     }
-    let reader = openexr::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
-    let layer = reader.all_attributes().non_parallel().from_buffered(Cursor::new(bytes))?.layer_data;
+    let reader = openexr::read()
+        .no_deep_data()
+        .largest_resolution_level()
+        .all_channels()
+        .first_valid_layer();
+    let layer = reader
+        .all_attributes()
+        .non_parallel()
+        .from_buffered(Cursor::new(bytes))?
+        .layer_data;
     let all = &layer.channel_data.list;
     let named = |name: &str| {
-        let in_layer = || all.iter().find(|channel| channel.name.to_string().ends_with(&format!(".{name}")));
-        all.iter().find(|channel| channel.name.eq_case_insensitive(name)).or_else(in_layer)
+        let in_layer = || {
+            all.iter()
+                .find(|channel| channel.name.to_string().ends_with(&format!(".{name}")))
+        };
+        all.iter()
+            .find(|channel| channel.name.eq_case_insensitive(name))
+            .or_else(in_layer)
     };
-    let choices: [&[&str]; 5] = [&["R", "G", "B", "A"], &["R", "G", "B"], &["X", "Y", "Z"], &["Y", "A"], &["Y"]];
-    let chosen = choices.iter().find_map(|names| names.iter().copied().map(named).collect::<Option<Vec<_>>>());
+    let choices: [&[&str]; 5] = [
+        &["R", "G", "B", "A"],
+        &["R", "G", "B"],
+        &["X", "Y", "Z"],
+        &["Y", "A"],
+        &["Y"],
+    ];
+    let chosen = choices
+        .iter()
+        .find_map(|names| names.iter().copied().map(named).collect::<Option<Vec<_>>>());
     let chosen = chosen.unwrap_or_else(|| named("R").or(all.first()).into_iter().collect());
-    if chosen.is_empty() || chosen.iter().any(|channel| channel.sample_data.len() != layer.size.area()) {
+    if chosen.is_empty()
+        || chosen
+            .iter()
+            .any(|channel| channel.sample_data.len() != layer.size.area())
+    {
         return Err("the picture has no channels at full resolution; save it as RGB".into());
     }
     let mut values = vec![0.0; layer.size.area() * chosen.len()];
     for (index, channel) in chosen.iter().enumerate() {
         let slots = values.iter_mut().skip(index).step_by(chosen.len());
-        slots.zip(channel.sample_data.values_as_f32()).for_each(|(slot, value)| *slot = value);
+        slots
+            .zip(channel.sample_data.values_as_f32())
+            .for_each(|(slot, value)| *slot = value);
     }
     Ok(Texels {
         width: layer.size.width(),

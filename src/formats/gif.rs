@@ -11,14 +11,30 @@ const SHORTEST_DELAY: u16 = 2;
 /// A new palette makes the picture flicker, so the old one stays until its error has grown by this factor.
 const ERROR_GROWTH: f32 = 1.5;
 
-pub fn start(out: Output, first: &Picture, frames: usize, fps: f32) -> io::Result<Box<dyn FrameWriter>> {
+pub fn start(
+    out: Output,
+    first: &Picture,
+    frames: usize,
+    fps: f32,
+) -> io::Result<Box<dyn FrameWriter>> {
     let side = |pixels: u32| u16::try_from(pixels).ok().filter(|&side| side > 0);
-    let (width, height) = side(first.width).zip(side(first.height)).ok_or(io::Error::other("GIF has no such size"))?;
+    let (width, height) = side(first.width)
+        .zip(side(first.height))
+        .ok_or(io::Error::other("GIF has no such size"))?;
     let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
     if frames > 1 {
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+        encoder
+            .set_repeat(gif::Repeat::Infinite)
+            .map_err(io::Error::other)?;
     }
-    Ok(Box::new(Frames { encoder, width, height, fps: fps.into(), written: 0, palette: None }))
+    Ok(Box::new(Frames {
+        encoder,
+        width,
+        height,
+        fps: fps.into(),
+        written: 0,
+        palette: None,
+    }))
 }
 
 struct Frames {
@@ -34,7 +50,8 @@ struct Frames {
 impl FrameWriter for Frames {
     fn push(&mut self, picture: &Picture) -> io::Result<()> {
         let pixels = picture.to_srgb8();
-        self.palette.take_if(|(palette, error)| palette.error(&pixels) > *error * ERROR_GROWTH);
+        self.palette
+            .take_if(|(palette, error)| palette.error(&pixels) > *error * ERROR_GROWTH);
         let (palette, _) = self.palette.get_or_insert_with(|| {
             let palette = Palette::fitted(&pixels);
             let error = palette.error(&pixels);

@@ -29,6 +29,7 @@ pub use png::encode_png;
 #[cfg(any(test, fuzzing))]
 pub use registry::parse_mesh;
 pub use registry::{
-    OutputKind, PictureAnimation, holds_animation, holds_mesh, output_kind, read_mesh, write_mesh, write_picture,
+    OutputKind, PictureAnimation, holds_animation, holds_mesh, output_kind, read_mesh, write_mesh,
+    write_picture,
 };
 pub use texels::{Texels, read_picture};

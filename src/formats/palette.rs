@@ -20,7 +20,9 @@ fn weighted([red, green, blue, _]: [u8; 4]) -> Vec3 {
 }
 
 fn bytes(color: Vec3) -> [u8; 3] {
-    (color / WEIGHTS + 0.5).to_array().map(|channel| channel as u8)
+    (color / WEIGHTS + 0.5)
+        .to_array()
+        .map(|channel| channel as u8)
 }
 
 pub fn is_opaque(pixel: [u8; 4]) -> bool {
@@ -30,7 +32,10 @@ pub fn is_opaque(pixel: [u8; 4]) -> bool {
 fn samples(pixels: &[[u8; 4]]) -> impl Iterator<Item = Vec3> {
     // A varying offset keeps the samples from lining up in columns.
     let step = pixels.len() / SAMPLES + 1;
-    let chosen = pixels.chunks(step).enumerate().map(|(k, near)| near[(k * k / 7) % near.len()]);
+    let chosen = pixels
+        .chunks(step)
+        .enumerate()
+        .map(|(k, near)| near[(k * k / 7) % near.len()]);
     chosen.filter(|&pixel| is_opaque(pixel)).map(weighted)
 }
 
@@ -46,8 +51,15 @@ impl Cluster {
     fn new(members: Vec<Vec3>) -> Self {
         let sum: glam::DVec3 = members.iter().map(|color| color.as_dvec3()).sum();
         let mean = (sum / members.len().max(1) as f64).as_vec3();
-        let spread = members.iter().map(|&color| (color - mean) * (color - mean)).sum();
-        Self { members, mean, spread }
+        let spread = members
+            .iter()
+            .map(|&color| (color - mean) * (color - mean))
+            .sum();
+        Self {
+            members,
+            mean,
+            spread,
+        }
     }
 }
 
@@ -58,27 +70,47 @@ impl Palette {
         while clusters.len() < usize::from(TRANSPARENT) {
             let error = |index: &usize| clusters[*index].spread.max_element();
             let worst = (0..clusters.len()).max_by(|a, b| error(a).total_cmp(&error(b)));
-            let Some(worst) = worst.filter(|worst| error(worst) > 0.01) else { break };
-            let Cluster { members, mean, spread } = clusters.swap_remove(worst);
+            let Some(worst) = worst.filter(|worst| error(worst) > 0.01) else {
+                break;
+            };
+            let Cluster {
+                members,
+                mean,
+                spread,
+            } = clusters.swap_remove(worst);
             let channel = spread.max_position();
-            let (low, high) = members.into_iter().partition(|color| color[channel] <= mean[channel]);
+            let (low, high) = members
+                .into_iter()
+                .partition(|color| color[channel] <= mean[channel]);
             clusters.extend([Cluster::new(low), Cluster::new(high)]);
         }
         let rounded = |[red, green, blue]: [u8; 3]| weighted([red, green, blue, 0]);
-        let mut colors: Vec<_> = clusters.iter().map(|cluster| rounded(bytes(cluster.mean))).collect();
+        let mut colors: Vec<_> = clusters
+            .iter()
+            .map(|cluster| rounded(bytes(cluster.mean)))
+            .collect();
         colors.sort_by(|a, b| a.y.total_cmp(&b.y));
         Self { colors }
     }
 
     /// The mean squared error of showing these pixels without dithering.
     pub fn error(&self, pixels: &[[u8; 4]]) -> f32 {
-        let errors: Vec<_> = samples(pixels).map(|at| at.distance_squared(self.colors[self.nearest(at)])).collect();
+        let errors: Vec<_> = samples(pixels)
+            .map(|at| at.distance_squared(self.colors[self.nearest(at)]))
+            .collect();
         errors.iter().sum::<f32>() / errors.len().max(1) as f32
     }
 
     /// All 256 entries.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.colors.iter().copied().map(bytes).chain(std::iter::repeat([0; 3])).take(256).flatten().collect()
+        self.colors
+            .iter()
+            .copied()
+            .map(bytes)
+            .chain(std::iter::repeat([0; 3]))
+            .take(256)
+            .flatten()
+            .collect()
     }
 
     /// Searches outwards from the same green, until green alone is too far off.
@@ -101,30 +133,44 @@ impl Palette {
     fn mix(&self, color: Vec3) -> (u8, u8, f32) {
         let first = self.nearest(color);
         let error = color - self.colors[first];
-        let beyond =
-            [2.0, 6.0].into_iter().map(|reach| self.nearest(color + error * reach)).find(|&next| next != first);
+        let beyond = [2.0, 6.0]
+            .into_iter()
+            .map(|reach| self.nearest(color + error * reach))
+            .find(|&next| next != first);
         let second = beyond.unwrap_or(first);
         let between = self.colors[second] - self.colors[first];
-        (first as u8, second as u8, error.dot(between) / between.length_squared().max(0.01))
+        (
+            first as u8,
+            second as u8,
+            error.dot(between) / between.length_squared().max(0.01),
+        )
     }
 
     /// Dithers in a fixed pattern, so that what stands still in an animation does not shimmer.
     pub fn indices(&self, pixels: &[[u8; 4]], width: usize) -> Vec<u8> {
         const ROWS: usize = 32;
         let mut indices = vec![TRANSPARENT; pixels.len()];
-        indices.par_chunks_mut(ROWS * width).zip(pixels.par_chunks(ROWS * width)).for_each(|(indices, pixels)| {
-            let mut remembered = vec![([0; 4], (0, 0, 0.0)); 1 << 14];
-            for (at, (index, &pixel)) in indices.iter_mut().zip(pixels).enumerate() {
-                if is_opaque(pixel) {
-                    let slot = &mut remembered[(u32::from_le_bytes(pixel).wrapping_mul(0x9e37_79b1) >> 18) as usize];
-                    if slot.0 != pixel {
-                        *slot = (pixel, self.mix(weighted(pixel)));
+        indices
+            .par_chunks_mut(ROWS * width)
+            .zip(pixels.par_chunks(ROWS * width))
+            .for_each(|(indices, pixels)| {
+                let mut remembered = vec![([0; 4], (0, 0, 0.0)); 1 << 14];
+                for (at, (index, &pixel)) in indices.iter_mut().zip(pixels).enumerate() {
+                    if is_opaque(pixel) {
+                        let slot = &mut remembered
+                            [(u32::from_le_bytes(pixel).wrapping_mul(0x9e37_79b1) >> 18) as usize];
+                        if slot.0 != pixel {
+                            *slot = (pixel, self.mix(weighted(pixel)));
+                        }
+                        let (first, second, share) = slot.1;
+                        *index = if share > bayer_threshold(at % width, at / width) {
+                            second
+                        } else {
+                            first
+                        };
                     }
-                    let (first, second, share) = slot.1;
-                    *index = if share > bayer_threshold(at % width, at / width) { second } else { first };
                 }
-            }
-        });
+            });
         indices
     }
 }

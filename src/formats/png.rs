@@ -16,7 +16,12 @@ pub fn encode_png(picture: &Picture) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn start(out: Output, first: &Picture, frames: usize, fps: f32) -> io::Result<Box<dyn FrameWriter>> {
+pub fn start(
+    out: Output,
+    first: &Picture,
+    frames: usize,
+    fps: f32,
+) -> io::Result<Box<dyn FrameWriter>> {
     Ok(Box::new(Frames::new(out, first, frames, fps)?))
 }
 
@@ -30,15 +35,25 @@ impl<W: Write> Frames<W> {
         // The header comes before any later frame can turn out to be transparent.
         let has_alpha = frames > 1 || first.pixels.iter().any(|pixel| pixel[3] < 254.5 / 255.0);
         let mut encoder = png::Encoder::new(out, first.width, first.height);
-        encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+        encoder.set_color(if has_alpha {
+            png::ColorType::Rgba
+        } else {
+            png::ColorType::Rgb
+        });
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
         encoder.set_compression(png::Compression::Fast);
         if frames > 1 {
             encoder.set_animated(frames as u32, 0)?;
             let numerator = (f32::from(u16::MAX) / fps).clamp(1.0, 1_000.0) as u16;
-            encoder.set_frame_delay(numerator, ((f32::from(numerator) * fps).round() as u16).max(1))?;
+            encoder.set_frame_delay(
+                numerator,
+                ((f32::from(numerator) * fps).round() as u16).max(1),
+            )?;
         }
-        Ok(Self { writer: encoder.write_header()?, has_alpha })
+        Ok(Self {
+            writer: encoder.write_header()?,
+            has_alpha,
+        })
     }
 }
 
@@ -48,7 +63,10 @@ impl<W: Write + Send> FrameWriter for Frames<W> {
         if self.has_alpha {
             return Ok(self.writer.write_image_data(pixels.as_flattened())?);
         }
-        let opaque: Vec<_> = pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let opaque: Vec<_> = pixels
+            .iter()
+            .map(|&[red, green, blue, _]| [red, green, blue])
+            .collect();
         Ok(self.writer.write_image_data(opaque.as_flattened())?)
     }
 

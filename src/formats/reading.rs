@@ -27,7 +27,9 @@ pub struct Loaded {
 impl Loaded {
     /// Ends the face whose corners were just added. One with fewer than three is taken back, and gives `false`.
     pub(super) fn end_face(&mut self) -> bool {
-        let Polygons { corners, face_ends, .. } = &mut self.polygons;
+        let Polygons {
+            corners, face_ends, ..
+        } = &mut self.polygons;
         let start = face_ends.last().map_or(0, |&end| end as usize);
         let is_face = corners.len() >= start + 3;
         if is_face {
@@ -40,7 +42,8 @@ impl Loaded {
 
     pub(super) fn note_skipped(&mut self, count: usize, what: &str) {
         if count > 0 {
-            self.notes.push(format!("{what} are left out ({count} in the file)"));
+            self.notes
+                .push(format!("{what} are left out ({count} in the file)"));
         }
     }
 
@@ -74,7 +77,10 @@ pub enum Place {
 
 impl Place {
     pub fn fault(self, message: impl Into<String>) -> Fault {
-        Fault { place: self, message: message.into() }
+        Fault {
+            place: self,
+            message: message.into(),
+        }
     }
 }
 
@@ -89,20 +95,36 @@ impl Fault {
         match self.place {
             Place::File => Error::in_file(path, self.message),
             Place::Line(line) => Error::new(format!("{}:{line}: {}", path.display(), self.message)),
-            Place::Byte(offset) => Error::in_file(path, format!("at byte {offset}: {}", self.message)),
+            Place::Byte(offset) => {
+                Error::in_file(path, format!("at byte {offset}: {}", self.message))
+            }
         }
     }
 }
 
 /// Lines numbered from 1, whether they end in LF, CRLF or CR.
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
+    (1..).zip(
+        text.lines()
+            .flat_map(|line| line.trim_end_matches('\r').split('\r')),
+    )
 }
 
 /// A word of a file, short and printable enough for a message.
 pub fn quoted(word: &str) -> String {
-    let shown: String = word.chars().take(40).map(|letter| if letter.is_control() { '?' } else { letter }).collect();
-    format!("`{shown}{}`", if word.chars().nth(40).is_some() { "…" } else { "" })
+    let shown: String = word
+        .chars()
+        .take(40)
+        .map(|letter| if letter.is_control() { '?' } else { letter })
+        .collect();
+    format!(
+        "`{shown}{}`",
+        if word.chars().nth(40).is_some() {
+            "…"
+        } else {
+            ""
+        }
+    )
 }
 
 /// Also takes a decimal comma, as exporters write in some locales.
@@ -115,21 +137,33 @@ pub fn number(word: &str) -> Result<f32, String> {
 pub fn position<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Vec3, String> {
     let mut coordinate = || {
         let word = words.next().ok_or("a vertex needs three coordinates")?;
-        Some(number(word)?).filter(|value| value.is_finite()).ok_or_else(|| format!("{} is not finite", quoted(word)))
+        Some(number(word)?)
+            .filter(|value| value.is_finite())
+            .ok_or_else(|| format!("{} is not finite", quoted(word)))
     };
     Ok(Vec3::new(coordinate()?, coordinate()?, coordinate()?))
 }
 
 /// Vertex colours from sRGB values that run from 0 to 1, or to 255.
 pub fn colors_from_srgb(mut values: Vec<f32>) -> Attribute {
-    let are_bytes = values.iter().any(|&value| value > 1.0) && values.iter().all(|value| value.fract() == 0.0);
+    let are_bytes =
+        values.iter().any(|&value| value > 1.0) && values.iter().all(|value| value.fract() == 0.0);
     let white = if are_bytes { 255.0 } else { 1.0 };
-    values.iter_mut().for_each(|value| *value = linear_from_srgb(*value / white));
-    Attribute { name: COLOR.into(), kind: AttributeKind::Color, values }
+    values
+        .iter_mut()
+        .for_each(|value| *value = linear_from_srgb(*value / white));
+    Attribute {
+        name: COLOR.into(),
+        kind: AttributeKind::Color,
+        values,
+    }
 }
 
 /// The triangles of a strip, all wound like the first, without the collapsed ones that join strips.
 pub fn strip_triangles<T: Copy + PartialEq>(strip: &[T]) -> impl Iterator<Item = [T; 3]> {
-    let triangles = strip.windows(3).enumerate().map(|(k, next)| [next[0], next[1 + k % 2], next[2 - k % 2]]);
+    let triangles = strip
+        .windows(3)
+        .enumerate()
+        .map(|(k, next)| [next[0], next[1 + k % 2], next[2 - k % 2]]);
     triangles.filter(|[a, b, c]| a != b && b != c && c != a)
 }

@@ -39,12 +39,32 @@ enum Writer {
 }
 
 const FORMATS: &[(&str, Option<Parse>, Option<Writer>)] = &[
-    ("obj", Some(Parse::Stream(obj::parse)), Some(Writer::Mesh(obj::write))),
-    ("ply", Some(Parse::Whole(ply::parse)), Some(Writer::Mesh(ply::write))),
-    ("stl", Some(Parse::Whole(stl::parse)), Some(Writer::Mesh(stl::write))),
-    ("glb", Some(Parse::Whole(gltf::parse)), Some(Writer::MovingMesh(gltf::write))),
+    (
+        "obj",
+        Some(Parse::Stream(obj::parse)),
+        Some(Writer::Mesh(obj::write)),
+    ),
+    (
+        "ply",
+        Some(Parse::Whole(ply::parse)),
+        Some(Writer::Mesh(ply::write)),
+    ),
+    (
+        "stl",
+        Some(Parse::Whole(stl::parse)),
+        Some(Writer::Mesh(stl::write)),
+    ),
+    (
+        "glb",
+        Some(Parse::Whole(gltf::parse)),
+        Some(Writer::MovingMesh(gltf::write)),
+    ),
     ("gltf", Some(Parse::Whole(gltf::parse)), None),
-    ("csv", Some(Parse::Whole(csv::parse)), Some(Writer::Table(csv::write))),
+    (
+        "csv",
+        Some(Parse::Whole(csv::parse)),
+        Some(Writer::Table(csv::write)),
+    ),
     ("tsv", Some(Parse::Whole(csv::parse)), None),
     ("png", None, Some(Writer::Frames(png::start))),
     ("apng", None, Some(Writer::Frames(png::start))),
@@ -54,15 +74,32 @@ const FORMATS: &[(&str, Option<Parse>, Option<Writer>)] = &[
     ("exr", None, Some(Writer::Still(exr::write))),
 ];
 
-fn find<T>(path: &Path, job: &str, pick: impl Fn(Option<Parse>, Option<Writer>) -> Option<T>) -> Result<T> {
+fn find<T>(
+    path: &Path,
+    job: &str,
+    pick: impl Fn(Option<Parse>, Option<Writer>) -> Option<T>,
+) -> Result<T> {
     let extension = files::extension(path);
-    let able = || FORMATS.iter().filter_map(|&(name, parse, write)| Some((name, pick(parse, write)?)));
-    able().find(|(name, _)| *name == extension).map(|(_, found)| found).ok_or_else(|| {
-        let known: Vec<_> = able().map(|(name, _)| format!(".{name}")).collect();
-        let what =
-            if extension.is_empty() { "a file with no extension".into() } else { format!("a .{extension} file") };
-        Error::in_file(path, format!("cannot {job} {what}; use one of {}", known.join(", ")))
-    })
+    let able = || {
+        FORMATS
+            .iter()
+            .filter_map(|&(name, parse, write)| Some((name, pick(parse, write)?)))
+    };
+    able()
+        .find(|(name, _)| *name == extension)
+        .map(|(_, found)| found)
+        .ok_or_else(|| {
+            let known: Vec<_> = able().map(|(name, _)| format!(".{name}")).collect();
+            let what = if extension.is_empty() {
+                "a file with no extension".into()
+            } else {
+                format!("a .{extension} file")
+            };
+            Error::in_file(
+                path,
+                format!("cannot {job} {what}; use one of {}", known.join(", ")),
+            )
+        })
 }
 
 fn parser(path: &Path) -> Result<Parse> {
@@ -76,7 +113,9 @@ pub fn holds_mesh(path: &Path) -> bool {
 pub fn read_mesh(path: &Path) -> Result<Loaded> {
     let mut loaded = match parser(path)? {
         Parse::Whole(_) => parse_mesh(path, &files::read(path, limits::MESH_BYTES)?)?,
-        Parse::Stream(parse) => files::stream(path, limits::MESH_BYTES, |file| named(path, parse(file)))?,
+        Parse::Stream(parse) => {
+            files::stream(path, limits::MESH_BYTES, |file| named(path, parse(file)))?
+        }
     };
     loaded.files.insert(0, path.to_owned());
     Ok(loaded)
@@ -92,7 +131,9 @@ pub fn parse_mesh(path: &Path, mut bytes: &[u8]) -> Result<Loaded> {
 }
 
 fn named(path: &Path, parsed: Parsed<Loaded>) -> Result<Loaded> {
-    let mut loaded = parsed.and_then(Loaded::checked).map_err(|fault| fault.in_file(path))?;
+    let mut loaded = parsed
+        .and_then(Loaded::checked)
+        .map_err(|fault| fault.in_file(path))?;
     for note in &mut loaded.notes {
         *note = format!("{}: {note}", path.display());
     }
@@ -108,7 +149,10 @@ pub fn output_kind(path: &Path) -> Result<OutputKind> {
 }
 
 pub fn holds_animation(path: &Path) -> bool {
-    matches!(find(path, "write", |_, writer| writer), Ok(Writer::MovingMesh(_) | Writer::Frames(_)))
+    matches!(
+        find(path, "write", |_, writer| writer),
+        Ok(Writer::MovingMesh(_) | Writer::Frames(_))
+    )
 }
 
 pub fn write_mesh(path: &Path, mesh: &Mesh) -> Result<Draft> {
@@ -121,7 +165,9 @@ pub fn write_mesh(path: &Path, mesh: &Mesh) -> Result<Draft> {
 
 pub fn write_picture(path: &Path, picture: &Picture) -> Result<Draft> {
     let is_for_pictures = |writer: &Writer| matches!(writer, Writer::Still(_) | Writer::Frames(_));
-    if let Writer::Still(write) = find(path, "write a picture to", |_, writer| writer.filter(is_for_pictures))? {
+    if let Writer::Still(write) = find(path, "write a picture to", |_, writer| {
+        writer.filter(is_for_pictures)
+    })? {
         return Draft::write(path, |out| write(out, picture));
     }
     let mut still = PictureAnimation::new(path, 1, 1.0)?;
@@ -142,26 +188,42 @@ pub struct PictureAnimation {
 
 impl PictureAnimation {
     pub fn new(path: &Path, frames: usize, fps: f32) -> Result<Self> {
-        let start = find(path, "write moving pictures to", |_, writer| match writer? {
-            Writer::Frames(start) => Some(start),
-            _ => None,
-        })?;
+        let start = find(
+            path,
+            "write moving pictures to",
+            |_, writer| match writer? {
+                Writer::Frames(start) => Some(start),
+                _ => None,
+            },
+        )?;
         let (draft, out) = Draft::create(path)?;
-        Ok(Self { start, frames_left: frames, fps, out: Some(out), writer: None, draft })
+        Ok(Self {
+            start,
+            frames_left: frames,
+            fps,
+            out: Some(out),
+            writer: None,
+            draft,
+        })
     }
 
     pub fn push(&mut self, picture: &Picture) -> Result<()> {
         let failed = |cause| self.draft.failure(cause);
         let size = [picture.width, picture.height];
         if let Some(out) = self.out.take() {
-            self.writer = Some(((self.start)(out, picture, self.frames_left, self.fps).map_err(failed)?, size));
+            self.writer = Some((
+                (self.start)(out, picture, self.frames_left, self.fps).map_err(failed)?,
+                size,
+            ));
         }
         match &mut self.writer {
             Some((writer, first_size)) if *first_size == size && self.frames_left > 0 => {
                 self.frames_left -= 1;
                 writer.push(picture).map_err(failed)
             }
-            _ => Err(failed(io::Error::other("a frame has a different size, or is one too many"))),
+            _ => Err(failed(io::Error::other(
+                "a frame has a different size, or is one too many",
+            ))),
         }
     }
 

@@ -17,34 +17,52 @@ const HEADER_BYTES: usize = TITLE_BYTES + 4;
 const FACET_BYTES: usize = 50;
 
 pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
-    let count = bytes.get(TITLE_BYTES..).and_then(<[u8]>::first_chunk).map(|&count| u32::from_le_bytes(count) as usize);
+    let count = bytes
+        .get(TITLE_BYTES..)
+        .and_then(<[u8]>::first_chunk)
+        .map(|&count| u32::from_le_bytes(count) as usize);
     // Binary files may start with "solid" too, but they have a count that fits their size, or else zero bytes.
     let fits = count.is_some_and(|count| (bytes.len() - HEADER_BYTES) / FACET_BYTES == count);
     let start = files::text(&bytes[..bytes.len().min(1_024)]);
-    let is_text =
-        start.trim_start().to_lowercase().starts_with("solid") && !start.trim_end_matches('\0').contains('\0');
+    let is_text = start.trim_start().to_lowercase().starts_with("solid")
+        && !start.trim_end_matches('\0').contains('\0');
     match count {
         _ if is_text && !fits => parse_text(&files::text(bytes)),
         Some(count) => parse_binary(bytes, count),
-        None => Err("this is not an STL file: it neither starts with `solid` nor has a whole binary header".into()),
+        None => Err(
+            "this is not an STL file: it neither starts with `solid` nor has a whole binary header"
+                .into(),
+        ),
     }
 }
 
 fn parse_binary(bytes: &[u8], promised: usize) -> Parsed<Loaded> {
     let (facets, _) = bytes[HEADER_BYTES..].as_chunks::<FACET_BYTES>();
     if facets.len() < promised {
-        let message = format!("the file is cut short: it has {} of its {promised} triangles", facets.len());
+        let message = format!(
+            "the file is cut short: it has {} of its {promised} triangles",
+            facets.len()
+        );
         return Err(Place::Byte(bytes.len()).fault(message));
     }
     // Some streaming writers never go back to fill in the count.
-    let count = if promised == 0 { facets.len() } else { promised };
+    let count = if promised == 0 {
+        facets.len()
+    } else {
+        promised
+    };
     let (mut loaded, mut recent) = (Loaded::default(), Recent::new());
-    loaded.note_skipped(facets.len() - count, "triangles beyond the count in the header");
+    loaded.note_skipped(
+        facets.len() - count,
+        "triangles beyond the count in the header",
+    );
     for (index, facet) in facets[..count].iter().enumerate() {
         for corner in facet[12..48].as_chunks::<4>().0.as_chunks::<3>().0 {
             let corner = Vec3::from(corner.map(f32::from_le_bytes));
             if !corner.is_finite() {
-                return Err(Place::Byte(HEADER_BYTES + index * FACET_BYTES).fault("a corner is not finite"));
+                return Err(
+                    Place::Byte(HEADER_BYTES + index * FACET_BYTES).fault("a corner is not finite")
+                );
             }
             recent.add_corner(&mut loaded, corner);
         }
@@ -62,7 +80,10 @@ impl Recent {
     }
 
     fn add_corner(&mut self, loaded: &mut Loaded, position: Vec3) {
-        let (positions, bits) = (&mut loaded.polygons.positions, position.to_array().map(f32::to_bits));
+        let (positions, bits) = (
+            &mut loaded.polygons.positions,
+            position.to_array().map(f32::to_bits),
+        );
         // The hash differs with the size of a word, but only memory depends on it: all equal positions are joined later.
         let slot = FxBuildHasher.hash_one(bits) as usize % self.0.len();
         if positions.get(self.0[slot] as usize) != Some(&position) {
@@ -82,7 +103,10 @@ fn parse_text(text: &str) -> Parsed<Loaded> {
         while let Some(word) = words.next() {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
             if is("vertex") {
-                recent.add_corner(&mut loaded, position(&mut words).map_err(|message| here.fault(message))?);
+                recent.add_corner(
+                    &mut loaded,
+                    position(&mut words).map_err(|message| here.fault(message))?,
+                );
                 open_facet.get_or_insert(here);
             } else if is("endloop") || is("endfacet") {
                 if open_facet.take().is_some() && !loaded.end_face() {
@@ -103,16 +127,24 @@ fn parse_text(text: &str) -> Parsed<Loaded> {
             }
         }
     }
-    open_facet.map_or(Ok(loaded), |start| Err(start.fault("the file ends within this facet")))
+    open_facet.map_or(Ok(loaded), |start| {
+        Err(start.fault("the file ends within this facet"))
+    })
 }
 
 pub fn write(out: &mut Output, mesh: &Mesh) -> io::Result<()> {
     let triangles = &mesh.topology.triangles;
     if triangles.is_empty() {
-        return Err(io::Error::other("STL cannot hold loose points; use .csv, .ply, .obj or .glb"));
+        return Err(io::Error::other(
+            "STL cannot hold loose points; use .csv, .ply, .obj or .glb",
+        ));
     }
     write!(out, "{:TITLE_BYTES$}", "Written by rumple")?;
-    out.write_all(&u32::try_from(triangles.len()).map_err(io::Error::other)?.to_le_bytes())?;
+    out.write_all(
+        &u32::try_from(triangles.len())
+            .map_err(io::Error::other)?
+            .to_le_bytes(),
+    )?;
     write_records(out, triangles.len(), |bytes, triangle| {
         let [a, b, c] = triangles[triangle].map(|vertex| mesh.positions[vertex as usize]);
         let normal = (b - a).cross(c - a).normalize_or_zero();

@@ -32,9 +32,12 @@ pub fn read_picture(path: &Path) -> Result<Texels> {
 
 fn decode(bytes: &[u8]) -> Decoded<Texels> {
     let is_big_tiff = bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+");
-    let format = image::guess_format(bytes).ok().or(is_big_tiff.then_some(ImageFormat::Tiff));
+    let format = image::guess_format(bytes)
+        .ok()
+        .or(is_big_tiff.then_some(ImageFormat::Tiff));
     let format = format.filter(ImageFormat::reading_enabled);
-    let format = format.ok_or("this is not a PNG, JPEG, TIFF, EXR, HDR or GIF picture; save it as one of those")?;
+    let format = format
+        .ok_or("this is not a PNG, JPEG, TIFF, EXR, HDR or GIF picture; save it as one of those")?;
     if format == ImageFormat::OpenExr {
         return exr::decode(bytes);
     }
@@ -63,7 +66,13 @@ fn decode(bytes: &[u8]) -> Decoded<Texels> {
         _ if channels == 3 => (image.into_rgb32f().into_raw(), true),
         _ => (image.into_rgba32f().into_raw(), true),
     };
-    Ok(Texels { width, height, channels, values, is_float })
+    Ok(Texels {
+        width,
+        height,
+        channels,
+        values,
+        is_float,
+    })
 }
 
 pub(super) fn check_size(width: usize, height: usize) -> Decoded<()> {
@@ -78,5 +87,8 @@ pub(super) fn check_size(width: usize, height: usize) -> Decoded<()> {
 }
 
 pub(super) fn scaled<T: Copy + Into<f64>>(values: &[T], full: T) -> Vec<f32> {
-    values.iter().map(|&value| (value.into() / full.into()) as f32).collect()
+    values
+        .iter()
+        .map(|&value| (value.into() / full.into()) as f32)
+        .collect()
 }

@@ -30,5 +30,11 @@ pub fn decode_heights(bytes: &[u8]) -> Decoded<Option<Texels>> {
         DecodingResult::F64(values) => (scaled(&values, 1.0), true),
         _ => return Ok(None),
     };
-    Ok((values.len() == width * height).then_some(Texels { width, height, channels: 1, values, is_float }))
+    Ok((values.len() == width * height).then_some(Texels {
+        width,
+        height,
+        channels: 1,
+        values,
+        is_float,
+    }))
 }

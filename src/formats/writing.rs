@@ -23,19 +23,28 @@ pub trait FrameWriter: Send {
 }
 
 /// Writes `count` records in order, encoding them on every thread within a few megabytes.
-pub fn write_records(out: &mut Output, count: usize, encode: impl Fn(&mut Vec<u8>, usize) + Sync) -> io::Result<()> {
-    let write = |out: &mut Output, chunks: &[Vec<u8>]| chunks.iter().try_for_each(|chunk| out.write_all(chunk));
+pub fn write_records(
+    out: &mut Output,
+    count: usize,
+    encode: impl Fn(&mut Vec<u8>, usize) + Sync,
+) -> io::Result<()> {
+    let write = |out: &mut Output, chunks: &[Vec<u8>]| {
+        chunks.iter().try_for_each(|chunk| out.write_all(chunk))
+    };
     let (mut ready, mut next) = (vec![Vec::new(); BATCH], vec![Vec::new(); BATCH]);
     for start in (0..count).step_by(CHUNK * BATCH) {
         let encode_next = || {
-            next.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, slot)| {
-                // On the stack, its length shares no cache line with another thread's.
-                let mut chunk = std::mem::take(slot);
-                chunk.clear();
-                let first = start + index * CHUNK;
-                (first..count.min(first + CHUNK)).for_each(|record| encode(&mut chunk, record));
-                *slot = chunk;
-            });
+            next.par_iter_mut()
+                .enumerate()
+                .with_max_len(1)
+                .for_each(|(index, slot)| {
+                    // On the stack, its length shares no cache line with another thread's.
+                    let mut chunk = std::mem::take(slot);
+                    chunk.clear();
+                    let first = start + index * CHUNK;
+                    (first..count.min(first + CHUNK)).for_each(|record| encode(&mut chunk, record));
+                    *slot = chunk;
+                });
         };
         rayon::join(|| write(out, &ready), encode_next).0?;
         std::mem::swap(&mut ready, &mut next);
@@ -54,7 +63,9 @@ pub fn push_decimals(text: &mut Vec<u8>, separator: u8, values: &[f32]) {
 }
 
 pub fn push_little_endian(bytes: &mut Vec<u8>, values: &[f32]) {
-    values.iter().for_each(|value| bytes.extend_from_slice(&value.to_le_bytes()));
+    values
+        .iter()
+        .for_each(|value| bytes.extend_from_slice(&value.to_le_bytes()));
 }
 
 pub fn values_at(attribute: &Attribute, vertex: usize) -> &[f32] {
@@ -67,5 +78,7 @@ pub fn is_vertex_color(attribute: &Attribute) -> bool {
 }
 
 pub fn vertex_colors(mesh: &Mesh) -> Option<&Attribute> {
-    mesh.attributes.iter().find(|attribute| is_vertex_color(attribute))
+    mesh.attributes
+        .iter()
+        .find(|attribute| is_vertex_color(attribute))
 }

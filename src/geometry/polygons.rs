@@ -23,10 +23,19 @@ impl Polygons {
         let count = self.positions.len();
         if count == 0 {
             Err("the mesh has no vertices".into())
-        } else if let Some(vertex) = self.positions.iter().position(|position| !position.is_finite()) {
-            Err(format!("the position of vertex {} is not finite", vertex + 1))
+        } else if let Some(vertex) = self
+            .positions
+            .iter()
+            .position(|position| !position.is_finite())
+        {
+            Err(format!(
+                "the position of vertex {} is not finite",
+                vertex + 1
+            ))
         } else if let Some(index) = self.corners.iter().find(|&&index| index as usize >= count) {
-            Err(format!("a face uses index {index}, but there are only {count} vertices"))
+            Err(format!(
+                "a face uses index {index}, but there are only {count} vertices"
+            ))
         } else {
             Ok(())
         }
@@ -49,7 +58,9 @@ impl<T: Copy> CornerValues<T> {
         match self {
             Self::Absent => None,
             Self::ByPosition(values) => values.get(position as usize).copied(),
-            Self::Indexed { values, indices } => values.get(*indices.get(corner)? as usize).copied(),
+            Self::Indexed { values, indices } => {
+                values.get(*indices.get(corner)? as usize).copied()
+            }
         }
     }
 }

@@ -35,7 +35,12 @@ impl Graph {
         self.op(&EQUAL, &[a, b.into()])
     }
 
-    pub fn select(&mut self, condition: Value, yes: impl Into<Value>, no: impl Into<Value>) -> Value {
+    pub fn select(
+        &mut self,
+        condition: Value,
+        yes: impl Into<Value>,
+        no: impl Into<Value>,
+    ) -> Value {
         self.op(&SELECT, &[condition, yes.into(), no.into()])
     }
 
@@ -54,7 +59,11 @@ impl Graph {
 
     /// Of two truths.
     pub fn and(&mut self, a: Value, b: Value) -> Value {
-        if a == Value::ZERO || b == Value::ZERO { Value::ZERO } else { self.mul(a, b) }
+        if a == Value::ZERO || b == Value::ZERO {
+            Value::ZERO
+        } else {
+            self.mul(a, b)
+        }
     }
 
     /// Of two truths.
@@ -69,16 +78,31 @@ impl Graph {
     /// 1 where the value is below `low` or above `high`.
     pub fn outside(&mut self, value: Value, low: f32, high: f32) -> Value {
         let bounds = self.bounds(value);
-        let below = if bounds.low >= low { Value::ZERO } else { self.less(value, low) };
-        let above = if bounds.high <= high { Value::ZERO } else { self.less(high, value) };
+        let below = if bounds.low >= low {
+            Value::ZERO
+        } else {
+            self.less(value, low)
+        };
+        let above = if bounds.high <= high {
+            Value::ZERO
+        } else {
+            self.less(high, value)
+        };
         self.or(below, above)
     }
 
     /// A kernel on each component. An argument of one float goes with every component.
     pub fn each(&mut self, kernel: &'static Kernel, arguments: &[&[Value]]) -> Values {
-        let width = arguments.iter().map(|argument| argument.len()).max().unwrap_or(0);
+        let width = arguments
+            .iter()
+            .map(|argument| argument.len())
+            .max()
+            .unwrap_or(0);
         let on_component = |component: usize| {
-            let inputs: Values = arguments.iter().map(|argument| argument[component % argument.len()]).collect();
+            let inputs: Values = arguments
+                .iter()
+                .map(|argument| argument[component % argument.len()])
+                .collect();
             self.op(kernel, &inputs)
         };
         (0..width).map(on_component).collect()
@@ -97,7 +121,9 @@ impl Graph {
 
     /// The sum of the products, leaving out those with a factor that is a uniform zero.
     pub fn sum_of_products(&mut self, pairs: impl IntoIterator<Item = (Value, Value)>) -> Value {
-        let wanted = pairs.into_iter().filter(|(a, b)| a.uniform() != Some(0.0) && b.uniform() != Some(0.0));
+        let wanted = pairs
+            .into_iter()
+            .filter(|(a, b)| a.uniform() != Some(0.0) && b.uniform() != Some(0.0));
         wanted.fold(Value::ZERO, |sum, (a, b)| {
             let product = self.mul(a, b);
             self.add(sum, product)
@@ -107,15 +133,20 @@ impl Graph {
     /// The choice whose number is `index`, rounded down and held to those that there are.
     pub fn pick(&mut self, index: Value, choices: &[Value]) -> Value {
         const MOST_SELECTS: usize = 12;
-        let Some((&last, others)) = choices.split_last() else { return Value::ZERO };
+        let Some((&last, others)) = choices.split_last() else {
+            return Value::ZERO;
+        };
         if let Some(index) = index.uniform() {
             return *choices.get(index as usize).unwrap_or(&last);
         } else if others.len() > MOST_SELECTS {
             return self.op(&PICK, &[&[index], choices].concat());
         }
-        others.iter().enumerate().rfold(last, |later, (number, &choice)| {
-            let here = self.less(index, number as f32 + 1.0);
-            self.select(here, choice, later)
-        })
+        others
+            .iter()
+            .enumerate()
+            .rfold(last, |later, (number, &choice)| {
+                let here = self.less(index, number as f32 + 1.0);
+                self.select(here, choice, later)
+            })
     }
 }

@@ -16,16 +16,26 @@ pub struct Bounds {
 impl Bounds {
     pub const ANY: Self = Self::new(f32::NEG_INFINITY, f32::INFINITY);
     pub const UNIT: Self = Self::new(0.0, 1.0);
-    pub const TRUTH: Self = Self { truth: true, ..Self::UNIT };
+    pub const TRUTH: Self = Self {
+        truth: true,
+        ..Self::UNIT
+    };
     const SIGNED_UNIT: Self = Self::new(-1.0, 1.0);
     const POSITIVE: Self = Self::new(0.0, f32::INFINITY);
 
     pub const fn new(low: f32, high: f32) -> Self {
-        Self { low, high, truth: false }
+        Self {
+            low,
+            high,
+            truth: false,
+        }
     }
 
     pub fn of(number: f32) -> Self {
-        Self { truth: number == 0.0 || number == 1.0, ..Self::around([number]) }
+        Self {
+            truth: number == 0.0 || number == 1.0,
+            ..Self::around([number])
+        }
     }
 
     pub fn within(self, low: f32, high: f32) -> bool {
@@ -36,11 +46,18 @@ impl Bounds {
         if ends.iter().any(|end| end.is_nan()) {
             return Self::ANY;
         }
-        Self::new(ends.into_iter().fold(f32::INFINITY, f32::min), ends.into_iter().fold(f32::NEG_INFINITY, f32::max))
+        Self::new(
+            ends.into_iter().fold(f32::INFINITY, f32::min),
+            ends.into_iter().fold(f32::NEG_INFINITY, f32::max),
+        )
     }
 
     fn or(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high), truth: self.truth && other.truth }
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            truth: self.truth && other.truth,
+        }
     }
 
     fn magnitude(self) -> Self {
@@ -50,8 +67,16 @@ impl Bounds {
     fn times(self, other: Self) -> Self {
         // An infinite bound is never reached, so zero times it is zero.
         let product = |a: f32, b: f32| if a == 0.0 || b == 0.0 { 0.0 } else { a * b };
-        let ends = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
-        Self { truth: self.truth && other.truth, ..Self::around(ends.map(|(a, b)| product(a, b))) }
+        let ends = [
+            (self.low, other.low),
+            (self.low, other.high),
+            (self.high, other.low),
+            (self.high, other.high),
+        ];
+        Self {
+            truth: self.truth && other.truth,
+            ..Self::around(ends.map(|(a, b)| product(a, b)))
+        }
     }
 
     /// The bounds of every result of a kernel.
@@ -62,7 +87,9 @@ impl Bounds {
             _ if is(&[&SMOOTHSTEP, &HASH]) => Self::UNIT,
             _ if is(&[&SIN_COS, &SIGN]) => Self::SIGNED_UNIT,
             _ if is(&[&EXP]) || (is(&[&DOT]) && inputs[..3] == inputs[3..]) => Self::POSITIVE,
-            [_, ref choices @ ..] if is(&[&SELECT, &PICK]) => choices.iter().copied().fold(choices[0], Self::or),
+            [_, ref choices @ ..] if is(&[&SELECT, &PICK]) => {
+                choices.iter().copied().fold(choices[0], Self::or)
+            }
             [a] if is(&[&ABS]) => a.magnitude(),
             [a] if is(&[&NEG]) => Self::new(-a.high, -a.low),
             [a] if is(&[&SQRT]) => Self::new(a.low.max(0.0).sqrt(), a.high.max(0.0).sqrt()),
@@ -71,11 +98,22 @@ impl Bounds {
             [a, b] if is(&[&SUB]) => Self::around([a.low - b.high, a.high - b.low]),
             [a, _] if is(&[&MUL]) && inputs[0] == inputs[1] => a.magnitude().times(a.magnitude()),
             [a, b] if is(&[&MUL]) => a.times(b),
-            [a, b] if is(&[&DIV]) && b.low == b.high && b.low != 0.0 => Self::around([a.low / b.low, a.high / b.low]),
-            [a, b] if is(&[&MIN]) => Self { high: a.high.min(b.high), ..a.or(b) },
-            [a, b] if is(&[&MAX]) => Self { low: a.low.max(b.low), ..a.or(b) },
+            [a, b] if is(&[&DIV]) && b.low == b.high && b.low != 0.0 => {
+                Self::around([a.low / b.low, a.high / b.low])
+            }
+            [a, b] if is(&[&MIN]) => Self {
+                high: a.high.min(b.high),
+                ..a.or(b)
+            },
+            [a, b] if is(&[&MAX]) => Self {
+                low: a.low.max(b.low),
+                ..a.or(b)
+            },
             [_, b] if is(&[&MOD]) => Self::around([0.0, b.low, b.high]),
-            [_, low, high] if is(&[&CLAMP]) => Self { truth: false, ..low.or(high) },
+            [_, low, high] if is(&[&CLAMP]) => Self {
+                truth: false,
+                ..low.or(high)
+            },
             _ => Self::ANY,
         }
     }

@@ -6,7 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::strings::Strings;
-use super::{Bounds, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value, Values};
+use super::{
+    Bounds, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value,
+    Values,
+};
 use crate::simd::arithmetic::{ADD, DIV, MUL, NORMALIZE, SELECT, SETTLE, SETTLE_UNIT, SUB};
 use crate::simd::stencil::{FLAT_NORMAL, SMOOTH_NORMAL};
 use crate::simd::{Field, Kernel, Register};
@@ -122,7 +125,11 @@ impl Graph {
     }
 
     pub fn input(&mut self, register: Register) -> Value {
-        let found = self.inputs.iter().find(|input| input.1 == register).map(|input| input.0);
+        let found = self
+            .inputs
+            .iter()
+            .find(|input| input.1 == register)
+            .map(|input| input.0);
         Value::Varying(found.unwrap_or_else(|| {
             let node = self.new_node(Bounds::ANY);
             self.inputs.push((node, register));
@@ -136,7 +143,8 @@ impl Graph {
 
     /// The one result of a kernel.
     pub fn op(&mut self, kernel: &'static Kernel, inputs: &[Value]) -> Value {
-        self.simplified(kernel, inputs).unwrap_or_else(|| self.ops(kernel, inputs)[0])
+        self.simplified(kernel, inputs)
+            .unwrap_or_else(|| self.ops(kernel, inputs)[0])
     }
 
     pub fn ops(&mut self, kernel: &'static Kernel, inputs: &[Value]) -> Values {
@@ -170,7 +178,9 @@ impl Graph {
             [Value::ONE, kept] if *kernel == MUL => Some(kept),
             [condition, yes, no] if *kernel == SELECT => match condition.uniform() {
                 Some(condition) => Some(if condition == 0.0 { no } else { yes }),
-                None if (yes, no) == (Value::ONE, Value::ZERO) && self.bounds(condition).truth => Some(condition),
+                None if (yes, no) == (Value::ONE, Value::ZERO) && self.bounds(condition).truth => {
+                    Some(condition)
+                }
                 None => (yes == no).then_some(yes),
             },
             _ => None,
@@ -181,18 +191,31 @@ impl Graph {
         if let Some(results) = folded(&operation, &inputs) {
             return results;
         }
-        let (key, count) = ((operation.identity(), inputs.clone()), operation.outputs() as u32);
+        let (key, count) = (
+            (operation.identity(), inputs.clone()),
+            operation.outputs() as u32,
+        );
         let first = self.known.get(&key).copied().unwrap_or_else(|| {
-            let of_inputs: SmallVec<[Bounds; 4]> = inputs.iter().map(|&input| self.bounds(input)).collect();
-            let bounds = operation.kernel().map_or(Bounds::ANY, |kernel| Bounds::after(kernel, &inputs, &of_inputs));
+            let of_inputs: SmallVec<[Bounds; 4]> =
+                inputs.iter().map(|&input| self.bounds(input)).collect();
+            let bounds = operation.kernel().map_or(Bounds::ANY, |kernel| {
+                Bounds::after(kernel, &inputs, &of_inputs)
+            });
             let first = Node(self.bounds.len() as u32);
             self.bounds.extend((0..count).map(|_| bounds));
-            self.push(Step::Op(Op { operation, inputs, first, site: self.site }));
+            self.push(Step::Op(Op {
+                operation,
+                inputs,
+                first,
+                site: self.site,
+            }));
             self.known.insert(key.clone(), first);
             self.current.shared.push(key);
             first
         });
-        (first.0..first.0 + count).map(|number| Value::Varying(Node(number))).collect()
+        (first.0..first.0 + count)
+            .map(|number| Value::Varying(Node(number)))
+            .collect()
     }
 
     fn push(&mut self, step: Step) {
@@ -230,12 +253,18 @@ impl Graph {
         let repeats = |remark: &Remark| remark.site == self.site && remark.purpose == purpose;
         let wanted = match purpose {
             Purpose::Print => self.remarks.len() <= crate::limits::PRINTED_LINES,
-            Purpose::Warning => self.warnings < crate::limits::WARNINGS && !self.remarks.iter().any(repeats),
+            Purpose::Warning => {
+                self.warnings < crate::limits::WARNINGS && !self.remarks.iter().any(repeats)
+            }
             Purpose::Error => true,
         };
         if wanted && !self.failed {
             self.warnings += usize::from(purpose == Purpose::Warning);
-            self.remarks.push(Remark { purpose, message, site: self.site });
+            self.remarks.push(Remark {
+                purpose,
+                message,
+                site: self.site,
+            });
         }
         self.failed |= purpose == Purpose::Error;
     }
@@ -262,7 +291,10 @@ impl Graph {
 
     /// Ends a branch. Where `condition` is false, its results must either go unused or be right as zero.
     pub fn close_branch(&mut self, condition: Value) {
-        let Scope { mut steps, mut shared } = self.close();
+        let Scope {
+            mut steps,
+            mut shared,
+        } = self.close();
         if steps.iter().map(cost).sum::<usize>() >= WORTH_SKIPPING {
             self.forget(shared);
             self.push(Step::Guard(condition, steps));
@@ -282,18 +314,27 @@ impl Graph {
 
 /// The results now, if the inputs are uniform. One that is not finite waits for run time, which can name its line.
 fn folded(operation: &Operation, inputs: &[Value]) -> Option<Values> {
-    let numbers: SmallVec<[f32; 8]> = inputs.iter().map(|input| input.uniform()).collect::<Option<_>>()?;
+    let numbers: SmallVec<[f32; 8]> = inputs
+        .iter()
+        .map(|input| input.uniform())
+        .collect::<Option<_>>()?;
     let results = match operation {
         Operation::Kernel(kernel) => kernel.apply(&numbers),
         Operation::Lane(function) => function.on_one_lane(&numbers),
     };
-    results.iter().map(|&result| result.is_finite().then(|| result.into())).collect()
+    results
+        .iter()
+        .map(|&result| result.is_finite().then(|| result.into()))
+        .collect()
 }
 
 /// Roughly, in additions.
 fn cost(step: &Step) -> usize {
     match step {
-        Step::Op(Op { operation: Operation::Kernel(kernel), .. }) if !kernel.is_costly() => 1,
+        Step::Op(Op {
+            operation: Operation::Kernel(kernel),
+            ..
+        }) if !kernel.is_costly() => 1,
         Step::Report(_) => 1,
         _ => WORTH_SKIPPING,
     }

@@ -13,7 +13,10 @@ pub fn fuse(steps: &mut Vec<Step>, results: &[Value], node_count: usize) {
 }
 
 fn count(values: &[Value], readers: &mut [u32]) {
-    values.iter().filter_map(|value| value.node()).for_each(|node| readers[node.index()] += 1);
+    values
+        .iter()
+        .filter_map(|value| value.node())
+        .for_each(|node| readers[node.index()] += 1);
 }
 
 fn count_readers(steps: &[Step], readers: &mut [u32]) {
@@ -45,15 +48,28 @@ fn fuse_block(steps: &mut Vec<Step>, readers: &[u32]) {
     steps.extend(kept.into_iter().flatten());
 }
 
-fn absorb_an_input(op: &mut Op, kept: &mut [Option<Step>], made_at: &FxHashMap<Node, usize>) -> bool {
+fn absorb_an_input(
+    op: &mut Op,
+    kept: &mut [Option<Step>],
+    made_at: &FxHashMap<Node, usize>,
+) -> bool {
     // The latest input first: taking an older one would keep its own inputs alive for longer.
-    let found = op.inputs.iter().enumerate().rev().find_map(|(position, input)| {
-        let at = *made_at.get(&input.node()?)?;
-        let Some(Step::Op(inner)) = &kept[at] else { return None };
-        let joined = fused::fuse(op.operation.kernel()?, position, inner.operation.kernel()?)?;
-        Some((position, at, joined, inner.inputs.clone()))
-    });
-    let Some((position, at, joined, inner_inputs)) = found else { return false };
+    let found = op
+        .inputs
+        .iter()
+        .enumerate()
+        .rev()
+        .find_map(|(position, input)| {
+            let at = *made_at.get(&input.node()?)?;
+            let Some(Step::Op(inner)) = &kept[at] else {
+                return None;
+            };
+            let joined = fused::fuse(op.operation.kernel()?, position, inner.operation.kernel()?)?;
+            Some((position, at, joined, inner.inputs.clone()))
+        });
+    let Some((position, at, joined, inner_inputs)) = found else {
+        return false;
+    };
     kept[at] = None;
     op.inputs.remove(position);
     op.inputs.insert_many(0, inner_inputs);

@@ -16,5 +16,6 @@ pub use builder::{Graph, Remark};
 pub use fuse::fuse;
 pub use prune::prune;
 pub use step::{
-    Carried, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value, Values, Wording,
+    Carried, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value,
+    Values, Wording,
 };

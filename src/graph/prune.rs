@@ -9,7 +9,10 @@ pub fn prune(steps: &mut Vec<Step>, results: &[Value], node_count: usize) {
     if differentiates_under_a_condition(steps) {
         run_loops_everywhere(steps);
     }
-    let mut live = Live { nodes: vec![false; node_count], grew: false };
+    let mut live = Live {
+        nodes: vec![false; node_count],
+        grew: false,
+    };
     live.read(results);
     // A loop can carry a value from a later step to an earlier one.
     loop {
@@ -23,7 +26,9 @@ pub fn prune(steps: &mut Vec<Step>, results: &[Value], node_count: usize) {
 }
 
 fn differentiates_under_a_condition(steps: &[Step]) -> bool {
-    steps.iter().any(|step| !step.children().is_empty() && step.reads_neighbours())
+    steps
+        .iter()
+        .any(|step| !step.children().is_empty() && step.reads_neighbours())
 }
 
 fn run_loops_everywhere(steps: &mut [Step]) {
@@ -99,7 +104,9 @@ impl Live {
                 !steps.is_empty()
             }
             Step::Loop(repeated) => {
-                repeated.carried.retain(|carried| self.nodes[carried.node.index()]);
+                repeated
+                    .carried
+                    .retain(|carried| self.nodes[carried.node.index()]);
                 self.sweep(&mut repeated.steps);
                 true
             }
@@ -112,7 +119,9 @@ impl Live {
         if op.operation.kernel() == Some(&SIN_COS) {
             match [0, 1].map(|half| self.nodes[op.first.index() + half]) {
                 [true, false] => op.operation = Operation::Kernel(&SIN),
-                [false, true] => (op.operation, op.first.0) = (Operation::Kernel(&COS), op.first.0 + 1),
+                [false, true] => {
+                    (op.operation, op.first.0) = (Operation::Kernel(&COS), op.first.0 + 1)
+                }
                 _ => {}
             }
         }

@@ -72,21 +72,34 @@ pub struct LaneFunction {
 impl LaneFunction {
     /// From a function of one lane.
     pub fn new(outputs: usize, apply: impl Fn(&[f32], &mut [f32]) + Send + Sync + 'static) -> Self {
-        let on_block = move |inputs: &[[f32; LANES]], outputs: &mut [[f32; LANES]], lanes: usize| {
-            let mut scratch: SmallVec<[f32; 16]> = SmallVec::from_elem(0.0, inputs.len() + outputs.len());
-            let (given, results) = scratch.split_at_mut(inputs.len());
-            for lane in 0..lanes.min(LANES) {
-                given.iter_mut().zip(inputs).for_each(|(given, block)| *given = block[lane]);
-                apply(given, results);
-                outputs.iter_mut().zip(&*results).for_each(|(block, &result)| block[lane] = result);
-            }
-        };
-        Self { outputs, apply: Arc::new(on_block) }
+        let on_block =
+            move |inputs: &[[f32; LANES]], outputs: &mut [[f32; LANES]], lanes: usize| {
+                let mut scratch: SmallVec<[f32; 16]> =
+                    SmallVec::from_elem(0.0, inputs.len() + outputs.len());
+                let (given, results) = scratch.split_at_mut(inputs.len());
+                for lane in 0..lanes.min(LANES) {
+                    given
+                        .iter_mut()
+                        .zip(inputs)
+                        .for_each(|(given, block)| *given = block[lane]);
+                    apply(given, results);
+                    outputs
+                        .iter_mut()
+                        .zip(&*results)
+                        .for_each(|(block, &result)| block[lane] = result);
+                }
+            };
+        Self {
+            outputs,
+            apply: Arc::new(on_block),
+        }
     }
 
     pub fn on_one_lane(&self, inputs: &[f32]) -> SmallVec<[f32; 4]> {
-        let inputs: SmallVec<[[f32; LANES]; 8]> = inputs.iter().map(|&input| [input; LANES]).collect();
-        let mut outputs: SmallVec<[[f32; LANES]; 4]> = SmallVec::from_elem([0.0; LANES], self.outputs);
+        let inputs: SmallVec<[[f32; LANES]; 8]> =
+            inputs.iter().map(|&input| [input; LANES]).collect();
+        let mut outputs: SmallVec<[[f32; LANES]; 4]> =
+            SmallVec::from_elem([0.0; LANES], self.outputs);
         (self.apply)(&inputs, &mut outputs, 1);
         outputs.iter().map(|block| block[0]).collect()
     }
@@ -114,7 +127,8 @@ impl Operation {
     }
 
     pub fn reads_neighbours(&self) -> bool {
-        self.kernel().is_some_and(|kernel| kernel.reach == Reach::Neighbours)
+        self.kernel()
+            .is_some_and(|kernel| kernel.reach == Reach::Neighbours)
     }
 
     pub(super) fn identity(&self) -> usize {
@@ -206,15 +220,29 @@ impl Step {
         match self {
             Self::Op(op) => op.inputs.clone(),
             Self::Guard(condition, _) => [*condition][..].into(),
-            Self::Loop(repeated) => repeated.carried.iter().map(|carried| carried.initial).collect(),
-            Self::Report(report) => report.values.iter().copied().chain([report.condition, report.mask]).collect(),
+            Self::Loop(repeated) => repeated
+                .carried
+                .iter()
+                .map(|carried| carried.initial)
+                .collect(),
+            Self::Report(report) => report
+                .values
+                .iter()
+                .copied()
+                .chain([report.condition, report.mask])
+                .collect(),
         }
     }
 
     /// What it reads after its children have run.
     pub fn reads_last(&self) -> Values {
-        let Self::Loop(repeated) = self else { return Values::new() };
-        let carried = repeated.carried.iter().flat_map(|carried| [carried.next, Value::Varying(carried.node)]);
+        let Self::Loop(repeated) = self else {
+            return Values::new();
+        };
+        let carried = repeated
+            .carried
+            .iter()
+            .flat_map(|carried| [carried.next, Value::Varying(carried.node)]);
         carried.chain([repeated.real, repeated.wanted]).collect()
     }
 

@@ -15,7 +15,11 @@ pub struct Strings {
 
 impl Default for Strings {
     fn default() -> Self {
-        Self { texts: vec!["".into()], numbers: [("".into(), 0)].into_iter().collect(), bytes: 0 }
+        Self {
+            texts: vec!["".into()],
+            numbers: [("".into(), 0)].into_iter().collect(),
+            bytes: 0,
+        }
     }
 }
 
@@ -33,7 +37,10 @@ impl Strings {
 
     /// The empty string, if the value is not uniform.
     pub fn text(&self, value: Value) -> Rc<str> {
-        self.texts.get(value.uniform().unwrap_or(0.0) as usize).unwrap_or(&self.texts[0]).clone()
+        self.texts
+            .get(value.uniform().unwrap_or(0.0) as usize)
+            .unwrap_or(&self.texts[0])
+            .clone()
     }
 
     pub fn count(&self) -> usize {

@@ -20,7 +20,13 @@ pub enum ShaderKind {
 }
 
 impl ShaderKind {
-    pub const ALL: [Self; 5] = [Self::Displacement, Self::Surface, Self::Light, Self::Volume, Self::Imager];
+    pub const ALL: [Self; 5] = [
+        Self::Displacement,
+        Self::Surface,
+        Self::Light,
+        Self::Volume,
+        Self::Imager,
+    ];
 
     pub fn name(self) -> &'static str {
         ["displacement", "surface", "light", "volume", "imager"][self as usize]
@@ -153,7 +159,10 @@ impl BinaryOp {
     ];
 
     pub fn from_symbol(symbol: &str) -> Option<Self> {
-        Self::SYMBOLS.iter().find(|entry| entry.1 == symbol).map(|entry| entry.0)
+        Self::SYMBOLS
+            .iter()
+            .find(|entry| entry.1 == symbol)
+            .map(|entry| entry.0)
     }
 
     pub fn symbol(self) -> &'static str {

@@ -21,7 +21,11 @@ pub struct Input {
 impl Input {
     pub fn read(path: &Path) -> Result<Self> {
         let text = files::text(&files::read(path, limits::SOURCE_BYTES)?).into_owned();
-        Ok(Self { name: path.display().to_string(), text, path: Some(path.to_owned()) })
+        Ok(Self {
+            name: path.display().to_string(),
+            text,
+            path: Some(path.to_owned()),
+        })
     }
 }
 
@@ -38,12 +42,24 @@ pub fn compile(input: &Input, options: &Options, library: &dyn Library) -> Resul
         let (mut sources, mut problems) = (Sources::default(), Vec::new());
         let main = sources.add(input.name.clone(), &input.text, input.path.clone(), None);
         let checked = preprocess(main, options, library, &mut sources, &mut problems)
-            .and_then(|tokens| parse(&tokens, &sources).map_err(|found| problems.extend(found)).ok())
+            .and_then(|tokens| {
+                parse(&tokens, &sources)
+                    .map_err(|found| problems.extend(found))
+                    .ok()
+            })
             .map(|items| check(&items, library, &mut sources, &mut problems));
-        let failed = problems.iter().any(|problem| problem.severity == Severity::Error);
+        let failed = problems
+            .iter()
+            .any(|problem| problem.severity == Severity::Error);
         let is_header = files::extension(Path::new(&input.name)) != "sl";
         if !failed && !is_header && checked.as_ref().is_some_and(Option::is_none) {
-            problems.push(Problem::warning(Span { file: main, ..Span::default() }, "there is no shader in this file"));
+            problems.push(Problem::warning(
+                Span {
+                    file: main,
+                    ..Span::default()
+                },
+                "there is no shader in this file",
+            ));
         }
         if problems.len() > MOST_DIAGNOSTICS {
             problems.sort_by_key(|problem| problem.severity as u8);
@@ -55,7 +71,10 @@ pub fn compile(input: &Input, options: &Options, library: &dyn Library) -> Resul
                 .map(|problem| Diagnostic::new(problem, &sources))
                 .collect(),
             files: sources.paths().cloned().collect(),
-            program: checked.flatten().filter(|_| !failed).map(|program| Program { sources, ..program }),
+            program: checked
+                .flatten()
+                .filter(|_| !failed)
+                .map(|program| Program { sources, ..program }),
         }
     })
 }
@@ -63,8 +82,13 @@ pub fn compile(input: &Input, options: &Options, library: &dyn Library) -> Resul
 /// Runs `work` on a stack that holds the deepest tree within the limits. Only the part that is used takes memory.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(128 << 20).spawn_scoped(scope, work);
-        let thread = thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
-        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let thread = std::thread::Builder::new()
+            .stack_size(128 << 20)
+            .spawn_scoped(scope, work);
+        let thread =
+            thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
+        Ok(thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

@@ -27,15 +27,27 @@ pub struct Problem {
 
 impl Problem {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span, related: Vec::new(), help: None }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            span,
+            related: Vec::new(),
+            help: None,
+        }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(span, message)
+        }
     }
 
     pub fn note(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Note, ..Self::error(span, message) }
+        Self {
+            severity: Severity::Note,
+            ..Self::error(span, message)
+        }
     }
 
     pub fn see(mut self, span: Span, message: impl Into<String>) -> Self {
@@ -44,7 +56,10 @@ impl Problem {
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
@@ -81,22 +96,50 @@ const SHOWN_LINKS: usize = 4;
 impl Diagnostic {
     pub fn new(problem: &Problem, sources: &Sources) -> Self {
         let place = sources.outermost(problem.span);
-        let note = |span, message: String| Level::NOTE.secondary_title(message).element(excerpt(sources, span));
-        let mut groups = vec![level(problem.severity).primary_title(&problem.message).element(excerpt(sources, place))];
+        let note = |span, message: String| {
+            Level::NOTE
+                .secondary_title(message)
+                .element(excerpt(sources, span))
+        };
+        let mut groups = vec![
+            level(problem.severity)
+                .primary_title(&problem.message)
+                .element(excerpt(sources, place)),
+        ];
         let chain: Vec<_> = sources.chain(problem.span).collect();
         for link in chain.windows(2).take(SHOWN_LINKS).rev() {
-            groups.push(note(link[0], format!("in the macro `{}`", sources.text(link[1]))));
+            groups.push(note(
+                link[0],
+                format!("in the macro `{}`", sources.text(link[1])),
+            ));
         }
-        let includes =
-            std::iter::successors(sources.file(place.file).included_at, |at| sources.file(at.file).included_at);
+        let includes = std::iter::successors(sources.file(place.file).included_at, |at| {
+            sources.file(at.file).included_at
+        });
         // A file that includes itself has nothing more to show.
-        let includes =
-            includes.take(SHOWN_LINKS).filter(|at| sources.file(at.file).name != sources.file(place.file).name);
+        let includes = includes
+            .take(SHOWN_LINKS)
+            .filter(|at| sources.file(at.file).name != sources.file(place.file).name);
         groups.extend(includes.map(|at| note(at, "included from here".into())));
-        groups.extend(problem.related.iter().map(|(span, message)| note(sources.outermost(*span), message.clone())));
-        groups.extend(problem.help.iter().map(|help| Group::with_title(Level::HELP.secondary_title(help))));
-        let ((line, column), (end_line, end_column)) =
-            (sources.position(place), sources.position(Span { start: place.end, ..place }));
+        groups.extend(
+            problem
+                .related
+                .iter()
+                .map(|(span, message)| note(sources.outermost(*span), message.clone())),
+        );
+        groups.extend(
+            problem
+                .help
+                .iter()
+                .map(|help| Group::with_title(Level::HELP.secondary_title(help))),
+        );
+        let ((line, column), (end_line, end_column)) = (
+            sources.position(place),
+            sources.position(Span {
+                start: place.end,
+                ..place
+            }),
+        );
         Self {
             severity: problem.severity,
             message: problem.message.clone(),
@@ -113,7 +156,8 @@ impl Diagnostic {
     /// A message that belongs to no line of a shader.
     pub fn unplaced(severity: Severity, message: impl Into<String>) -> Self {
         let message = message.into();
-        let styled = Renderer::styled().render(&[Group::with_title(level(severity).primary_title(&message))]);
+        let styled = Renderer::styled()
+            .render(&[Group::with_title(level(severity).primary_title(&message))]);
         Self {
             severity,
             message,
@@ -147,8 +191,12 @@ fn excerpt(sources: &Sources, span: Span) -> Snippet<'_, Annotation<'_>> {
     const CONTEXT: usize = 400;
     let (file, line) = (sources.file(span.file), sources.line_around(span));
     let at = span.start as usize;
-    let start = file.text.floor_char_boundary((line.start as usize).max(at.saturating_sub(CONTEXT)));
-    let end = file.text.floor_char_boundary((line.end as usize).min(at + CONTEXT));
+    let start = file
+        .text
+        .floor_char_boundary((line.start as usize).max(at.saturating_sub(CONTEXT)));
+    let end = file
+        .text
+        .floor_char_boundary((line.end as usize).min(at + CONTEXT));
     let marked = at.clamp(start, end) - start..(span.end as usize).clamp(at.min(end), end) - start;
     Snippet::source(&file.text[start..end])
         .path(&file.name)

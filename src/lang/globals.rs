@@ -31,7 +31,10 @@ macro_rules! globals {
 impl Global {
     /// Where it is among the components of all the globals, in order.
     pub fn components(self) -> Range<usize> {
-        let start = Self::ALL[..self as usize].iter().map(|global| global.base().width()).sum();
+        let start = Self::ALL[..self as usize]
+            .iter()
+            .map(|global| global.base().width())
+            .sum();
         start..start + self.base().width()
     }
 }

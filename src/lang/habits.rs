@@ -12,7 +12,9 @@ pub fn instead_of_function(name: &str) -> Option<&'static str> {
         "inverse" => "the inverse of a matrix is `1 / m`",
         "snoise" => "signed noise is `2 * noise(p) - 1`",
         "vec3" | "float3" => "write `vector(x, y, z)`",
-        "push" | "pop" | "resize" | "reserve" => "arrays keep their length; those that grow (RSL 2) are not supported",
+        "push" | "pop" | "resize" | "reserve" => {
+            "arrays keep their length; those that grow (RSL 2) are not supported"
+        }
         _ => return None,
     })
 }
@@ -30,5 +32,8 @@ pub fn instead_of_type(name: &str) -> Option<&'static str> {
 
 /// The component that `p.x` or `c.r` is meant to be.
 pub fn component(name: &str) -> Option<usize> {
-    ["x", "y", "z", "r", "g", "b"].iter().position(|&letter| letter == name).map(|position| position % 3)
+    ["x", "y", "z", "r", "g", "b"]
+        .iter()
+        .position(|&letter| letter == name)
+        .map(|position| position % 3)
 }

@@ -56,43 +56,88 @@ pub enum Rest {
 impl Signature {
     /// Reads a declaration such as `float max(float a, b...)` or `void printf(string format; ...)`.
     pub fn parse(text: &str) -> Self {
-        let (head, list) = text.trim_end_matches(')').split_once('(').unwrap_or((text, ""));
+        let (head, list) = text
+            .trim_end_matches(')')
+            .split_once('(')
+            .unwrap_or((text, ""));
         let (result, name) = head.split_once(' ').unwrap_or(("void", head));
         let mut parameters = Vec::new();
-        let mut rest = if list.ends_with("...") { Rest::Repeat } else { Rest::Nothing };
-        for group in list.split(';').map(str::trim).filter(|group| !group.is_empty()) {
-            let (output, group) = group.strip_prefix("output ").map_or((false, group), |rest| (true, rest));
+        let mut rest = if list.ends_with("...") {
+            Rest::Repeat
+        } else {
+            Rest::Nothing
+        };
+        for group in list
+            .split(';')
+            .map(str::trim)
+            .filter(|group| !group.is_empty())
+        {
+            let (output, group) = group
+                .strip_prefix("output ")
+                .map_or((false, group), |rest| (true, rest));
             let Some((base, names)) = group.split_once(' ') else {
                 rest = Rest::Anything;
                 continue;
             };
             parameters.extend(names.split(", ").map(|name| Parameter {
                 name: name.trim_end_matches(['.', '[', ']']).to_owned(),
-                ty: Type { base: Base::from_name(base), array: name.contains('[') },
+                ty: Type {
+                    base: Base::from_name(base),
+                    array: name.contains('['),
+                },
                 output,
             }));
         }
-        Self { name: name.to_owned(), result: Type::of(Base::from_name(result)), parameters, rest }
+        Self {
+            name: name.to_owned(),
+            result: Type::of(Base::from_name(result)),
+            parameters,
+            rest,
+        }
     }
 
     /// The parameter that takes argument number `index`, unless that is one of a free list.
     pub fn parameter(&self, index: usize) -> Option<&Parameter> {
-        self.parameters.get(index).or(self.parameters.last().filter(|_| self.rest == Rest::Repeat))
+        self.parameters
+            .get(index)
+            .or(self.parameters.last().filter(|_| self.rest == Rest::Repeat))
     }
 
     /// Whether the call can hold `count` arguments.
     pub fn takes(&self, count: usize) -> bool {
-        count == self.parameters.len() || (count > self.parameters.len() && self.rest != Rest::Nothing)
+        count == self.parameters.len()
+            || (count > self.parameters.len() && self.rest != Rest::Nothing)
     }
 }
 
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let described = self.parameters.iter().map(|Parameter { name, ty, output }| {
-            let base = if ty.is_unknown() { "any" } else { ty.base.name() };
-            format!("{}{base} {name}{}", if *output { "output " } else { "" }, if ty.array { "[]" } else { "" })
-        });
-        let rest = if self.rest == Rest::Nothing { "" } else { "; ..." };
-        write!(f, "{} {}({}{rest})", self.result, self.name, described.collect::<Vec<_>>().join("; "))
+        let described = self
+            .parameters
+            .iter()
+            .map(|Parameter { name, ty, output }| {
+                let base = if ty.is_unknown() {
+                    "any"
+                } else {
+                    ty.base.name()
+                };
+                format!(
+                    "{}{base} {name}{}",
+                    if *output { "output " } else { "" },
+                    if ty.array { "[]" } else { "" }
+                )
+            });
+        let rest = if self.rest == Rest::Nothing {
+            ""
+        } else {
+            "; ..."
+        };
+        write!(
+            f,
+            "{} {}({}{rest})",
+            self.result,
+            self.name,
+            described.collect::<Vec<_>>().join("; ")
+        )
     }
 }

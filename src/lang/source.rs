@@ -35,8 +35,19 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn add(&mut self, name: String, text: &str, path: Option<PathBuf>, included_at: Option<Span>) -> FileId {
-        self.files.push(File { name, text: text.replace("\r\n", "\n").replace('\r', "\n"), path, included_at });
+    pub fn add(
+        &mut self,
+        name: String,
+        text: &str,
+        path: Option<PathBuf>,
+        included_at: Option<Span>,
+    ) -> FileId {
+        self.files.push(File {
+            name,
+            text: text.replace("\r\n", "\n").replace('\r', "\n"),
+            path,
+            included_at,
+        });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -55,7 +66,9 @@ impl Sources {
 
     /// The span itself, then each use of a macro that led to it, outermost last.
     pub fn chain(&self, span: Span) -> impl Iterator<Item = Span> {
-        std::iter::successors(Some(span), |span| span.via.map(|id| self.expansions[id.0 as usize]))
+        std::iter::successors(Some(span), |span| {
+            span.via.map(|id| self.expansions[id.0 as usize])
+        })
     }
 
     /// The place outside any macro that `span` came from.
@@ -66,38 +79,64 @@ impl Sources {
     /// From the start of `first` to the end of `last`, where both lie in one piece of text.
     pub fn join(&self, first: Span, last: Span) -> Span {
         let joined = |a: Span, b: Span| {
-            (a.file == b.file && a.via == b.via && a.start <= b.end).then_some(Span { end: b.end, ..a })
+            (a.file == b.file && a.via == b.via && a.start <= b.end)
+                .then_some(Span { end: b.end, ..a })
         };
-        joined(first, last).or_else(|| joined(self.outermost(first), self.outermost(last))).unwrap_or(first)
+        joined(first, last)
+            .or_else(|| joined(self.outermost(first), self.outermost(last)))
+            .unwrap_or(first)
     }
 
     pub fn text(&self, span: Span) -> &str {
-        self.file(span.file).text.get(span.start as usize..span.end as usize).unwrap_or_default()
+        self.file(span.file)
+            .text
+            .get(span.start as usize..span.end as usize)
+            .unwrap_or_default()
     }
 
     /// The line and column where `span` starts, from 1.
     pub fn position(&self, span: Span) -> (usize, usize) {
-        let before = self.text(Span { start: 0, end: span.start, ..span });
-        (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1)
+        let before = self.text(Span {
+            start: 0,
+            end: span.start,
+            ..span
+        });
+        (
+            before.matches('\n').count() + 1,
+            before.chars().rev().take_while(|&c| c != '\n').count() + 1,
+        )
     }
 
     /// The whole line on which `span` starts.
     pub fn line_around(&self, span: Span) -> Span {
-        let (before, after) = self.file(span.file).text.split_at_checked(span.start as usize).unwrap_or_default();
+        let (before, after) = self
+            .file(span.file)
+            .text
+            .split_at_checked(span.start as usize)
+            .unwrap_or_default();
         let start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Span { start: start as u32, end: span.start + after.find('\n').unwrap_or(after.len()) as u32, ..span }
+        Span {
+            start: start as u32,
+            end: span.start + after.find('\n').unwrap_or(after.len()) as u32,
+            ..span
+        }
     }
 
     /// The comment that ends the line of `span`, or else one alone on the line before.
     pub fn comment_beside(&self, span: Span) -> Option<String> {
-        self.comment_in(self.line_around(self.outermost(span))).or_else(|| self.comment_above(span))
+        self.comment_in(self.line_around(self.outermost(span)))
+            .or_else(|| self.comment_above(span))
     }
 
     /// The comment that is alone on the line before that of `span`.
     pub fn comment_above(&self, span: Span) -> Option<String> {
         let line = self.line_around(self.outermost(span));
-        let above = self.line_around(Span { start: line.start.checked_sub(1)?, ..line });
-        self.comment_in(above).filter(|_| self.text(above).trim_start().starts_with('/'))
+        let above = self.line_around(Span {
+            start: line.start.checked_sub(1)?,
+            ..line
+        });
+        self.comment_in(above)
+            .filter(|_| self.text(above).trim_start().starts_with('/'))
     }
 
     /// The words of the first comment that starts on a line.
@@ -107,9 +146,21 @@ impl Sources {
             quoted ^= pair[0] == b'"';
             !quoted && matches!(pair, b"//" | b"/*")
         };
-        let start = line.start as usize + self.text(line).as_bytes().windows(2).position(outside_strings)?;
+        let start = line.start as usize
+            + self
+                .text(line)
+                .as_bytes()
+                .windows(2)
+                .position(outside_strings)?;
         let (marker, rest) = self.file(line.file).text[start..].split_at_checked(2)?;
-        let body = rest.split(if marker == "//" { "\n" } else { "*/" }).next()?;
-        Some(body.split_whitespace().filter(|word| *word != "*").collect::<Vec<_>>().join(" "))
+        let body = rest
+            .split(if marker == "//" { "\n" } else { "*/" })
+            .next()?;
+        Some(
+            body.split_whitespace()
+                .filter(|word| *word != "*")
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     }
 }

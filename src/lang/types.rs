@@ -29,11 +29,17 @@ impl Base {
     ];
 
     pub fn from_name(name: &str) -> Self {
-        Self::NAMED.iter().find(|named| named.1 == name).map_or(Self::Unknown, |named| named.0)
+        Self::NAMED
+            .iter()
+            .find(|named| named.1 == name)
+            .map_or(Self::Unknown, |named| named.0)
     }
 
     pub fn name(self) -> &'static str {
-        Self::NAMED.iter().find(|named| named.0 == self).map_or("?", |named| named.1)
+        Self::NAMED
+            .iter()
+            .find(|named| named.0 == self)
+            .map_or("?", |named| named.1)
     }
 
     /// How many floats hold a value. A string is held as its number in a table.
@@ -108,6 +114,11 @@ pub enum Conversion {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.base.name(), if self.array { "[]" } else { "" })
+        write!(
+            f,
+            "{}{}",
+            self.base.name(),
+            if self.array { "[]" } else { "" }
+        )
     }
 }

@@ -27,10 +27,17 @@ pub fn diff(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Re
     let diff = match paths.map(holds_mesh) {
         [true, true] => diff_meshes(paths, tolerance, wants_heat_map)?,
         [false, false] => diff_pictures(paths, tolerance, wants_heat_map)?,
-        _ => return Err(Error::new("only one of the two files is a mesh or a table, so they cannot be compared")),
+        _ => {
+            return Err(Error::new(
+                "only one of the two files is a mesh or a table, so they cannot be compared",
+            ));
+        }
     };
     if diff.differences.is_empty() {
-        let bytes = [files::read(paths[0], limits::MESH_BYTES)?, files::read(paths[1], limits::MESH_BYTES)?];
+        let bytes = [
+            files::read(paths[0], limits::MESH_BYTES)?,
+            files::read(paths[1], limits::MESH_BYTES)?,
+        ];
         if bytes[0] != bytes[1] && bytes.iter().any(|bytes| is_animated(bytes)) {
             return Err(Error::new(
                 "the first frames agree, but the rest of an animation cannot be compared; write a file a frame, with ####",
@@ -41,29 +48,52 @@ pub fn diff(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Re
 }
 
 fn diff_pictures(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Result<Diff> {
-    let [before, after] = paths.map(|path| read_picture(path).map(|texels| Levels::from_texels(&texels)));
+    let [before, after] =
+        paths.map(|path| read_picture(path).map(|texels| Levels::from_texels(&texels)));
     let (before, after) = (before?, after?);
     let levels = tolerance.values.or(Some(0.0));
-    let finding = compare_pictures(&before, &after, Tolerance { levels, ..tolerance });
+    let finding = compare_pictures(
+        &before,
+        &after,
+        Tolerance {
+            levels,
+            ..tolerance
+        },
+    );
     let spread = finding.as_ref().and_then(|finding| finding.spread.as_ref());
-    let heat_map =
-        (wants_heat_map && before.size == after.size).then(|| Figure::of_pictures(&before, &after, spread).heat);
-    Ok(Diff { differences: finding.into_iter().map(|finding| finding.message).collect(), heat_map, ..Diff::default() })
+    let heat_map = (wants_heat_map && before.size == after.size)
+        .then(|| Figure::of_pictures(&before, &after, spread).heat);
+    Ok(Diff {
+        differences: finding.into_iter().map(|finding| finding.message).collect(),
+        heat_map,
+        ..Diff::default()
+    })
 }
 
 fn diff_meshes(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Result<Diff> {
     let (before, after) = rayon::join(|| read_mesh(paths[0]), || read_mesh(paths[1]));
     let (before, after) = (before?, after?);
-    let mut diff = Diff { notes: [before.notes, after.notes].concat(), ..Diff::default() };
+    let mut diff = Diff {
+        notes: [before.notes, after.notes].concat(),
+        ..Diff::default()
+    };
     let Some([before, after]) = paired([&before.polygons, &after.polygons]) else {
         if before.polygons.face_ends.is_empty() != after.polygons.face_ends.is_empty() {
-            return Err(Error::new("a table can be compared only with a mesh that has a vertex for each of its rows"));
+            return Err(Error::new(
+                "a table can be compared only with a mesh that has a vertex for each of its rows",
+            ));
         }
         let [before, after] = [before.polygons, after.polygons].map(|side| {
             let (vertices, faces) = (side.positions.len(), side.face_ends.len());
-            format!("{} and {}", counted(vertices, "vertex", "vertices"), counted(faces, "face", "faces"))
+            format!(
+                "{} and {}",
+                counted(vertices, "vertex", "vertices"),
+                counted(faces, "face", "faces")
+            )
         });
-        diff.differences.push(format!("the meshes cannot be paired: one has {before}, the other {after}"));
+        diff.differences.push(format!(
+            "the meshes cannot be paired: one has {before}, the other {after}"
+        ));
         return Ok(diff);
     };
     // Formats hold different things, so between two formats what one side lacks is no difference.
@@ -72,10 +102,24 @@ fn diff_meshes(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) ->
         compare_meshes(&before, &after, &Ranges::over([(&before, None)]), tolerance)
             .into_iter()
             .partition(|finding| is_same_format || finding.spread.is_some());
-    diff.notes.extend(lacking.iter().map(|finding| format!("only one file has `{}`", finding.quantity.name())));
+    diff.notes.extend(
+        lacking
+            .iter()
+            .map(|finding| format!("only one file has `{}`", finding.quantity.name())),
+    );
     let spread = findings.iter().find_map(|finding| finding.spread.as_ref());
-    diff.heat_map =
-        wants_heat_map.then(|| Figure::of_meshes([&before, &after], &Quantity::Position, spread, HEAT_MAP_SIZE).heat);
-    diff.differences = findings.into_iter().map(|finding| finding.message).collect();
+    diff.heat_map = wants_heat_map.then(|| {
+        Figure::of_meshes(
+            [&before, &after],
+            &Quantity::Position,
+            spread,
+            HEAT_MAP_SIZE,
+        )
+        .heat
+    });
+    diff.differences = findings
+        .into_iter()
+        .map(|finding| finding.message)
+        .collect();
     Ok(diff)
 }

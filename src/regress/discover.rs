@@ -40,15 +40,24 @@ impl Suite {
                 suite.tests.extend(tests_among(&files));
                 found.extend(files);
             } else if path.exists() {
-                suite.tests.push(Test::at(path).ok_or_else(|| Error::in_file(path, "a test is a .toml or .sl file"))?);
+                suite.tests.push(
+                    Test::at(path)
+                        .ok_or_else(|| Error::in_file(path, "a test is a .toml or .sl file"))?,
+                );
             } else {
-                return Err(Error::in_file(path, "there is no such file or folder; `--filter` picks tests by name"));
+                return Err(Error::in_file(
+                    path,
+                    "there is no such file or folder; `--filter` picks tests by name",
+                ));
             }
         }
         let mut seen = BTreeSet::new();
-        suite
-            .tests
-            .retain(|test| seen.insert((files::resolved(Path::new(&test.name)), files::resolved(&test.reference))));
+        suite.tests.retain(|test| {
+            seen.insert((
+                files::resolved(Path::new(&test.name)),
+                files::resolved(&test.reference),
+            ))
+        });
         suite.note_what_is_left(&found)?;
         Ok(suite)
     }
@@ -57,10 +66,16 @@ impl Suite {
         let mut used = BTreeSet::new();
         for test in &self.tests {
             if test.has_reference() && !used.insert(files::resolved(&test.reference)) {
-                return Err(Error::in_file(&test.reference, "two tests would share this reference; rename one"));
+                return Err(Error::in_file(
+                    &test.reference,
+                    "two tests would share this reference; rename one",
+                ));
             }
             let shaders = test.shot.iter().flat_map(|shot| {
-                shot.shader.iter().chain(&shot.surface).chain(shot.lights.iter().flatten().map(|light| &light.shader))
+                shot.shader
+                    .iter()
+                    .chain(&shot.surface)
+                    .chain(shot.lights.iter().flatten().map(|light| &light.shader))
             });
             used.extend(shaders.map(|shader| files::resolved(shader)));
         }
@@ -71,7 +86,9 @@ impl Suite {
                 .filter(|path| !used.contains(&files::resolved(path)))
         };
         self.notes.extend(
-            left("ref").filter(|path| is_reference(path)).map(|path| format!("no test uses {}", path.display())),
+            left("ref")
+                .filter(|path| is_reference(path))
+                .map(|path| format!("no test uses {}", path.display())),
         );
         if let Some(shader) = left("sl").next() {
             let count = counted(left("sl").count(), "shader", "shaders");
@@ -90,12 +107,23 @@ impl Test {
             "toml" => (Shot::read(path), path.with_extension("ref")),
             "sl" => {
                 let mesh = MeshSource::Primitive(Primitive::Sphere, 2.0);
-                let shot = Shot { shader: Some(path.to_owned()), mesh, time: BARE_TIME, ..Shot::default() };
+                let shot = Shot {
+                    shader: Some(path.to_owned()),
+                    mesh,
+                    time: BARE_TIME,
+                    ..Shot::default()
+                };
                 (Ok(shot), path.with_added_extension("ref"))
             }
             _ => return None,
         };
-        Some(Self { name: path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), shot, reference })
+        Some(Self {
+            name: path
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/"),
+            shot,
+            reference,
+        })
     }
 
     /// Whether it is a shader with no shot file.
@@ -104,7 +132,10 @@ impl Test {
     }
 
     pub(super) fn has_reference(&self) -> bool {
-        !self.shot.as_ref().is_ok_and(|shot| shot.test.reference == Some(false))
+        !self
+            .shot
+            .as_ref()
+            .is_ok_and(|shot| shot.test.reference == Some(false))
     }
 }
 
@@ -115,13 +146,20 @@ fn files_under(folder: &Path, notes: &mut Vec<String>) -> Vec<PathBuf> {
         entry.depth() > 0 && (is_cache || entry.file_name().to_string_lossy().starts_with('.'))
     };
     let mut files = Vec::new();
-    for entry in
-        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|one| !is_passed_over(one))
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|one| !is_passed_over(one))
     {
         match entry {
-            Ok(entry) if entry.file_type().is_file() => {
-                files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).into())
-            }
+            Ok(entry) if entry.file_type().is_file() => files.push(
+                entry
+                    .path()
+                    .strip_prefix(".")
+                    .unwrap_or(entry.path())
+                    .into(),
+            ),
             Ok(_) => {}
             // The only other error is a link back to a folder that is being searched.
             Err(error) => notes.extend(
@@ -137,7 +175,9 @@ fn files_under(folder: &Path, notes: &mut Vec<String>) -> Vec<PathBuf> {
 
 /// Where there are shots, a shader is there to serve them, unless it has a reference of its own.
 fn tests_among(files: &[PathBuf]) -> Vec<Test> {
-    let candidates = files.iter().filter_map(|path| Test::at(path).map(|test| (path, test)));
+    let candidates = files
+        .iter()
+        .filter_map(|path| Test::at(path).map(|test| (path, test)));
     let is_test = |(path, test): &(&PathBuf, Test)| match &test.shot {
         Ok(shot) if shot.shader.is_some() => true,
         _ => test.reference.exists() || !is_foreign(path),
@@ -150,7 +190,9 @@ fn tests_among(files: &[PathBuf]) -> Vec<Test> {
 }
 
 fn is_foreign(path: &Path) -> bool {
-    let table = files::read(path, limits::SOURCE_BYTES).ok().and_then(|bytes| files::text(&bytes).parse().ok());
+    let table = files::read(path, limits::SOURCE_BYTES)
+        .ok()
+        .and_then(|bytes| files::text(&bytes).parse().ok());
     table.is_some_and(|table: toml::Table| {
         !table.keys().any(|key| {
             TELLTALE_KEYS.contains(&key.as_str())

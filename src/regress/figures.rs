@@ -23,29 +23,72 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn of_meshes(sides: [&Mesh; 2], quantity: &Quantity, spread: Option<&Spread>, size: [u32; 2]) -> Self {
+    pub fn of_meshes(
+        sides: [&Mesh; 2],
+        quantity: &Quantity,
+        spread: Option<&Spread>,
+        size: [u32; 2],
+    ) -> Self {
         let normals = sides.map(normals_from_faces);
         // The worst vertex may be round the back.
-        let facing = spread.map(|spread| normals[0][spread.worst]).filter(|normal| normal.dot(TOWARDS_EYE) < 0.35);
+        let facing = spread
+            .map(|spread| normals[0][spread.worst])
+            .filter(|normal| normal.dot(TOWARDS_EYE) < 0.35);
         let towards_eye = facing.and_then(Vec3::try_normalize).unwrap_or(TOWARDS_EYE);
-        let camera =
-            Camera::framing(&sides.map(|mesh| &mesh.positions[..]).concat(), -towards_eye, Vec3::Y, 30.0, size);
-        let lamp = camera.world_to_camera().inverse().transform_vector3(Vec3::new(-0.6, 0.55, 0.58));
-        let lit =
-            |side: usize| normals[side].iter().map(move |normal| 0.06 + 0.94 * normal.dot(lamp) * normal.dot(lamp));
+        let camera = Camera::framing(
+            &sides.map(|mesh| &mesh.positions[..]).concat(),
+            -towards_eye,
+            Vec3::Y,
+            30.0,
+            size,
+        );
+        let lamp = camera
+            .world_to_camera()
+            .inverse()
+            .transform_vector3(Vec3::new(-0.6, 0.55, 0.58));
+        let lit = |side: usize| {
+            normals[side]
+                .iter()
+                .map(move |normal| 0.06 + 0.94 * normal.dot(lamp) * normal.dot(lamp))
+        };
         let draw = |side: usize, colors: Vec<Vec3>| {
             let (mesh, background) = (sides[side], Picture::filled(size[0], size[1], BACKGROUND));
-            rasterize(&camera, &mesh.positions, &mesh.topology.triangles, &colors, 2, background)
+            rasterize(
+                &camera,
+                &mesh.positions,
+                &mesh.topology.triangles,
+                &colors,
+                2,
+                background,
+            )
         };
-        let [low, high] = range(&sides.map(|mesh| quantity.values_in(mesh).map_or(&[][..], |found| found.0)).concat());
-        let share = |value: f32| if high > low { (value - low) / (high - low) } else { 0.5 };
+        let [low, high] = range(
+            &sides
+                .map(|mesh| quantity.values_in(mesh).map_or(&[][..], |found| found.0))
+                .concat(),
+        );
+        let share = |value: f32| {
+            if high > low {
+                (value - low) / (high - low)
+            } else {
+                0.5
+            }
+        };
         let [before, after] = [0, 1].map(|side| {
-            let colors = match quantity.values_in(sides[side]).filter(|_| *quantity != Quantity::Position) {
-                Some((values, 1)) => values.iter().map(|&value| Vec3::splat(linear_from_srgb(share(value)))).collect(),
+            let colors = match quantity
+                .values_in(sides[side])
+                .filter(|_| *quantity != Quantity::Position)
+            {
+                Some((values, 1)) => values
+                    .iter()
+                    .map(|&value| Vec3::splat(linear_from_srgb(share(value))))
+                    .collect(),
                 Some((values, width)) => values
                     .chunks_exact(width)
                     .map(|value| {
-                        Vec3::new(value[0], value[1], *value.get(2).unwrap_or(&low)).map(share).map(linear_from_srgb)
+                        Vec3::new(value[0], value[1], *value.get(2).unwrap_or(&low))
+                            .map(share)
+                            .map(linear_from_srgb)
                     })
                     .collect(),
                 None => lit(side).map(|light| CLAY * light).collect(),
@@ -57,22 +100,44 @@ impl Figure {
             let clip = camera.world_to_clip() * sides[1].positions[spread.worst].extend(1.0);
             ring(
                 &mut heat,
-                (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * Vec2::from(size.map(|side| side as f32)),
+                (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0
+                    * Vec2::from(size.map(|side| side as f32)),
             );
         }
-        Self { before, after, heat }
+        Self {
+            before,
+            after,
+            heat,
+        }
     }
 
     pub fn of_pictures(before: &Levels, after: &Levels, spread: Option<&Spread>) -> Self {
         let (before, after) = (before.to_picture(), after.to_picture());
-        let greys = after.pixels.iter().map(|pixel| (pixel[0] + pixel[1] + pixel[2]) / 3.0);
-        let pixels = heated(greys, spread).into_iter().map(|color| color.extend(1.0).to_array()).collect();
-        let mut heat = Picture { width: after.width, height: after.height, pixels };
+        let greys = after
+            .pixels
+            .iter()
+            .map(|pixel| (pixel[0] + pixel[1] + pixel[2]) / 3.0);
+        let pixels = heated(greys, spread)
+            .into_iter()
+            .map(|color| color.extend(1.0).to_array())
+            .collect();
+        let mut heat = Picture {
+            width: after.width,
+            height: after.height,
+            pixels,
+        };
         if let Some(spread) = spread {
             let width = after.width as usize;
-            ring(&mut heat, Vec2::new((spread.worst % width) as f32, (spread.worst / width) as f32) + 0.5);
+            ring(
+                &mut heat,
+                Vec2::new((spread.worst % width) as f32, (spread.worst / width) as f32) + 0.5,
+            );
         }
-        Self { before, after, heat }
+        Self {
+            before,
+            after,
+            heat,
+        }
     }
 }
 
@@ -92,12 +157,18 @@ fn heated(greys: impl Iterator<Item = f32>, spread: Option<&Spread>) -> Vec<Vec3
 }
 
 fn ring(picture: &mut Picture, centre: Vec2) {
-    let (width, radius) = (picture.width as usize, (picture.height as f32 / 36.0).max(5.0));
+    let (width, radius) = (
+        picture.width as usize,
+        (picture.height as f32 / 36.0).max(5.0),
+    );
     for (index, pixel) in picture.pixels.iter_mut().enumerate() {
-        let from_centre = centre.distance(Vec2::new((index % width) as f32, (index / width) as f32) + 0.5);
+        let from_centre =
+            centre.distance(Vec2::new((index % width) as f32, (index / width) as f32) + 0.5);
         let cover = 1.3 - (from_centre - radius).abs();
         if cover > 0.0 {
-            *pixel = std::array::from_fn(|channel| pixel[channel] + (RING[channel] - pixel[channel]) * cover.min(1.0));
+            *pixel = std::array::from_fn(|channel| {
+                pixel[channel] + (RING[channel] - pixel[channel]) * cover.min(1.0)
+            });
         }
     }
 }
@@ -107,7 +178,11 @@ fn normals_from_faces(mesh: &Mesh) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; mesh.positions.len()];
     for triangle in &mesh.topology.triangles {
         let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
-        triangle.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
+        triangle
+            .iter()
+            .for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
     }
-    sums.into_iter().map(|sum| sum.normalize_or(Vec3::Y)).collect()
+    sums.into_iter()
+        .map(|sum| sum.normalize_or(Vec3::Y))
+        .collect()
 }

@@ -38,8 +38,13 @@ impl Quantity {
     }
 
     pub fn all_in(mesh: &Mesh) -> impl Iterator<Item = Self> {
-        let outputs = mesh.attributes.iter().map(|output| Self::Output(output.name.clone()));
-        let all = [Self::Position, Self::Normal, Self::TextureCoordinates].into_iter().chain(outputs);
+        let outputs = mesh
+            .attributes
+            .iter()
+            .map(|output| Self::Output(output.name.clone()));
+        let all = [Self::Position, Self::Normal, Self::TextureCoordinates]
+            .into_iter()
+            .chain(outputs);
         all.filter(|quantity| quantity.values_in(mesh).is_some())
     }
 }
@@ -60,7 +65,11 @@ pub struct Spread {
 
 impl Finding {
     pub fn unpaired(quantity: Quantity, message: String) -> Self {
-        Self { quantity, message, spread: None }
+        Self {
+            quantity,
+            message,
+            spread: None,
+        }
     }
 }
 
@@ -68,12 +77,17 @@ impl Spread {
     /// `None` if nothing differs.
     pub fn new(distances: Vec<f32>) -> Option<Self> {
         let differing = (0..distances.len()).filter(|&index| distances[index] > 0.0);
-        let worst = differing.rev().max_by(|&a, &b| distances[a].total_cmp(&distances[b]))?;
+        let worst = differing
+            .rev()
+            .max_by(|&a, &b| distances[a].total_cmp(&distances[b]))?;
         Some(Self { distances, worst })
     }
 
     pub fn count(&self) -> usize {
-        self.distances.iter().filter(|&&distance| distance > 0.0).count()
+        self.distances
+            .iter()
+            .filter(|&&distance| distance > 0.0)
+            .count()
     }
 
     pub fn greatest(&self) -> f32 {
@@ -89,22 +103,48 @@ pub fn brief(number: f32) -> String {
 
 /// One number, or several in brackets.
 pub fn tuple(values: &[f32]) -> String {
-    let written: Vec<_> = values.iter().map(|value| format!("{value:?}").trim_end_matches(".0").to_owned()).collect();
-    if let [one] = &written[..] { one.clone() } else { format!("({})", written.join(", ")) }
+    let written: Vec<_> = values
+        .iter()
+        .map(|value| format!("{value:?}").trim_end_matches(".0").to_owned())
+        .collect();
+    if let [one] = &written[..] {
+        one.clone()
+    } else {
+        format!("({})", written.join(", "))
+    }
 }
 
 /// Names a vertex so that it can be found again.
 pub fn place(mesh: &Mesh, vertex: usize) -> String {
     let rounded = |values: &[f32]| {
-        tuple(&values.iter().map(|value| format!("{value:.3e}").parse().unwrap_or(*value)).collect::<Vec<_>>())
+        tuple(
+            &values
+                .iter()
+                .map(|value| format!("{value:.3e}").parse().unwrap_or(*value))
+                .collect::<Vec<_>>(),
+        )
     };
-    let st = mesh.st.get(vertex).map(|st| format!(", s, t = {}", rounded(st.as_ref()))).unwrap_or_default();
-    format!("vertex {vertex} at P = {}{st}", rounded(mesh.positions[vertex].as_ref()))
+    let st = mesh
+        .st
+        .get(vertex)
+        .map(|st| format!(", s, t = {}", rounded(st.as_ref())))
+        .unwrap_or_default();
+    format!(
+        "vertex {vertex} at P = {}{st}",
+        rounded(mesh.positions[vertex].as_ref())
+    )
 }
 
 /// Infinite if either side is not finite.
 pub fn distance(before: &[f32], after: &[f32]) -> f32 {
-    let squares = before.iter().zip(after).map(|(&before, &after)| f64::from(after) - f64::from(before));
+    let squares = before
+        .iter()
+        .zip(after)
+        .map(|(&before, &after)| f64::from(after) - f64::from(before));
     let length = squares.map(|step| step * step).sum::<f64>().sqrt() as f32;
-    if length.is_finite() { length } else { f32::INFINITY }
+    if length.is_finite() {
+        length
+    } else {
+        f32::INFINITY
+    }
 }

@@ -11,32 +11,60 @@ use crate::Result;
 use crate::files::Draft;
 
 pub fn write_junit(path: &Path, outcomes: &[Outcome]) -> Result<()> {
-    let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count().to_string();
+    let count = |status| {
+        outcomes
+            .iter()
+            .filter(|outcome| outcome.status == status)
+            .count()
+            .to_string()
+    };
     let totals = [
         ("name", "rumple".into()),
         ("tests", outcomes.len().to_string()),
         ("failures", count(Status::Failed)),
         ("errors", count(Status::Broken)),
         ("skipped", count(Status::Skipped)),
-        ("time", format!("{:.3}", outcomes.iter().map(|outcome| outcome.seconds).sum::<f64>())),
+        (
+            "time",
+            format!(
+                "{:.3}",
+                outcomes.iter().map(|outcome| outcome.seconds).sum::<f64>()
+            ),
+        ),
     ];
     let totals = || totals.iter().map(|(name, value)| (*name, value.as_str()));
     Draft::write(path, |out| {
         let mut xml = Writer::new_with_indent(out, ' ', 2);
         xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-        xml.create_element("testsuites").with_attributes(totals()).write_inner_content(|xml| {
-            let cases = |xml: &mut Writer<_>| outcomes.iter().try_for_each(|outcome| write_case(xml, outcome));
-            xml.create_element("testsuite").with_attributes(totals()).write_inner_content(cases).map(drop)
-        })?;
+        xml.create_element("testsuites")
+            .with_attributes(totals())
+            .write_inner_content(|xml| {
+                let cases = |xml: &mut Writer<_>| {
+                    outcomes
+                        .iter()
+                        .try_for_each(|outcome| write_case(xml, outcome))
+                };
+                xml.create_element("testsuite")
+                    .with_attributes(totals())
+                    .write_inner_content(cases)
+                    .map(drop)
+            })?;
         writeln!(xml.into_inner())
     })?
     .publish()
 }
 
 fn write_case(xml: &mut Writer<impl Write>, outcome: &Outcome) -> io::Result<()> {
-    let (name, time, text) = (outcome.plain_name(), format!("{:.3}", outcome.seconds), outcome.plain_messages());
-    let case =
-        xml.create_element("testcase").with_attributes([("name", &*name), ("classname", "rumple"), ("time", &time)]);
+    let (name, time, text) = (
+        outcome.plain_name(),
+        format!("{:.3}", outcome.seconds),
+        outcome.plain_messages(),
+    );
+    let case = xml.create_element("testcase").with_attributes([
+        ("name", &*name),
+        ("classname", "rumple"),
+        ("time", &time),
+    ]);
     let tag = match outcome.status {
         Status::Failed => "failure",
         Status::Broken => "error",
@@ -45,7 +73,10 @@ fn write_case(xml: &mut Writer<impl Write>, outcome: &Outcome) -> io::Result<()>
     };
     let summary = ("message", text.lines().next().unwrap_or_default());
     let detail = |xml: &mut Writer<_>| {
-        xml.create_element(tag).with_attribute(summary).write_text_content(BytesText::new(&text)).map(drop)
+        xml.create_element(tag)
+            .with_attribute(summary)
+            .write_text_content(BytesText::new(&text))
+            .map(drop)
     };
     case.write_inner_content(detail).map(drop)
 }

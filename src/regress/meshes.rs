@@ -5,16 +5,31 @@ use super::{Ranges, Tolerance};
 use crate::geometry::Mesh;
 use crate::words::{counted, grouped};
 
-pub fn compare_meshes(before: &Mesh, after: &Mesh, ranges: &Ranges, tolerance: Tolerance) -> Vec<Finding> {
+pub fn compare_meshes(
+    before: &Mesh,
+    after: &Mesh,
+    ranges: &Ranges,
+    tolerance: Tolerance,
+) -> Vec<Finding> {
     let counts = |mesh: &Mesh| {
         let triangles = counted(mesh.topology.triangles.len(), "triangle", "triangles");
-        format!("{} and {triangles}", counted(mesh.positions.len(), "vertex", "vertices"))
+        format!(
+            "{} and {triangles}",
+            counted(mesh.positions.len(), "vertex", "vertices")
+        )
     };
     if counts(before) != counts(after) {
-        let message = format!("the mesh had {}, and now has {}", counts(before), counts(after));
+        let message = format!(
+            "the mesh had {}, and now has {}",
+            counts(before),
+            counts(after)
+        );
         return vec![Finding::unpaired(Quantity::Position, message)];
     } else if before.topology.triangles != after.topology.triangles {
-        return vec![Finding::unpaired(Quantity::Position, "the triangles join other vertices".into())];
+        return vec![Finding::unpaired(
+            Quantity::Position,
+            "the triangles join other vertices".into(),
+        )];
     }
     let new = Quantity::all_in(after).filter(|quantity| quantity.values_in(before).is_none());
     let compare = |quantity: Quantity| {
@@ -30,7 +45,10 @@ pub fn compare_meshes(before: &Mesh, after: &Mesh, ranges: &Ranges, tolerance: T
         let message = format!("`{}` {change}", quantity.name());
         Some(Finding::unpaired(quantity, message))
     };
-    Quantity::all_in(before).chain(new).filter_map(compare).collect()
+    Quantity::all_in(before)
+        .chain(new)
+        .filter_map(compare)
+        .collect()
 }
 
 fn compare_values(
@@ -43,7 +61,9 @@ fn compare_values(
     let at = |vertex: usize| sides.map(|values| &values[vertex * width..][..width]);
     let excess = |(vertex, &allowed): (usize, &f32)| {
         let [before, after] = at(vertex);
-        Some(distance(before, after)).filter(|&moved| moved > allowed || moved.is_infinite()).unwrap_or(0.0)
+        Some(distance(before, after))
+            .filter(|&moved| moved > allowed || moved.is_infinite())
+            .unwrap_or(0.0)
     };
     let spread = Spread::new(allowed.iter().enumerate().map(excess).collect())?;
     let [before, after] = at(spread.worst).map(tuple);
@@ -56,5 +76,9 @@ fn compare_values(
         brief(allowed[spread.worst]),
         place(mesh, spread.worst),
     );
-    Some(Finding { quantity, message, spread: Some(spread) })
+    Some(Finding {
+        quantity,
+        message,
+        spread: Some(spread),
+    })
 }

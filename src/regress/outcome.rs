@@ -63,10 +63,23 @@ impl Outcome {
         [before, after]: [&Snapshot; 2],
         finding: &Finding,
     ) -> Result<()> {
-        if let Some(Figure { before, after, heat }) = before.figure(after, finding) {
-            let pictures = [encode_png(&before)?, encode_png(&after)?, encode_png(&heat)?];
+        if let Some(Figure {
+            before,
+            after,
+            heat,
+        }) = before.figure(after, finding)
+        {
+            let pictures = [
+                encode_png(&before)?,
+                encode_png(&after)?,
+                encode_png(&heat)?,
+            ];
             let greatest = finding.spread.as_ref().map(Spread::greatest);
-            self.illustrations.push(Illustration { title, pictures, greatest });
+            self.illustrations.push(Illustration {
+                title,
+                pictures,
+                greatest,
+            });
         }
         Ok(())
     }
@@ -83,7 +96,9 @@ impl Outcome {
 /// Without the characters that XML cannot hold, even escaped.
 fn printable(text: &str) -> String {
     text.replace(
-        |letter: char| (letter.is_control() && !"\n\t".contains(letter)) || "\u{fffe}\u{ffff}".contains(letter),
+        |letter: char| {
+            (letter.is_control() && !"\n\t".contains(letter)) || "\u{fffe}\u{ffff}".contains(letter)
+        },
         "\u{fffd}",
     )
 }

@@ -22,7 +22,11 @@ pub struct Levels {
 
 impl Levels {
     pub fn from_bytes(size: [u32; 2], pixels: &[[u8; 4]]) -> Self {
-        Self { size, pixels: pixels.iter().map(|pixel| pixel.map(f32::from)).collect(), are_linear: false }
+        Self {
+            size,
+            pixels: pixels.iter().map(|pixel| pixel.map(f32::from)).collect(),
+            are_linear: false,
+        }
     }
 
     pub fn from_texels(texels: &Texels) -> Self {
@@ -32,7 +36,10 @@ impl Levels {
             [grey, alpha] => [grey, grey, grey, alpha],
             _ => [channels[0], channels[0], channels[0], 1.0],
         };
-        let pixels = texels.values.chunks_exact(texels.channels).map(|channels| pixel(channels).map(|one| one * 255.0));
+        let pixels = texels
+            .values
+            .chunks_exact(texels.channels)
+            .map(|channels| pixel(channels).map(|one| one * 255.0));
         Self {
             size: [texels.width as u32, texels.height as u32],
             pixels: pixels.collect(),
@@ -44,8 +51,13 @@ impl Levels {
     pub fn to_bytes(&self) -> Vec<[u8; 4]> {
         let byte = |level: f32| level.round() as u8;
         let encode = |&[red, green, blue, alpha]: &[f32; 4]| {
-            let code =
-                |level: f32| if self.are_linear { srgb8_from_linear(level / alpha.max(1e-3)) } else { byte(level) };
+            let code = |level: f32| {
+                if self.are_linear {
+                    srgb8_from_linear(level / alpha.max(1e-3))
+                } else {
+                    byte(level)
+                }
+            };
             [code(red), code(green), code(blue), byte(alpha)]
         };
         self.pixels.iter().map(encode).collect()
@@ -54,30 +66,53 @@ impl Levels {
     pub fn to_picture(&self) -> Picture {
         let decode = |pixel: [u8; 4]| {
             let [red, green, blue, alpha] = pixel.map(|byte| f32::from(byte) / 255.0);
-            let [red, green, blue] = [red, green, blue].map(|encoded| linear_from_srgb(encoded) * alpha);
+            let [red, green, blue] =
+                [red, green, blue].map(|encoded| linear_from_srgb(encoded) * alpha);
             [red, green, blue, alpha]
         };
-        Picture { width: self.size[0], height: self.size[1], pixels: self.to_bytes().into_iter().map(decode).collect() }
+        Picture {
+            width: self.size[0],
+            height: self.size[1],
+            pixels: self.to_bytes().into_iter().map(decode).collect(),
+        }
     }
 }
 
 pub fn compare_pictures(before: &Levels, after: &Levels, tolerance: Tolerance) -> Option<Finding> {
     let ([old_width, old_height], [width, height]) = (before.size, after.size);
     if before.size != after.size {
-        let message = format!("the picture was {old_width}x{old_height}, and now is {width}x{height}");
+        let message =
+            format!("the picture was {old_width}x{old_height}, and now is {width}x{height}");
         return Some(Finding::unpaired(Quantity::Picture, message));
     } else if before.are_linear != after.are_linear {
-        let [before, after] = [before, after].map(|side| Levels::from_bytes(side.size, &side.to_bytes()));
+        let [before, after] =
+            [before, after].map(|side| Levels::from_bytes(side.size, &side.to_bytes()));
         return compare_pictures(&before, &after, tolerance);
     }
     let excess = |(before, after): (&[f32; 4], &[f32; 4])| {
-        let steps = before.iter().zip(after).map(|(before, after)| (after - before).abs());
-        let step = steps.map(|step| if step.is_nan() { f32::INFINITY } else { step }).fold(0.0, f32::max);
-        if step > tolerance.levels().unwrap_or(0.0) { step } else { 0.0 }
+        let steps = before
+            .iter()
+            .zip(after)
+            .map(|(before, after)| (after - before).abs());
+        let step = steps
+            .map(|step| if step.is_nan() { f32::INFINITY } else { step })
+            .fold(0.0, f32::max);
+        if step > tolerance.levels().unwrap_or(0.0) {
+            step
+        } else {
+            0.0
+        }
     };
-    let spread = Spread::new(before.pixels.iter().zip(&after.pixels).map(excess).collect())?;
-    let are_strays =
-        spread.count() as f32 <= STRAY_SHARE * after.pixels.len() as f32 && spread.greatest() <= STRAY_LEVELS;
+    let spread = Spread::new(
+        before
+            .pixels
+            .iter()
+            .zip(&after.pixels)
+            .map(excess)
+            .collect(),
+    )?;
+    let are_strays = spread.count() as f32 <= STRAY_SHARE * after.pixels.len() as f32
+        && spread.greatest() <= STRAY_LEVELS;
     if tolerance.levels().is_none() && are_strays {
         return None;
     }
@@ -91,5 +126,9 @@ pub fn compare_pictures(before: &Levels, after: &Levels, tolerance: Tolerance) -
         tuple(&before.pixels[spread.worst]),
         tuple(&after.pixels[spread.worst]),
     );
-    Some(Finding { quantity: Quantity::Picture, message, spread: Some(spread) })
+    Some(Finding {
+        quantity: Quantity::Picture,
+        message,
+        spread: Some(spread),
+    })
 }

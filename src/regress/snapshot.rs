@@ -18,19 +18,33 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn of(frame: u32, displaced: &Displaced) -> Self {
-        let displacement = [displaced.health.min_displacement, displaced.health.max_displacement];
-        Self { frame, mesh: displaced.mesh.clone(), displacement, picture: None }
+        let displacement = [
+            displaced.health.min_displacement,
+            displaced.health.max_displacement,
+        ];
+        Self {
+            frame,
+            mesh: displaced.mesh.clone(),
+            displacement,
+            picture: None,
+        }
     }
 
     pub fn ranges(all: &[Self]) -> Ranges {
-        Ranges::over(all.iter().map(|snapshot| (&snapshot.mesh, Some(snapshot.displacement))))
+        Ranges::over(
+            all.iter()
+                .map(|snapshot| (&snapshot.mesh, Some(snapshot.displacement))),
+        )
     }
 
     pub fn changes_to(&self, after: &Self, ranges: &Ranges, tolerance: Tolerance) -> Vec<Finding> {
         let mut findings = compare_meshes(&self.mesh, &after.mesh, ranges, tolerance);
         findings.extend(match (&self.picture, &after.picture) {
             (Some(before), Some(after)) => compare_pictures(before, after, tolerance),
-            (None, Some(_)) => Some(Finding::unpaired(Quantity::Picture, "the reference has no picture".into())),
+            (None, Some(_)) => Some(Finding::unpaired(
+                Quantity::Picture,
+                "the reference has no picture".into(),
+            )),
             (_, None) => None,
         });
         findings
@@ -42,9 +56,12 @@ impl Snapshot {
                 Some(Figure::of_pictures(before, after, finding.spread.as_ref()))
             }
             (Quantity::Picture, ..) => None,
-            (quantity, ..) => {
-                Some(Figure::of_meshes([&self.mesh, &after.mesh], quantity, finding.spread.as_ref(), [400, 300]))
-            }
+            (quantity, ..) => Some(Figure::of_meshes(
+                [&self.mesh, &after.mesh],
+                quantity,
+                finding.spread.as_ref(),
+                [400, 300],
+            )),
         }
     }
 }

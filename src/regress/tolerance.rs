@@ -40,14 +40,21 @@ pub struct Ranges {
 impl Ranges {
     /// From each frame's mesh, and the range of its displacement if that is known.
     pub fn over<'a>(frames: impl IntoIterator<Item = (&'a Mesh, Option<[f32; 2]>)>) -> Self {
-        let union =
-            |known: Option<[f32; 2]>, more: [f32; 2]| known.map_or(more, |known| range([known, more].as_flattened()));
+        let union = |known: Option<[f32; 2]>, more: [f32; 2]| {
+            known.map_or(more, |known| range([known, more].as_flattened()))
+        };
         let mut ranges = Self::default();
         for (mesh, displacement) in frames {
             ranges.displacement = displacement.map(|more| union(ranges.displacement, more));
             for quantity in Quantity::all_in(mesh) {
-                let (name, values) = (quantity.name(), quantity.values_in(mesh).unwrap_or_default().0);
-                ranges.by_name.insert(name.into(), union(ranges.by_name.get(name).copied(), range(values)));
+                let (name, values) = (
+                    quantity.name(),
+                    quantity.values_in(mesh).unwrap_or_default().0,
+                );
+                ranges.by_name.insert(
+                    name.into(),
+                    union(ranges.by_name.get(name).copied(), range(values)),
+                );
             }
         }
         ranges
@@ -55,15 +62,26 @@ impl Ranges {
 
     /// Whether a hundredth of the displacement is within the rounding of the positions.
     pub(super) fn is_lost_in_rounding(&self) -> bool {
-        let rounding = ROUNDING * self.by_name.get(Quantity::Position.name()).copied().map_or(0.0, size);
-        self.displacement.map(size).is_some_and(|moved| moved > 0.0 && moved / 100.0 < rounding)
+        let rounding = ROUNDING
+            * self
+                .by_name
+                .get(Quantity::Position.name())
+                .copied()
+                .map_or(0.0, size);
+        self.displacement
+            .map(size)
+            .is_some_and(|moved| moved > 0.0 && moved / 100.0 < rounding)
     }
 }
 
 impl Tolerance {
     pub fn of(settings: &TestSettings) -> Self {
         let levels = settings.picture_tolerance.map(f32::from);
-        Self { values: settings.tolerance, normals: settings.normal_tolerance, levels }
+        Self {
+            values: settings.tolerance,
+            normals: settings.normal_tolerance,
+            levels,
+        }
     }
 
     fn if_exact(self) -> Option<f32> {
@@ -76,26 +94,56 @@ impl Tolerance {
 
     /// For each vertex of `mesh`.
     pub(super) fn allowed(self, quantity: &Quantity, mesh: &Mesh, ranges: &Ranges) -> Vec<f32> {
-        let slack = ranges.displacement.map_or_else(|| OF_DIAGONAL * diagonal(&mesh.positions), for_range);
+        let slack = ranges
+            .displacement
+            .map_or_else(|| OF_DIAGONAL * diagonal(&mesh.positions), for_range);
         let everywhere = |allowed| vec![allowed; mesh.positions.len()];
-        let rounding = mesh.positions.iter().map(|position| ROUNDING * position.abs().max_element());
-        let given = if *quantity == Quantity::Normal { self.normals.or(self.if_exact()) } else { self.values };
+        let rounding = mesh
+            .positions
+            .iter()
+            .map(|position| ROUNDING * position.abs().max_element());
+        let given = if *quantity == Quantity::Normal {
+            self.normals.or(self.if_exact())
+        } else {
+            self.values
+        };
         match (quantity, given) {
             (_, Some(given)) => everywhere(given),
             (Quantity::Position, _) => rounding.map(|rounding| rounding + slack).collect(),
-            (Quantity::Normal, _) if mesh.topology.triangles.is_empty() => everywhere(OF_LOOSE_NORMALS),
+            (Quantity::Normal, _) if mesh.topology.triangles.is_empty() => {
+                everywhere(OF_LOOSE_NORMALS)
+            }
             (Quantity::Normal, _) => {
                 // A normal tilts by the error of its neighbours over their distance.
                 let errors = rounding.map(|rounding| rounding + self.values.unwrap_or(slack));
-                errors.zip(least_heights(mesh)).map(|(error, height)| OF_NORMALS + error / height).collect()
+                errors
+                    .zip(least_heights(mesh))
+                    .map(|(error, height)| OF_NORMALS + error / height)
+                    .collect()
             }
             _ => {
-                let overall = ranges.by_name.get(quantity.name()).copied().map_or(0.0, for_range);
+                let overall = ranges
+                    .by_name
+                    .get(quantity.name())
+                    .copied()
+                    .map_or(0.0, for_range);
                 let (values, width) = quantity.values_in(mesh).unwrap_or((&[], 1));
-                let sizes: Vec<_> = values.chunks(width).map(|value| size(range(value))).collect();
+                let sizes: Vec<_> = values
+                    .chunks(width)
+                    .map(|value| size(range(value)))
+                    .collect();
                 // A few huge values must not loosen the test of all the others.
-                let typical = median(sizes.iter().copied().filter(|&size| size > overall / 1e3).collect());
-                sizes.iter().map(|size| overall.min(MOST_OF_VALUE * (size + typical.unwrap_or(f32::MAX)))).collect()
+                let typical = median(
+                    sizes
+                        .iter()
+                        .copied()
+                        .filter(|&size| size > overall / 1e3)
+                        .collect(),
+                );
+                sizes
+                    .iter()
+                    .map(|size| overall.min(MOST_OF_VALUE * (size + typical.unwrap_or(f32::MAX))))
+                    .collect()
             }
         }
     }
@@ -124,7 +172,14 @@ pub fn range(values: &[f32]) -> [f32; 2] {
 }
 
 pub fn diagonal(positions: &[Vec3]) -> f32 {
-    let corner = |pick: fn(Vec3, Vec3) -> Vec3| positions.iter().copied().reduce(pick).unwrap_or_default().as_dvec3();
+    let corner = |pick: fn(Vec3, Vec3) -> Vec3| {
+        positions
+            .iter()
+            .copied()
+            .reduce(pick)
+            .unwrap_or_default()
+            .as_dvec3()
+    };
     corner(Vec3::min).distance(corner(Vec3::max)) as f32
 }
 
@@ -133,7 +188,8 @@ fn least_heights(mesh: &Mesh) -> Vec<f32> {
     let mut least = vec![f32::INFINITY; mesh.positions.len()];
     for triangle in &mesh.topology.triangles {
         let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize].as_dvec3());
-        let height = ((b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))) as f32;
+        let height = ((b - a).cross(c - a).length()
+            / a.distance(b).max(b.distance(c)).max(c.distance(a))) as f32;
         for &vertex in triangle.iter().filter(|_| height > 0.0) {
             least[vertex as usize] = least[vertex as usize].min(height);
         }

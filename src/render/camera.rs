@@ -17,10 +17,22 @@ pub struct Camera {
 
 impl Camera {
     /// Looks along `direction`, centred on the points and as close as shows them all with a small margin.
-    pub fn framing(points: &[Vec3], direction: Vec3, up: Vec3, fov_degrees: f32, size: [u32; 2]) -> Self {
+    pub fn framing(
+        points: &[Vec3],
+        direction: Vec3,
+        up: Vec3,
+        fov_degrees: f32,
+        size: [u32; 2],
+    ) -> Self {
         let axes = view_axes(direction, up);
         let origin = points.first().copied().unwrap_or_default();
-        let mut camera = Self { eye: origin + axes.z_axis, target: origin, up, fov_degrees, size };
+        let mut camera = Self {
+            eye: origin + axes.z_axis,
+            target: origin,
+            up,
+            fov_degrees,
+            size,
+        };
         let slope = camera.half_extent() * FRAMED_SHARE;
 
         // Slide the four sides of the view inwards until each touches a point.
@@ -32,7 +44,9 @@ impl Camera {
             high = high.max(point.truncate() + slope * point.z);
             (back, front) = (back.min(point.z), front.max(point.z));
         }
-        let distance = ((high - low) / (2.0 * slope)).max_element().max(front + 0.05 * (front - back));
+        let distance = ((high - low) / (2.0 * slope))
+            .max_element()
+            .max(front + 0.05 * (front - back));
         if distance > front && distance.is_finite() {
             let mut centre = (low + high) / 2.0;
             // The looser pair of sides touches nothing, and perspective has left its margins unequal.
@@ -60,7 +74,8 @@ impl Camera {
     /// On screen, `x` and `y` lie within ±`w`, the distance ahead. `z` is 1, so `z / w` falls with distance.
     pub fn world_to_clip(&self) -> Mat4 {
         let scale = self.half_extent().recip();
-        Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, Vec4::NEG_W, Vec4::Z) * self.world_to_camera()
+        Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, Vec4::NEG_W, Vec4::Z)
+            * self.world_to_camera()
     }
 
     /// At distance 1.
@@ -112,7 +127,13 @@ mod tests {
     #[test]
     fn a_ray_projects_back_to_its_pixel() {
         for target in [Vec3::new(3.0, -1.0, 2.0), Vec3::NEG_Y] {
-            let camera = Camera { eye: Vec3::Y, target, up: Vec3::Y, fov_degrees: 50.0, size: [200, 100] };
+            let camera = Camera {
+                eye: Vec3::Y,
+                target,
+                up: Vec3::Y,
+                fov_degrees: 50.0,
+                size: [200, 100],
+            };
             let seen = on_screen(&camera, camera.eye + 7.0 * camera.rays()(150.0, 25.0));
             assert!(seen.abs_diff_eq(Vec2::splat(0.5), 1e-5), "{seen}");
         }
@@ -120,10 +141,23 @@ mod tests {
 
     #[test]
     fn framing_fills_the_picture_on_both_sides() {
-        let points = [Vec3::new(9.0, 0.0, 1.0), Vec3::new(14.0, 1.0, -2.0), Vec3::new(11.0, -1.0, 0.0)];
-        let camera = Camera::framing(&points, Vec3::new(0.1, -0.3, -1.0), Vec3::Y, 35.0, [100, 100]);
+        let points = [
+            Vec3::new(9.0, 0.0, 1.0),
+            Vec3::new(14.0, 1.0, -2.0),
+            Vec3::new(11.0, -1.0, 0.0),
+        ];
+        let camera = Camera::framing(
+            &points,
+            Vec3::new(0.1, -0.3, -1.0),
+            Vec3::Y,
+            35.0,
+            [100, 100],
+        );
         let seen = points.map(|point| on_screen(&camera, point));
-        assert!((seen[0].x + FRAMED_SHARE).abs() < 1e-4 && (seen[1].x - FRAMED_SHARE).abs() < 1e-4, "{seen:?}");
+        assert!(
+            (seen[0].x + FRAMED_SHARE).abs() < 1e-4 && (seen[1].x - FRAMED_SHARE).abs() < 1e-4,
+            "{seen:?}"
+        );
         assert!(seen.iter().all(|point| point.y.abs() < FRAMED_SHARE));
     }
 
@@ -131,7 +165,10 @@ mod tests {
     fn framing_stays_behind_points_with_no_extent() {
         for points in [&[][..], &[Vec3::ONE], &[Vec3::ZERO, Vec3::Z]] {
             let camera = Camera::framing(points, Vec3::NEG_Z, Vec3::Y, 35.0, [100, 100]);
-            assert!(camera.world_to_clip().is_finite() && points.iter().all(|point| point.z < camera.eye.z));
+            assert!(
+                camera.world_to_clip().is_finite()
+                    && points.iter().all(|point| point.z < camera.eye.z)
+            );
         }
     }
 }

@@ -32,13 +32,22 @@ impl LightView {
 
     /// The place on the map, before scaling to texels, and the nearness.
     pub fn project(&self, local: Vec3) -> Vec3 {
-        if self.is_perspective { local.with_z(1.0) / -local.z } else { local }
+        if self.is_perspective {
+            local.with_z(1.0) / -local.z
+        } else {
+            local
+        }
     }
 
     fn world_to_clip(&self) -> DMat4 {
-        let to_local = DMat4::from_mat3(self.rotation.as_dmat3()) * DMat4::from_translation(-self.origin.as_dvec3());
+        let to_local = DMat4::from_mat3(self.rotation.as_dmat3())
+            * DMat4::from_translation(-self.origin.as_dvec3());
         let perspective = DMat4::from_cols(DVec4::X, DVec4::Y, DVec4::NEG_W, DVec4::Z);
-        if self.is_perspective { perspective * to_local } else { to_local }
+        if self.is_perspective {
+            perspective * to_local
+        } else {
+            to_local
+        }
     }
 }
 
@@ -61,17 +70,34 @@ impl DepthMap {
     ) -> Self {
         let (centre, extent) = ((low + high) / 2.0, high - low);
         // Texels finer than the precision of the positions would only show rounding.
-        let finest = 1e-6 * if view.is_perspective { 10.0 } else { view.origin.length() + centre.length() + 1e-6 };
-        let texel = (extent.x / texels * extent.y).sqrt().max(extent.max_element() / LONGEST_SIDE).max(finest);
-        let size = extent.to_array().map(|length| ((length / texel).min(LONGEST_SIDE) + 2.0 * MARGIN) as usize);
+        let finest = 1e-6
+            * if view.is_perspective {
+                10.0
+            } else {
+                view.origin.length() + centre.length() + 1e-6
+            };
+        let texel = (extent.x / texels * extent.y)
+            .sqrt()
+            .max(extent.max_element() / LONGEST_SIDE)
+            .max(finest);
+        let size = extent
+            .to_array()
+            .map(|length| ((length / texel).min(LONGEST_SIDE) + 2.0 * MARGIN) as usize);
 
         let [scale_x, scale_y] = size.map(|texels| 2.0 / (texels as f64 * f64::from(texel)));
-        let fit =
-            DMat4::from_scale([scale_x, scale_y, 1.0].into()) * DMat4::from_translation(-centre.extend(0.0).as_dvec3());
-        let screen = Screen::new(fit * view.world_to_clip(), size.map(|texels| texels as i32), positions);
+        let fit = DMat4::from_scale([scale_x, scale_y, 1.0].into())
+            * DMat4::from_translation(-centre.extend(0.0).as_dvec3());
+        let screen = Screen::new(
+            fit * view.world_to_clip(),
+            size.map(|texels| texels as i32),
+            positions,
+        );
         let scene = Scene::new(screen, Shapes::Triangles(triangles), TILE_SIDE as i32);
         let mut nearness = vec![UNCOVERED; size[0] * size[1]];
-        let bands = nearness.par_chunks_mut(size[0] * TILE_SIDE).enumerate().with_max_len(1);
+        let bands = nearness
+            .par_chunks_mut(size[0] * TILE_SIDE)
+            .enumerate()
+            .with_max_len(1);
         bands.for_each_init(Tile::new, |tile, (band, texels)| {
             let keep = |tile: &Tile<0>| {
                 let (left, length) = (tile.bounds.left as usize, tile.bounds.width() as usize);
@@ -81,19 +107,33 @@ impl DepthMap {
             };
             scene.draw_band(band, tile, |_| [], keep);
         });
-        Self { view, centre, texel, size, nearness }
+        Self {
+            view,
+            centre,
+            texel,
+            size,
+            nearness,
+        }
     }
 
     /// For each point, the corner of the filter's footprint in texels, and the nearness.
     #[inline(always)]
-    pub fn lookups<S: Simd>(&self, simd: S, positions: [&Block; 3], normals: [&Block; 3]) -> [Block; 3] {
+    pub fn lookups<S: Simd>(
+        &self,
+        simd: S,
+        positions: [&Block; 3],
+        normals: [&Block; 3],
+    ) -> [Block; 3] {
         let (view, zero, one) = (self.view, F::splat(simd, 0.0), F::splat(simd, 1.0));
         let (mut position, mut normal) = ([zero; 3], [zero; 3]);
         for axis in 0..3 {
             position[axis] = F::load_array_ref(simd, positions[axis]) - view.origin[axis];
             normal[axis] = F::load_array_ref(simd, normals[axis]);
         }
-        let (mut local, normal) = (rotated(view.rotation, position), normalize(rotated(view.rotation, normal)));
+        let (mut local, normal) = (
+            rotated(view.rotation, position),
+            normalize(rotated(view.rotation, normal)),
+        );
         let (to_light, ahead) = match view.is_perspective {
             true => (normalize([-local[0], -local[1], -local[2]]), -local[2]),
             false => ([zero, zero, one], one),
@@ -104,11 +144,21 @@ impl DepthMap {
         for axis in 0..3 {
             local[axis] += (normal[axis] * lift + to_light[axis]) * (ahead * self.texel);
         }
-        let (shrink, nearness) = if view.is_perspective { (-one / local[2], -one / local[2]) } else { (one, local[2]) };
-        let x = (local[0] * shrink - self.centre.x) * self.texel.recip() + (self.size[0] as f32 / 2.0 - 1.5);
-        let y = (local[1] * shrink - self.centre.y) * -self.texel.recip() + (self.size[1] as f32 / 2.0 - 1.5);
+        let (shrink, nearness) = if view.is_perspective {
+            (-one / local[2], -one / local[2])
+        } else {
+            (one, local[2])
+        };
+        let x = (local[0] * shrink - self.centre.x) * self.texel.recip()
+            + (self.size[0] as f32 / 2.0 - 1.5);
+        let y = (local[1] * shrink - self.centre.y) * -self.texel.recip()
+            + (self.size[1] as f32 / 2.0 - 1.5);
         // What is behind the light is off the map.
-        [ahead.simd_gt(0.0).select(x, -one).to_array(), y.to_array(), nearness.to_array()]
+        [
+            ahead.simd_gt(0.0).select(x, -one).to_array(),
+            y.to_array(),
+            nearness.to_array(),
+        ]
     }
 
     /// The visibility for one lookup, if its footprint lies on the map.
@@ -129,7 +179,9 @@ impl DepthMap {
             return Some(1.0 - total / 16.0);
         }
         let rows = shadows.into_iter().zip(spline_weights(y - top as f32));
-        let columns: Vec4 = rows.map(|(shadows, weight)| Vec4::from(shadows) * weight).sum();
+        let columns: Vec4 = rows
+            .map(|(shadows, weight)| Vec4::from(shadows) * weight)
+            .sum();
         Some((1.0 - columns.dot(spline_weights(x - left as f32).into())).max(0.0))
     }
 }

@@ -14,23 +14,44 @@ pub struct Picture {
 
 impl Picture {
     pub fn filled(width: u32, height: u32, pixel: [f32; 4]) -> Self {
-        Self { width, height, pixels: vec![pixel; width as usize * height as usize] }
+        Self {
+            width,
+            height,
+            pixels: vec![pixel; width as usize * height as usize],
+        }
     }
 
     /// With straight alpha.
     pub fn to_srgb8(&self) -> Vec<[u8; 4]> {
         let codes = &*SRGB_CODES;
         let encode = |&[red, green, blue, alpha]: &[f32; 4]| {
-            let scale = if alpha > 0.0 && alpha < 1.0 { 1.0 / alpha } else { 1.0 };
+            let scale = if alpha > 0.0 && alpha < 1.0 {
+                1.0 / alpha
+            } else {
+                1.0
+            };
             let code = |channel: f32| codes[step(channel * scale)];
-            [code(red), code(green), code(blue), (alpha * 255.0 + 0.5) as u8]
+            [
+                code(red),
+                code(green),
+                code(blue),
+                (alpha * 255.0 + 0.5) as u8,
+            ]
         };
-        self.pixels.par_iter().with_min_len(1 << 14).map(encode).collect()
+        self.pixels
+            .par_iter()
+            .with_min_len(1 << 14)
+            .map(encode)
+            .collect()
     }
 }
 
 pub fn linear_from_srgb(encoded: f32) -> f32 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { libm::powf((encoded + 0.055) / 1.055, 2.4) }
+    if encoded <= 0.04045 {
+        encoded / 12.92
+    } else {
+        libm::powf((encoded + 0.055) / 1.055, 2.4)
+    }
 }
 
 pub fn srgb8_from_linear(linear: f32) -> u8 {
@@ -60,14 +81,28 @@ mod tests {
     #[test]
     fn every_srgb_code_survives_decoding_and_encoding() {
         for code in 0..=u8::MAX {
-            assert_eq!(srgb8_from_linear(linear_from_srgb(f32::from(code) / 255.0)), code);
+            assert_eq!(
+                srgb8_from_linear(linear_from_srgb(f32::from(code) / 255.0)),
+                code
+            );
         }
     }
 
     #[test]
     fn alpha_is_divided_out_and_wild_values_are_clamped() {
-        let pixels = vec![[0.5, 0.25, 0.0, 0.5], [f32::NAN, f32::INFINITY, -1.0, 1.0], [0.0; 4]];
-        let picture = Picture { width: 3, height: 1, pixels };
-        assert_eq!(picture.to_srgb8(), [[255, 188, 0, 128], [0, 255, 0, 255], [0; 4]]);
+        let pixels = vec![
+            [0.5, 0.25, 0.0, 0.5],
+            [f32::NAN, f32::INFINITY, -1.0, 1.0],
+            [0.0; 4],
+        ];
+        let picture = Picture {
+            width: 3,
+            height: 1,
+            pixels,
+        };
+        assert_eq!(
+            picture.to_srgb8(),
+            [[255, 188, 0, 128], [0, 255, 0, 255], [0; 4]]
+        );
     }
 }

@@ -37,15 +37,31 @@ pub fn rasterize(
         _ => Shapes::Triangles(triangles),
     };
     // Moving the eye to the origin in double precision keeps a scene far from the origin steady.
-    let at_origin = Camera { eye: Vec3::ZERO, target: camera.target - camera.eye, ..*camera };
-    let world_to_clip = at_origin.world_to_clip().as_dmat4() * DMat4::from_translation(-camera.eye.as_dvec3());
-    let scene = Scene::new(Screen::new(world_to_clip, size, positions), shapes, (tile_pixels * samples) as i32);
+    let at_origin = Camera {
+        eye: Vec3::ZERO,
+        target: camera.target - camera.eye,
+        ..*camera
+    };
+    let world_to_clip =
+        at_origin.world_to_clip().as_dmat4() * DMat4::from_translation(-camera.eye.as_dvec3());
+    let scene = Scene::new(
+        Screen::new(world_to_clip, size, positions),
+        shapes,
+        (tile_pixels * samples) as i32,
+    );
 
-    let bands = picture.pixels.par_chunks_mut(width * tile_pixels).enumerate().with_max_len(1);
+    let bands = picture
+        .pixels
+        .par_chunks_mut(width * tile_pixels)
+        .enumerate()
+        .with_max_len(1);
     bands.for_each_init(Tile::new, |tile, (band, pixels)| {
         let color = |vertex: u32| colors[vertex as usize].to_array();
         scene.draw_band(band, tile, color, |tile| {
-            let (left, length) = (tile.bounds.left as usize / samples, tile.bounds.width() as usize / samples);
+            let (left, length) = (
+                tile.bounds.left as usize / samples,
+                tile.bounds.width() as usize / samples,
+            );
             for (rows, pixels) in tile.rows().chunks(samples).zip(pixels.chunks_mut(width)) {
                 vectorized(
                     #[inline(always)]
@@ -79,10 +95,15 @@ fn resolve(rows: &[Row<3>], pixels: &mut [[f32; 4]]) {
         let span = x * samples..(x + 1) * samples;
         let mut sums = [0.0; 4];
         for column in span.clone() {
-            sums = std::array::from_fn(|channel| sums[channel] + columns[channel][column % TILE_SIDE]);
+            sums =
+                std::array::from_fn(|channel| sums[channel] + columns[channel][column % TILE_SIDE]);
         }
         for channel in (0..3).filter(|_| !is_plain) {
-            sums[channel] = clamped_sum(rows.iter().flat_map(|row| &row.channels[channel][span.clone()]).copied());
+            sums[channel] = clamped_sum(
+                rows.iter()
+                    .flat_map(|row| &row.channels[channel][span.clone()])
+                    .copied(),
+            );
         }
         let showing = 1.0 - sums[3] / count;
         *pixel = std::array::from_fn(|channel| sums[channel] / count + pixel[channel] * showing);
@@ -90,7 +111,13 @@ fn resolve(rows: &[Row<3>], pixels: &mut [[f32; 4]]) {
 }
 
 fn clamped_sum(values: impl Iterator<Item = f32> + Clone) -> f32 {
-    let values = values.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-HEADROOM, 1e30) });
+    let values = values.map(|value| {
+        if value.is_nan() {
+            0.0
+        } else {
+            value.clamp(-HEADROOM, 1e30)
+        }
+    });
     let ceiling = HEADROOM * values.clone().fold(f32::MAX, f32::min).max(1.0);
     values.map(|value| value.min(ceiling)).sum()
 }

@@ -41,7 +41,12 @@ pub struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub fn new(screen: Screen<'a>, shapes: Shapes<'a>, tile_side: i32) -> Self {
-        let mut scene = Self { screen, shapes, tile_side, bands: Vec::new() };
+        let mut scene = Self {
+            screen,
+            shapes,
+            tile_side,
+            bands: Vec::new(),
+        };
         let count = match shapes {
             Shapes::Triangles(triangles) => triangles.len(),
             Shapes::Discs(_) => scene.screen.points.len(),
@@ -77,13 +82,26 @@ impl<'a> Scene<'a> {
                 continue;
             }
             if let Some(run) = &mut open {
-                let (joined, length) = (run.bounds.union(bounds), (shape as u32 - run.first + 1) as u16);
+                let (joined, length) = (
+                    run.bounds.union(bounds),
+                    (shape as u32 - run.first + 1) as u16,
+                );
                 if length <= RUN_LENGTH && joined.width().max(joined.height()) <= RUN_EXTENT {
-                    *run = Run { first: run.first, length, bounds: joined, nearest: greater(run.nearest, nearest) };
+                    *run = Run {
+                        first: run.first,
+                        length,
+                        bounds: joined,
+                        nearest: greater(run.nearest, nearest),
+                    };
                     continue;
                 }
             }
-            runs.extend(open.replace(Run { first: shape as u32, length: 1, bounds, nearest }));
+            runs.extend(open.replace(Run {
+                first: shape as u32,
+                length: 1,
+                bounds,
+                nearest,
+            }));
         }
         runs.extend(open);
         runs
@@ -94,7 +112,10 @@ impl<'a> Scene<'a> {
     fn extent(&self, shape: usize) -> (Bounds, f32) {
         const NOTHING: (Bounds, f32) = (Bounds::EMPTY, f32::MIN);
         let of_triangle = |corners @ [a, b, c]: [ScreenPoint; 3]| {
-            (Bounds::of_triangle(corners), greater(greater(a.nearness, b.nearness), c.nearness))
+            (
+                Bounds::of_triangle(corners),
+                greater(greater(a.nearness, b.nearness), c.nearness),
+            )
         };
         match self.shapes {
             Shapes::Discs(radius) => match self.screen.points[shape] {
@@ -102,11 +123,17 @@ impl<'a> Scene<'a> {
                 _ => NOTHING,
             },
             Shapes::Triangles(triangles) => match self.screen.corners(triangles[shape]) {
-                [a, b, c] if a.is_on_grid() && b.is_on_grid() && c.is_on_grid() => of_triangle([a, b, c]),
-                [a, b, c] if a.planes_beyond() & b.planes_beyond() & c.planes_beyond() != 0 => NOTHING,
+                [a, b, c] if a.is_on_grid() && b.is_on_grid() && c.is_on_grid() => {
+                    of_triangle([a, b, c])
+                }
+                [a, b, c] if a.planes_beyond() & b.planes_beyond() & c.planes_beyond() != 0 => {
+                    NOTHING
+                }
                 _ => fan(&self.screen.clip(triangles[shape]))
                     .map(|part| of_triangle(part.map(|corner| corner.point)))
-                    .fold(NOTHING, |all, part| (all.0.union(part.0), all.1.max(part.1))),
+                    .fold(NOTHING, |all, part| {
+                        (all.0.union(part.0), all.1.max(part.1))
+                    }),
             },
         }
     }
@@ -127,7 +154,11 @@ impl<'a> Scene<'a> {
                 columns[column as usize].push(run);
             }
         }
-        for (column, runs) in columns.iter_mut().enumerate().filter(|(_, runs)| !runs.is_empty()) {
+        for (column, runs) in columns
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, runs)| !runs.is_empty())
+        {
             let bounds = Bounds::sized(column as i32 * side, band as i32 * side, [side; 2]);
             tile.clear(bounds.intersection(Bounds::sized(0, 0, self.screen.size)));
             runs.sort_by(|a, b| b.nearest.total_cmp(&a.nearest));
@@ -185,7 +216,11 @@ fn fill_clipped<const CHANNELS: usize>(
     colors: [[f32; CHANNELS]; 3],
 ) {
     let color = |corner: &ClippedCorner| {
-        std::array::from_fn(|channel| corner.weights.dot(Vec3::from(colors.map(|color| color[channel]))))
+        std::array::from_fn(|channel| {
+            corner
+                .weights
+                .dot(Vec3::from(colors.map(|color| color[channel])))
+        })
     };
     for part in fan(polygon) {
         tile.fill_by_spans(part.map(|corner| corner.point), part.map(color));

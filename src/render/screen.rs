@@ -35,7 +35,11 @@ impl ScreenPoint {
     fn snap(point: DVec4) -> Self {
         let scale = 1.0 / point.w;
         let round = |value: f64| (value * scale + ROUNDER).to_bits() as i32;
-        Self { x: round(point.x), y: round(point.y), nearness: (point.z * scale) as f32 }
+        Self {
+            x: round(point.x),
+            y: round(point.y),
+            nearness: (point.z * scale) as f32,
+        }
     }
 
     pub fn is_on_grid(self) -> bool {
@@ -50,24 +54,41 @@ impl ScreenPoint {
 /// How far inside each clipping plane a point is.
 fn clearances(point: DVec4) -> [f64; 5] {
     let guard = GUARD * point.w;
-    [point.w - NEAR, guard + point.x, guard - point.x, guard + point.y, guard - point.y]
+    [
+        point.w - NEAR,
+        guard + point.x,
+        guard - point.x,
+        guard + point.y,
+        guard - point.y,
+    ]
 }
 
 #[inline(always)]
 fn project(world_to_grid: &DMat4, positions: &[Vec3], points: &mut [ScreenPoint]) {
     let (matrix, mut are_on_grid) = (*world_to_grid, true);
-    let is_on_grid = |at: DVec4| (at.w >= NEAR) & (at.x.abs() <= GUARD * at.w) & (at.y.abs() <= GUARD * at.w);
+    let is_on_grid =
+        |at: DVec4| (at.w >= NEAR) & (at.x.abs() <= GUARD * at.w) & (at.y.abs() <= GUARD * at.w);
     // With no branch, this loop is vectorized.
     for (point, position) in points.iter_mut().zip(positions) {
         let at = matrix * position.as_dvec3().extend(1.0);
         are_on_grid &= is_on_grid(at);
         *point = ScreenPoint::snap(at);
     }
-    for (point, position) in points.iter_mut().zip(positions).take_while(|_| !are_on_grid) {
+    for (point, position) in points
+        .iter_mut()
+        .zip(positions)
+        .take_while(|_| !are_on_grid)
+    {
         let at = matrix * position.as_dvec3().extend(1.0);
         if !is_on_grid(at) {
-            let planes = clearances(at).iter().fold(0, |bits, &inside| bits << 1 | i32::from(inside < 0.0));
-            *point = ScreenPoint { x: ScreenPoint::OFF_GRID, y: planes, nearness: 0.0 };
+            let planes = clearances(at)
+                .iter()
+                .fold(0, |bits, &inside| bits << 1 | i32::from(inside < 0.0));
+            *point = ScreenPoint {
+                x: ScreenPoint::OFF_GRID,
+                y: planes,
+                nearness: 0.0,
+            };
         }
     }
 }
@@ -92,27 +113,51 @@ impl<'a> Screen<'a> {
     pub fn new(world_to_clip: DMat4, size: [i32; 2], positions: &'a [Vec3]) -> Self {
         let [half_width, half_height] = size.map(|samples| f64::from(samples) * f64::from(ONE / 2));
         let half_sample = f64::from(ONE / 2);
-        let centre = DVec4::new(half_width - half_sample, half_height - half_sample, 0.0, 1.0);
-        let world_to_grid =
-            DMat4::from_cols(DVec4::X * half_width, DVec4::NEG_Y * half_height, DVec4::Z, centre) * world_to_clip;
+        let centre = DVec4::new(
+            half_width - half_sample,
+            half_height - half_sample,
+            0.0,
+            1.0,
+        );
+        let world_to_grid = DMat4::from_cols(
+            DVec4::X * half_width,
+            DVec4::NEG_Y * half_height,
+            DVec4::Z,
+            centre,
+        ) * world_to_clip;
         let mut points = bytemuck::zeroed_vec(positions.len());
-        points.par_chunks_mut(JOB).zip(positions.par_chunks(JOB)).for_each(|(points, positions)| {
-            vectorized(
-                #[inline(always)]
-                || project(&world_to_grid, positions, points),
-            );
-        });
-        Self { size, points, positions, world_to_grid }
+        points
+            .par_chunks_mut(JOB)
+            .zip(positions.par_chunks(JOB))
+            .for_each(|(points, positions)| {
+                vectorized(
+                    #[inline(always)]
+                    || project(&world_to_grid, positions, points),
+                );
+            });
+        Self {
+            size,
+            points,
+            positions,
+            world_to_grid,
+        }
     }
 
     pub fn corners(&self, [a, b, c]: [u32; 3]) -> [ScreenPoint; 3] {
-        [self.points[a as usize], self.points[b as usize], self.points[c as usize]]
+        [
+            self.points[a as usize],
+            self.points[b as usize],
+            self.points[c as usize],
+        ]
     }
 
     /// The convex part of a triangle that lies on the grid.
     pub fn clip(&self, triangle: [u32; 3]) -> SmallVec<[ClippedCorner; 8]> {
-        let project = |vertex: u32| self.world_to_grid * self.positions[vertex as usize].as_dvec3().extend(1.0);
-        let mut polygon: SmallVec<[(DVec4, DVec3); 8]> = triangle.map(project).into_iter().zip(DVec3::AXES).collect();
+        let project = |vertex: u32| {
+            self.world_to_grid * self.positions[vertex as usize].as_dvec3().extend(1.0)
+        };
+        let mut polygon: SmallVec<[(DVec4, DVec3); 8]> =
+            triangle.map(project).into_iter().zip(DVec3::AXES).collect();
         for plane in 0..5 {
             let clearance = |corner: &(DVec4, DVec3)| clearances(corner.0)[plane];
             let mut kept = SmallVec::new();
@@ -123,9 +168,16 @@ impl<'a> Screen<'a> {
                 }
                 if starts_inside != (clearance(to) >= 0.0) {
                     // Always from the inside, so that both triangles at an edge cut it at the same point.
-                    let (inside, outside) = if starts_inside { (from, to) } else { (to, from) };
+                    let (inside, outside) = if starts_inside {
+                        (from, to)
+                    } else {
+                        (to, from)
+                    };
                     let share = clearance(inside) / (clearance(inside) - clearance(outside));
-                    kept.push((inside.0.lerp(outside.0, share), inside.1.lerp(outside.1, share)));
+                    kept.push((
+                        inside.0.lerp(outside.0, share),
+                        inside.1.lerp(outside.1, share),
+                    ));
                 }
             }
             polygon = kept;
@@ -134,9 +186,16 @@ impl<'a> Screen<'a> {
             // Rounding can leave a cut a little beyond its plane.
             let w = point.w.max(NEAR / 2.0);
             let [x, y] = [point.x, point.y].map(|value| value.max(-GUARD * w).min(GUARD * w));
-            ClippedCorner { point: ScreenPoint::snap(DVec4::new(x, y, point.z, w)), weights: weights.as_vec3() }
+            ClippedCorner {
+                point: ScreenPoint::snap(DVec4::new(x, y, point.z, w)),
+                weights: weights.as_vec3(),
+            }
         };
-        polygon.iter().filter(|(point, _)| point.is_finite()).map(corner).collect()
+        polygon
+            .iter()
+            .filter(|(point, _)| point.is_finite())
+            .map(corner)
+            .collect()
     }
 }
 
@@ -150,24 +209,52 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub const EMPTY: Self = Self { left: i32::MAX, top: i32::MAX, right: i32::MIN, bottom: i32::MIN };
+    pub const EMPTY: Self = Self {
+        left: i32::MAX,
+        top: i32::MAX,
+        right: i32::MIN,
+        bottom: i32::MIN,
+    };
 
     pub fn sized(left: i32, top: i32, [width, height]: [i32; 2]) -> Self {
-        Self { left, top, right: left + width - 1, bottom: top + height - 1 }
+        Self {
+            left,
+            top,
+            right: left + width - 1,
+            bottom: top + height - 1,
+        }
     }
 
     /// The samples within the box round a triangle.
     pub fn of_triangle([a, b, c]: [ScreenPoint; 3]) -> Self {
-        Self::within(a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y), a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y))
+        Self::within(
+            a.x.min(b.x).min(c.x),
+            a.y.min(b.y).min(c.y),
+            a.x.max(b.x).max(c.x),
+            a.y.max(b.y).max(c.y),
+        )
     }
 
     pub fn of_disc(centre: ScreenPoint, radius: i32) -> Self {
-        Self::within(centre.x - radius, centre.y - radius, centre.x + radius, centre.y + radius)
+        Self::within(
+            centre.x - radius,
+            centre.y - radius,
+            centre.x + radius,
+            centre.y + radius,
+        )
     }
 
     fn within(left: i32, top: i32, right: i32, bottom: i32) -> Self {
-        let (ceil, floor) = (|at: i32| (at + ONE - 1) >> FRACTION_BITS, |at: i32| at >> FRACTION_BITS);
-        Self { left: ceil(left), top: ceil(top), right: floor(right), bottom: floor(bottom) }
+        let (ceil, floor) = (
+            |at: i32| (at + ONE - 1) >> FRACTION_BITS,
+            |at: i32| at >> FRACTION_BITS,
+        );
+        Self {
+            left: ceil(left),
+            top: ceil(top),
+            right: floor(right),
+            bottom: floor(bottom),
+        }
     }
 
     pub fn is_empty(self) -> bool {

@@ -40,21 +40,40 @@ struct Group {
 }
 
 impl Group {
-    const EMPTY: Self = Self { low: Vec2::MAX, high: Vec2::MIN, vertices: 0 };
+    const EMPTY: Self = Self {
+        low: Vec2::MAX,
+        high: Vec2::MIN,
+        vertices: 0,
+    };
 
     fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high), vertices: self.vertices + other.vertices }
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            vertices: self.vertices + other.vertices,
+        }
     }
 }
 
 impl ShadowMap {
-    pub fn new(light: ShadowLight, camera: &Camera, positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+    pub fn new(
+        light: ShadowLight,
+        camera: &Camera,
+        positions: &[Vec3],
+        triangles: &[[u32; 3]],
+    ) -> Self {
         let (to_camera, half_extent) = (camera.axes().transpose(), camera.half_extent() * 1.2);
         let distance_if_seen = |position: Vec3| {
             let local = to_camera * (position - camera.eye);
-            (local.z < 0.0 && local.truncate().abs().cmple(half_extent * -local.z).all()).then_some(-local.z)
+            (local.z < 0.0 && local.truncate().abs().cmple(half_extent * -local.z).all())
+                .then_some(-local.z)
         };
-        let seen = || positions.par_iter().with_min_len(JOB).filter_map(|&at| Some((at, distance_if_seen(at)?)));
+        let seen = || {
+            positions
+                .par_iter()
+                .with_min_len(JOB)
+                .filter_map(|&at| Some((at, distance_if_seen(at)?)))
+        };
         let (nearest, farthest) = seen()
             .map(|(_, distance)| (distance, distance))
             .reduce(|| (f32::MAX, 0.0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
@@ -67,27 +86,49 @@ impl ShadowMap {
         let empty = || [Group::EMPTY; RANGES * SIDES];
         let jobs = positions.par_chunks(JOB).map(|positions| {
             let mut groups = empty();
-            for (position, distance) in positions.iter().filter_map(|&at| Some((at, distance_if_seen(at)?))) {
+            for (position, distance) in positions
+                .iter()
+                .filter_map(|&at| Some((at, distance_if_seen(at)?)))
+            {
                 let side = side_of(&views, position);
                 let place = views[side].project(views[side].local(position)).truncate();
-                let group = &mut groups[range_ends.iter().filter(|&&end| distance > end).count() * SIDES + side];
+                let group = &mut groups
+                    [range_ends.iter().filter(|&&end| distance > end).count() * SIDES + side];
                 if place.is_finite() {
-                    *group = group.union(Group { low: place, high: place, vertices: 1 });
+                    *group = group.union(Group {
+                        low: place,
+                        high: place,
+                        vertices: 1,
+                    });
                 }
             }
             groups
         });
-        let groups = jobs.reduce(empty, |a, b| std::array::from_fn(|index| a[index].union(b[index])));
-        let groups: Vec<_> = groups.into_iter().enumerate().filter(|(_, group)| group.vertices > 0).collect();
+        let groups = jobs.reduce(empty, |a, b| {
+            std::array::from_fn(|index| a[index].union(b[index]))
+        });
+        let groups: Vec<_> = groups
+            .into_iter()
+            .enumerate()
+            .filter(|(_, group)| group.vertices > 0)
+            .collect();
 
         let pixels = (camera.size[0] as f32 * camera.size[1] as f32).clamp(65_536.0, 4e6);
         let most_texels = pixels * (4.0 / groups.len() as f32).min(1.5);
         let layer = |&(index, group): &(usize, Group)| {
             // Shadows are looked up at vertices, so an edge that is sharper than their spacing comes out jagged.
             let texels = most_texels.min(group.vertices.max(FEWEST_TEXELS) as f32);
-            DepthMap::new(views[index % SIDES], [group.low, group.high], texels, positions, triangles)
+            DepthMap::new(
+                views[index % SIDES],
+                [group.low, group.high],
+                texels,
+                positions,
+                triangles,
+            )
         };
-        Self { layers: groups.iter().map(layer).collect() }
+        Self {
+            layers: groups.iter().map(layer).collect(),
+        }
     }
 
     /// The share of the light that reaches each of some points of the surface; 1 outside the map.
@@ -95,8 +136,16 @@ impl ShadowMap {
         let mut shares = [None; LANES];
         for layer in &self.layers {
             let lookups = dispatch!(InstructionSet::chosen().level, simd => layer.lookups(simd, positions, normals));
-            for (lane, share) in shares.iter_mut().enumerate().filter(|(_, share)| share.is_none()) {
-                *share = layer.filtered(Vec3::new(lookups[0][lane], lookups[1][lane], lookups[2][lane]));
+            for (lane, share) in shares
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, share)| share.is_none())
+            {
+                *share = layer.filtered(Vec3::new(
+                    lookups[0][lane],
+                    lookups[1][lane],
+                    lookups[2][lane],
+                ));
             }
             if shares.iter().all(Option::is_some) {
                 break;
@@ -107,7 +156,8 @@ impl ShadowMap {
 
     #[cfg(test)]
     pub fn visibility(&self, position: Vec3, normal: Vec3) -> f32 {
-        let [positions, normals] = [position, normal].map(|triple| triple.to_array().map(|value| [value; LANES]));
+        let [positions, normals] =
+            [position, normal].map(|triple| triple.to_array().map(|value| [value; LANES]));
         self.visibilities(positions.each_ref(), normals.each_ref())[0]
     }
 }
@@ -116,7 +166,9 @@ impl ShadowMap {
 fn range_ends(nearest: f32, farthest: f32) -> Vec<f32> {
     let span = libm::logf(farthest / nearest);
     let count = ((span / libm::logf(RANGE_RATIO)) as usize).min(RANGES - 1) + 1;
-    (1..count).map(|range| nearest * libm::expf(span * range as f32 / count as f32)).collect()
+    (1..count)
+        .map(|range| nearest * libm::expf(span * range as f32 / count as f32))
+        .collect()
 }
 
 /// One view for a distant light; for a point, the six faces of a cube, the first of them towards what is seen.
@@ -124,16 +176,40 @@ fn light_views(light: ShadowLight, camera: &Camera, distance: f32) -> Vec<LightV
     let camera_axes = camera.axes();
     let view = |origin, direction: Vec3, is_perspective| {
         // The fewest texels are wasted if the map lines up with the ground under a low light, or else with the picture.
-        let is_low = direction.normalize_or_zero().dot(camera.up.normalize_or_zero()).abs() < 0.8;
-        let up = if is_low { camera.up } else { camera_axes.x_axis };
-        LightView { origin, rotation: view_axes(direction, up).transpose(), is_perspective }
+        let is_low = direction
+            .normalize_or_zero()
+            .dot(camera.up.normalize_or_zero())
+            .abs()
+            < 0.8;
+        let up = if is_low {
+            camera.up
+        } else {
+            camera_axes.x_axis
+        };
+        LightView {
+            origin,
+            rotation: view_axes(direction, up).transpose(),
+            is_perspective,
+        }
     };
     match light {
         ShadowLight::Distant { towards_scene } => vec![view(camera.eye, towards_scene, false)],
         ShadowLight::Point { from } => {
-            let axes = view_axes(camera.eye - camera_axes.z_axis * distance - from, camera_axes.x_axis);
-            let directions = [-axes.z_axis, axes.z_axis, axes.x_axis, -axes.x_axis, axes.y_axis, -axes.y_axis];
-            directions.map(|direction| view(from, direction, true)).to_vec()
+            let axes = view_axes(
+                camera.eye - camera_axes.z_axis * distance - from,
+                camera_axes.x_axis,
+            );
+            let directions = [
+                -axes.z_axis,
+                axes.z_axis,
+                axes.x_axis,
+                -axes.x_axis,
+                axes.y_axis,
+                -axes.y_axis,
+            ];
+            directions
+                .map(|direction| view(from, direction, true))
+                .to_vec()
         }
     }
 }
@@ -141,5 +217,11 @@ fn light_views(light: ShadowLight, camera: &Camera, distance: f32) -> Vec<LightV
 fn side_of(views: &[LightView], position: Vec3) -> usize {
     // Favouring the first face lets one map serve a light that is close to the subject.
     let ahead = |side: usize| -views[side].local(position).z * if side == 0 { 1.5 } else { 1.0 };
-    (1..views.len()).fold(0, |best, side| if ahead(side) > ahead(best) { side } else { best })
+    (1..views.len()).fold(0, |best, side| {
+        if ahead(side) > ahead(best) {
+            side
+        } else {
+            best
+        }
+    })
 }

@@ -8,30 +8,53 @@ use super::{Camera, Picture, ShadowLight, ShadowMap, rasterize};
 
 const QUAD: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 /// It sees from -1 to 1 in the plane `z = -1`, across several tiles.
-const CAMERA: Camera =
-    Camera { eye: Vec3::ZERO, target: Vec3::NEG_Z, up: Vec3::Y, fov_degrees: 90.0, size: [160, 160] };
+const CAMERA: Camera = Camera {
+    eye: Vec3::ZERO,
+    target: Vec3::NEG_Z,
+    up: Vec3::Y,
+    fov_degrees: 90.0,
+    size: [160, 160],
+};
 
-fn draw(camera: &Camera, positions: &[Vec3], triangles: &[[u32; 3]], colors: &[Vec3], samples: u32) -> Picture {
+fn draw(
+    camera: &Camera,
+    positions: &[Vec3],
+    triangles: &[[u32; 3]],
+    colors: &[Vec3],
+    samples: u32,
+) -> Picture {
     let background = Picture::filled(camera.size[0], camera.size[1], [0.0; 4]);
     rasterize(camera, positions, triangles, colors, samples, background)
 }
 
 fn coverage(positions: &[Vec3], triangles: &[[u32; 3]], samples: u32) -> Vec<f32> {
-    let picture = draw(&CAMERA, positions, triangles, &vec![Vec3::ONE; positions.len()], samples);
+    let picture = draw(
+        &CAMERA,
+        positions,
+        triangles,
+        &vec![Vec3::ONE; positions.len()],
+        samples,
+    );
     picture.pixels.iter().map(|pixel| pixel[3]).collect()
 }
 
 /// `place` takes coordinates from -1 to 1.
 fn grid(cells: u32, place: impl Fn(Vec2) -> Vec3) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let side = cells + 1;
-    let coordinates = |vertex: u32| vec2((vertex % side) as f32, (vertex / side) as f32) * 2.0 / cells as f32 - 1.0;
+    let coordinates = |vertex: u32| {
+        vec2((vertex % side) as f32, (vertex / side) as f32) * 2.0 / cells as f32 - 1.0
+    };
     let corners = (0..cells * side).filter(|vertex| vertex % side < cells);
     let triangles = corners.flat_map(|a| [[a, a + 1, a + side + 1], [a, a + side + 1, a + side]]);
-    ((0..side * side).map(coordinates).map(place).collect(), triangles.collect())
+    (
+        (0..side * side).map(coordinates).map(place).collect(),
+        triangles.collect(),
+    )
 }
 
 fn level_square(centre: Vec3, half: f32) -> [Vec3; 4] {
-    [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| centre + vec3(x, 0.0, z) * half)
+    [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+        .map(|(x, z)| centre + vec3(x, 0.0, z) * half)
 }
 
 fn facing_square(distance: f32, half: f32) -> [Vec3; 4] {
@@ -89,14 +112,20 @@ proptest! {
 }
 
 fn crumpled_sheet() -> (Vec<Vec3>, Vec<[u32; 3]>) {
-    grid(200, |at| (at * 3.0).extend(-2.0 + 0.3 * libm::sinf(at.x * 40.0) * libm::cosf(at.y * 31.0)))
+    grid(200, |at| {
+        (at * 3.0).extend(-2.0 + 0.3 * libm::sinf(at.x * 40.0) * libm::cosf(at.y * 31.0))
+    })
 }
 
 #[test]
 fn micropolygons_leave_no_pinholes() {
     let (positions, triangles) = crumpled_sheet();
     for samples in [1, 3, 7] {
-        assert!(coverage(&positions, &triangles, samples).iter().all(|&covered| covered == 1.0));
+        assert!(
+            coverage(&positions, &triangles, samples)
+                .iter()
+                .all(|&covered| covered == 1.0)
+        );
     }
 }
 
@@ -104,11 +133,23 @@ fn micropolygons_leave_no_pinholes() {
 fn the_thread_count_changes_nothing() {
     let (positions, triangles) = crumpled_sheet();
     let [one, five] = [1, 5].map(|threads| {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let map = ShadowMap::new(ShadowLight::Point { from: Vec3::X }, &CAMERA, &positions, &triangles);
-            let colors: Vec<_> = positions.iter().map(|&at| at * map.visibility(at, Vec3::Z)).collect();
-            draw(&CAMERA, &positions, &triangles, &colors, 3)
-        })
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| {
+                let map = ShadowMap::new(
+                    ShadowLight::Point { from: Vec3::X },
+                    &CAMERA,
+                    &positions,
+                    &triangles,
+                );
+                let colors: Vec<_> = positions
+                    .iter()
+                    .map(|&at| at * map.visibility(at, Vec3::Z))
+                    .collect();
+                draw(&CAMERA, &positions, &triangles, &colors, 3)
+            })
     });
     assert!(one == five);
 }
@@ -116,7 +157,13 @@ fn the_thread_count_changes_nothing() {
 #[test]
 fn colours_follow_perspective_on_a_floor_that_passes_behind_the_eye() {
     let floor = level_square(Vec3::NEG_Y, 50.0);
-    let picture = draw(&CAMERA, &floor, &QUAD, &floor.map(|corner| corner / 50.0), 1);
+    let picture = draw(
+        &CAMERA,
+        &floor,
+        &QUAD,
+        &floor.map(|corner| corner / 50.0),
+        1,
+    );
     for (x, y) in [(10, 150), (80, 100), (140, 90)] {
         let ray = CAMERA.rays()(x as f32 + 0.5, y as f32 + 0.5);
         let seen = Vec3::from_slice(&picture.pixels[y * 160 + x]) * 50.0;
@@ -127,12 +174,21 @@ fn colours_follow_perspective_on_a_floor_that_passes_behind_the_eye() {
 #[test]
 fn depth_tells_close_surfaces_apart_near_and_far() {
     for distance in [0.1, 20_000.0] {
-        let positions = [facing_square(distance, 2.0), facing_square(distance * 1.000_01, 2.0)].concat();
+        let positions = [
+            facing_square(distance, 2.0),
+            facing_square(distance * 1.000_01, 2.0),
+        ]
+        .concat();
         let colors = [[Vec3::X; 4], [Vec3::Y; 4]].concat();
         let (front, back) = (QUAD, QUAD.map(|triangle| triangle.map(|vertex| vertex + 4)));
         for triangles in [[front, back], [back, front]] {
             let picture = draw(&CAMERA, &positions, triangles.as_flattened(), &colors, 1);
-            assert!(picture.pixels.iter().all(|&pixel| pixel == [1.0, 0.0, 0.0, 1.0]));
+            assert!(
+                picture
+                    .pixels
+                    .iter()
+                    .all(|&pixel| pixel == [1.0, 0.0, 0.0, 1.0])
+            );
         }
     }
 }
@@ -142,20 +198,40 @@ fn an_edge_blends_with_the_background_and_a_highlight_keeps_its_middle() {
     // The left edge runs down the middle of column 39.
     let square = facing_square(1.0, 40.5 / 80.0);
     let background = Picture::filled(160, 160, [0.0, 0.0, 1.0, 1.0]);
-    let picture = rasterize(&CAMERA, &square, &QUAD, &[vec3(100.0, 0.5, 0.0); 4], 4, background);
+    let picture = rasterize(
+        &CAMERA,
+        &square,
+        &QUAD,
+        &[vec3(100.0, 0.5, 0.0); 4],
+        4,
+        background,
+    );
     let row = &picture.pixels[80 * 160..];
-    assert_eq!(row[38..41], [[0.0, 0.0, 1.0, 1.0], [1.0, 0.25, 0.5, 1.0], [100.0, 0.5, 0.0, 1.0]]);
+    assert_eq!(
+        row[38..41],
+        [
+            [0.0, 0.0, 1.0, 1.0],
+            [1.0, 0.25, 0.5, 1.0],
+            [100.0, 0.5, 0.0, 1.0]
+        ]
+    );
 }
 
 #[test]
 fn loose_points_are_discs() {
-    let covered: f32 = coverage(&[Vec3::NEG_Z, vec3(1.0, 1.0, -3.0), Vec3::Z], &[], 8).iter().sum();
-    assert!((covered - 2.0 * std::f32::consts::PI * 1.5 * 1.5).abs() < 0.5, "{covered}");
+    let covered: f32 = coverage(&[Vec3::NEG_Z, vec3(1.0, 1.0, -3.0), Vec3::Z], &[], 8)
+        .iter()
+        .sum();
+    assert!(
+        (covered - 2.0 * std::f32::consts::PI * 1.5 * 1.5).abs() < 0.5,
+        "{covered}"
+    );
 }
 
 /// Adds a level square to a mesh.
 fn add_roof(mesh: &mut (Vec<Vec3>, Vec<[u32; 3]>), centre: Vec3, half: f32) {
-    mesh.1.extend(QUAD.map(|triangle| triangle.map(|vertex| vertex + mesh.0.len() as u32)));
+    mesh.1
+        .extend(QUAD.map(|triangle| triangle.map(|vertex| vertex + mesh.0.len() as u32)));
     mesh.0.extend(level_square(centre, half));
 }
 
@@ -166,14 +242,38 @@ fn shadows_fall_where_geometry_says_and_nowhere_else() {
     add_roof(&mut mesh, Vec3::Y, 1.0);
     let camera = Camera::framing(&floor, vec3(0.2, -1.0, -1.0), Vec3::Y, 40.0, [400, 300]);
     for (light, centre, half) in [
-        (ShadowLight::Distant { towards_scene: Vec3::NEG_Y }, Vec3::ZERO, 1.0),
-        (ShadowLight::Distant { towards_scene: vec3(4.0, -1.0, 0.0) }, vec3(4.0, 0.0, 0.0), 1.0),
-        (ShadowLight::Point { from: vec3(0.5, 2.0, 0.0) }, vec3(-0.5, 0.0, 0.0), 2.0),
+        (
+            ShadowLight::Distant {
+                towards_scene: Vec3::NEG_Y,
+            },
+            Vec3::ZERO,
+            1.0,
+        ),
+        (
+            ShadowLight::Distant {
+                towards_scene: vec3(4.0, -1.0, 0.0),
+            },
+            vec3(4.0, 0.0, 0.0),
+            1.0,
+        ),
+        (
+            ShadowLight::Point {
+                from: vec3(0.5, 2.0, 0.0),
+            },
+            vec3(-0.5, 0.0, 0.0),
+            2.0,
+        ),
     ] {
         let map = ShadowMap::new(light, &camera, &mesh.0, &mesh.1);
         for &at in &floor {
-            let (outside, visibility) = ((at - centre).abs().max_element() - half, map.visibility(at, Vec3::Y));
-            assert!(outside.abs() < 0.3 || (visibility - f32::from(outside > 0.0)).abs() < 0.01, "{light:?} at {at}");
+            let (outside, visibility) = (
+                (at - centre).abs().max_element() - half,
+                map.visibility(at, Vec3::Y),
+            );
+            assert!(
+                outside.abs() < 0.3 || (visibility - f32::from(outside > 0.0)).abs() < 0.01,
+                "{light:?} at {at}"
+            );
         }
         assert_eq!(map.visibility(Vec3::splat(1e6), Vec3::Y), 1.0);
     }
@@ -184,8 +284,23 @@ fn a_small_shadow_close_by_survives_on_a_vast_ocean() {
     let spread = |at: f32| libm::sinhf(at * 10.0);
     let mut mesh = grid(200, |at| vec3(spread(at.x), 0.0, spread(at.y)));
     add_roof(&mut mesh, vec3(0.0, 1.0, -5.0), 0.3);
-    let camera = Camera { eye: Vec3::Y * 2.0, target: Vec3::NEG_Z * 10.0, size: [640, 360], ..CAMERA };
-    let map = ShadowMap::new(ShadowLight::Distant { towards_scene: Vec3::NEG_Y }, &camera, &mesh.0, &mesh.1);
+    let camera = Camera {
+        eye: Vec3::Y * 2.0,
+        target: Vec3::NEG_Z * 10.0,
+        size: [640, 360],
+        ..CAMERA
+    };
+    let map = ShadowMap::new(
+        ShadowLight::Distant {
+            towards_scene: Vec3::NEG_Y,
+        },
+        &camera,
+        &mesh.0,
+        &mesh.1,
+    );
     assert!(map.visibility(vec3(0.0, 0.0, -5.0), Vec3::Y) < 0.01);
-    assert_eq!([-4.0, -6.0, -9_000.0].map(|z| map.visibility(vec3(0.0, 0.0, z), Vec3::Y)), [1.0; 3]);
+    assert_eq!(
+        [-4.0, -6.0, -9_000.0].map(|z| map.visibility(vec3(0.0, 0.0, z), Vec3::Y)),
+        [1.0; 3]
+    );
 }

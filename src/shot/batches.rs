@@ -24,7 +24,12 @@ impl<'a> OnGrids<'a> {
     const SCRATCH: usize = 4;
 
     /// The first `settled` results are those of a displacement.
-    pub fn new(executable: &'a Executable, settled: usize, bindings: &Bindings, motion: Mat4) -> Self {
+    pub fn new(
+        executable: &'a Executable,
+        settled: usize,
+        bindings: &Bindings,
+        motion: Mat4,
+    ) -> Self {
         let (settled, extras) = executable.results().split_at(settled);
         let kind = |base: Base| match base {
             Base::Float => AttributeKind::Float,
@@ -37,20 +42,37 @@ impl<'a> OnGrids<'a> {
                 _ => Field::Real.register(0),
             }),
             extras: extras.to_vec(),
-            attributes: executable.outputs().iter().map(|output| (output.name.clone(), kind(output.base))).collect(),
-            scratch: std::array::from_fn(|index| Register((executable.register_count() + index) as u32)),
+            attributes: executable
+                .outputs()
+                .iter()
+                .map(|output| (output.name.clone(), kind(output.base)))
+                .collect(),
+            scratch: std::array::from_fn(|index| {
+                Register((executable.register_count() + index) as u32)
+            }),
         };
         let attributes = bindings.needed(|component| executable.reads_attribute(component));
-        let needs = Needs { fields: executable.fields(), attributes, border: executable.border() };
-        Self { executable, needs, outputs, motion: (motion != Mat4::IDENTITY).then(|| Affine3A::from_mat4(motion)) }
+        let needs = Needs {
+            fields: executable.fields(),
+            attributes,
+            border: executable.border(),
+        };
+        Self {
+            executable,
+            needs,
+            outputs,
+            motion: (motion != Mat4::IDENTITY).then(|| Affine3A::from_mat4(motion)),
+        }
     }
 
     fn place(&self, motion: Affine3A, registers: &mut Registers) {
         let for_normals = motion.matrix3.inverse().transpose();
         let always = [Field::P, Field::N].into_iter();
-        for field in always
-            .chain([Field::Ng, Field::DPdu, Field::DPdv].into_iter().filter(|&field| self.needs.fields.contains(field)))
-        {
+        for field in always.chain(
+            [Field::Ng, Field::DPdu, Field::DPdv]
+                .into_iter()
+                .filter(|&field| self.needs.fields.contains(field)),
+        ) {
             let axes = [0, 1, 2].map(|axis| field.register(axis));
             for lane in 0..registers.window().len() {
                 let value = Vec3::from_array(axes.map(|axis| registers.lanes(axis)[lane]));
@@ -108,17 +130,24 @@ pub fn on_points(
     let run = |registers: &mut Registers, (batch, colors): (usize, &mut [Vec3])| {
         registers.set_window(0..colors.len());
         fill(batch * POINTS..batch * POINTS + colors.len(), registers);
-        let (real, padding) = registers.lanes_mut(Field::Real.register(0)).split_at_mut(colors.len());
+        let (real, padding) = registers
+            .lanes_mut(Field::Real.register(0))
+            .split_at_mut(colors.len());
         real.fill(1.0);
         padding.fill(0.0);
         let log = executable.run(registers)?;
         for (axis, &result) in executable.results().iter().enumerate() {
-            colors.iter_mut().enumerate().for_each(|(lane, color)| color[axis] = registers.get(result, lane));
+            colors
+                .iter_mut()
+                .enumerate()
+                .for_each(|(lane, color)| color[axis] = registers.get(result, lane));
         }
         Ok(log)
     };
     let batches = colors.par_chunks_mut(POINTS).enumerate().with_min_len(16);
-    let logs: Vec<Result<Log>> = batches.map_init(|| executable.registers(0, POINTS), run).collect();
+    let logs: Vec<Result<Log>> = batches
+        .map_init(|| executable.registers(0, POINTS), run)
+        .collect();
     Ok((colors, logs.into_iter().collect::<Result<_>>()?))
 }
 
@@ -130,6 +159,9 @@ pub fn spread<const N: usize>(
 ) {
     for component in 0..N {
         let lanes = registers.lanes_mut(Register(first.0 + component as u32));
-        lanes.iter_mut().zip(values.clone()).for_each(|(lane, value)| *lane = value[component]);
+        lanes
+            .iter_mut()
+            .zip(values.clone())
+            .for_each(|(lane, value)| *lane = value[component]);
     }
 }

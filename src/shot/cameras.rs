@@ -18,20 +18,31 @@ pub struct Cameras {
     radius: f32,
 }
 
-fn read<const N: usize>(shot: &Shot, name: &str, track: &Option<Track>, frame: u32) -> Result<Option<[f32; N]>> {
-    let numbers = track.as_ref().map(|track| track.exactly(shot.moment(frame))).transpose();
+fn read<const N: usize>(
+    shot: &Shot,
+    name: &str,
+    track: &Option<Track>,
+    frame: u32,
+) -> Result<Option<[f32; N]>> {
+    let numbers = track
+        .as_ref()
+        .map(|track| track.exactly(shot.moment(frame)))
+        .transpose();
     numbers.map_err(|cause| Error::new(format!("the camera's `{name}`: {cause}")))
 }
 
 /// From the target towards the eye.
 fn orbit(shot: &Shot, frame: u32) -> Result<Vec3> {
-    let [round, above] = read(shot, "orbit", &shot.camera.orbit, frame)?.unwrap_or(ORBIT).map(f32::to_radians);
+    let [round, above] = read(shot, "orbit", &shot.camera.orbit, frame)?
+        .unwrap_or(ORBIT)
+        .map(f32::to_radians);
     let turned = Quat::from_rotation_y(round) * Quat::from_rotation_x(-above) * Vec3::Z;
     Ok(Quat::from_rotation_arc(Vec3::Y, up(shot, frame)?) * turned)
 }
 
 fn up(shot: &Shot, frame: u32) -> Result<Vec3> {
-    Ok(read(shot, "up", &shot.camera.up, frame)?.map_or(Vec3::Y, |up| Vec3::from(up).normalize_or(Vec3::Y)))
+    Ok(read(shot, "up", &shot.camera.up, frame)?
+        .map_or(Vec3::Y, |up| Vec3::from(up).normalize_or(Vec3::Y)))
 }
 
 fn fov(shot: &Shot, frame: u32) -> Result<f32> {
@@ -49,7 +60,10 @@ impl Cameras {
         let mut framing = Camera::framing(points, direction, up, fov, shot.size());
         let low = points.iter().copied().fold(Vec3::INFINITY, Vec3::min);
         let centre = (low + points.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max)) / 2.0;
-        let radius = points.iter().map(|point| point.distance(centre)).fold(1e-6, f32::max);
+        let radius = points
+            .iter()
+            .map(|point| point.distance(centre))
+            .fold(1e-6, f32::max);
         let turns = shot
             .frames
             .spread(8)
@@ -59,25 +73,38 @@ impl Cameras {
             .any(|&other| other != -direction);
         if (turns || shot.camera.eye.is_some()) && centre.is_finite() {
             // A turntable must hold the points from every side.
-            let narrowest = fov.to_radians() / 2.0 * (framing.size[0] as f32 / framing.size[1] as f32).min(1.0);
-            (framing.target, framing.eye) = (centre, centre - direction * (1.04 * radius / libm::sinf(narrowest)));
+            let narrowest =
+                fov.to_radians() / 2.0 * (framing.size[0] as f32 / framing.size[1] as f32).min(1.0);
+            (framing.target, framing.eye) = (
+                centre,
+                centre - direction * (1.04 * radius / libm::sinf(narrowest)),
+            );
         }
         Ok(Self { framing, radius })
     }
 
     pub fn at(&self, shot: &Shot, frame: u32) -> Result<Camera> {
         let settings = &shot.camera;
-        let target = read(shot, "target", &settings.target, frame)?.map_or(self.framing.target, Vec3::from);
+        let target =
+            read(shot, "target", &settings.target, frame)?.map_or(self.framing.target, Vec3::from);
         let [zoom] = read(shot, "zoom", &settings.zoom, frame)?.unwrap_or([1.0]);
-        let automatic = target + orbit(shot, frame)? * self.framing.eye.distance(self.framing.target);
+        let automatic =
+            target + orbit(shot, frame)? * self.framing.eye.distance(self.framing.target);
         let eye = read(shot, "eye", &settings.eye, frame)?.map_or(automatic, Vec3::from);
         if eye == target || !(1e-3..=1e3).contains(&zoom) {
             return Err(Error::new(
                 "the camera needs an `eye` apart from its `target`, and a `zoom` from 0.001 to 1000",
             ));
         }
-        let fov_degrees = 2.0 * libm::atanf(libm::tanf(fov(shot, frame)?.to_radians() / 2.0) / zoom).to_degrees();
-        Ok(Camera { eye, target, up: up(shot, frame)?, fov_degrees, size: shot.size() })
+        let fov_degrees =
+            2.0 * libm::atanf(libm::tanf(fov(shot, frame)?.to_radians() / 2.0) / zoom).to_degrees();
+        Ok(Camera {
+            eye,
+            target,
+            up: up(shot, frame)?,
+            fov_degrees,
+            size: shot.size(),
+        })
     }
 
     pub fn viewpoint(&self, camera: &Camera) -> Viewpoint {

@@ -28,29 +28,56 @@ pub struct TestSettings {
 impl TestSettings {
     /// The first setting that makes no sense in a shot of these frames.
     pub fn fault(&self, frames: Frames) -> Option<&'static str> {
-        let mut named = self.frames.iter().flatten().copied().chain(self.points.iter().filter_map(|point| point.frame));
+        let mut named = self
+            .frames
+            .iter()
+            .flatten()
+            .copied()
+            .chain(self.points.iter().filter_map(|point| point.frame));
         let of_points = self.points.iter().map(|point| point.tolerance);
-        let mut tolerances = [self.tolerance, self.normal_tolerance].into_iter().chain(of_points).flatten();
+        let mut tolerances = [self.tolerance, self.normal_tolerance]
+            .into_iter()
+            .chain(of_points)
+            .flatten();
         let rules = [
-            (self.frames.as_ref().is_none_or(|list| !list.is_empty()), "`test.frames` needs at least one frame"),
+            (
+                self.frames.as_ref().is_none_or(|list| !list.is_empty()),
+                "`test.frames` needs at least one frame",
+            ),
             (
                 named.all(|frame| (frames.first..=frames.last).contains(&frame)),
                 "a frame under `[test]` is not among the shot's `frames`",
             ),
-            (tolerances.all(|tolerance| (0.0..f32::MAX).contains(&tolerance)), "a tolerance must be zero or more"),
+            (
+                tolerances.all(|tolerance| (0.0..f32::MAX).contains(&tolerance)),
+                "a tolerance must be zero or more",
+            ),
             (
                 self.displacement.is_none_or(|[low, high]| low <= high),
                 "`test.displacement` is the least, then the greatest",
             ),
-            (!self.picture || self.reference != Some(false), "`test.picture` needs a reference"),
-            (!self.loops || frames.count() > 1, "`test.loops` needs a shot with several `frames`"),
-            (self.points.iter().all(|point| !point.expect.is_empty()), "each of `test.points` must `expect` something"),
+            (
+                !self.picture || self.reference != Some(false),
+                "`test.picture` needs a reference",
+            ),
+            (
+                !self.loops || frames.count() > 1,
+                "`test.loops` needs a shot with several `frames`",
+            ),
+            (
+                self.points.iter().all(|point| !point.expect.is_empty()),
+                "each of `test.points` must `expect` something",
+            ),
         ];
         rules.into_iter().find(|rule| !rule.0).map(|rule| rule.1)
     }
 
     pub fn asserts_geometry(&self) -> bool {
-        self.closed || self.no_folds || self.loops || self.displacement.is_some() || !self.points.is_empty()
+        self.closed
+            || self.no_folds
+            || self.loops
+            || self.displacement.is_some()
+            || !self.points.is_empty()
     }
 }
 

@@ -85,7 +85,9 @@ pub struct LightSettings {
     pub params: Parameters,
 }
 
-fn one_or_more<'de, D: Deserializer<'de>, T: From<String>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+fn one_or_more<'de, D: Deserializer<'de>, T: From<String>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
     match Track::deserialize(deserializer)?.constant() {
         Some(Literal::Text(text)) => Ok(vec![text.into()]),
         Some(Literal::Texts(texts)) => Ok(texts.into_iter().map(T::from).collect()),
@@ -102,11 +104,16 @@ impl Shot {
     }
 
     pub fn shader_path(&self) -> Result<&Path> {
-        self.shader.as_deref().ok_or_else(|| Error::new("the shot names no shader; add `shader = \"file.sl\"`"))
+        self.shader
+            .as_deref()
+            .ok_or_else(|| Error::new("the shot names no shader; add `shader = \"file.sl\"`"))
     }
 
     pub fn options(&self) -> Options {
-        Options { include: self.include.clone(), define: self.define.clone() }
+        Options {
+            include: self.include.clone(),
+            define: self.define.clone(),
+        }
     }
 
     pub fn fps(&self) -> f64 {
@@ -118,7 +125,10 @@ impl Shot {
     }
 
     pub fn moment(&self, frame: u32) -> Moment {
-        Moment { frame, frames: self.frames }
+        Moment {
+            frame,
+            frames: self.frames,
+        }
     }
 
     /// In seconds.
@@ -130,32 +140,70 @@ impl Shot {
     pub(super) fn validate(&self) -> Result<()> {
         let part = self.part.unwrap_or(self.frames);
         let rules = [
-            (self.dice.is_none() || self.edge.is_none(), "give `dice` or `edge`, not both"),
-            (self.dice != Some(0), "`dice` must be at least 1"),
-            (self.edge.is_none_or(|edge| edge > 0.0 && edge.is_finite()), "`edge` must be a length above zero"),
-            (self.crease.is_none_or(|angle| (0.0..=180.0).contains(&angle)), "`crease` must be from 0 to 180 degrees"),
-            ((self.time as f32).is_finite(), "`time` must be finite"),
-            ((1e-3..=1e6).contains(&self.fps()), "`fps` must be from 0.001 to 1,000,000"),
-            (part.first >= self.frames.first && part.last <= self.frames.last, "`part` must lie within `frames`"),
-            (self.samples.is_none_or(|samples| (1..=8).contains(&samples)), "`samples` must be from 1 to 8"),
             (
-                self.micropolygon.is_none_or(|side| (0.1..=1e3).contains(&side)),
+                self.dice.is_none() || self.edge.is_none(),
+                "give `dice` or `edge`, not both",
+            ),
+            (self.dice != Some(0), "`dice` must be at least 1"),
+            (
+                self.edge.is_none_or(|edge| edge > 0.0 && edge.is_finite()),
+                "`edge` must be a length above zero",
+            ),
+            (
+                self.crease
+                    .is_none_or(|angle| (0.0..=180.0).contains(&angle)),
+                "`crease` must be from 0 to 180 degrees",
+            ),
+            ((self.time as f32).is_finite(), "`time` must be finite"),
+            (
+                (1e-3..=1e6).contains(&self.fps()),
+                "`fps` must be from 0.001 to 1,000,000",
+            ),
+            (
+                part.first >= self.frames.first && part.last <= self.frames.last,
+                "`part` must lie within `frames`",
+            ),
+            (
+                self.samples
+                    .is_none_or(|samples| (1..=8).contains(&samples)),
+                "`samples` must be from 1 to 8",
+            ),
+            (
+                self.micropolygon
+                    .is_none_or(|side| (0.1..=1e3).contains(&side)),
                 "`micropolygon` must be from 0.1 to 1000 pixels",
             ),
-            (self.max_iterations != Some(0), "`max_iterations` must be at least 1"),
+            (
+                self.max_iterations != Some(0),
+                "`max_iterations` must be at least 1",
+            ),
         ];
-        rules.into_iter().find(|rule| !rule.0).map_or(Ok(()), |(_, message)| Err(self.error(None, message)))
+        rules
+            .into_iter()
+            .find(|rule| !rule.0)
+            .map_or(Ok(()), |(_, message)| Err(self.error(None, message)))
     }
 
     /// Settings that have a meaning, but hardly the one intended.
     pub(super) fn likely_mistakes(&self) -> impl Iterator<Item = String> {
-        let ranges = self.params.iter().filter(|(_, track)| self.frames.count() == 1 && track.is_range());
+        let ranges = self
+            .params
+            .iter()
+            .filter(|(_, track)| self.frames.count() == 1 && track.is_range());
         let ranges = ranges.map(|(name, _)| {
-            format!("`{}` moves over the frames, but there is only one; set `frames`", name.get_ref())
+            format!(
+                "`{}` moves over the frames, but there is only one; set `frames`",
+                name.get_ref()
+            )
         });
-        let color = self.color.as_ref().and_then(|color| color.numbers(self.moment(self.frames.first)).ok());
+        let color = self
+            .color
+            .as_ref()
+            .and_then(|color| color.numbers(self.moment(self.frames.first)).ok());
         let is_in_bytes = color.is_some_and(|color| color.iter().any(|&channel| channel > 16.0));
-        ranges.chain(is_in_bytes.then(|| "`color` is linear light, in which white is 1 and not 255".into()))
+        ranges.chain(
+            is_in_bytes.then(|| "`color` is linear light, in which white is 1 and not 255".into()),
+        )
     }
 
     /// An error about a key, with its line if a file gave it.

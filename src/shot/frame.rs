@@ -58,10 +58,17 @@ impl Stage<'_> {
         };
         let coarse = Dicing::Edge(self.mesh.sensible_edge(SURVEYED_VERTICES));
         let whole = match &self.diced {
-            Some(diced) if diced.vertex_count() as u64 <= 20 * SURVEYED_VERTICES || self.mesh.is_points() => {
+            Some(diced)
+                if diced.vertex_count() as u64 <= 20 * SURVEYED_VERTICES
+                    || self.mesh.is_points() =>
+            {
                 diced.clone()
             }
-            _ => Arc::new(Diced::new(self.mesh.clone(), coarse, mesh::budget(&self.shot))?),
+            _ => Arc::new(Diced::new(
+                self.mesh.clone(),
+                coarse,
+                mesh::budget(&self.shot),
+            )?),
         };
         for number in self.shot.frames.spread(SURVEYED_FRAMES) {
             // A camera that is placed may see a small part of the mesh closely.
@@ -74,37 +81,71 @@ impl Stage<'_> {
                 )?,
                 false => whole.clone(),
             };
-            let executable = Executable::displacement(&self.displacement_at(number)?, &self.conditions(number)?)?;
+            let executable = Executable::displacement(
+                &self.displacement_at(number)?,
+                &self.conditions(number)?,
+            )?;
             let (displaced, _) = self.displace(&diced, &executable, number, &|_| {})?;
             include("", &displaced.heights);
-            displaced.mesh.attributes.iter().for_each(|output| include(&output.name, &output.values));
+            displaced
+                .mesh
+                .attributes
+                .iter()
+                .for_each(|output| include(&output.name, &output.values));
             points.extend(displaced.mesh.positions);
         }
         if self.shot.camera.eye.is_some() {
             points = self.mesh.bounds().into();
         }
-        Ok(Survey { cameras: Cameras::framing(&points, &self.shot)?, ranges })
+        Ok(Survey {
+            cameras: Cameras::framing(&points, &self.shot)?,
+            ranges,
+        })
     }
 
     pub fn camera(&self, number: u32) -> Result<Camera> {
-        self.survey.as_ref().map_or(&self.cameras_at_rest, |survey| &survey.cameras).at(&self.shot, number)
+        self.survey
+            .as_ref()
+            .map_or(&self.cameras_at_rest, |survey| &survey.cameras)
+            .at(&self.shot, number)
     }
 
     fn displacement_at(&self, number: u32) -> Result<Instance> {
-        let viewpoint = self.cameras_at_rest.viewpoint(&self.cameras_at_rest.at(&self.shot, number)?);
-        self.instance(&self.displacement, &self.shot.params, &Arc::new(self.scene(number, viewpoint)?))
+        let viewpoint = self
+            .cameras_at_rest
+            .viewpoint(&self.cameras_at_rest.at(&self.shot, number)?);
+        self.instance(
+            &self.displacement,
+            &self.shot.params,
+            &Arc::new(self.scene(number, viewpoint)?),
+        )
     }
 
     /// From where the mesh is in the first frame to where it is in this one.
     pub(super) fn motion(&self, number: u32) -> Result<Mat4> {
-        let (first, now) = (object_space(&self.shot, self.shot.frames.first)?, object_space(&self.shot, number)?);
+        let (first, now) = (
+            object_space(&self.shot, self.shot.frames.first)?,
+            object_space(&self.shot, number)?,
+        );
         if first.determinant() * now.determinant() < 0.0 {
-            return Err(Error::new(format!("the space `object` turns the mesh inside out by frame {number}")));
+            return Err(Error::new(format!(
+                "the space `object` turns the mesh inside out by frame {number}"
+            )));
         }
-        Ok(if first == now { Mat4::IDENTITY } else { (now * first.inverse()).as_mat4() })
+        Ok(if first == now {
+            Mat4::IDENTITY
+        } else {
+            (now * first.inverse()).as_mat4()
+        })
     }
 
-    fn dice_for(&self, camera: &Camera, number: u32, pixels: f32, bound: f32) -> Result<Arc<Diced>> {
+    fn dice_for(
+        &self,
+        camera: &Camera,
+        number: u32,
+        pixels: f32,
+        bound: f32,
+    ) -> Result<Arc<Diced>> {
         let (motion, budget) = (self.motion(number)?, mesh::budget(&self.shot));
         let area = camera.size[0] as f32 * camera.size[1] as f32 / (pixels * pixels);
         let view = View {
@@ -129,10 +170,16 @@ impl Stage<'_> {
             return Ok(diced.clone());
         }
         let key = (self.camera(number)?, self.motion(number)?, bound);
-        let kept = locked(&self.latest).take().filter(|latest| latest.key == key).map(|latest| latest.diced);
+        let kept = locked(&self.latest)
+            .take()
+            .filter(|latest| latest.key == key)
+            .map(|latest| latest.diced);
         let dice = || self.dice_for(&key.0, number, self.shot.micropolygon.unwrap_or(1.0), bound);
         let diced = kept.map_or_else(|| self.timed(|seconds| &mut seconds.dice, dice), Ok)?;
-        *locked(&self.latest) = Some(DicedForCamera { key, diced: diced.clone() });
+        *locked(&self.latest) = Some(DicedForCamera {
+            key,
+            diced: diced.clone(),
+        });
         Ok(diced)
     }
 
@@ -145,36 +192,63 @@ impl Stage<'_> {
     ) -> Result<(Displaced, Vec<Log>)> {
         let done = AtomicUsize::new(0);
         let advance = |more: usize| {
-            progress((done.fetch_add(more, Ordering::Relaxed) + more) as f64 / diced.vertex_count() as f64)
+            progress(
+                (done.fetch_add(more, Ordering::Relaxed) + more) as f64
+                    / diced.vertex_count() as f64,
+            )
         };
-        diced.displace(&OnGrids::new(executable, Executable::SETTLED, &self.bindings, self.motion(number)?), &advance)
+        diced.displace(
+            &OnGrids::new(
+                executable,
+                Executable::SETTLED,
+                &self.bindings,
+                self.motion(number)?,
+            ),
+            &advance,
+        )
     }
 
     /// `progress` is told the part of the frame that is done.
     pub fn frame(&self, number: u32, progress: &(dyn Fn(f64) + Sync)) -> Result<Frame> {
         let shader = self.displacement_at(number)?;
-        let executable =
-            self.timed(|seconds| &mut seconds.shade, || Executable::displacement(&shader, &self.conditions(number)?))?;
+        let executable = self.timed(
+            |seconds| &mut seconds.shade,
+            || Executable::displacement(&shader, &self.conditions(number)?),
+        )?;
         let executable = executable.profiled(self.shot.profile);
         let reach = |[low, high]: [f32; 2]| high.max(-low);
         let mut bound = BOUND_MARGIN
-            * self.survey.as_ref().and_then(|survey| survey.ranges.get("")).map_or(0.0, |&range| reach(range));
+            * self
+                .survey
+                .as_ref()
+                .and_then(|survey| survey.ranges.get(""))
+                .map_or(0.0, |&range| reach(range));
         let mut may_retry = self.diced.is_none();
         loop {
             let diced = self.diced_at(number, bound)?;
             let (displaced, logs) = self.displace(&diced, &executable, number, progress)?;
             let mut seconds = locked(&self.seconds);
-            (seconds.shade, seconds.weld) =
-                (seconds.shade + displaced.shade_seconds, seconds.weld + displaced.weld_seconds);
+            (seconds.shade, seconds.weld) = (
+                seconds.shade + displaced.shade_seconds,
+                seconds.weld + displaced.weld_seconds,
+            );
             drop(seconds);
             // If the survey missed the peaks, coarse parts from outside the view may have moved into it.
-            let moved = reach([displaced.health.min_displacement, displaced.health.max_displacement]);
+            let moved = reach([
+                displaced.health.min_displacement,
+                displaced.health.max_displacement,
+            ]);
             if std::mem::take(&mut may_retry) && moved > BOUND_MARGIN * bound {
                 bound = BOUND_MARGIN * moved;
                 continue;
             }
             self.tell(&executable, &logs);
-            return Ok(Frame { number, displaced, diced, shader });
+            return Ok(Frame {
+                number,
+                displaced,
+                diced,
+                shader,
+            });
         }
     }
 
@@ -192,6 +266,10 @@ impl Stage<'_> {
             ..frame.shader.clone()
         };
         let executable = Executable::displacement(&still, &self.conditions(frame.number)?)?;
-        Ok(self.displace(&frame.diced, &executable, frame.number, &|_| {})?.0.mesh.positions)
+        Ok(self
+            .displace(&frame.diced, &executable, frame.number, &|_| {})?
+            .0
+            .mesh
+            .positions)
     }
 }

@@ -27,7 +27,8 @@ pub struct ShaderInfo {
 
 impl ShaderInfo {
     pub fn read(path: &Path, options: &Options) -> Result<Self> {
-        let program = Session::new(&Silent).accept(compile_file(path, options)?, &path.to_string_lossy())?;
+        let program =
+            Session::new(&Silent).accept(compile_file(path, options)?, &path.to_string_lossy())?;
         let shader = &program.shader;
         Ok(Self {
             name: shader.name.clone(),
@@ -51,8 +52,14 @@ pub struct ParameterInfo {
 }
 
 fn parameters(program: &Program) -> Vec<ParameterInfo> {
-    let written =
-        |span| program.sources.text(program.sources.outermost(span)).split_whitespace().collect::<Vec<_>>().join(" ");
+    let written = |span| {
+        program
+            .sources
+            .text(program.sources.outermost(span))
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let describe = |parameter: &ShaderParameter| {
         let variable = program.variable(parameter.declaration.variable);
         let length = parameter

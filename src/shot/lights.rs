@@ -20,14 +20,22 @@ pub fn studio(camera: &Camera) -> Vec<LightSettings> {
     let to_world = camera.world_to_camera().inverse();
     let light = |shader: &str, color: [f32; 3], from: Option<[f32; 3]>| {
         let mut params = Parameters::new();
-        let mut set =
-            |name, value: [f32; 3]| Shot::set(&mut params, name, Literal::Numbers(value.map(f64::from).into()));
+        let mut set = |name, value: [f32; 3]| {
+            Shot::set(
+                &mut params,
+                name,
+                Literal::Numbers(value.map(f64::from).into()),
+            )
+        };
         set("lightcolor", color);
         if let Some(from) = from {
             set("from", to_world.transform_vector3(from.into()).to_array());
             set("to", [0.0; 3]);
         }
-        LightSettings { shader: shader.into(), params }
+        LightSettings {
+            shader: shader.into(),
+            params,
+        }
     };
     vec![
         light("distantlight", [1.15, 1.05, 0.9], Some([-0.85, 0.62, 0.5])),
@@ -52,21 +60,52 @@ pub fn key_light(
     conditions: &Conditions,
     camera: &Camera,
 ) -> Result<Option<KeyLight>> {
-    let Some(index) = lights.iter().position(|light| light.program.shader.directional) else { return Ok(None) };
-    let surface = Instance { program: probe.clone(), settings: Vec::new(), scene: lights[index].scene.clone() };
-    let look = Look { surface, lights: vec![Light { instance: lights[index].clone(), shadow: None }] };
+    let Some(index) = lights
+        .iter()
+        .position(|light| light.program.shader.directional)
+    else {
+        return Ok(None);
+    };
+    let surface = Instance {
+        program: probe.clone(),
+        settings: Vec::new(),
+        scene: lights[index].scene.clone(),
+    };
+    let look = Look {
+        surface,
+        lights: vec![Light {
+            instance: lights[index].clone(),
+            shadow: None,
+        }],
+    };
     let places = [camera.target, camera.eye];
-    let (towards, _) = on_points(&Executable::surface(displacement, &look, conditions, true)?, 2, |_, registers| {
-        spread(registers, Field::P.register(0), places.iter().map(Vec3::to_array));
-        spread(registers, Field::N.register(0), places.iter().map(|_| Vec3::Y.to_array()));
-    })?;
+    let (towards, _) = on_points(
+        &Executable::surface(displacement, &look, conditions, true)?,
+        2,
+        |_, registers| {
+            spread(
+                registers,
+                Field::P.register(0),
+                places.iter().map(Vec3::to_array),
+            );
+            spread(
+                registers,
+                Field::N.register(0),
+                places.iter().map(|_| Vec3::Y.to_array()),
+            );
+        },
+    )?;
     Ok(towards[0].try_normalize().map(|direction| KeyLight {
         index,
         direction,
         shape: if towards[0] == towards[1] {
-            ShadowLight::Distant { towards_scene: -direction }
+            ShadowLight::Distant {
+                towards_scene: -direction,
+            }
         } else {
-            ShadowLight::Point { from: places[0] + towards[0] }
+            ShadowLight::Point {
+                from: places[0] + towards[0],
+            }
         },
     }))
 }

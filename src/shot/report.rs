@@ -74,9 +74,19 @@ pub struct Report {
 impl Report {
     pub(super) fn add(&mut self, frame: &Frame, time: f32) -> &FrameReport {
         let (health, mesh) = (frame.displaced.health, &frame.displaced.mesh);
-        let displacement = Extent { min: health.min_displacement, max: health.max_displacement };
-        let before = if self.frames.is_empty() { displacement } else { self.displacement };
-        self.displacement = Extent { min: before.min.min(displacement.min), max: before.max.max(displacement.max) };
+        let displacement = Extent {
+            min: health.min_displacement,
+            max: health.max_displacement,
+        };
+        let before = if self.frames.is_empty() {
+            displacement
+        } else {
+            self.displacement
+        };
+        self.displacement = Extent {
+            min: before.min.min(displacement.min),
+            max: before.max.max(displacement.max),
+        };
         if mesh.positions.len() > self.vertices {
             (self.vertices, self.triangles) = (mesh.positions.len(), mesh.topology.triangles.len());
             self.open_edges = frame.diced.open_edges();
@@ -99,6 +109,7 @@ impl Report {
     }
 
     pub(super) fn add_outputs(&mut self, paths: Vec<PathBuf>) {
-        self.outputs.extend(paths.iter().map(|path| path.display().to_string()));
+        self.outputs
+            .extend(paths.iter().map(|path| path.display().to_string()));
     }
 }

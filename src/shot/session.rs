@@ -34,7 +34,11 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(listener: &'a dyn Listener) -> Self {
-        Self { listener, inputs: Inputs::default(), told: Mutex::default() }
+        Self {
+            listener,
+            inputs: Inputs::default(),
+            told: Mutex::default(),
+        }
     }
 
     pub fn inputs(&self) -> BTreeSet<PathBuf> {
@@ -46,17 +50,28 @@ impl<'a> Session<'a> {
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        locked(&self.told).iter().filter(|told| told.severity == Severity::Warning).cloned().collect()
+        locked(&self.told)
+            .iter()
+            .filter(|told| told.severity == Severity::Warning)
+            .cloned()
+            .collect()
     }
 
     pub fn tell(&self, diagnostic: Diagnostic) {
         let same_place = |told: &Diagnostic| {
-            (&told.file, told.line, told.column) == (&diagnostic.file, diagnostic.line, diagnostic.column)
+            (&told.file, told.line, told.column)
+                == (&diagnostic.file, diagnostic.line, diagnostic.column)
         };
         // At run time a message may hold a value, which changes from frame to frame.
-        let gist = |one: &Diagnostic| one.message.replace(|c: char| c.is_ascii_digit() || "-.".contains(c), "");
+        let gist = |one: &Diagnostic| {
+            one.message
+                .replace(|c: char| c.is_ascii_digit() || "-.".contains(c), "")
+        };
         let mut told = locked(&self.told);
-        if !told.iter().any(|told| same_place(told) && gist(told) == gist(&diagnostic)) {
+        if !told
+            .iter()
+            .any(|told| same_place(told) && gist(told) == gist(&diagnostic))
+        {
             self.listener.diagnostic(&diagnostic);
             told.push(diagnostic);
         }
@@ -67,7 +82,13 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn pass_on(&self, messages: Messages) {
-        messages.printed.iter().for_each(|text| self.listener.printed(text));
-        messages.diagnostics.into_iter().for_each(|diagnostic| self.tell(diagnostic));
+        messages
+            .printed
+            .iter()
+            .for_each(|text| self.listener.printed(text));
+        messages
+            .diagnostics
+            .into_iter()
+            .for_each(|diagnostic| self.tell(diagnostic));
     }
 }

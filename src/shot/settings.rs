@@ -34,7 +34,9 @@ impl Frames {
     /// At most `most` of them, evenly spread, with both ends.
     pub fn spread(self, most: u32) -> impl Iterator<Item = u32> {
         let (count, span) = (self.count().min(most), u64::from(self.last - self.first));
-        (0..count).map(move |index| self.first + (u64::from(index) * span / u64::from((count - 1).max(1))) as u32)
+        (0..count).map(move |index| {
+            self.first + (u64::from(index) * span / u64::from((count - 1).max(1))) as u32
+        })
     }
 }
 
@@ -44,13 +46,17 @@ impl FromStr for Frames {
     fn from_str(text: &str) -> Result<Self, String> {
         let (first, last) = text.split_once("..").unwrap_or(("1", text));
         match [first, last].map(|end| end.trim().parse::<u64>()) {
-            [Ok(first), Ok(last)] if first <= last && last <= limits::FRAMES.into() => {
-                Ok(Self { first: first as u32, last: last as u32 })
-            }
-            [Ok(first), Ok(last)] if first <= last => {
-                Err(format!("frame {last} is past the limit of {}", limits::FRAMES))
-            }
-            _ => Err(format!("`{text}` is neither a number of frames, such as 60, nor a range, such as 10..20")),
+            [Ok(first), Ok(last)] if first <= last && last <= limits::FRAMES.into() => Ok(Self {
+                first: first as u32,
+                last: last as u32,
+            }),
+            [Ok(first), Ok(last)] if first <= last => Err(format!(
+                "frame {last} is past the limit of {}",
+                limits::FRAMES
+            )),
+            _ => Err(format!(
+                "`{text}` is neither a number of frames, such as 60, nor a range, such as 10..20"
+            )),
         }
     }
 }
@@ -67,9 +73,13 @@ impl FromStr for Size {
             .map(|(width, height)| [width, height].map(|side| side.trim().parse::<u64>()));
         match sides {
             Some([Ok(width @ 1..), Ok(height @ 1..)]) => {
-                if width.max(height) > limits::PICTURE_SIDE.into() || width * height > limits::PICTURE_PIXELS {
+                if width.max(height) > limits::PICTURE_SIDE.into()
+                    || width * height > limits::PICTURE_PIXELS
+                {
                     let (side, all) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
-                    return Err(format!("{text} is past the limit of {side} pixels a side and {all} in all"));
+                    return Err(format!(
+                        "{text} is past the limit of {side} pixels a side and {all} in all"
+                    ));
                 }
                 Ok(Self([width as u32, height as u32]))
             }
@@ -95,15 +105,22 @@ impl FromStr for MeshSource {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, size) = text.split_once(':').unwrap_or((text, "2"));
-        match Primitive::ALL.into_iter().find(|primitive| primitive.name() == name) {
+        match Primitive::ALL
+            .into_iter()
+            .find(|primitive| primitive.name() == name)
+        {
             Some(primitive) => match size.parse() {
                 Ok(size @ 1e-9..=1e9) => Ok(Self::Primitive(primitive, size)),
-                _ => Err(format!("the size in `{text}` must be a number above zero, within the limit of 1e9")),
+                _ => Err(format!(
+                    "the size in `{text}` must be a number above zero, within the limit of 1e9"
+                )),
             },
             None if text.contains(['.', '/', '\\']) => Ok(Self::File(text.into())),
             None => {
                 let known = choices(name, Primitive::ALL.map(Primitive::name));
-                Err(format!("`{text}` is neither a mesh file nor a primitive{known}"))
+                Err(format!(
+                    "`{text}` is neither a mesh file nor a primitive{known}"
+                ))
             }
         }
     }
@@ -118,9 +135,22 @@ impl FromStr for Named<Projection> {
 
     fn from_str(text: &str) -> Result<Self, String> {
         use Projection::*;
-        let all = [("planar", Planar), ("cylindrical", Cylindrical), ("spherical", Spherical), ("box", Box)];
-        let found = all.into_iter().find(|named| named.0 == text).map(|named| Self(named.1));
-        found.ok_or_else(|| format!("there is no projection `{text}`{}", choices(text, all.map(|named| named.0))))
+        let all = [
+            ("planar", Planar),
+            ("cylindrical", Cylindrical),
+            ("spherical", Spherical),
+            ("box", Box),
+        ];
+        let found = all
+            .into_iter()
+            .find(|named| named.0 == text)
+            .map(|named| Self(named.1));
+        found.ok_or_else(|| {
+            format!(
+                "there is no projection `{text}`{}",
+                choices(text, all.map(|named| named.0))
+            )
+        })
     }
 }
 
@@ -168,9 +198,19 @@ impl FromStr for Background {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let named = [("studio", Self::Studio), ("sky", Self::Sky), ("transparent", Self::Transparent)];
-        let numbers = Track::from(text).numbers(Moment { frame: 1, frames: Frames::default() });
-        match (named.iter().find(|named| named.0 == text), numbers.as_deref()) {
+        let named = [
+            ("studio", Self::Studio),
+            ("sky", Self::Sky),
+            ("transparent", Self::Transparent),
+        ];
+        let numbers = Track::from(text).numbers(Moment {
+            frame: 1,
+            frames: Frames::default(),
+        });
+        match (
+            named.iter().find(|named| named.0 == text),
+            numbers.as_deref(),
+        ) {
             (Some(named), _) => Ok(named.1.clone()),
             (_, Ok(&[grey])) => Ok(Self::Color([grey; 3])),
             (_, Ok(&[red, green, blue])) => Ok(Self::Color([red, green, blue])),
@@ -195,12 +235,23 @@ macro_rules! deserialize_as_written {
         }
     )*};
 }
-deserialize_as_written!(Frames, Size, MeshSource, Named<Projection>, Show, Background);
+deserialize_as_written!(
+    Frames,
+    Size,
+    MeshSource,
+    Named<Projection>,
+    Show,
+    Background
+);
 
 impl fmt::Display for Literal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&match self {
-            Self::Numbers(numbers) => numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(","),
+            Self::Numbers(numbers) => numbers
+                .iter()
+                .map(f64::to_string)
+                .collect::<Vec<_>>()
+                .join(","),
             Self::Text(text) => text.clone(),
             Self::Texts(texts) => texts.join(","),
         })

@@ -43,7 +43,10 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub const MESHES: Self = Self { vertices: Some(150_000), pictures: false };
+    pub const MESHES: Self = Self {
+        vertices: Some(150_000),
+        pictures: false,
+    };
 }
 
 pub struct Stage<'a> {
@@ -76,23 +79,41 @@ impl<'a> Stage<'a> {
     ) -> Result<Self> {
         shot.validate()?;
         let mut seconds = Seconds::default();
-        let (displacement, surface) =
-            Seconds::time(&mut seconds.compile, || compile(&mut shot, supplied.shader, pictures, session))?;
-        settings(&displacement, &shot.params, &shot, shot.moment(shot.frames.first))?;
+        let (displacement, surface) = Seconds::time(&mut seconds.compile, || {
+            compile(&mut shot, supplied.shader, pictures, session)
+        })?;
+        settings(
+            &displacement,
+            &shot.params,
+            &shot,
+            shot.moment(shot.frames.first),
+        )?;
         let placement = object_space(&shot, shot.frames.first)?.as_mat4();
-        let mesh =
-            Arc::new(Seconds::time(&mut seconds.load, || mesh::load(&shot, supplied.polygons, placement, session))?);
+        let mesh = Arc::new(Seconds::time(&mut seconds.load, || {
+            mesh::load(&shot, supplied.polygons, placement, session)
+        })?);
         let dice = |dicing| Diced::new(mesh.clone(), dicing, mesh::budget(&shot)).map(Arc::new);
-        let diced =
-            Seconds::time(&mut seconds.dice, || mesh::fixed_dicing(&shot, &mesh, vertices).map(dice).transpose())?;
-        let programs = || [&displacement].into_iter().chain(&surface).map(|program| &**program);
-        let beside_shaders =
-            programs().filter_map(|program| program.sources.paths().next()?.parent().map(Path::to_owned));
-        let folders =
-            [shot.folder().to_owned(), PathBuf::new()].into_iter().chain(beside_shaders).chain(shot.include.clone());
+        let diced = Seconds::time(&mut seconds.dice, || {
+            mesh::fixed_dicing(&shot, &mesh, vertices)
+                .map(dice)
+                .transpose()
+        })?;
+        let programs = || {
+            [&displacement]
+                .into_iter()
+                .chain(&surface)
+                .map(|program| &**program)
+        };
+        let beside_shaders = programs()
+            .filter_map(|program| program.sources.paths().next()?.parent().map(Path::to_owned));
+        let folders = [shot.folder().to_owned(), PathBuf::new()]
+            .into_iter()
+            .chain(beside_shaders)
+            .chain(shot.include.clone());
         let [low, high] = mesh.bounds();
-        let corners: Vec<_> =
-            (0..8).map(|corner| Vec3::select([1, 2, 4].map(|bit| corner & bit == 0).into(), low, high)).collect();
+        let corners: Vec<_> = (0..8)
+            .map(|corner| Vec3::select([1, 2, 4].map(|bit| corner & bit == 0).into(), low, high))
+            .collect();
         let mut stage = Self {
             session,
             bindings: Bindings::new(&mesh, programs(), session),
@@ -111,13 +132,18 @@ impl<'a> Stage<'a> {
         };
         if let Some(surface) = surface {
             stage.survey = Some(stage.timed(|seconds| &mut seconds.dice, || stage.take_survey())?);
-            stage.studio = Some(stage.timed(|seconds| &mut seconds.compile, || stage.studio(surface))?);
+            stage.studio =
+                Some(stage.timed(|seconds| &mut seconds.compile, || stage.studio(surface))?);
         }
         Ok(stage)
     }
 
     /// Adds the time that `work` takes to one of the report's figures.
-    pub(super) fn timed<T>(&self, figure: impl FnOnce(&mut Seconds) -> &mut f64, work: impl FnOnce() -> T) -> T {
+    pub(super) fn timed<T>(
+        &self,
+        figure: impl FnOnce(&mut Seconds) -> &mut f64,
+        work: impl FnOnce() -> T,
+    ) -> T {
         let mut taken = 0.0;
         let result = Seconds::time(&mut taken, work);
         *figure(&mut locked(&self.seconds)) += taken;
@@ -126,12 +152,17 @@ impl<'a> Stage<'a> {
 
     pub(super) fn scene(&self, frame: u32, viewpoint: Viewpoint) -> Result<Scene> {
         let shot = &self.shot;
-        let space = |name: &String| Ok((name.clone(), space(shot, name, frame)?.unwrap_or_default()));
+        let space =
+            |name: &String| Ok((name.clone(), space(shot, name, frame)?.unwrap_or_default()));
         Ok(Scene {
             time: shot.time_of(frame),
             frame,
             frame_time: shot.fps().recip() as f32,
-            spaces: shot.spaces.keys().map(|key| space(key.get_ref())).collect::<Result<_>>()?,
+            spaces: shot
+                .spaces
+                .keys()
+                .map(|key| space(key.get_ref()))
+                .collect::<Result<_>>()?,
             spaces_used: self.spaces_used.clone(),
             viewpoint,
             sun: Vec3::Y,
@@ -145,27 +176,45 @@ impl<'a> Stage<'a> {
         names.filter(|&name| name != "object" && !locked(&self.spaces_used).contains(name))
     }
 
-    pub(super) fn instance(&self, program: &Arc<Program>, given: &Parameters, scene: &Arc<Scene>) -> Result<Instance> {
+    pub(super) fn instance(
+        &self,
+        program: &Arc<Program>,
+        given: &Parameters,
+        scene: &Arc<Scene>,
+    ) -> Result<Instance> {
         let mut settings = settings(program, given, &self.shot, self.shot.moment(scene.frame))?;
         if program.shader.kind != ShaderKind::Light {
-            for (setting, parameter) in
-                settings.iter_mut().zip(&program.shader.parameters).filter(|pair| pair.0.is_none())
+            for (setting, parameter) in settings
+                .iter_mut()
+                .zip(&program.shader.parameters)
+                .filter(|pair| pair.0.is_none())
             {
                 let variable = program.variable(parameter.declaration.variable);
                 *setting = self.bindings.setting(&variable.name, variable.ty);
             }
         }
-        Ok(Instance { program: program.clone(), settings, scene: scene.clone() })
+        Ok(Instance {
+            program: program.clone(),
+            settings,
+            scene: scene.clone(),
+        })
     }
 
     pub(super) fn conditions(&self, frame: u32) -> Result<Conditions> {
         let ty = Type::of(Base::Color);
-        let given = self.shot.color.as_ref().map(|color| setting(color, ty, self.shot.moment(frame))).transpose();
+        let given = self
+            .shot
+            .color
+            .as_ref()
+            .map(|color| setting(color, ty, self.shot.moment(frame)))
+            .transpose();
         let given = given.map_err(|cause| Error::new(format!("`color`: {cause}")))?;
         Ok(Conditions {
             flat_faces: self.mesh.is_flat(),
             st_in_unit_square: self.mesh.st_in_unit_square(),
-            color: given.or_else(|| self.bindings.setting("Cs", ty)).unwrap_or(Setting::Numbers(COLOR.into())),
+            color: given
+                .or_else(|| self.bindings.setting("Cs", ty))
+                .unwrap_or(Setting::Numbers(COLOR.into())),
             attribute_components: self.bindings.components(),
             max_iterations: self.shot.max_iterations.unwrap_or(limits::ITERATIONS),
         })
@@ -181,11 +230,20 @@ fn compile(
 ) -> Result<(Arc<Program>, Option<Arc<Program>>)> {
     let main = match supplied {
         Some(program) => program,
-        None => session.load(shot.shader_path()?, shot, &[ShaderKind::Displacement, ShaderKind::Surface])?,
+        None => session.load(
+            shot.shader_path()?,
+            shot,
+            &[ShaderKind::Displacement, ShaderKind::Surface],
+        )?,
     };
     if main.shader.kind == ShaderKind::Displacement {
         let path = shot.surface.as_deref().unwrap_or(Path::new("plastic"));
-        return Ok((main, pictures.then(|| session.load(path, shot, &[ShaderKind::Surface])).transpose()?));
+        return Ok((
+            main,
+            pictures
+                .then(|| session.load(path, shot, &[ShaderKind::Surface]))
+                .transpose()?,
+        ));
     } else if main.shader.kind != ShaderKind::Surface {
         return Err(Error::new(format!(
             "`{}` is a {} shader, which cannot run alone",
@@ -203,10 +261,18 @@ fn compile(
 }
 
 fn space(shot: &Shot, name: &str, frame: u32) -> Result<Option<DMat4>> {
-    let Some((key, track)) = shot.spaces.get_key_value(name) else { return Ok(None) };
+    let Some((key, track)) = shot.spaces.get_key_value(name) else {
+        return Ok(None);
+    };
     let is_fixed = Scene::FIXED_SPACES.contains(&name);
-    let matrix = if is_fixed { Err("it cannot be moved".into()) } else { transform::matrix(track, shot.moment(frame)) };
-    matrix.map(Some).map_err(|cause| shot.error(Some(key), format!("the space `{name}`: {cause}")))
+    let matrix = if is_fixed {
+        Err("it cannot be moved".into())
+    } else {
+        transform::matrix(track, shot.moment(frame))
+    };
+    matrix
+        .map(Some)
+        .map_err(|cause| shot.error(Some(key), format!("the space `{name}`: {cause}")))
 }
 
 pub(super) fn object_space(shot: &Shot, frame: u32) -> Result<DMat4> {

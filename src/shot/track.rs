@@ -28,7 +28,11 @@ pub struct Track {
 
 impl From<Literal> for Track {
     fn from(literal: Literal) -> Self {
-        Self { keys: vec![(1.0, literal)], eased: false, keyed: false }
+        Self {
+            keys: vec![(1.0, literal)],
+            eased: false,
+            keyed: false,
+        }
     }
 }
 
@@ -62,19 +66,40 @@ impl Moment {
 }
 
 fn list(text: &str) -> Result<Vec<f64>, String> {
-    let words = text.split(|c: char| c.is_whitespace() || ",()[]{}".contains(c)).filter(|word| !word.is_empty());
-    let number = |word: &str| word.parse().ok().filter(|number: &f64| (*number as f32).is_finite());
-    words.map(|word| number(word).ok_or_else(|| format!("`{word}` is not a number"))).collect()
+    let words = text
+        .split(|c: char| c.is_whitespace() || ",()[]{}".contains(c))
+        .filter(|word| !word.is_empty());
+    let number = |word: &str| {
+        word.parse()
+            .ok()
+            .filter(|number: &f64| (*number as f32).is_finite())
+    };
+    words
+        .map(|word| number(word).ok_or_else(|| format!("`{word}` is not a number")))
+        .collect()
 }
 
 /// One number goes with every number of the other side.
 pub fn blend(from: &[f64], to: &[f64], t: f64) -> Result<Vec<f64>, String> {
     let count = from.len().max(to.len());
-    if [from, to].iter().any(|side| side.len() != count && side.len() != 1) {
-        return Err(format!("{} numbers cannot turn into {}", from.len(), to.len()));
+    if [from, to]
+        .iter()
+        .any(|side| side.len() != count && side.len() != 1)
+    {
+        return Err(format!(
+            "{} numbers cannot turn into {}",
+            from.len(),
+            to.len()
+        ));
     }
     let mix = |(&a, &b): (&f64, &f64)| if a == b { a } else { a * (1.0 - t) + b * t };
-    Ok(from.iter().cycle().zip(to.iter().cycle()).take(count).map(mix).collect())
+    Ok(from
+        .iter()
+        .cycle()
+        .zip(to.iter().cycle())
+        .take(count)
+        .map(mix)
+        .collect())
 }
 
 impl Track {
@@ -83,7 +108,10 @@ impl Track {
     }
 
     pub fn keyframes(&self) -> impl Iterator<Item = u32> {
-        self.keys.iter().filter(|_| self.keyed).map(|key| key.0 as u32)
+        self.keys
+            .iter()
+            .filter(|_| self.keyed)
+            .map(|key| key.0 as u32)
     }
 
     /// Whether it is written as `A..B`.
@@ -95,9 +123,24 @@ impl Track {
     pub fn around(&self, moment: Moment) -> (&Literal, &Literal, f64) {
         let frame = f64::from(moment.frame);
         let next = self.keys.partition_point(|key| key.0 <= frame);
-        let (before, after) = (&self.keys[next.saturating_sub(1)], &self.keys[next.min(self.keys.len() - 1)]);
-        let t = if after.0 > before.0 { (frame - before.0) / (after.0 - before.0) } else { 0.0 };
-        (&before.1, &after.1, if self.eased { t * t * (3.0 - 2.0 * t) } else { t })
+        let (before, after) = (
+            &self.keys[next.saturating_sub(1)],
+            &self.keys[next.min(self.keys.len() - 1)],
+        );
+        let t = if after.0 > before.0 {
+            (frame - before.0) / (after.0 - before.0)
+        } else {
+            0.0
+        };
+        (
+            &before.1,
+            &after.1,
+            if self.eased {
+                t * t * (3.0 - 2.0 * t)
+            } else {
+                t
+            },
+        )
     }
 
     pub fn numbers(&self, moment: Moment) -> Result<Vec<f32>, String> {
@@ -107,11 +150,16 @@ impl Track {
             Literal::Texts(_) => Err("these are strings, and numbers are wanted".to_owned()),
         };
         let (before, after, t) = self.around(moment);
-        Ok(blend(&read(before)?, &read(after)?, t)?.into_iter().map(|number| number as f32).collect())
+        Ok(blend(&read(before)?, &read(after)?, t)?
+            .into_iter()
+            .map(|number| number as f32)
+            .collect())
     }
 
     pub fn exactly<const N: usize>(&self, moment: Moment) -> Result<[f32; N], String> {
-        self.numbers(moment)?.try_into().map_err(|given: Vec<_>| format!("it takes {N} numbers, not {}", given.len()))
+        self.numbers(moment)?
+            .try_into()
+            .map_err(|given: Vec<_>| format!("it takes {N} numbers, not {}", given.len()))
     }
 
     /// Strings do not blend: each holds until the next key.
@@ -143,7 +191,9 @@ impl<'de> Visitor<'de> for TrackVisitor {
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Track, E> {
-        let finite = (value as f32).is_finite().then(|| Literal::Numbers(vec![value]).into());
+        let finite = (value as f32)
+            .is_finite()
+            .then(|| Literal::Numbers(vec![value]).into());
         finite.ok_or_else(|| E::custom("this number is not finite"))
     }
 
@@ -163,34 +213,48 @@ impl<'de> Visitor<'de> for TrackVisitor {
         match (numbers.is_empty(), texts.is_empty()) {
             (_, true) => Ok(Literal::Numbers(numbers).into()),
             (true, false) => Ok(Literal::Texts(texts).into()),
-            (false, false) => Err(de::Error::custom("a list holds numbers or strings, not both")),
+            (false, false) => Err(de::Error::custom(
+                "a list holds numbers or strings, not both",
+            )),
         }
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Track, A::Error> {
-        let mut track = Track { keys: Vec::new(), eased: false, keyed: true };
+        let mut track = Track {
+            keys: Vec::new(),
+            eased: false,
+            keyed: true,
+        };
         while let Some(key) = entries.next_key::<String>()? {
             match key.parse::<u32>() {
                 Ok(frame) if track.keyframes().any(|known| known == frame) => {
                     return Err(de::Error::custom(format!("frame {frame} has two keys")));
                 }
-                Ok(frame) => track.keys.push((frame.into(), constant(entries.next_value()?)?)),
+                Ok(frame) => track
+                    .keys
+                    .push((frame.into(), constant(entries.next_value()?)?)),
                 Err(_) if key == "ease" => track.eased = entries.next_value()?,
                 Err(_) => {
                     let hint = choices(&key, ["ease", "a frame number"]);
-                    return Err(de::Error::custom(format!("`{key}` is not a keyframe{hint}")));
+                    return Err(de::Error::custom(format!(
+                        "`{key}` is not a keyframe{hint}"
+                    )));
                 }
             }
         }
         track.keys.sort_by(|a, b| a.0.total_cmp(&b.0));
-        if track.keys.is_empty() { Err(de::Error::custom("there is no keyframe here")) } else { Ok(track) }
+        if track.keys.is_empty() {
+            Err(de::Error::custom("there is no keyframe here"))
+        } else {
+            Ok(track)
+        }
     }
 }
 
 fn constant<E: de::Error>(track: Track) -> Result<Literal, E> {
-    track
-        .constant()
-        .ok_or_else(|| E::custom("keyframes are whole numbers, and go round the whole value, not inside it"))
+    track.constant().ok_or_else(|| {
+        E::custom("keyframes are whole numbers, and go round the whole value, not inside it")
+    })
 }
 
 impl<'de> Deserialize<'de> for Track {

@@ -12,15 +12,25 @@ type Operations = Vec<(String, Vec<f64>)>;
 pub fn matrix(track: &Track, moment: Moment) -> Result<DMat4, String> {
     let read = |literal: &Literal| match literal {
         Literal::Text(text) => match text.split_once(")..") {
-            Some((from, to)) => mix(&parse(&format!("{from})"), moment)?, &parse(to, moment)?, moment.progress()),
+            Some((from, to)) => mix(
+                &parse(&format!("{from})"), moment)?,
+                &parse(to, moment)?,
+                moment.progress(),
+            ),
             None => parse(text, moment),
         },
         _ => Err("a space is a string such as \"translate(0,1,0) rotate(45,0,1,0)\"".to_owned()),
     };
     let (before, after, t) = track.around(moment);
     let operations = mix(&read(before)?, &read(after)?, t)?;
-    let matrix: DMat4 = operations.iter().map(|(name, numbers)| operation(name, numbers)).product::<Result<_, _>>()?;
-    if matrix.as_mat4().is_finite() && matrix.determinant() != 0.0 && matrix.inverse().as_mat4().is_finite() {
+    let matrix: DMat4 = operations
+        .iter()
+        .map(|(name, numbers)| operation(name, numbers))
+        .product::<Result<_, _>>()?;
+    if matrix.as_mat4().is_finite()
+        && matrix.determinant() != 0.0
+        && matrix.inverse().as_mat4().is_finite()
+    {
         Ok(matrix)
     } else {
         Err("it flattens space, so it has no inverse".into())
@@ -29,19 +39,36 @@ pub fn matrix(track: &Track, moment: Moment) -> Result<DMat4, String> {
 
 fn parse(text: &str, moment: Moment) -> Result<Operations, String> {
     let one = |written: &str| {
-        let parts = written.strip_suffix(')').and_then(|inside| inside.split_once('('));
-        let (name, arguments) = parts.ok_or_else(|| format!("`{}` is not like `scale(2)`", written.trim()))?;
-        let numbers: Result<Vec<_>, _> = arguments.split(',').map(|argument| moment.numbers(argument)).collect();
-        Ok((name.trim_matches(|c: char| c.is_whitespace() || c == ',').to_lowercase(), numbers?.concat()))
+        let parts = written
+            .strip_suffix(')')
+            .and_then(|inside| inside.split_once('('));
+        let (name, arguments) =
+            parts.ok_or_else(|| format!("`{}` is not like `scale(2)`", written.trim()))?;
+        let numbers: Result<Vec<_>, _> = arguments
+            .split(',')
+            .map(|argument| moment.numbers(argument))
+            .collect();
+        Ok((
+            name.trim_matches(|c: char| c.is_whitespace() || c == ',')
+                .to_lowercase(),
+            numbers?.concat(),
+        ))
     };
     text.trim().split_inclusive(')').map(one).collect()
 }
 
 fn mix(from: &Operations, to: &Operations, t: f64) -> Result<Operations, String> {
-    if !from.iter().map(|one| &one.0).eq(to.iter().map(|one| &one.0)) {
+    if !from
+        .iter()
+        .map(|one| &one.0)
+        .eq(to.iter().map(|one| &one.0))
+    {
         return Err("every key of a space needs the same operations in the same order".into());
     }
-    from.iter().zip(to).map(|(from, to)| Ok((from.0.clone(), blend(&from.1, &to.1, t)?))).collect()
+    from.iter()
+        .zip(to)
+        .map(|(from, to)| Ok((from.0.clone(), blend(&from.1, &to.1, t)?)))
+        .collect()
 }
 
 fn operation(name: &str, numbers: &[f64]) -> Result<DMat4, String> {
@@ -60,7 +87,10 @@ fn operation(name: &str, numbers: &[f64]) -> Result<DMat4, String> {
         },
         _ => Err(match FORMS.iter().find(|form| form.0 == name) {
             Some((_, form)) => format!("`{name}` takes {form}"),
-            None => format!("there is no operation `{name}`{}", choices(name, FORMS.map(|form| form.0))),
+            None => format!(
+                "there is no operation `{name}`{}",
+                choices(name, FORMS.map(|form| form.0))
+            ),
         }),
     }
 }

@@ -65,11 +65,18 @@ kernels! {
 }
 
 #[inline(always)]
-fn settle<S: Simd>(p: [F<S>; 3], n: [F<S>; 3], rest: [F<S>; 3], rest_normal: [F<S>; 3]) -> [F<S>; 8] {
+fn settle<S: Simd>(
+    p: [F<S>; 3],
+    n: [F<S>; 3],
+    rest: [F<S>; 3],
+    rest_normal: [F<S>; 3],
+) -> [F<S>; 8] {
     let moved = [p[0] - rest[0], p[1] - rest[1], p[2] - rest[2]];
     let (square, length) = (dot(moved, moved), dot(n, n));
     let distance = square.sqrt();
-    let signed = dot(moved, rest_normal).simd_lt(0.0).select(-distance, distance);
+    let signed = dot(moved, rest_normal)
+        .simd_lt(0.0)
+        .select(-distance, distance);
     let fine = (square + length).is_finite();
     let turned = fine & length.simd_gt(0.0);
     let zero = splat(square, 0.0);
@@ -94,7 +101,8 @@ pub static PICK: Kernel = Kernel {
         for block in 0..registers.window().len() / LANES {
             let choices = registers.block(inputs[0], block);
             let pick = |lane: usize| inputs[1 + (choices[lane] as usize).min(inputs.len() - 2)];
-            let picked: [f32; LANES] = std::array::from_fn(|lane| registers.block(pick(lane), block)[lane]);
+            let picked: [f32; LANES] =
+                std::array::from_fn(|lane| registers.block(pick(lane), block)[lane]);
             registers.lanes_mut(outputs[0])[block * LANES..][..LANES].copy_from_slice(&picked);
         }
     },

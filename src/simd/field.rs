@@ -50,7 +50,10 @@ impl Field {
     }
 
     pub fn register(self, component: usize) -> Register {
-        let before: usize = Self::ALL[..self as usize].iter().map(|field| field.width()).sum();
+        let before: usize = Self::ALL[..self as usize]
+            .iter()
+            .map(|field| field.width())
+            .sum();
         Register((before + component) as u32)
     }
 

@@ -20,7 +20,10 @@ impl Registers {
         folded: bool,
     ) {
         let (width, last) = (size[0] as f32, (size[0] * size[1] - 1) as f32);
-        let (start, [a, b]) = (start.map(|index| index as f32), steps.map(|steps| steps as f32));
+        let (start, [a, b]) = (
+            start.map(|index| index as f32),
+            steps.map(|steps| steps as f32),
+        );
         dispatch!(self.level, simd => {
             let mut lanes = F::load_array(simd, std::array::from_fn(|lane| lane as f32));
             if folded {
@@ -45,9 +48,14 @@ impl Registers {
         let inputs = [Operand::Register(a), Operand::Register(b)];
         if corners.iter().all(|&corner| corner == corners[0]) {
             dispatch!(self.level, simd => self.map(simd, &[], &[target], #[inline(always)] move |[]| [F::splat(simd, corners[0])]));
-        } else if corners[..2] == corners[2..] || (corners[0] == corners[1] && corners[2] == corners[3]) {
-            let (input, end) =
-                if corners[0] == corners[1] { (&inputs[1..], corners[2]) } else { (&inputs[..1], corners[1]) };
+        } else if corners[..2] == corners[2..]
+            || (corners[0] == corners[1] && corners[2] == corners[3])
+        {
+            let (input, end) = if corners[0] == corners[1] {
+                (&inputs[1..], corners[2])
+            } else {
+                (&inputs[..1], corners[1])
+            };
             dispatch!(self.level, simd => self.map(simd, input, &[target], #[inline(always)] move |[t]| {
                 [lerp(splat(t, corners[0]), splat(t, end), t)]
             }));

@@ -46,8 +46,9 @@ fusions! {
 
 /// The one kernel that does `outer` with the result of `inner` as its input number `position`.
 pub fn fuse(outer: &Kernel, position: usize, inner: &Kernel) -> Option<&'static Kernel> {
-    let fits =
-        |fusion: &&Fusion| fusion.outer == outer && fusion.inner == inner && fusion.positions.contains(&position);
+    let fits = |fusion: &&Fusion| {
+        fusion.outer == outer && fusion.inner == inner && fusion.positions.contains(&position)
+    };
     FUSIONS.iter().find(fits).map(|fusion| fusion.joined)
 }
 
@@ -66,10 +67,17 @@ mod tests {
         };
         for fusion in FUSIONS {
             for (seed, &position) in (0..40).zip(fusion.positions.iter().cycle()) {
-                let inputs: Vec<f32> = (0..8).map(|k| libm::sinf((seed * 8 + k) as f32) * 3.7).collect();
+                let inputs: Vec<f32> = (0..8)
+                    .map(|k| libm::sinf((seed * 8 + k) as f32) * 3.7)
+                    .collect();
                 let mut outer_inputs = inputs[arity(fusion.inner)..].to_vec();
                 outer_inputs.insert(position, fusion.inner.apply(&inputs)[0]);
-                assert_eq!(fusion.joined.apply(&inputs), fusion.outer.apply(&outer_inputs), "{}", fusion.joined.name);
+                assert_eq!(
+                    fusion.joined.apply(&inputs),
+                    fusion.outer.apply(&outer_inputs),
+                    "{}",
+                    fusion.joined.name
+                );
             }
         }
     }

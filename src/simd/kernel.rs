@@ -42,7 +42,11 @@ impl Kernel {
     pub fn is_costly(&self) -> bool {
         use super::perlin::{NOISE, PERIODIC_NOISE};
         use super::transcendental::{ATAN, EXP, LOG, POW};
-        NOISE.iter().chain(&PERIODIC_NOISE).chain(&[&ATAN, &EXP, &LOG, &POW]).any(|costly| *costly == self)
+        NOISE
+            .iter()
+            .chain(&PERIODIC_NOISE)
+            .chain(&[&ATAN, &EXP, &LOG, &POW])
+            .any(|costly| *costly == self)
     }
 
     /// The results for one lane, bit for bit as a batch would give them.
@@ -53,16 +57,21 @@ impl Kernel {
             if count > *size {
                 (*size, *scratch) = (count, None);
             }
-            let registers = scratch.get_or_insert_with(|| Registers::new(InstructionSet::chosen(), count, LANES, &[]));
+            let registers = scratch
+                .get_or_insert_with(|| Registers::new(InstructionSet::chosen(), count, LANES, &[]));
             registers.set_window(0..LANES);
             let numbered: SmallVec<[Register; 8]> = (0..count as u32).map(Register).collect();
             let (sources, targets) = numbered.split_at(inputs.len());
             for (&register, &value) in sources.iter().zip(inputs) {
                 registers.lanes_mut(register).fill(value);
             }
-            let operands: SmallVec<[Operand; 8]> = sources.iter().copied().map(Operand::Register).collect();
+            let operands: SmallVec<[Operand; 8]> =
+                sources.iter().copied().map(Operand::Register).collect();
             (self.run)(registers, &operands, targets);
-            targets.iter().map(|&register| registers.lanes(register)[0]).collect()
+            targets
+                .iter()
+                .map(|&register| registers.lanes(register)[0])
+                .collect()
         })
     }
 }
@@ -70,7 +79,9 @@ impl Kernel {
 impl Registers {
     /// Whether any lane of the window is not zero.
     pub fn any(&self, operand: Operand) -> bool {
-        let Operand::Register(register) = operand else { return self.get(operand, 0) != 0.0 };
+        let Operand::Register(register) = operand else {
+            return self.get(operand, 0) != 0.0;
+        };
         let lanes = self.lanes(register);
         dispatch!(self.level, simd => any_set(simd, lanes))
     }
@@ -128,12 +139,20 @@ pub(super) fn truth<S: Simd>(mask: mask32x16<S>) -> F<S> {
 // defined as exactly this comparison.
 #[inline(always)]
 pub(super) fn min<S: Simd>(a: F<S>, b: F<S>) -> F<S> {
-    if has_x86_extremes(a.simd) { b.min(a) } else { b.simd_lt(a).select(b, a) }
+    if has_x86_extremes(a.simd) {
+        b.min(a)
+    } else {
+        b.simd_lt(a).select(b, a)
+    }
 }
 
 #[inline(always)]
 pub(super) fn max<S: Simd>(a: F<S>, b: F<S>) -> F<S> {
-    if has_x86_extremes(a.simd) { b.max(a) } else { a.simd_lt(b).select(b, a) }
+    if has_x86_extremes(a.simd) {
+        b.max(a)
+    } else {
+        a.simd_lt(b).select(b, a)
+    }
 }
 
 #[inline(always)]
@@ -151,13 +170,19 @@ pub fn dot<S: Simd>(a: [F<S>; 3], b: [F<S>; 3]) -> F<S> {
 
 #[inline(always)]
 pub(super) fn cross<S: Simd>(a: [F<S>; 3], b: [F<S>; 3]) -> [F<S>; 3] {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+    [
+        a[1] * b[2] - a[2] * b[1],
+        a[2] * b[0] - a[0] * b[2],
+        a[0] * b[1] - a[1] * b[0],
+    ]
 }
 
 /// Zero stays zero.
 #[inline(always)]
 pub fn normalize<S: Simd>(v: [F<S>; 3]) -> [F<S>; 3] {
     let square = dot(v, v);
-    let scale = square.simd_eq(0.0).select(square, splat(square, 1.0) / square.sqrt());
+    let scale = square
+        .simd_eq(0.0)
+        .select(square, splat(square, 1.0) / square.sqrt());
     [v[0] * scale, v[1] * scale, v[2] * scale]
 }

@@ -24,8 +24,16 @@ impl InstructionSet {
         let others = [("neon", best.as_neon().map(Simd::level))];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
         let others = [("baseline", Some(best))];
-        let all = [("baseline", Some(Level::baseline()))].into_iter().chain(others);
-        all.filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+        let all = [("baseline", Some(Level::baseline()))]
+            .into_iter()
+            .chain(others);
+        all.filter_map(|(name, level)| {
+            Some(Self {
+                name,
+                level: level?,
+            })
+        })
+        .collect()
     }
 
     /// The one that `RUMPLE_SIMD` names, if this processor has it, or else the best.
@@ -35,7 +43,10 @@ impl InstructionSet {
             let wanted = std::env::var("RUMPLE_SIMD").unwrap_or_default();
             let available = Self::available();
             let best = available[available.len() - 1];
-            available.into_iter().find(|set| set.name == wanted).unwrap_or(best)
+            available
+                .into_iter()
+                .find(|set| set.name == wanted)
+                .unwrap_or(best)
         })
     }
 }

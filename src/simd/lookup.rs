@@ -76,8 +76,14 @@ fearless_simd::kernel!(
             let mut rest = _mm256_and_si256(*indices, _mm256_set1_epi8(127));
             let (mut low, mut high) = (_mm256_setzero_si256(), _mm256_setzero_si256());
             for row in 0..8 {
-                low = _mm256_xor_si256(low, _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(rows[row]), rest));
-                high = _mm256_xor_si256(high, _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(rows[8 + row]), rest));
+                low = _mm256_xor_si256(
+                    low,
+                    _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(rows[row]), rest),
+                );
+                high = _mm256_xor_si256(
+                    high,
+                    _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(rows[8 + row]), rest),
+                );
                 rest = _mm256_sub_epi8(rest, _mm256_set1_epi8(16));
             }
             *indices = _mm256_blendv_epi8(low, high, *indices);

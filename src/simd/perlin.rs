@@ -75,8 +75,13 @@ fn repeated<S: Simd>(simd: S, bytes: [u8; 16]) -> u8x64<S> {
 /// A whole number modulo 256, in all four bytes of its lane.
 #[inline(always)]
 fn spread<S: Simd>(whole: F<S>) -> u8x64<S> {
-    let low_bytes = repeated(whole.simd, [0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12]);
-    (whole + ROUNDER).bitcast::<u8x64<S>>().swizzle_dyn_within_blocks(low_bytes)
+    let low_bytes = repeated(
+        whole.simd,
+        [0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12],
+    );
+    (whole + ROUNDER)
+        .bitcast::<u8x64<S>>()
+        .swizzle_dyn_within_blocks(low_bytes)
 }
 
 #[inline(always)]
@@ -85,12 +90,18 @@ fn noise_3<S: Simd>(x: F<S>, y: F<S>, z: F<S>) -> F<S> {
     let (i, j, k) = (x.floor(), y.floor(), z.floor());
     // Byte b of a lane is the corner at y + b / 2, z + b % 2.
     let of_k = HASHES.get(spread(k) + u32x16::splat(simd, 0x0100_0100).bitcast::<u8x64<S>>());
-    let of_j = HASHES.get(of_k + (spread(j) + u32x16::splat(simd, 0x0101_0000).bitcast::<u8x64<S>>()));
+    let of_j =
+        HASHES.get(of_k + (spread(j) + u32x16::splat(simd, 0x0101_0000).bitcast::<u8x64<S>>()));
     let pairs = HASH_PAIRS.get(of_j + spread(i));
     let (x, y, z) = (x - i, y - j, z - k);
     let (v, w) = (fade(y), fade(z));
     let near = square_of_corners(pairs & 15, [x, y, z], v, w);
-    let far = square_of_corners((pairs.bitcast::<u32x16<S>>() >> 4).bitcast::<u8x64<S>>() & 15, [x - 1.0, y, z], v, w);
+    let far = square_of_corners(
+        (pairs.bitcast::<u32x16<S>>() >> 4).bitcast::<u8x64<S>>() & 15,
+        [x - 1.0, y, z],
+        v,
+        w,
+    );
     fma(lerp(fade(x), near, far), SCALES[2], 0.5)
 }
 
@@ -99,10 +110,20 @@ fn noise_3<S: Simd>(x: F<S>, y: F<S>, z: F<S>) -> F<S> {
 fn square_of_corners<S: Simd>(hashes: u8x64<S>, [x, y, z]: [F<S>; 3], v: F<S>, w: F<S>) -> F<S> {
     let mut gradients = [hashes.bitcast::<u32x16<S>>(); 3];
     for axis in 0..3 {
-        gradients[axis] = repeated(x.simd, HALF_GRADIENTS[axis]).swizzle_dyn_within_blocks(hashes).bitcast();
+        gradients[axis] = repeated(x.simd, HALF_GRADIENTS[axis])
+            .swizzle_dyn_within_blocks(hashes)
+            .bitcast();
     }
-    let low = lerp(w, slope(gradients, 0, [x, y, z]), slope(gradients, 1, [x, y, z - 1.0]));
-    let high = lerp(w, slope(gradients, 2, [x, y - 1.0, z]), slope(gradients, 3, [x, y - 1.0, z - 1.0]));
+    let low = lerp(
+        w,
+        slope(gradients, 0, [x, y, z]),
+        slope(gradients, 1, [x, y, z - 1.0]),
+    );
+    let high = lerp(
+        w,
+        slope(gradients, 2, [x, y - 1.0, z]),
+        slope(gradients, 3, [x, y - 1.0, z - 1.0]),
+    );
     lerp(v, low, high)
 }
 
@@ -138,7 +159,8 @@ fn noise<S: Simd, const D: usize>(p: [F<S>; D], periods: Option<[F<S>; D]>) -> F
         } else {
             let known = 1 << (n - 2);
             for group in (0..2 * known).rev() {
-                hashes[group] = HASHES.get(hashes[group % known] + if group < known { low } else { high });
+                hashes[group] =
+                    HASHES.get(hashes[group % known] + if group < known { low } else { high });
             }
         }
     }
@@ -148,7 +170,10 @@ fn noise<S: Simd, const D: usize>(p: [F<S>; D], periods: Option<[F<S>; D]>) -> F
         for n in 0..D {
             offset[D - 1 - n] -= ((corner >> n) & 1) as f32;
         }
-        values[corner] = contribution(hashes[corner / 4].bitcast::<u32x16<S>>() >> (8 * (corner as u32 % 4)), &offset);
+        values[corner] = contribution(
+            hashes[corner / 4].bitcast::<u32x16<S>>() >> (8 * (corner as u32 % 4)),
+            &offset,
+        );
     }
     for n in 0..D {
         let weight = fade(offsets[D - 1 - n]);
@@ -167,13 +192,19 @@ fn negated_by<S: Simd>(h: u32x16<S>, bit: u32, term: F<S>) -> F<S> {
 #[inline(always)]
 fn contribution<S: Simd>(h: u32x16<S>, offset: &[F<S>]) -> F<S> {
     match *offset {
-        [x] => negated_by(h, 3, (((h & 7) | ROUNDER.to_bits()).bitcast::<F<S>>() - (ROUNDER - 1.0)) * x),
+        [x] => negated_by(
+            h,
+            3,
+            (((h & 7) | ROUNDER.to_bits()).bitcast::<F<S>>() - (ROUNDER - 1.0)) * x,
+        ),
         [x, y] => {
             let x_first = (h & 4).simd_eq(0);
             negated_by(h, 0, x_first.select(x, y)) + negated_by(h, 1, x_first.select(y, x) * 2.0)
         }
         [x, y, z] => {
-            let second = (h & 12).simd_eq(0).select(y, (h & 13).simd_eq(12).select(x, z));
+            let second = (h & 12)
+                .simd_eq(0)
+                .select(y, (h & 13).simd_eq(12).select(x, z));
             negated_by(h, 0, (h & 8).simd_eq(0).select(x, y)) + negated_by(h, 1, second)
         }
         _ => {

@@ -59,12 +59,24 @@ impl Registers {
     pub fn new(set: InstructionSet, count: usize, capacity: usize, constants: &[f32]) -> Self {
         // The cache has 64 sets of blocks, and this pitch spreads the strips of successive registers over all of them.
         let needed = capacity.div_ceil(LANES);
-        let pitch = if needed < 32 { needed | 1 } else { (needed + 30) / 64 * 64 + 33 };
+        let pitch = if needed < 32 {
+            needed | 1
+        } else {
+            (needed + 30) / 64 * 64 + 33
+        };
         let mut blocks = bytemuck::zeroed_vec(count * pitch + constants.len());
         for (block, &constant) in blocks[count * pitch..].iter_mut().zip(constants) {
             *block = Block([constant; LANES]);
         }
-        Self { blocks, count, pitch, first_constant: count * pitch, window: 0..0, row_length: 0, level: set.level }
+        Self {
+            blocks,
+            count,
+            pitch,
+            first_constant: count * pitch,
+            window: 0..0,
+            row_length: 0,
+            level: set.level,
+        }
     }
 
     /// Chooses the lanes that everything below works on. Both ends are multiples of [`LANES`].
@@ -87,7 +99,12 @@ impl Registers {
 
     #[inline(always)]
     fn blocks_of(&self, register: Register) -> Range<usize> {
-        let first = register.index() * self.pitch + if register.is_transient() { 0 } else { self.window.start };
+        let first = register.index() * self.pitch
+            + if register.is_transient() {
+                0
+            } else {
+                self.window.start
+            };
         first..first + (self.window.end - self.window.start)
     }
 
@@ -196,15 +213,21 @@ impl Registers {
             let [mut values, mut along, mut across] = [[f32x16::splat(simd, 0.0); I]; 3];
             for (k, &(first, step)) in sources.iter().enumerate() {
                 // SAFETY: `locate` checked this run of blocks, and the slice ends before anything is stored.
-                let lanes =
-                    unsafe { std::slice::from_raw_parts(base.add(first).cast::<f32>(), (length * step).max(LANES)) };
+                let lanes = unsafe {
+                    std::slice::from_raw_parts(
+                        base.add(first).cast::<f32>(),
+                        (length * step).max(LANES),
+                    )
+                };
                 values[k] = f32x16::from_slice(simd, &lanes[lane * step..][..LANES]);
                 if step == 1 && inside {
                     // SAFETY: `inside` says that a block one row away, in either direction, is within the slice.
-                    let at = |lane: usize| unsafe { &*lanes.as_ptr().add(lane).cast::<[f32; LANES]>() };
-                    along[k] = f32x16::load_array_ref(simd, at(lane + 1)) - f32x16::load_array_ref(simd, at(lane - 1));
-                    across[k] =
-                        f32x16::load_array_ref(simd, at(lane + row)) - f32x16::load_array_ref(simd, at(lane - row));
+                    let at =
+                        |lane: usize| unsafe { &*lanes.as_ptr().add(lane).cast::<[f32; LANES]>() };
+                    along[k] = f32x16::load_array_ref(simd, at(lane + 1))
+                        - f32x16::load_array_ref(simd, at(lane - 1));
+                    across[k] = f32x16::load_array_ref(simd, at(lane + row))
+                        - f32x16::load_array_ref(simd, at(lane - row));
                 } else if step == 1 {
                     along[k] = differences_at_end(simd, lanes, lane, 1);
                     across[k] = differences_at_end(simd, lanes, lane, row);
@@ -222,7 +245,10 @@ impl Registers {
 /// A block of differences in which a neighbour that is missing is the lane itself.
 #[inline(always)]
 fn differences_at_end<S: Simd>(simd: S, lanes: &[f32], first: usize, distance: usize) -> f32x16<S> {
-    let mut sides = [(first + distance, [0.0; LANES]), (first.wrapping_sub(distance), [0.0; LANES])];
+    let mut sides = [
+        (first + distance, [0.0; LANES]),
+        (first.wrapping_sub(distance), [0.0; LANES]),
+    ];
     for (start, block) in &mut sides {
         *block = match lanes.get(*start..).and_then(<[f32]>::first_chunk) {
             Some(whole) => *whole,
@@ -237,6 +263,10 @@ fn differences_at_end<S: Simd>(simd: S, lanes: &[f32], first: usize, distance: u
 fn partial_block(lanes: &[f32], start: usize, own: usize) -> [f32; LANES] {
     match lanes[own..].first_chunk() {
         Some(own) if start >= lanes.len() && start.wrapping_add(LANES) > LANES => *own,
-        _ => std::array::from_fn(|lane| *lanes.get(start.wrapping_add(lane)).unwrap_or(&lanes[own + lane])),
+        _ => std::array::from_fn(|lane| {
+            *lanes
+                .get(start.wrapping_add(lane))
+                .unwrap_or(&lanes[own + lane])
+        }),
     }
 }

@@ -73,10 +73,15 @@ fn is_zero<S: Simd>(triple: &[F<S>]) -> mask32x16<S> {
 #[inline(always)]
 fn smooth_normal<S: Simd>(at: [F<S>; 9], along: [F<S>; 9], across: [F<S>; 9]) -> [F<S>; 3] {
     let n = [at[6], at[7], at[8]];
-    let (rest_along, rest_across) = ([along[3], along[4], along[5]], [across[3], across[4], across[5]]);
+    let (rest_along, rest_across) = (
+        [along[3], along[4], along[5]],
+        [across[3], across[4], across[5]],
+    );
     let (tilt_along, tilt_across) = (dot(rest_along, n), dot(rest_across, n));
     let facing = dot(cross(rest_along, rest_across), n);
-    let side = facing.simd_lt(0.0).select(splat(facing, -1.0), splat(facing, 1.0));
+    let side = facing
+        .simd_lt(0.0)
+        .select(splat(facing, -1.0), splat(facing, 1.0));
     let (mut first, mut second) = (n, n);
     for axis in 0..3 {
         first[axis] = (along[axis] - n[axis] * tilt_along) * side;
@@ -95,12 +100,26 @@ fn mend_pole(registers: &mut Registers, inputs: &[Operand], outputs: &[Register]
         let axis = |axis: usize| registers.get(inputs[first + axis], lane);
         Vec3::new(axis(0), axis(1), axis(2))
     };
-    let difference = |first: usize, lane: usize, step: usize| read(first, lane + step) - read(first, lane - step);
-    let (step, n) = (if difference(3, lane, 1) == Vec3::ZERO { row } else { 1 }, read(6, lane));
-    let tangents =
-        |first| [difference(first, lane, step), difference(first, lane + row, 1) - difference(first, lane - row, 1)];
+    let difference = |first: usize, lane: usize, step: usize| {
+        read(first, lane + step) - read(first, lane - step)
+    };
+    let (step, n) = (
+        if difference(3, lane, 1) == Vec3::ZERO {
+            row
+        } else {
+            1
+        },
+        read(6, lane),
+    );
+    let tangents = |first| {
+        [
+            difference(first, lane, step),
+            difference(first, lane + row, 1) - difference(first, lane - row, 1),
+        ]
+    };
     let ([a, b], [rest_a, rest_b]) = (tangents(0), tangents(3));
-    let normal = (a - n * rest_a.dot(n)).cross(b - n * rest_b.dot(n)) * rest_a.cross(rest_b).dot(n).signum();
+    let normal =
+        (a - n * rest_a.dot(n)).cross(b - n * rest_b.dot(n)) * rest_a.cross(rest_b).dot(n).signum();
     for (&output, value) in outputs.iter().zip(normal.normalize_or(n).to_array()) {
         registers.lanes_mut(output)[lane] = value;
     }

@@ -49,8 +49,18 @@ fn sin_cos<S: Simd>(x: F<S>) -> [F<S>; 2] {
     // Past a few million the reduction means nothing, but the result must stay in range.
     let r = max(min(r, splat(x, 1.0)), splat(x, -1.0));
     let square = r * r;
-    let sin = fma(r * square, horner(square, [1.0 / 362_880.0, -1.0 / 5_040.0, 1.0 / 120.0, -1.0 / 6.0]), r);
-    let cos = horner(square, [1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0]);
+    let sin = fma(
+        r * square,
+        horner(
+            square,
+            [1.0 / 362_880.0, -1.0 / 5_040.0, 1.0 / 120.0, -1.0 / 6.0],
+        ),
+        r,
+    );
+    let cos = horner(
+        square,
+        [1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0],
+    );
     // Turn by k quarters.
     let quarters = bits(rounded) << 30;
     let even = (quarters << 1).simd_eq(0);
@@ -64,11 +74,23 @@ fn sin_cos<S: Simd>(x: F<S>) -> [F<S>; 2] {
 fn atan<S: Simd>(y: F<S>, x: F<S>) -> F<S> {
     // Fold into the first octant, then to within π/8 of zero.
     let steep = y.abs().simd_gt(x.abs());
-    let (rise, run) = (steep.select(x.abs(), y.abs()), steep.select(y.abs(), x.abs()));
+    let (rise, run) = (
+        steep.select(x.abs(), y.abs()),
+        steep.select(y.abs(), x.abs()),
+    );
     let upper = rise.simd_gt(run * (SQRT_2 - 1.0));
     let t = upper.select(rise - run, rise) / upper.select(rise + run, run);
     let t = (rise + run).simd_eq(0.0).select(splat(x, 0.0), t);
-    let series = [1.0 / 17.0, -1.0 / 15.0, 1.0 / 13.0, -1.0 / 11.0, 1.0 / 9.0, -1.0 / 7.0, 1.0 / 5.0, -1.0 / 3.0];
+    let series = [
+        1.0 / 17.0,
+        -1.0 / 15.0,
+        1.0 / 13.0,
+        -1.0 / 11.0,
+        1.0 / 9.0,
+        -1.0 / 7.0,
+        1.0 / 5.0,
+        -1.0 / 3.0,
+    ];
     let angle = fma(t * t * t, horner(t * t, series), t);
     let angle = upper.select(angle + FRAC_PI_4, angle);
     let angle = steep.select(splat(x, FRAC_PI_2) - angle, angle);
@@ -83,7 +105,19 @@ fn exp<S: Simd>(x: F<S>) -> F<S> {
     let rounded = fma(x, LOG2_E, ROUNDER);
     let k = rounded - ROUNDER;
     let r = fma(k, -LN_2_REST, fma(k, -LN_2, x));
-    let series = horner(r, [1.0 / 5_040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
+    let series = horner(
+        r,
+        [
+            1.0 / 5_040.0,
+            1.0 / 720.0,
+            1.0 / 120.0,
+            1.0 / 24.0,
+            1.0 / 6.0,
+            0.5,
+            1.0,
+            1.0,
+        ],
+    );
     // 2^k in two factors, each of which is a normal number.
     let biased = (bits(rounded) + 254) & 0x1ff;
     let half = biased >> 1;
@@ -102,23 +136,41 @@ fn log<S: Simd>(x: F<S>) -> F<S> {
     let e = subnormal.select(e - 24.0, e);
     // ln m = 2·atanh s
     let s = (m - 1.0) / (m + 1.0);
-    let of_m = fma(s * s * s, horner(s * s, [2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0]), s + s);
-    x.is_finite().select(fma(e, LN_2, fma(e, LN_2_REST, of_m)), x)
+    let of_m = fma(
+        s * s * s,
+        horner(s * s, [2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0]),
+        s + s,
+    );
+    x.is_finite()
+        .select(fma(e, LN_2, fma(e, LN_2_REST, of_m)), x)
 }
 
 #[inline(always)]
 fn pow<S: Simd>(x: F<S>, y: F<S>) -> F<S> {
     let (zero, one) = (splat(x, 0.0), splat(x, 1.0));
-    let whole = y.abs().simd_lt(MULTIPLIED_POWERS as f32).select(y.abs().floor(), zero);
+    let whole = y
+        .abs()
+        .simd_lt(MULTIPLIED_POWERS as f32)
+        .select(y.abs().floor(), zero);
     let fraction = y.abs() - whole;
-    let mut product = fraction.simd_eq(0.0).select(one, exp(fraction * log(x.abs())));
+    let mut product = fraction
+        .simd_eq(0.0)
+        .select(one, exp(fraction * log(x.abs())));
     let mut square = x.abs();
     for bit in 0..MULTIPLIED_POWERS.ilog2() {
-        product = (bits(whole + ROUNDER) & (1 << bit)).simd_eq(0).select(product, product * square);
+        product = (bits(whole + ROUNDER) & (1 << bit))
+            .simd_eq(0)
+            .select(product, product * square);
         square *= square;
     }
     let magnitude = y.simd_lt(0.0).select(one / product, product);
     let even = ((y * 0.5).floor() * 2.0).simd_eq(y);
-    let of_negative = y.floor().simd_eq(y).select(even.select(magnitude, -magnitude), zero);
-    x.simd_eq(0.0).select(y.simd_eq(0.0).select(one, zero), x.simd_lt(0.0).select(of_negative, magnitude))
+    let of_negative = y
+        .floor()
+        .simd_eq(y)
+        .select(even.select(magnitude, -magnitude), zero);
+    x.simd_eq(0.0).select(
+        y.simd_eq(0.0).select(one, zero),
+        x.simd_lt(0.0).select(of_negative, magnitude),
+    )
 }

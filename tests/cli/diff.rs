@@ -5,8 +5,14 @@ use crate::sandbox::{LIFT, Sandbox};
 #[test]
 fn one_mesh_is_the_same_in_every_format() {
     let sandbox = Sandbox::with(&[]);
-    sandbox.exits(0, "run rock cube --dice 6 -o a.obj -o a.ply -o a.stl -o a.glb -o a.csv");
-    sandbox.exits(0, "run rock cube --dice 6 -p seed=5 -o b.obj -o b.ply -o b.stl -o b.glb -o b.csv");
+    sandbox.exits(
+        0,
+        "run rock cube --dice 6 -o a.obj -o a.ply -o a.stl -o a.glb -o a.csv",
+    );
+    sandbox.exits(
+        0,
+        "run rock cube --dice 6 -p seed=5 -o b.obj -o b.ply -o b.stl -o b.glb -o b.csv",
+    );
     for format in ["obj", "ply", "stl", "glb", "csv"] {
         sandbox.says(0, &format!("diff a.ply a.{format}"), "no difference");
         sandbox.says(1, &format!("diff a.ply b.{format}"), "`P` differs");
@@ -19,10 +25,23 @@ fn a_difference_is_measured_and_drawn() {
     sandbox.exits(0, "run lift.sl --dice 4 -o a.obj");
     sandbox.exits(0, "run lift.sl --dice 4 -p Km=1.25 -o b.obj");
     sandbox.exits(0, "run lift.sl --dice 5 -o c.obj");
-    sandbox.says(1, "diff a.obj b.obj -o heat.png", "25 of 25 vertices, by up to 0.25");
-    assert!(sandbox.picture("heat.png").pixels().any(|pixel| pixel[0] > 240));
+    sandbox.says(
+        1,
+        "diff a.obj b.obj -o heat.png",
+        "25 of 25 vertices, by up to 0.25",
+    );
+    assert!(
+        sandbox
+            .picture("heat.png")
+            .pixels()
+            .any(|pixel| pixel[0] > 240)
+    );
     sandbox.exits(0, "diff a.obj b.obj --tolerance 0.26");
-    sandbox.says(1, "diff a.obj c.obj", "25 vertices and 32 faces, the other 36 vertices and 50 faces");
+    sandbox.says(
+        1,
+        "diff a.obj c.obj",
+        "25 vertices and 32 faces, the other 36 vertices and 50 faces",
+    );
     sandbox.exits(2, "diff a.obj heat.png");
     sandbox.says(2, "diff a.obj missing.obj", "missing.obj");
 }
@@ -36,7 +55,11 @@ fn one_pixel_is_a_difference() {
     picture[(7, 3)][1] += 2;
     picture.save(sandbox.path("b.png")).unwrap();
     sandbox.exits(0, "diff a.png a.tiff");
-    sandbox.says(1, "diff a.png b.png", "1 of 1,200 pixels, by up to 2.0 of 255 levels\n  worst: column 7, row 3");
+    sandbox.says(
+        1,
+        "diff a.png b.png",
+        "1 of 1,200 pixels, by up to 2.0 of 255 levels\n  worst: column 7, row 3",
+    );
     sandbox.exits(0, "diff a.png b.png --tolerance 2");
     sandbox.says(2, "diff a.png b.png -o a.png", "one of the inputs");
 }
@@ -46,10 +69,19 @@ fn animations_that_only_start_alike_are_not_called_the_same() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
     for (name, end) in [("a", 0.1), ("b", 0.2)] {
         let flags = "--dice 2 --frames 2 --size 16x16 --eye 0,2,3 --target 0,0,0";
-        sandbox.exits(0, &format!("run lift.sl {flags} -p Km=0..{end} -o {name}.glb -o {name}.gif -o {name}.png"));
+        sandbox.exits(
+            0,
+            &format!(
+                "run lift.sl {flags} -p Km=0..{end} -o {name}.glb -o {name}.gif -o {name}.png"
+            ),
+        );
     }
     for format in ["glb", "gif", "png"] {
         sandbox.exits(0, &format!("diff a.{format} a.{format}"));
-        sandbox.says(2, &format!("diff a.{format} b.{format}"), "the rest of an animation");
+        sandbox.says(
+            2,
+            &format!("diff a.{format} b.{format}"),
+            "the rest of an animation",
+        );
     }
 }

@@ -9,8 +9,14 @@ fn a_failed_run_leaves_the_folder_as_it_was() {
     let files = [
         ("lift.sl", LIFT),
         ("broken.sl", "displacement broken() { P = ; }"),
-        ("endless.sl", "displacement endless() { float x = s; while (x > -1) x += 1; P += x; }"),
-        ("mapped.sl", "displacement mapped() { P += N * float texture(\"gone.png\"); }"),
+        (
+            "endless.sl",
+            "displacement endless() { float x = s; while (x > -1) x += 1; P += x; }",
+        ),
+        (
+            "mapped.sl",
+            "displacement mapped() { P += N * float texture(\"gone.png\"); }",
+        ),
         ("broken.obj", "v 0 0 0\nf 1 2 3\n"),
         ("kept.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"),
     ];
@@ -18,12 +24,20 @@ fn a_failed_run_leaves_the_folder_as_it_was() {
     let names = sandbox.names();
     for (line, status, message) in [
         ("broken.sl", 1, "broken.sl:1:29"),
-        ("endless.sl --dice 1 --max-iterations 99", 1, "limit of 99 rounds"),
+        (
+            "endless.sl --dice 1 --max-iterations 99",
+            1,
+            "limit of 99 rounds",
+        ),
         ("mapped.sl", 1, "gone.png"),
         ("missing.sl", 2, "missing.sl"),
         ("lift.sl broken.obj", 2, "broken.obj:2"),
         ("lift.sl kept.obj", 2, "one of the inputs"),
-        ("lift.sl --dice 1 --report new/../lift.sl", 2, "one of the inputs"),
+        (
+            "lift.sl --dice 1 --report new/../lift.sl",
+            2,
+            "one of the inputs",
+        ),
         ("lift.sl --frames 2 -o a.%04d.png", 2, "####"),
         ("lift.sl sphear", 2, "did you mean `sphere`?"),
         ("lift.sl -p Kn=1", 2, "did you mean `Km`?"),
@@ -37,7 +51,11 @@ fn a_failed_run_leaves_the_folder_as_it_was() {
         ("lift.sl --dice 1 -o lift.sl/a.ply", 2, "cannot write"),
     ] {
         sandbox.says(status, &format!("run {line} -o kept.obj"), message);
-        assert_eq!((sandbox.names(), &*sandbox.text("kept.obj")), (names.clone(), files[5].1), "{line}");
+        assert_eq!(
+            (sandbox.names(), &*sandbox.text("kept.obj")),
+            (names.clone(), files[5].1),
+            "{line}"
+        );
     }
 }
 
@@ -46,8 +64,16 @@ fn a_closed_pipe_is_quiet() {
     let mut command = Sandbox::with(&[]).command("completions bash");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = command.current_dir(std::env::temp_dir()).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+    let output = command
+        .current_dir(std::env::temp_dir())
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert_eq!(
+        (output.status.code(), &output.stderr[..]),
+        (Some(0), &b""[..])
+    );
 }
 
 #[cfg(unix)]
@@ -56,12 +82,21 @@ fn an_interrupt_leaves_no_half_written_file() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("a.gif", "kept")]);
     let names = sandbox.names();
     for (signal, status) in [("INT", 130), ("TERM", 143)] {
-        let mut child = sandbox.command("run lift.sl --frames 100000 --size 32x32 -o a.gif").spawn().unwrap();
+        let mut child = sandbox
+            .command("run lift.sl --frames 100000 --size 32x32 -o a.gif")
+            .spawn()
+            .unwrap();
         while sandbox.names() == names && child.try_wait().unwrap().is_none() {
             std::thread::yield_now();
         }
-        std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", child.id())])
+            .status()
+            .unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(status));
-        assert_eq!((&sandbox.names(), &*sandbox.text("a.gif")), (&names, "kept"));
+        assert_eq!(
+            (&sandbox.names(), &*sandbox.text("a.gif")),
+            (&names, "kept")
+        );
     }
 }

@@ -3,7 +3,9 @@
 use crate::sandbox::{PROJECT, Sandbox};
 
 fn page(name: &str) -> String {
-    std::fs::read_to_string(format!("{PROJECT}/{name}")).unwrap().replace("\r\n", "\n")
+    std::fs::read_to_string(format!("{PROJECT}/{name}"))
+        .unwrap()
+        .replace("\r\n", "\n")
 }
 
 /// Saves each block whose first line is a comment that names a file, and runs each `rumple` line of a shell block.
@@ -12,20 +14,36 @@ fn follow(name: &str, sandbox: &Sandbox) -> usize {
     let mut commands = 0;
     for block in page(name).split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
-        let first = text.lines().next().unwrap_or_default().trim_start_matches(['/', '#', ' ']);
-        if [".sl", ".toml", ".csv"].iter().any(|extension| first.ends_with(extension)) && !first.contains(' ') {
+        let first = text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(['/', '#', ' ']);
+        if [".sl", ".toml", ".csv"]
+            .iter()
+            .any(|extension| first.ends_with(extension))
+            && !first.contains(' ')
+        {
             sandbox.write(first, text);
         }
         for line in text.lines().filter(|_| language == "sh") {
             let (command, remark) = line.split_once(" # ").unwrap_or((line, ""));
-            if let Some(arguments) = command.strip_prefix("rumple ").or(command.strip_prefix("cargo run --release -- "))
+            if let Some(arguments) = command
+                .strip_prefix("rumple ")
+                .or(command.strip_prefix("cargo run --release -- "))
             {
                 // Full-size pictures would make this slow.
-                let smaller =
-                    if arguments.starts_with("run") && !arguments.contains("--size") { "--size 96x54" } else { "" };
+                let smaller = if arguments.starts_with("run") && !arguments.contains("--size") {
+                    "--size 96x54"
+                } else {
+                    ""
+                };
                 let arguments = arguments.replace("--watch", "");
                 let (arguments, saved) = arguments.split_once(" > ").unwrap_or((&arguments, ""));
-                let said = sandbox.exits(i32::from(remark.starts_with("fails")), &format!("{arguments} {smaller}"));
+                let said = sandbox.exits(
+                    i32::from(remark.starts_with("fails")),
+                    &format!("{arguments} {smaller}"),
+                );
                 if !saved.is_empty() {
                     sandbox.write(saved.trim(), said);
                 }
@@ -62,12 +80,26 @@ fn every_flag_and_shot_key_is_in_its_reference() {
             assert!(flags.contains(flag), "docs/cli.md lacks {flag}");
         }
     }
-    for (table, name) in [("", "docs/shots.md"), ("[camera]", "docs/shots.md"), ("[test]", "docs/testing.md")] {
+    for (table, name) in [
+        ("", "docs/shots.md"),
+        ("[camera]", "docs/shots.md"),
+        ("[test]", "docs/testing.md"),
+    ] {
         sandbox.write("a.toml", format!("{table}\nnothing_like_any_key = 1"));
         let said = sandbox.exits(2, "run a.toml");
-        for key in said.split_once("the choices are ").unwrap().1.lines().next().unwrap().split(", ") {
+        for key in said
+            .split_once("the choices are ")
+            .unwrap()
+            .1
+            .lines()
+            .next()
+            .unwrap()
+            .split(", ")
+        {
             assert!(
-                [format!("`{key}`"), format!("[{key}]")].iter().any(|form| page(name).contains(form)),
+                [format!("`{key}`"), format!("[{key}]")]
+                    .iter()
+                    .any(|form| page(name).contains(form)),
                 "{name} lacks {key}"
             );
         }

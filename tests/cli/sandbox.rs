@@ -14,7 +14,9 @@ pub struct Sandbox(tempfile::TempDir);
 impl Sandbox {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| sandbox.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| sandbox.write(name, text));
         sandbox
     }
 
@@ -43,13 +45,21 @@ impl Sandbox {
         {
             let path = entry.unwrap().into_path();
             if path.is_file() {
-                self.write(path.strip_prefix(PROJECT).unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
+                self.write(
+                    path.strip_prefix(PROJECT).unwrap().to_str().unwrap(),
+                    std::fs::read(&path).unwrap(),
+                );
             }
         }
     }
 
     pub fn names(&self) -> Vec<String> {
-        let names = self.0.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let names = self
+            .0
+            .path()
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
         let mut names: Vec<_> = names.collect();
         names.sort();
         names
@@ -57,11 +67,25 @@ impl Sandbox {
 
     /// Double quotes hold a word together. `RUMPLE_SIMD=name` may come first.
     pub fn command(&self, line: &str) -> Command {
-        let words = |(index, part)| if index % 2 == 1 { vec![part] } else { str::split_whitespace(part).collect() };
+        let words = |(index, part)| {
+            if index % 2 == 1 {
+                vec![part]
+            } else {
+                str::split_whitespace(part).collect()
+            }
+        };
         let mut words = line.split('"').enumerate().flat_map(words).peekable();
         let mut command = Command::new(env!("CARGO_BIN_EXE_rumple"));
-        command.envs(words.next_if(|word| word.starts_with("RUMPLE_SIMD")).and_then(|word| word.split_once('=')));
-        command.current_dir(self.0.path()).env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE").args(words);
+        command.envs(
+            words
+                .next_if(|word| word.starts_with("RUMPLE_SIMD"))
+                .and_then(|word| word.split_once('=')),
+        );
+        command
+            .current_dir(self.0.path())
+            .env("NO_COLOR", "1")
+            .env_remove("CLICOLOR_FORCE")
+            .args(words);
         command
     }
 
@@ -77,11 +101,18 @@ impl Sandbox {
     #[track_caller]
     pub fn says(&self, status: i32, line: &str, expected: &str) {
         let said = self.exits(status, line);
-        assert!(said.contains(expected), "rumple {line}\ndid not say `{expected}`:\n{said}");
+        assert!(
+            said.contains(expected),
+            "rumple {line}\ndid not say `{expected}`:\n{said}"
+        );
     }
 
     pub fn table(&self, name: &str) -> Vec<BTreeMap<String, f64>> {
-        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+        csv::Reader::from_path(self.path(name))
+            .unwrap()
+            .deserialize()
+            .map(Result::unwrap)
+            .collect()
     }
 
     pub fn json(&self, name: &str) -> serde_json::Value {
@@ -95,5 +126,8 @@ impl Sandbox {
 
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
 }

@@ -10,8 +10,15 @@ fn a_file_as_people_save_it_gives_what_the_flags_do() {
     let sandbox = Sandbox::with(&[("parts/lift.sl", LIFT)]);
     sandbox.exits(0, "run parts/lift.sl torus:3 --dice 4 -p Km=0.25 --space object=rotate(30,1,0,0) -o flags.obj");
     let shot = "shader = '..\\parts\\lift.sl'\nmesh = 'torus:3'\ndice = 9\nparams.Km = 0.25\nspaces.object = 'rotate(30, 1, 0, 0)'\n";
-    let utf16: Vec<u8> = format!("\u{feff}{shot}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [shot.into(), format!("\u{feff}{}", shot.replace('\n', "\r\n")).into(), utf16] {
+    let utf16: Vec<u8> = format!("\u{feff}{shot}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for bytes in [
+        shot.into(),
+        format!("\u{feff}{}", shot.replace('\n', "\r\n")).into(),
+        utf16,
+    ] {
         sandbox.write("shots/a.toml", bytes);
         sandbox.exits(0, "run shots/a.toml --dice 4 -o file.obj");
         assert!(sandbox.read("file.obj") == sandbox.read("flags.obj"));
@@ -22,13 +29,34 @@ fn a_file_as_people_save_it_gives_what_the_flags_do() {
 fn a_mistake_in_a_file_is_shown_with_its_line() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
     for (lines, message) in [
-        ("dise = 3", "a.toml:2: there is no key `dise` here; did you mean `dice`?"),
-        ("[camera]\nfow = 3", "a.toml:3: there is no key `fow` here; did you mean `fov`?"),
-        ("[params]\nkm = 3", "a.toml:3: the shader `lift` has no parameter `km`; did you mean `Km`?"),
-        ("params.Km = { 1.5 = 2 }", "a.toml:2: keyframes are whole numbers"),
-        ("params.Km = { 1 = 2, 01 = 3 }", "a.toml:2: frame 1 has two keys"),
-        ("[lights]\nshader = 'pointlight'", "a.toml:2: this is a list of tables"),
-        ("spaces.object = 'scale(0)'", "a.toml:2: the space `object`: it flattens space"),
+        (
+            "dise = 3",
+            "a.toml:2: there is no key `dise` here; did you mean `dice`?",
+        ),
+        (
+            "[camera]\nfow = 3",
+            "a.toml:3: there is no key `fow` here; did you mean `fov`?",
+        ),
+        (
+            "[params]\nkm = 3",
+            "a.toml:3: the shader `lift` has no parameter `km`; did you mean `Km`?",
+        ),
+        (
+            "params.Km = { 1.5 = 2 }",
+            "a.toml:2: keyframes are whole numbers",
+        ),
+        (
+            "params.Km = { 1 = 2, 01 = 3 }",
+            "a.toml:2: frame 1 has two keys",
+        ),
+        (
+            "[lights]\nshader = 'pointlight'",
+            "a.toml:2: this is a list of tables",
+        ),
+        (
+            "spaces.object = 'scale(0)'",
+            "a.toml:2: the space `object`: it flattens space",
+        ),
     ] {
         sandbox.write("a.toml", format!("shader = 'lift.sl'\n{lines}"));
         sandbox.says(2, "run a.toml", message);
@@ -40,14 +68,28 @@ fn a_space_that_no_shader_uses_is_pointed_out() {
     let sandbox = Sandbox::with(&[]);
     let run = "run waves --dice 2 --strict --space swell=scale(2) --space object=scale(3) -o a.csv";
     sandbox.says(0, run, "no shader used them: `swell`\n");
-    assert!(!sandbox.exits(0, &format!("{run} -p wavesys=swell")).contains("no shader used"));
+    assert!(
+        !sandbox
+            .exits(0, &format!("{run} -p wavesys=swell"))
+            .contains("no shader used")
+    );
 }
 
 #[test]
 fn a_column_binds_to_the_parameter_of_its_name() {
-    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("points.csv", "x,y,z,KM\n0,0,0,2\n1,0,0,0\n")]);
+    let sandbox = Sandbox::with(&[
+        ("lift.sl", LIFT),
+        ("points.csv", "x,y,z,KM\n0,0,0,2\n1,0,0,0\n"),
+    ]);
     sandbox.exits(0, "run lift.sl points.csv -o a.csv");
-    assert_eq!(sandbox.table("a.csv").iter().map(|row| row["P.y"]).collect::<Vec<_>>(), [2.0, 0.0]);
+    assert_eq!(
+        sandbox
+            .table("a.csv")
+            .iter()
+            .map(|row| row["P.y"])
+            .collect::<Vec<_>>(),
+        [2.0, 0.0]
+    );
 }
 
 #[test]
@@ -55,12 +97,22 @@ fn a_table_shows_how_it_writes_its_numbers() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
     for (table, expected) in [
         ("x;y;z;Km\n0;1.250;0;50%\n0;2,5;0;TRUE\n", [1250.5, 3.5]),
-        ("x\ty\tz\tKm\n0\t1,250\t0\t0\n0\t2.125\t0.5\t0\n", [1250.0, 2.125]),
+        (
+            "x\ty\tz\tKm\n0\t1,250\t0\t0\n0\t2.125\t0.5\t0\n",
+            [1250.0, 2.125],
+        ),
         ("x;y;z;Km\n0;1,250;0;0\n0;2,125;0;0\n", [1.25, 2.125]),
     ] {
         sandbox.write("points.csv", table);
         sandbox.exits(0, "run lift.sl points.csv -o a.csv");
-        assert_eq!(sandbox.table("a.csv").iter().map(|row| row["P.y"]).collect::<Vec<_>>(), expected);
+        assert_eq!(
+            sandbox
+                .table("a.csv")
+                .iter()
+                .map(|row| row["P.y"])
+                .collect::<Vec<_>>(),
+            expected
+        );
     }
 }
 
@@ -68,13 +120,23 @@ fn a_table_shows_how_it_writes_its_numbers() {
 fn watching_follows_a_header_and_survives_an_error() {
     let shader = "#include \"height.h\"\ndisplacement lift() { P += HEIGHT * N; }";
     let sandbox = Sandbox::with(&[("lift.sl", shader), ("height.h", "#define HEIGHT 1")]);
-    let mut child = sandbox.command("run lift.sl --dice 1 -o a.csv --watch").stderr(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut child = sandbox
+        .command("run lift.sl --dice 1 -o a.csv --watch")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     let mut heights = Vec::new();
-    for (awaited, next) in
-        [("displacement 1 to 1", "#define HEIGHT }"), ("error", "#define HEIGHT 3"), ("displacement 3 to 3", "")]
-    {
-        if lines.any(|line| line.starts_with(awaited)) && lines.any(|line| line.starts_with("watching")) {
+    for (awaited, next) in [
+        ("displacement 1 to 1", "#define HEIGHT }"),
+        ("error", "#define HEIGHT 3"),
+        ("displacement 3 to 3", ""),
+    ] {
+        if lines.any(|line| line.starts_with(awaited))
+            && lines.any(|line| line.starts_with("watching"))
+        {
             heights.push(sandbox.table("a.csv")[0]["P.y"]);
             sandbox.write("height.h", next);
         }
@@ -87,5 +149,9 @@ fn watching_follows_a_header_and_survives_an_error() {
 fn a_profile_names_the_costly_line() {
     let shader = "displacement slow() {\n  float h = turbulence(P, 12);\n  P += h * N;\n}";
     let sandbox = Sandbox::with(&[("slow.sl", shader)]);
-    sandbox.says(0, "run slow.sl --dice 8 --profile -o a.ply", "slow.sl:2  float h = turbulence(");
+    sandbox.says(
+        0,
+        "run slow.sl --dice 8 --profile -o a.ply",
+        "slow.sl:2  float h = turbulence(",
+    );
 }

@@ -6,10 +6,28 @@ use crate::support::{Case, Run, folder};
 
 /// The status and the messages, without the summary of a run that succeeds.
 fn said(within: &Path, file: &str, arguments: &[&str]) -> String {
-    let outcome = Run::new(file).within(within).with(["--dice", "4"]).with(arguments).write("csv");
-    assert_eq!(outcome.written.is_some(), outcome.status == Some(0), "{file}: {}", outcome.messages);
-    let messages: Vec<_> = outcome.messages.lines().take_while(|line| !line.starts_with("25 vertices")).collect();
-    format!("{}{}\nexit {}", outcome.printed, messages.join("\n").replace('\\', "/"), outcome.status.unwrap())
+    let outcome = Run::new(file)
+        .within(within)
+        .with(["--dice", "4"])
+        .with(arguments)
+        .write("csv");
+    assert_eq!(
+        outcome.written.is_some(),
+        outcome.status == Some(0),
+        "{file}: {}",
+        outcome.messages
+    );
+    let messages: Vec<_> = outcome
+        .messages
+        .lines()
+        .take_while(|line| !line.starts_with("25 vertices"))
+        .collect();
+    format!(
+        "{}{}\nexit {}",
+        outcome.printed,
+        messages.join("\n").replace('\\', "/"),
+        outcome.status.unwrap()
+    )
 }
 
 #[test]
@@ -25,25 +43,56 @@ fn messages_are_as_recorded() {
 /// These inputs are too large, or their messages too long, to keep in files.
 #[test]
 fn what_is_past_a_limit_is_refused_by_name() {
-    let in_shader = |body: String| format!("displacement d(output varying float x = 0) {{ {body} }}");
-    let nested = |open: &str, close: &str, depth| format!("{}1{}", open.repeat(depth), close.repeat(depth));
+    let in_shader =
+        |body: String| format!("displacement d(output varying float x = 0) {{ {body} }}");
+    let nested =
+        |open: &str, close: &str, depth| format!("{}1{}", open.repeat(depth), close.repeat(depth));
     let cases = [
         (" ".repeat((4 << 20) + 1), "limit of 4"),
-        (in_shader(format!("x = {};", nested("(", ")", 100_000))), "brackets nest deeper than the limit of 200"),
-        (in_shader(format!("x = {};", nested("- ", "", 100_000))), "nest deeper than the limit of 4000"),
-        (in_shader(format!("x = {};", nested("s + ", "", 100_000))), "nest deeper than the limit of 4000"),
-        (in_shader(format!("{};", nested("if (s) x = 1; else ", "", 10_000))), "nest deeper than the limit of 4000"),
-        (format!("#if {}\n#endif", nested("(", ")", 10_000)), "condition nests deeper than the limit of 200"),
-        (format!("#define F(x) x\n{}", nested("F(", ")", 300)), "macro calls nest deeper than the limit of 200"),
         (
-            (1..3_000).map(|n| format!("float f{n}() {{ return f{}(); }}\n", n - 1)).collect::<String>()
+            in_shader(format!("x = {};", nested("(", ")", 100_000))),
+            "brackets nest deeper than the limit of 200",
+        ),
+        (
+            in_shader(format!("x = {};", nested("- ", "", 100_000))),
+            "nest deeper than the limit of 4000",
+        ),
+        (
+            in_shader(format!("x = {};", nested("s + ", "", 100_000))),
+            "nest deeper than the limit of 4000",
+        ),
+        (
+            in_shader(format!("{};", nested("if (s) x = 1; else ", "", 10_000))),
+            "nest deeper than the limit of 4000",
+        ),
+        (
+            format!("#if {}\n#endif", nested("(", ")", 10_000)),
+            "condition nests deeper than the limit of 200",
+        ),
+        (
+            format!("#define F(x) x\n{}", nested("F(", ")", 300)),
+            "macro calls nest deeper than the limit of 200",
+        ),
+        (
+            (1..3_000)
+                .map(|n| format!("float f{n}() {{ return f{}(); }}\n", n - 1))
+                .collect::<String>()
                 + "float f0() { return 1; }"
                 + &in_shader("x = f2999();".into()),
             "limit of 4000 calls and statements",
         ),
-        (in_shader(r#"for (x = 0; x < 500; x++) printf("%g\n", s);"#.into()), "only its first 10000 lines"),
-        (in_shader(r#"float many[65536]; printf("%999f", many);"#.into()), "...\n"),
-        (in_shader(r#"float many[65536]; format("%f", many);"#.into()), "longer than the limit of 65536 bytes"),
+        (
+            in_shader(r#"for (x = 0; x < 500; x++) printf("%g\n", s);"#.into()),
+            "only its first 10000 lines",
+        ),
+        (
+            in_shader(r#"float many[65536]; printf("%999f", many);"#.into()),
+            "...\n",
+        ),
+        (
+            in_shader(r#"float many[65536]; format("%f", many);"#.into()),
+            "longer than the limit of 65536 bytes",
+        ),
     ];
     let scratch = tempfile::tempdir().unwrap();
     for (text, wanted) in cases {
@@ -56,7 +105,18 @@ fn what_is_past_a_limit_is_refused_by_name() {
 #[test]
 fn a_flood_of_warnings_is_cut_short() {
     let scratch = tempfile::tempdir().unwrap();
-    let lines: String = (2..300).map(|n| format!("sqrt(-{n});\nsqrt(s - {n});\n")).collect();
-    std::fs::write(scratch.path().join("flood.sl"), format!("displacement flood() {{ {lines} }}")).unwrap();
-    assert_eq!(said(scratch.path(), "flood.sl", &[]).matches("warning:").count(), 200);
+    let lines: String = (2..300)
+        .map(|n| format!("sqrt(-{n});\nsqrt(s - {n});\n"))
+        .collect();
+    std::fs::write(
+        scratch.path().join("flood.sl"),
+        format!("displacement flood() {{ {lines} }}"),
+    )
+    .unwrap();
+    assert_eq!(
+        said(scratch.path(), "flood.sl", &[])
+            .matches("warning:")
+            .count(),
+        200
+    );
 }

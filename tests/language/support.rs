@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use assert_cmd::cargo::cargo_bin_cmd;
 
 pub fn folder(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests")
+        .join(name)
 }
 
 /// A shader in one of the folders of tests.
@@ -18,7 +20,11 @@ pub struct Case {
 
 impl Case {
     pub fn all_in(name: &str) -> Vec<Self> {
-        let mut paths: Vec<_> = folder(name).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        let mut paths: Vec<_> = folder(name)
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect();
         paths.retain(|path| path.extension() == Some(OsStr::new("sl")));
         paths.sort();
         assert!(!paths.is_empty(), "no shaders in tests/{name}");
@@ -32,8 +38,18 @@ impl Case {
 
     /// The words of its `/* args: ... */` comment. Double quotes hold a word together.
     pub fn arguments(&self) -> Vec<&str> {
-        let line = self.text.split_once("/* args:").and_then(|(_, rest)| rest.split("*/").next()).unwrap_or("");
-        let words = |(index, part)| if index % 2 == 1 { vec![part] } else { str::split_whitespace(part).collect() };
+        let line = self
+            .text
+            .split_once("/* args:")
+            .and_then(|(_, rest)| rest.split("*/").next())
+            .unwrap_or("");
+        let words = |(index, part)| {
+            if index % 2 == 1 {
+                vec![part]
+            } else {
+                str::split_whitespace(part).collect()
+            }
+        };
         line.split('"').enumerate().flat_map(words).collect()
     }
 }
@@ -52,7 +68,11 @@ pub struct Run(assert_cmd::Command);
 impl Run {
     pub fn new(shader: impl AsRef<OsStr>) -> Self {
         let mut command = cargo_bin_cmd!("rumple");
-        command.env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE").arg("run").arg(shader);
+        command
+            .env("NO_COLOR", "1")
+            .env_remove("CLICOLOR_FORCE")
+            .arg("run")
+            .arg(shader);
         Self(command)
     }
 
@@ -100,11 +120,17 @@ impl Table {
     pub fn parse(bytes: &[u8]) -> Self {
         let mut reader = csv::Reader::from_reader(bytes);
         let columns = reader.headers().unwrap().iter().map(String::from).collect();
-        Self { columns, rows: reader.deserialize().map(Result::unwrap).collect() }
+        Self {
+            columns,
+            rows: reader.deserialize().map(Result::unwrap).collect(),
+        }
     }
 
     pub fn column(&self, name: &str) -> usize {
-        self.columns.iter().position(|column| column == name).unwrap_or_else(|| panic!("no column {name}"))
+        self.columns
+            .iter()
+            .position(|column| column == name)
+            .unwrap_or_else(|| panic!("no column {name}"))
     }
 }
 

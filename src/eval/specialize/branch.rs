@@ -47,13 +47,24 @@ impl Walker<'_> {
         let graph = &mut self.graph;
         let staying = self.exits.iter().filter(|exit| exit.target >= target);
         let staying = staying.fold(Value::ONE, |mask, exit| graph.select(exit.mask, 0.0, mask));
-        self.within[depth..].iter().fold(staying, |mask, &condition| graph.and(mask, condition))
+        self.within[depth..]
+            .iter()
+            .fold(staying, |mask, &condition| graph.and(mask, condition))
     }
 
     /// `condition` is a truth.
-    pub fn branch(&mut self, condition: Value, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    pub fn branch(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         if let Some(condition) = condition.uniform() {
-            return if condition == 0.0 { otherwise(self) } else { then(self) };
+            return if condition == 0.0 {
+                otherwise(self)
+            } else {
+                then(self)
+            };
         }
         let inverse = self.graph.not(condition);
         let yes = self.arm(condition, then, true);
@@ -69,7 +80,12 @@ impl Walker<'_> {
     }
 
     /// The changes that the arm makes, or nothing if it ends in a jump that has been recorded.
-    fn arm(&mut self, condition: Value, body: impl FnOnce(&mut Self), records_jump: bool) -> Option<Cells> {
+    fn arm(
+        &mut self,
+        condition: Value,
+        body: impl FnOnce(&mut Self),
+        records_jump: bool,
+    ) -> Option<Cells> {
         let mark = self.memory.mark();
         self.graph.open();
         self.within.push(condition);
@@ -100,7 +116,9 @@ impl Walker<'_> {
 
     /// If the lanes here have jumped, notes what they hold, and lets the walk go on for the others.
     pub fn record_exit(&mut self) -> bool {
-        let Some(target) = self.leaving.take() else { return false };
+        let Some(target) = self.leaving.take() else {
+            return false;
+        };
         let mask = self.mask_since(target);
         self.add_exit(target, mask);
         true
@@ -109,23 +127,39 @@ impl Walker<'_> {
     pub fn add_exit(&mut self, target: usize, mask: Value) {
         let mark = self.targets[target].mark;
         self.work += self.memory.age(mark);
-        self.exits.push(Exit { target, mask, changes: self.memory.changes(mark) });
+        self.exits.push(Exit {
+            target,
+            mask,
+            changes: self.memory.changes(mark),
+        });
     }
 
     pub fn jump(&mut self, destination: Destination, outer: usize) {
-        let candidates = self.targets.iter().enumerate().rev().filter(|(_, target)| target.destination == destination);
+        let candidates = self
+            .targets
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, target)| target.destination == destination);
         self.leaving = candidates.map(|(number, _)| number).nth(outer);
     }
 
     /// Runs `body`, and then gathers the lanes that jumped to its end.
     pub fn catching(&mut self, destination: Destination, body: impl FnOnce(&mut Self)) {
         let (number, mark) = (self.targets.len(), self.memory.mark());
-        self.targets.push(Target { destination, mark, depth: self.within.len() });
+        self.targets.push(Target {
+            destination,
+            mark,
+            depth: self.within.len(),
+        });
         body(self);
         self.leaving.take_if(|target| *target == number);
         if self.exits.iter().any(|exit| exit.target == number) {
             self.record_exit();
-            let arrivals: Vec<_> = self.exits.extract_if(.., |exit| exit.target == number).collect();
+            let arrivals: Vec<_> = self
+                .exits
+                .extract_if(.., |exit| exit.target == number)
+                .collect();
             self.gather(mark, &arrivals);
         }
         self.targets.pop();
@@ -133,9 +167,15 @@ impl Walker<'_> {
 
     fn gather(&mut self, mark: Mark, arrivals: &[Exit]) {
         let originals = self.memory.originals(mark);
-        let changed = arrivals.iter().flat_map(|exit| exit.changes.keys()).chain(originals.keys());
+        let changed = arrivals
+            .iter()
+            .flat_map(|exit| exit.changes.keys())
+            .chain(originals.keys());
         for &cell in changed.collect::<BTreeSet<_>>() {
-            let original = originals.get(&cell).copied().unwrap_or(self.memory.get(cell));
+            let original = originals
+                .get(&cell)
+                .copied()
+                .unwrap_or(self.memory.get(cell));
             let value = self.after_exits(cell, original, arrivals);
             self.memory.set(cell, value);
         }
@@ -145,7 +185,11 @@ impl Walker<'_> {
     pub fn after_exits(&mut self, cell: usize, original: Value, exits: &[Exit]) -> Value {
         self.work += exits.len();
         exits.iter().rfold(self.memory.get(cell), |later, exit| {
-            self.graph.select(exit.mask, exit.changes.get(&cell).copied().unwrap_or(original), later)
+            self.graph.select(
+                exit.mask,
+                exit.changes.get(&cell).copied().unwrap_or(original),
+                later,
+            )
         })
     }
 }

@@ -9,17 +9,33 @@ use crate::lang::tree::{Callee, Expression, FunctionId};
 use crate::lang::{BuiltinId, Global, Library, Type};
 
 impl Walker<'_> {
-    pub fn call(&mut self, callee: Callee, arguments: &[Expression], written: &[usize], call: &Expression) -> Values {
-        let references: Vec<_> = arguments.iter().map(|argument| self.reference(argument)).collect();
+    pub fn call(
+        &mut self,
+        callee: Callee,
+        arguments: &[Expression],
+        written: &[usize],
+        call: &Expression,
+    ) -> Values {
+        let references: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.reference(argument))
+            .collect();
         self.at(call.span);
         let result = match callee {
             Callee::Function(id) => self.inline(id, references),
             Callee::Builtin(id, _) => {
                 let passed = arguments.iter().zip(&references);
-                let passed =
-                    passed.map(|(argument, reference)| Argument { ty: argument.ty, values: self.load(reference) });
-                let (passed, outputs): (_, Vec<_>) =
-                    (passed.collect(), written.iter().map(|&index| (index, &references[index])).collect());
+                let passed = passed.map(|(argument, reference)| Argument {
+                    ty: argument.ty,
+                    values: self.load(reference),
+                });
+                let (passed, outputs): (_, Vec<_>) = (
+                    passed.collect(),
+                    written
+                        .iter()
+                        .map(|&index| (index, &references[index]))
+                        .collect(),
+                );
                 self.builtin(id, passed, &outputs, call.ty.base.width())
             }
         };
@@ -48,7 +64,10 @@ impl Walker<'_> {
         outputs: &[(usize, &Reference)],
         width: usize,
     ) -> Values {
-        self.work += arguments.iter().map(|argument| argument.values.len()).sum::<usize>();
+        self.work += arguments
+            .iter()
+            .map(|argument| argument.values.len())
+            .sum::<usize>();
         let is_varying_text = |(index, argument): &(usize, &Argument)| {
             argument.ty == Type::STRING
                 && argument.values[0].uniform().is_none()
@@ -63,7 +82,8 @@ impl Walker<'_> {
         }
         self.calls += 1;
         self.reporter();
-        let globals = self.place(Global::ALL[0]).start..self.place(Global::ALL[Global::ALL.len() - 1]).end;
+        let globals =
+            self.place(Global::ALL[0]).start..self.place(Global::ALL[Global::ALL.len() - 1]).end;
         let mut call = Call {
             name: table().name(id),
             shaders: &self.frame.shaders,
@@ -84,7 +104,12 @@ impl Walker<'_> {
     }
 
     /// Makes a call for each string that `text` may be, in the lanes where it is.
-    fn for_each_text(&mut self, text: Value, width: usize, call: impl Fn(&mut Self, Value) -> Values) -> Values {
+    fn for_each_text(
+        &mut self,
+        text: Value,
+        width: usize,
+        call: impl Fn(&mut Self, Value) -> Values,
+    ) -> Values {
         let (bounds, known) = (self.graph.bounds(text), self.graph.strings.count());
         let unforeseen = self.graph.outside(text, 0.0, known as f32 - 1.0);
         self.reporter().report(Purpose::Error, unforeseen, &[], |_| {
@@ -95,7 +120,12 @@ impl Walker<'_> {
             if self.spend(1) {
                 let (candidate, others) = (Value::from(number as f32), values.clone());
                 let here = self.graph.equal(text, candidate);
-                values = self.choose(here, values.len(), |walker| call(walker, candidate), |_| others);
+                values = self.choose(
+                    here,
+                    values.len(),
+                    |walker| call(walker, candidate),
+                    |_| others,
+                );
             }
         }
         values

@@ -60,25 +60,40 @@ impl Walker<'_> {
                     Value::ONE => self.evaluate(yes),
                     Value::ZERO => self.evaluate(no),
                     _ if expression.ty.array => {
-                        self.reporter().fail("only a uniform condition can choose between arrays".into());
+                        self.reporter()
+                            .fail("only a uniform condition can choose between arrays".into());
                         self.evaluate(yes)
                     }
-                    truth => self.choose(truth, width, |walker| walker.evaluate(yes), |walker| walker.evaluate(no)),
+                    truth => self.choose(
+                        truth,
+                        width,
+                        |walker| walker.evaluate(yes),
+                        |walker| walker.evaluate(no),
+                    ),
                 }
             }
-            Kind::Assign { target, value, gives_old_value } => {
+            Kind::Assign {
+                target,
+                value,
+                gives_old_value,
+            } => {
                 let reference = self.reference(target);
                 let old = self.load(&reference);
                 self.assigned.push(old.clone());
-                let is_uniform =
-                    target.root().is_some_and(|id| self.program().variable(id).storage == Storage::Uniform);
+                let is_uniform = target
+                    .root()
+                    .is_some_and(|id| self.program().variable(id).storage == Storage::Uniform);
                 let new = self.evaluate_for(value, is_uniform);
                 self.assigned.pop();
                 self.at(expression.span);
                 self.store(&reference, &new);
                 if *gives_old_value { old } else { new }
             }
-            Kind::Call { callee, arguments, written } => self.call(*callee, arguments, written, expression),
+            Kind::Call {
+                callee,
+                arguments,
+                written,
+            } => self.call(*callee, arguments, written, expression),
         }
     }
 
@@ -92,14 +107,28 @@ impl Walker<'_> {
     ) -> Values {
         let result = self.memory.allocate(&Values::from_elem(Value::ZERO, width));
         let keep = |values: Values, walker: &mut Self| walker.memory.write(result.clone(), &values);
-        self.branch(condition, |walker| keep(yes(walker), walker), |walker| keep(no(walker), walker));
+        self.branch(
+            condition,
+            |walker| keep(yes(walker), walker),
+            |walker| keep(no(walker), walker),
+        );
         self.memory.read(result)
     }
 
-    fn binary(&mut self, op: BinaryOp, left: &Expression, right: &Expression, span: Span) -> Values {
+    fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: &Expression,
+        right: &Expression,
+        span: Span,
+    ) -> Values {
         let a = &self.evaluate(left)[..];
         let is_lazy = matches!(op, BinaryOp::And | BinaryOp::Or);
-        let b = &(if is_lazy { Values::new() } else { self.evaluate(right) })[..];
+        let b = &(if is_lazy {
+            Values::new()
+        } else {
+            self.evaluate(right)
+        })[..];
         self.at(span);
         let (graph, base) = (&mut self.graph, left.ty.base);
         let second = |walker: &mut Self| Values::from_elem(walker.condition(right), 1);
@@ -127,27 +156,57 @@ impl Walker<'_> {
             BinaryOp::LessOrEqual => in_every_component(graph, &LESS_OR_EQUAL, a, b),
             BinaryOp::Greater => in_every_component(graph, &LESS, b, a),
             BinaryOp::GreaterOrEqual => in_every_component(graph, &LESS_OR_EQUAL, b, a),
-            BinaryOp::Equal if a.len() == 1 && b.len() == 1 => Values::from_elem(graph.equal(a[0], b[0]), 1),
+            BinaryOp::Equal if a.len() == 1 && b.len() == 1 => {
+                Values::from_elem(graph.equal(a[0], b[0]), 1)
+            }
             BinaryOp::Equal | BinaryOp::Unequal => {
-                let differs = a.iter().zip(b).fold(f32::from(a.len() != b.len()).into(), |any, (&a, &b)| {
-                    let here = graph.op(&UNEQUAL, &[a, b]);
-                    graph.or(any, here)
-                });
-                Values::from_elem(if op == BinaryOp::Equal { graph.not(differs) } else { differs }, 1)
+                let differs =
+                    a.iter()
+                        .zip(b)
+                        .fold(f32::from(a.len() != b.len()).into(), |any, (&a, &b)| {
+                            let here = graph.op(&UNEQUAL, &[a, b]);
+                            graph.or(any, here)
+                        });
+                Values::from_elem(
+                    if op == BinaryOp::Equal {
+                        graph.not(differs)
+                    } else {
+                        differs
+                    },
+                    1,
+                )
             }
         }
     }
 }
 
-fn in_every_component(graph: &mut Graph, comparison: &'static Kernel, a: &[Value], b: &[Value]) -> Values {
+fn in_every_component(
+    graph: &mut Graph,
+    comparison: &'static Kernel,
+    a: &[Value],
+    b: &[Value],
+) -> Values {
     let truths = graph.each(comparison, &[a, b]);
-    Values::from_elem(truths.into_iter().fold(Value::ONE, |all, truth| graph.and(all, truth)), 1)
+    Values::from_elem(
+        truths
+            .into_iter()
+            .fold(Value::ONE, |all, truth| graph.and(all, truth)),
+        1,
+    )
 }
 
 /// A float as a triple, or on the diagonal of a matrix. Anything else stays as it is.
 fn spread(values: Values, width: usize) -> Values {
     match values[..] {
-        [value] => (0..width).map(|element| if width < 16 || element % 5 == 0 { value } else { Value::ZERO }).collect(),
+        [value] => (0..width)
+            .map(|element| {
+                if width < 16 || element % 5 == 0 {
+                    value
+                } else {
+                    Value::ZERO
+                }
+            })
+            .collect(),
         _ => values,
     }
 }

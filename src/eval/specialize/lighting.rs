@@ -17,56 +17,86 @@ type Cone = Option<(Values, Value)>;
 
 impl<'a> Walker<'a> {
     pub fn lighting(&mut self, lighting: &Lighting) {
-        let position = lighting.position.as_ref().map(|position| self.evaluate(position));
-        let cone = lighting.cone.as_ref().map(|[axis, angle]| (self.evaluate(axis), self.evaluate(angle)[0]));
-        self.catching(Destination::Break, |walker| match (lighting.kind, position) {
-            (LightingKind::Illuminance, Some(position)) => walker.illuminance(lighting, &position, &cone),
-            (_, Some(from)) => {
-                let towards_surface = walker.graph.each(&SUB, &[&walker.global(Global::Ps), &from]);
-                walker.set_global(Global::L, &towards_surface);
-                walker.within_cone(lighting, &cone);
-            }
-            (_, None) => {
-                let inward = walker.graph.each(&NEG, &[&walker.global(Global::Ns)]);
-                walker.set_global(Global::L, &cone.map_or(inward, |(axis, _)| axis));
-                walker.within_cone(lighting, &None);
+        let position = lighting
+            .position
+            .as_ref()
+            .map(|position| self.evaluate(position));
+        let cone = lighting
+            .cone
+            .as_ref()
+            .map(|[axis, angle]| (self.evaluate(axis), self.evaluate(angle)[0]));
+        self.catching(Destination::Break, |walker| {
+            match (lighting.kind, position) {
+                (LightingKind::Illuminance, Some(position)) => {
+                    walker.illuminance(lighting, &position, &cone)
+                }
+                (_, Some(from)) => {
+                    let towards_surface = walker
+                        .graph
+                        .each(&SUB, &[&walker.global(Global::Ps), &from]);
+                    walker.set_global(Global::L, &towards_surface);
+                    walker.within_cone(lighting, &cone);
+                }
+                (_, None) => {
+                    let inward = walker.graph.each(&NEG, &[&walker.global(Global::Ns)]);
+                    walker.set_global(Global::L, &cone.map_or(inward, |(axis, _)| axis));
+                    walker.within_cone(lighting, &None);
+                }
             }
         });
     }
 
     /// Runs the body where `L` is within the cone.
     fn within_cone(&mut self, lighting: &Lighting, cone: &Cone) {
-        let narrow = cone.as_ref().filter(|(_, angle)| angle.uniform().is_none_or(|angle| angle < PI));
+        let narrow = cone
+            .as_ref()
+            .filter(|(_, angle)| angle.uniform().is_none_or(|angle| angle < PI));
         let inside = narrow.map_or(Value::ONE, |(axis, angle)| {
-            let [light, axis] = [&self.global(Global::L), axis].map(|direction| self.graph.ops(&NORMALIZE, direction));
-            let (least, cosine) = (self.graph.ops(&SIN_COS, &[*angle])[1], self.graph.dot(&light, &axis));
+            let [light, axis] = [&self.global(Global::L), axis]
+                .map(|direction| self.graph.ops(&NORMALIZE, direction));
+            let (least, cosine) = (
+                self.graph.ops(&SIN_COS, &[*angle])[1],
+                self.graph.dot(&light, &axis),
+            );
             self.graph.op(&LESS_OR_EQUAL, &[least, cosine])
         });
-        let body = |walker: &mut Self| walker.catching(Destination::Continue, |walker| walker.block(&lighting.body));
+        let body = |walker: &mut Self| {
+            walker.catching(Destination::Continue, |walker| walker.block(&lighting.body))
+        };
         self.branch(inside, body, |_| {});
     }
 
     fn illuminance(&mut self, lighting: &Lighting, position: &[Value], cone: &Cone) {
-        let category = lighting.category.as_ref().map_or(Value::ZERO, |category| self.evaluate(category)[0]);
+        let category = lighting
+            .category
+            .as_ref()
+            .map_or(Value::ZERO, |category| self.evaluate(category)[0]);
         let category = self.graph.strings.text(category);
         if self.program().shader.kind != ShaderKind::Surface {
             let message = "only a surface shader sees the lights, so there are none here";
-            return self.reporter().report(Purpose::Warning, Value::ONE, &[], move |_| message.into());
+            return self
+                .reporter()
+                .report(Purpose::Warning, Value::ONE, &[], move |_| message.into());
         }
         self.publish_parameters();
         // An enclosing `illuminance` goes on with its own light afterwards.
-        let (outer_messages, outer) =
-            (self.messages.clone(), [Global::L, Global::Cl].map(|global| self.global(global)));
+        let (outer_messages, outer) = (
+            self.messages.clone(),
+            [Global::L, Global::Cl].map(|global| self.global(global)),
+        );
         for (number, light) in self.frame.lights.clone() {
-            if self.stopped() || light.instance.program.shader.directional == (*category == *AMBIENT_CATEGORY) {
+            if self.stopped()
+                || light.instance.program.shader.directional == (*category == *AMBIENT_CATEGORY)
+            {
                 continue;
             }
             let [towards_light, color] = self.shine(number, light, position);
             let declared = self.messages.get(&(ShaderKind::Light, "__category".into()));
-            let declared = self
-                .graph
-                .strings
-                .text(declared.and_then(|found| found.values.first().copied()).unwrap_or(Value::ZERO));
+            let declared = self.graph.strings.text(
+                declared
+                    .and_then(|found| found.values.first().copied())
+                    .unwrap_or(Value::ZERO),
+            );
             if *category == *AMBIENT_CATEGORY || is_in_category(&declared, &category) {
                 self.set_global(Global::L, &towards_light);
                 self.set_global(Global::Cl, &color);
@@ -80,15 +110,25 @@ impl<'a> Walker<'a> {
 
     /// Runs a light at a position, and gives the direction towards it and its colour.
     fn shine(&mut self, number: usize, light: &'a Light, position: &[Value]) -> [Values; 2] {
-        let (site, height, normal) = (self.graph.site, self.memory.height(), self.global(Global::N));
-        let globals: Values = Global::ALL.iter().flat_map(|&global| self.global(global)).collect();
+        let (site, height, normal) = (
+            self.graph.site,
+            self.memory.height(),
+            self.global(Global::N),
+        );
+        let globals: Values = Global::ALL
+            .iter()
+            .flat_map(|&global| self.global(global))
+            .collect();
         let surface = self.enter(&light.instance, number, &globals);
         self.set_global(Global::Ps, position);
         self.set_global(Global::Ns, &normal);
         self.set_global(Global::L, &[Value::ZERO; 3]);
         self.set_global(Global::Cl, &[Value::ZERO; 3]);
         self.run_shader();
-        let (towards_light, mut color) = (self.graph.each(&NEG, &[&self.global(Global::L)]), self.global(Global::Cl));
+        let (towards_light, mut color) = (
+            self.graph.each(&NEG, &[&self.global(Global::L)]),
+            self.global(Global::Cl),
+        );
         self.frame = surface;
         self.memory.release(height);
         self.graph.site = site;
@@ -102,7 +142,16 @@ impl<'a> Walker<'a> {
 
 /// `wanted` is names joined by `&` and `|`, each perhaps after a `-`; `declared` is names separated by commas.
 fn is_in_category(declared: &str, wanted: &str) -> bool {
-    let has = |name: &str| name.is_empty() || declared.split(',').any(|own| own.trim() == name || name == "*");
-    let holds = |term: &str| term.trim().strip_prefix('-').map_or_else(|| has(term.trim()), |name| !has(name));
+    let has = |name: &str| {
+        name.is_empty()
+            || declared
+                .split(',')
+                .any(|own| own.trim() == name || name == "*")
+    };
+    let holds = |term: &str| {
+        term.trim()
+            .strip_prefix('-')
+            .map_or_else(|| has(term.trim()), |name| !has(name))
+    };
     wanted.split('|').any(|all| all.split('&').all(holds))
 }

@@ -25,8 +25,13 @@ impl Walker<'_> {
                     break;
                 }
                 let some_left = walker.exits.len() > earlier_exits;
-                let most = if some_left { UNROLLED_AFTER_AN_EXIT } else { walker.conditions.max_iterations };
-                let affordable = walker.graph.step_count() < UNROLLED_STEPS && walker.work < UNROLLED_WORK;
+                let most = if some_left {
+                    UNROLLED_AFTER_AN_EXIT
+                } else {
+                    walker.conditions.max_iterations
+                };
+                let affordable =
+                    walker.graph.step_count() < UNROLLED_STEPS && walker.work < UNROLLED_WORK;
                 if condition != Value::ONE || round >= most || !affordable {
                     return walker.leave_for_run_time(repeated, condition, target);
                 } else if some_left {
@@ -49,14 +54,24 @@ impl Walker<'_> {
 
     fn carry(&mut self, initial: Value, bounds: Bounds) -> (Carried, Value) {
         let node = self.graph.new_node(bounds);
-        (Carried { node, initial, next: Value::Varying(node) }, Value::Varying(node))
+        (
+            Carried {
+                node,
+                initial,
+                next: Value::Varying(node),
+            },
+            Value::Varying(node),
+        )
     }
 
     /// The rest of a loop whose condition has just given `entering`.
     fn leave_for_run_time(&mut self, repeated: &Loop, entering: Value, break_target: usize) {
         self.at(repeated.span);
         let (site, enclosing, outer_round) = (self.graph.site, self.mask(), self.round);
-        let places = repeated.writes.iter().flat_map(|variable| self.frame.variables[variable.0 as usize].places());
+        let places = repeated
+            .writes
+            .iter()
+            .flat_map(|variable| self.frame.variables[variable.0 as usize].places());
         let cells: BTreeSet<_> = places.cloned().flatten().collect();
         self.work += cells.len();
         let mut variables = Vec::new();
@@ -74,7 +89,11 @@ impl Walker<'_> {
         self.within.push(is_running);
         self.round = this_round;
         self.iteration(repeated);
-        let again = if self.record_exit() { Value::ZERO } else { self.condition(&repeated.condition) };
+        let again = if self.record_exit() {
+            Value::ZERO
+        } else {
+            self.condition(&repeated.condition)
+        };
         self.round = outer_round;
         self.within.pop();
         self.at(repeated.span);
@@ -86,7 +105,9 @@ impl Walker<'_> {
             let after = self.after_exits(*cell, before, &exits);
             carried.next = self.graph.select(is_running, after, before);
         }
-        let again = exits.iter().fold(again, |again, exit| self.graph.select(exit.mask, 0.0, again));
+        let again = exits.iter().fold(again, |again, exit| {
+            self.graph.select(exit.mask, 0.0, again)
+        });
         running.next = self.graph.and(is_running, again);
         round.next = self.graph.add(this_round, 1.0);
         let mut jumps = Vec::new();
@@ -95,14 +116,36 @@ impl Walker<'_> {
             taken.next = self.graph.or(was_taken, exit.mask);
             jumps.push((exit.target, taken));
         }
-        let ([is_real], wanted) = (self.graph.field(Field::Real), self.graph.and(running.next, enclosing));
+        let ([is_real], wanted) = (
+            self.graph.field(Field::Real),
+            self.graph.and(running.next, enclosing),
+        );
         let real = self.graph.and(wanted, is_real);
-        let carried = variables.iter().chain(&jumps).map(|pair| pair.1).chain([running, round]).collect();
-        self.graph.close_loop(graph::Loop { carried, steps: Vec::new(), real, wanted, running: running.next, site });
+        let carried = variables
+            .iter()
+            .chain(&jumps)
+            .map(|pair| pair.1)
+            .chain([running, round])
+            .collect();
+        self.graph.close_loop(graph::Loop {
+            carried,
+            steps: Vec::new(),
+            real,
+            wanted,
+            running: running.next,
+            site,
+        });
 
         for (cell, carried) in variables {
             let result = Value::Varying(carried.node);
-            self.memory.set(cell, if carried.next == result { carried.initial } else { result });
+            self.memory.set(
+                cell,
+                if carried.next == result {
+                    carried.initial
+                } else {
+                    result
+                },
+            );
         }
         for (target, taken) in jumps {
             self.add_exit(target, Value::Varying(taken.node));

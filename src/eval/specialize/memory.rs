@@ -59,11 +59,16 @@ impl Memory {
     }
 
     pub fn write(&mut self, place: Place, values: &[Value]) {
-        place.zip(values).for_each(|(cell, &value)| self.set(cell, value));
+        place
+            .zip(values)
+            .for_each(|(cell, &value)| self.set(cell, value));
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { height: self.cells.len(), journal: self.journal.len() }
+        Mark {
+            height: self.cells.len(),
+            journal: self.journal.len(),
+        }
     }
 
     /// How many changes there have been since `mark`.
@@ -74,7 +79,10 @@ impl Memory {
     /// What the cells that have changed since `mark` held then.
     pub fn originals(&self, mark: Mark) -> Cells {
         let mut originals = Cells::new();
-        for &(cell, old) in self.journal[mark.journal..].iter().filter(|entry| entry.0 < mark.height) {
+        for &(cell, old) in self.journal[mark.journal..]
+            .iter()
+            .filter(|entry| entry.0 < mark.height)
+        {
             originals.entry(cell).or_insert(old);
         }
         originals
@@ -82,12 +90,20 @@ impl Memory {
 
     /// What they hold now.
     pub fn changes(&self, mark: Mark) -> Cells {
-        self.originals(mark).into_keys().map(|cell| (cell, self.cells[cell])).collect()
+        self.originals(mark)
+            .into_keys()
+            .map(|cell| (cell, self.cells[cell]))
+            .collect()
     }
 
     pub fn undo(&mut self, mark: Mark) {
         self.release(mark.height);
-        for (cell, old) in self.journal.drain(mark.journal..).rev().filter(|entry| entry.0 < mark.height) {
+        for (cell, old) in self
+            .journal
+            .drain(mark.journal..)
+            .rev()
+            .filter(|entry| entry.0 < mark.height)
+        {
             self.cells[cell] = old;
         }
     }

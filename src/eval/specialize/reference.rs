@@ -19,7 +19,10 @@ pub struct Reference {
 
 impl Reference {
     pub fn to(place: Place) -> Self {
-        Self { choices: smallvec![place], which: Value::ZERO }
+        Self {
+            choices: smallvec![place],
+            which: Value::ZERO,
+        }
     }
 
     pub fn places(&self) -> &[Place] {
@@ -36,7 +39,15 @@ impl Walker<'_> {
                 let (whole, index) = (self.reference(whole), self.evaluate(index)[0]);
                 self.at(expression.span);
                 // The only element that is itself an array is a row of a matrix.
-                self.element(&whole, index, if expression.ty.array { 4 } else { expression.ty.base.width() })
+                self.element(
+                    &whole,
+                    index,
+                    if expression.ty.array {
+                        4
+                    } else {
+                        expression.ty.base.width()
+                    },
+                )
             }
             _ => {
                 let values = self.evaluate(expression);
@@ -47,25 +58,49 @@ impl Walker<'_> {
 
     fn element(&mut self, whole: &Reference, index: Value, width: usize) -> Reference {
         let count = whole.choices[0].len() / width;
-        let outside = self.graph.outside(index, (-1f32).next_up(), (count as f32).next_down());
+        let outside = self
+            .graph
+            .outside(index, (-1f32).next_up(), (count as f32).next_down());
         if outside != Value::ZERO || count == 0 {
             let outside = if count == 0 { Value::ONE } else { outside };
-            self.reporter().report(Purpose::Error, outside, &[index], move |index| {
-                format!("the index {} is out of range: there are {count} elements, numbered from 0", index[0])
-            });
+            self.reporter()
+                .report(Purpose::Error, outside, &[index], move |index| {
+                    format!(
+                        "the index {} is out of range: there are {count} elements, numbered from 0",
+                        index[0]
+                    )
+                });
         }
-        let element = |place: &Place, number: usize| place.start + number * width..place.start + (number + 1) * width;
+        let element = |place: &Place, number: usize| {
+            place.start + number * width..place.start + (number + 1) * width
+        };
         if count == 0 {
             return Reference::to(self.memory.allocate(&vec![Value::ZERO; width]));
         } else if let Some(index) = index.uniform() {
-            let choices = whole.choices.iter().map(|place| element(place, (index as usize).min(count - 1)));
-            return Reference { choices: choices.collect(), which: whole.which };
+            let choices = whole
+                .choices
+                .iter()
+                .map(|place| element(place, (index as usize).min(count - 1)));
+            return Reference {
+                choices: choices.collect(),
+                which: whole.which,
+            };
         }
         let number = self.graph.op(&FLOOR, &[index]);
-        let number = self.graph.op(&CLAMP, &[number, Value::ZERO, (count as f32 - 1.0).into()]);
-        let which = self.graph.sum_of_products([(whole.which, (count as f32).into()), (number, Value::ONE)]);
-        let choices = whole.choices.iter().flat_map(|place| (0..count).map(move |number| element(place, number)));
-        Reference { choices: choices.collect(), which }
+        let number = self
+            .graph
+            .op(&CLAMP, &[number, Value::ZERO, (count as f32 - 1.0).into()]);
+        let which = self
+            .graph
+            .sum_of_products([(whole.which, (count as f32).into()), (number, Value::ONE)]);
+        let choices = whole
+            .choices
+            .iter()
+            .flat_map(|place| (0..count).map(move |number| element(place, number)));
+        Reference {
+            choices: choices.collect(),
+            which,
+        }
     }
 
     pub fn load(&mut self, reference: &Reference) -> Values {
@@ -74,7 +109,11 @@ impl Walker<'_> {
             return self.memory.read(place.clone());
         }
         let component = |offset: usize| {
-            let choices: Vec<_> = reference.choices.iter().map(|place| self.memory.get(place.start + offset)).collect();
+            let choices: Vec<_> = reference
+                .choices
+                .iter()
+                .map(|place| self.memory.get(place.start + offset))
+                .collect();
             self.graph.pick(reference.which, &choices)
         };
         (0..reference.choices[0].len()).map(component).collect()
@@ -83,7 +122,10 @@ impl Walker<'_> {
     pub fn store(&mut self, reference: &Reference, values: &[Value]) {
         let size = reference.choices[0].len();
         if size != values.len() {
-            return self.reporter().fail(format!("{} floats do not fit an array that holds {size}", values.len()));
+            return self.reporter().fail(format!(
+                "{} floats do not fit an array that holds {size}",
+                values.len()
+            ));
         }
         self.work += reference.choices.len() * size;
         for (number, place) in reference.choices.iter().enumerate() {

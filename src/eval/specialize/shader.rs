@@ -32,16 +32,28 @@ pub struct Residue {
 pub fn displace(shader: &Instance, conditions: &Conditions) -> Residue {
     let mut walker = Walker::new(shader, conditions);
     walker.run_shader();
-    let unsettled = [walker.global(Global::P), walker.global(Global::N)].concat().into();
+    let unsettled = [walker.global(Global::P), walker.global(Global::N)]
+        .concat()
+        .into();
     let mut results = walker.settle().to_vec();
     let (outputs, components) = walker.outputs();
     results.extend(components.into_iter().map(|cell| walker.memory.get(cell)));
-    Residue { graph: walker.graph, results, unsettled, outputs }
+    Residue {
+        graph: walker.graph,
+        results,
+        unsettled,
+        outputs,
+    }
 }
 
 /// The results are `Ci`. If the displacement is `stored`, the fields hold its `P` and `N`, and the attribute registers
 /// after those of `conditions` hold its outputs; otherwise it runs again.
-pub fn shade(displacement: &Instance, look: &Look, conditions: &Conditions, stored: bool) -> Residue {
+pub fn shade(
+    displacement: &Instance,
+    look: &Look,
+    conditions: &Conditions,
+    stored: bool,
+) -> Residue {
     let mut walker = Walker::new(displacement, conditions);
     let at_rest = walker.surface_at_rest();
     walker.graph.muted = true;
@@ -51,7 +63,9 @@ pub fn shade(displacement: &Instance, look: &Look, conditions: &Conditions, stor
     if stored {
         surface = at_rest;
         for (number, cell) in walker.outputs().1.into_iter().enumerate() {
-            let value = walker.graph.input(Field::attribute_register(conditions.attribute_components + number));
+            let value = walker.graph.input(Field::attribute_register(
+                conditions.attribute_components + number,
+            ));
             if walker.memory.get(cell).uniform().is_none() {
                 walker.memory.set(cell, value);
             }
@@ -60,13 +74,27 @@ pub fn shade(displacement: &Instance, look: &Look, conditions: &Conditions, stor
         walker.graph.take_steps();
         walker.publish_parameters();
         let inputs = &walker.graph.inputs;
-        let is_known = |value: &Value| value.node().is_none_or(|node| inputs.iter().any(|input| input.0 == node));
-        walker.messages.retain(|_, message| message.values.iter().all(is_known));
+        let is_known = |value: &Value| {
+            value
+                .node()
+                .is_none_or(|node| inputs.iter().any(|input| input.0 == node))
+        };
+        walker
+            .messages
+            .retain(|_, message| message.values.iter().all(is_known));
     }
     let (position, normal) = (&surface[..3], &surface[3..6]);
-    walker.graph.assume_unit_length([normal[0], normal[1], normal[2]]);
+    walker
+        .graph
+        .assume_unit_length([normal[0], normal[1], normal[2]]);
     walker.shadowed = surface[..6].into();
-    let globals = globals(&mut walker.graph, &look.surface, conditions, position, [normal, normal]);
+    let globals = globals(
+        &mut walker.graph,
+        &look.surface,
+        conditions,
+        position,
+        [normal, normal],
+    );
     walker.enter(&look.surface, 1, &globals);
     walker.frame.lights = (2..).zip(&look.lights).collect();
     walker.run_shader();
@@ -82,10 +110,14 @@ pub fn shade(displacement: &Instance, look: &Look, conditions: &Conditions, stor
 fn given(graph: &mut Graph, setting: &Setting) -> Values {
     match setting {
         Setting::Numbers(numbers) => numbers.iter().copied().map(Value::from).collect(),
-        Setting::Texts(texts) => texts.iter().map(|text| graph.strings.intern(text)).collect(),
-        Setting::Attribute(numbers) => {
-            numbers.iter().map(|&number| graph.input(Field::attribute_register(number))).collect()
-        }
+        Setting::Texts(texts) => texts
+            .iter()
+            .map(|text| graph.strings.intern(text))
+            .collect(),
+        Setting::Attribute(numbers) => numbers
+            .iter()
+            .map(|&number| graph.input(Field::attribute_register(number)))
+            .collect(),
     }
 }
 
@@ -99,7 +131,10 @@ fn globals(
 ) -> Values {
     let eye = shader.scene.viewpoint.eye().to_array().map(Value::from);
     let [st, uv, steps] = [Field::St, Field::Uv, Field::Steps].map(|field| graph.field::<2>(field));
-    let unit = uv.iter().chain(&steps).chain(st.iter().filter(|_| conditions.st_in_unit_square));
+    let unit = uv
+        .iter()
+        .chain(&steps)
+        .chain(st.iter().filter(|_| conditions.st_in_unit_square));
     unit.for_each(|&value| graph.assume(value, Bounds::UNIT));
     let of_global = |&global: &Global| {
         let all = |value: Value| Values::from_elem(value, global.base().width());
@@ -130,8 +165,9 @@ fn globals(
 
 impl<'a> Frame<'a> {
     fn new(instance: &'a Instance, number: usize, globals_start: usize) -> Self {
-        let shifted =
-            |global: &Global| globals_start + global.components().start..globals_start + global.components().end;
+        let shifted = |global: &Global| {
+            globals_start + global.components().start..globals_start + global.components().end
+        };
         let mut variables: Vec<_> = Global::ALL.iter().map(shifted).map(Reference::to).collect();
         variables.resize(instance.program.variables.len(), Reference::to(0..0));
         Self {
@@ -152,7 +188,11 @@ impl<'a> Walker<'a> {
         graph.assume_unit_length(n);
         graph.assume_unit_length(ng);
         // `calculatenormal` makes the correction for facets, so a shader that makes it too must find none to make.
-        let ng = if shader.program.corrects_facets { n } else { ng };
+        let ng = if shader.program.corrects_facets {
+            n
+        } else {
+            ng
+        };
         memory.allocate(&globals(&mut graph, shader, conditions, &p, [&n, &ng]));
         Self {
             graph,
@@ -187,12 +227,17 @@ impl<'a> Walker<'a> {
         let (program, settings) = (self.program(), &self.frame.instance.settings);
         self.statements(&program.preamble);
         for (parameter, setting) in program.shader.parameters.iter().zip(settings) {
-            let given = setting.as_ref().map(|setting| given(&mut self.graph, setting));
-            self.wants_uniform = program.variable(parameter.declaration.variable).storage != Storage::Varying;
+            let given = setting
+                .as_ref()
+                .map(|setting| given(&mut self.graph, setting));
+            self.wants_uniform =
+                program.variable(parameter.declaration.variable).storage != Storage::Varying;
             self.declare(&parameter.declaration, given);
             self.wants_uniform = false;
         }
-        self.catching(Destination::Return, |walker| walker.block(&program.shader.body));
+        self.catching(Destination::Return, |walker| {
+            walker.block(&program.shader.body)
+        });
         self.at(program.shader.span);
         self.publish_parameters();
     }
@@ -201,26 +246,51 @@ impl<'a> Walker<'a> {
     pub fn publish_parameters(&mut self) {
         let (program, kind) = (self.program(), self.program().shader.kind);
         self.messages.retain(|key, _| key.0 != kind);
-        for id in program.shader.parameters.iter().map(|parameter| parameter.declaration.variable) {
+        for id in program
+            .shader
+            .parameters
+            .iter()
+            .map(|parameter| parameter.declaration.variable)
+        {
             let (variable, values) = (program.variable(id), self.memory.read(self.place(id)));
             self.work += 1 + values.len() / 8;
-            self.messages.insert((kind, variable.name.clone()), Argument { ty: variable.ty, values });
+            self.messages.insert(
+                (kind, variable.name.clone()),
+                Argument {
+                    ty: variable.ty,
+                    values,
+                },
+            );
         }
     }
 
     fn surface_at_rest(&mut self) -> Values {
-        [Field::P, Field::N].into_iter().flat_map(|field| self.graph.field::<3>(field)).collect()
+        [Field::P, Field::N]
+            .into_iter()
+            .flat_map(|field| self.graph.field::<3>(field))
+            .collect()
     }
 
     fn settle(&mut self) -> Values {
-        let inputs = [self.global(Global::P), self.global(Global::N), self.surface_at_rest()].concat();
+        let inputs = [
+            self.global(Global::P),
+            self.global(Global::N),
+            self.surface_at_rest(),
+        ]
+        .concat();
         self.graph.ops(&SETTLE, &inputs)
     }
 
     /// The outputs that are numbers, and the cells of their components.
     fn outputs(&self) -> (Vec<Output>, Vec<usize>) {
         let (mut outputs, mut cells) = (Vec::new(), Vec::new());
-        for parameter in self.program().shader.parameters.iter().filter(|parameter| parameter.output) {
+        for parameter in self
+            .program()
+            .shader
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.output)
+        {
             let id = parameter.declaration.variable;
             let (variable, place) = (self.program().variable(id), self.place(id));
             let base = match variable.ty.base {
@@ -230,7 +300,11 @@ impl<'a> Walker<'a> {
             };
             let is_list = variable.ty.array || base != variable.ty.base;
             outputs.extend((0..place.len() / base.width()).map(|number| Output {
-                name: if is_list { format!("{}_{number}", variable.name) } else { variable.name.clone() },
+                name: if is_list {
+                    format!("{}_{number}", variable.name)
+                } else {
+                    variable.name.clone()
+                },
                 base,
             }));
             cells.extend(place);
@@ -243,12 +317,17 @@ impl<'a> Walker<'a> {
             let message = "a surface shader that moves `P` changes the shading, but not the shape";
             self.graph.remark(Purpose::Warning, message.into());
         }
-        let translucent = self.global(Global::Oi).into_iter().fold(Value::ZERO, |any, opacity| {
-            let here = self.graph.less(opacity, 0.999);
-            self.graph.or(any, here)
-        });
-        self.reporter().report(Purpose::Warning, translucent, &[], |_| {
-            "this shader sets `Oi` below 1, but surfaces are opaque: nothing shows through".into()
-        });
+        let translucent = self
+            .global(Global::Oi)
+            .into_iter()
+            .fold(Value::ZERO, |any, opacity| {
+                let here = self.graph.less(opacity, 0.999);
+                self.graph.or(any, here)
+            });
+        self.reporter()
+            .report(Purpose::Warning, translucent, &[], |_| {
+                "this shader sets `Oi` below 1, but surfaces are opaque: nothing shows through"
+                    .into()
+            });
     }
 }

@@ -86,14 +86,37 @@ impl<'a> Walker<'a> {
     pub fn spend(&mut self, work: usize) -> bool {
         self.work += work;
         let limited = [
-            (self.graph.step_count(), limits::OPERATIONS, "operations, once its calls and loops are expanded"),
-            (self.work, limits::UNIFORM_WORK, "steps to compute its uniform values"),
-            (self.memory.height(), limits::VARIABLE_FLOATS, "floats in its variables"),
-            (self.graph.strings.bytes(), limits::ALL_STRING_BYTES, "bytes in all the strings that it makes"),
-            (self.depth, limits::DEPTH, "calls and statements within one another"),
+            (
+                self.graph.step_count(),
+                limits::OPERATIONS,
+                "operations, once its calls and loops are expanded",
+            ),
+            (
+                self.work,
+                limits::UNIFORM_WORK,
+                "steps to compute its uniform values",
+            ),
+            (
+                self.memory.height(),
+                limits::VARIABLE_FLOATS,
+                "floats in its variables",
+            ),
+            (
+                self.graph.strings.bytes(),
+                limits::ALL_STRING_BYTES,
+                "bytes in all the strings that it makes",
+            ),
+            (
+                self.depth,
+                limits::DEPTH,
+                "calls and statements within one another",
+            ),
         ];
         if let Some((_, limit, what)) = limited.into_iter().find(|(used, limit, _)| used > limit) {
-            self.graph.remark(Purpose::Error, format!("this shader is past the limit of {limit} {what}"));
+            self.graph.remark(
+                Purpose::Error,
+                format!("this shader is past the limit of {limit} {what}"),
+            );
         }
         !self.graph.failed()
     }

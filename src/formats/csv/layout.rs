@@ -23,9 +23,18 @@ pub struct Layout {
 
 impl Layout {
     pub fn find(text: &str) -> Option<Self> {
-        let layout = (DELIMITERS.iter().find_map(|&delimiter| Self::headed(text, delimiter)))
-            .or_else(|| DELIMITERS.iter().find_map(|&delimiter| Self::bare(text, delimiter)))?;
-        Some(Self { grouping: layout.grouping_mark(text), ..layout })
+        let layout = (DELIMITERS
+            .iter()
+            .find_map(|&delimiter| Self::headed(text, delimiter)))
+        .or_else(|| {
+            DELIMITERS
+                .iter()
+                .find_map(|&delimiter| Self::bare(text, delimiter))
+        })?;
+        Some(Self {
+            grouping: layout.grouping_mark(text),
+            ..layout
+        })
     }
 
     fn headed(text: &str, delimiter: u8) -> Option<Self> {
@@ -53,16 +62,29 @@ impl Layout {
     /// With no header, the first three numbers of a row are its position.
     fn bare(text: &str, delimiter: u8) -> Option<Self> {
         let mut rows = Rows::new(text, delimiter);
-        let mut layout =
-            Self { delimiter, rows_before: 0, names: Vec::new(), position: [0; 3], note: None, grouping: None };
+        let mut layout = Self {
+            delimiter,
+            rows_before: 0,
+            names: Vec::new(),
+            position: [0; 3],
+            note: None,
+            grouping: None,
+        };
         let mut broken_rows = 0;
-        while layout.rows_before + broken_rows < TITLE_ROWS && rows.advance() && rows.record.len() <= MOST_COLUMNS {
-            let numbers: Vec<_> = (0..rows.record.len()).filter(|&at| layout.number(rows.cell(at)).is_some()).collect();
+        while layout.rows_before + broken_rows < TITLE_ROWS
+            && rows.advance()
+            && rows.record.len() <= MOST_COLUMNS
+        {
+            let numbers: Vec<_> = (0..rows.record.len())
+                .filter(|&at| layout.number(rows.cell(at)).is_some())
+                .collect();
             match numbers[..] {
                 [x, y, z, ..] => {
                     layout.position = [x, y, z];
                     layout.names = vec![String::new(); rows.record.len()];
-                    [(x, "x"), (y, "y"), (z, "z")].into_iter().for_each(|(at, name)| layout.names[at] = name.into());
+                    [(x, "x"), (y, "y"), (z, "z")]
+                        .into_iter()
+                        .for_each(|(at, name)| layout.names[at] = name.into());
                     layout.note = (numbers.len() > 3 || layout.rows_before > 0).then(|| {
                         let (line, [x, y, z]) = (rows.line(), layout.position.map(|index| index + 1));
                         format!("no columns are headed x, y and z, so only columns {x}, {y} and {z} are read, from line {line}")
@@ -83,7 +105,9 @@ impl Layout {
         (0..self.rows_before).for_each(|_| _ = rows.advance());
         while self.delimiter != b',' && rows.advance() {
             for cell in rows.cells().filter(|cell| self.number(cell).is_some()) {
-                let Some(last) = cell.rfind(MARKS).and_then(|at| cell[at..].chars().next()) else { continue };
+                let Some(last) = cell.rfind(MARKS).and_then(|at| cell[at..].chars().next()) else {
+                    continue;
+                };
                 is_decimal[usize::from(last == ',')] |= !could_be_thousands(cell, last);
             }
         }
@@ -92,8 +116,12 @@ impl Layout {
 
     /// What a spreadsheet writes for a percentage or a tick box.
     pub fn formatted(&self, cell: &str) -> Option<f32> {
-        let truth = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word));
-        truth.map(|truth| truth as f32).or_else(|| Some(self.number(cell.strip_suffix('%')?.trim_end())? / 100.0))
+        let truth = ["false", "true"]
+            .iter()
+            .position(|word| cell.eq_ignore_ascii_case(word));
+        truth
+            .map(|truth| truth as f32)
+            .or_else(|| Some(self.number(cell.strip_suffix('%')?.trim_end())? / 100.0))
     }
 
     pub fn number(&self, cell: &str) -> Option<f32> {
@@ -101,13 +129,24 @@ impl Layout {
             return cell.replace(mark, "").replace('\u{2212}', "-").parse().ok();
         }
         cell.parse().ok().or_else(|| {
-            let plain = cell.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], "");
+            let plain = cell
+                .replace('\u{2212}', "-")
+                .replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], "");
             // The last mark is the decimal one, and any others group thousands.
-            let (grouping, decimal) = if plain.rfind(',') > plain.rfind('.') { ('.', ",") } else { (',', ".") };
+            let (grouping, decimal) = if plain.rfind(',') > plain.rfind('.') {
+                ('.', ",")
+            } else {
+                (',', ".")
+            };
             let whole = plain.split(decimal).next()?;
             let is_grouped_well = whole.split(grouping).skip(1).all(|group| group.len() == 3);
-            (is_grouped_well && !self.is_ambiguous(cell))
-                .then(|| plain.replace(grouping, "").replace(decimal, ".").parse().ok())?
+            (is_grouped_well && !self.is_ambiguous(cell)).then(|| {
+                plain
+                    .replace(grouping, "")
+                    .replace(decimal, ".")
+                    .parse()
+                    .ok()
+            })?
         })
     }
 
@@ -119,11 +158,13 @@ impl Layout {
 
 fn could_be_thousands(cell: &str, mark: char) -> bool {
     let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    cell.trim_start_matches(['-', '\u{2212}']).split_once(mark).is_some_and(|(whole, rest)| {
-        (1..=3).contains(&whole.len())
-            && !whole.starts_with('0')
-            && rest.len() == 3
-            && are_digits(whole)
-            && are_digits(rest)
-    })
+    cell.trim_start_matches(['-', '\u{2212}'])
+        .split_once(mark)
+        .is_some_and(|(whole, rest)| {
+            (1..=3).contains(&whole.len())
+                && !whole.starts_with('0')
+                && rest.len() == 3
+                && are_digits(whole)
+                && are_digits(rest)
+        })
 }

@@ -19,7 +19,12 @@ impl<'a> Rows<'a> {
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes());
-        Self { text, delimiter, reader, record: StringRecord::new() }
+        Self {
+            text,
+            delimiter,
+            reader,
+            record: StringRecord::new(),
+        }
     }
 
     pub fn advance(&mut self) -> bool {
@@ -42,12 +47,23 @@ impl<'a> Rows<'a> {
     }
 
     pub fn cell(&self, index: usize) -> &str {
-        self.record.get(index).unwrap_or_default().trim().trim_matches('"')
+        self.record
+            .get(index)
+            .unwrap_or_default()
+            .trim()
+            .trim_matches('"')
     }
 
     /// The reader's own count is off after CR and empty lines.
     pub fn line(&self) -> usize {
-        let rest = self.text.get(self.record.position().map_or(0, |start| start.byte() as usize)..).unwrap_or_default();
+        let rest = self
+            .text
+            .get(
+                self.record
+                    .position()
+                    .map_or(0, |start| start.byte() as usize)..,
+            )
+            .unwrap_or_default();
         let start = self.text.len() - rest.trim_start_matches(['\r', '\n']).len();
         numbered_lines(&self.text[..self.text.ceil_char_boundary(start + 1)]).count()
     }

@@ -5,7 +5,9 @@ use std::io::{self, Seek, Write};
 use glam::Vec3;
 use serde_json::{Map, Value, json};
 
-use crate::formats::writing::{Output, is_vertex_color, push_little_endian, values_at, write_records};
+use crate::formats::writing::{
+    Output, is_vertex_color, push_little_endian, values_at, write_records,
+};
 use crate::geometry::Mesh;
 
 const FLOAT: u32 = 5126;
@@ -38,19 +40,38 @@ impl Layout {
         if mesh.positions.is_empty() {
             return Err(io::Error::other("GLB cannot hold a mesh with no vertices"));
         }
-        let mut layout =
-            Self { root: Value::Null, accessors: Vec::new(), views: Vec::new(), data_bytes: 0, json_bytes: 0 };
-        let mut columns = vec![("POSITION".to_owned(), 3), ("NORMAL".into(), 3), ("TEXCOORD_0".into(), 2)];
+        let mut layout = Self {
+            root: Value::Null,
+            accessors: Vec::new(),
+            views: Vec::new(),
+            data_bytes: 0,
+            json_bytes: 0,
+        };
+        let mut columns = vec![
+            ("POSITION".to_owned(), 3),
+            ("NORMAL".into(), 3),
+            ("TEXCOORD_0".into(), 2),
+        ];
         for attribute in &mesh.attributes {
-            let name = if is_vertex_color(attribute) { "COLOR_0".into() } else { format!("_{}", attribute.name) };
+            let name = if is_vertex_color(attribute) {
+                "COLOR_0".into()
+            } else {
+                format!("_{}", attribute.name)
+            };
             columns.push((name, attribute.kind.width()));
         }
-        let attributes: Map<_, _> =
-            columns.into_iter().map(|(name, width)| (name, layout.add_vertex_data(mesh, width).into())).collect();
+        let attributes: Map<_, _> = columns
+            .into_iter()
+            .map(|(name, width)| (name, layout.add_vertex_data(mesh, width).into()))
+            .collect();
         let mut primitive = json!({ "attributes": attributes, "material": 0 });
         match mesh.topology.triangles.len() {
             0 => primitive["mode"] = 0.into(),
-            count => primitive["indices"] = layout.add(3 * count, 1, UNSIGNED_INT, Some(INDEX_DATA)).into(),
+            count => {
+                primitive["indices"] = layout
+                    .add(3 * count, 1, UNSIGNED_INT, Some(INDEX_DATA))
+                    .into()
+            }
         }
         layout.root = json!({
             "asset": { "version": "2.0", "generator": "rumple" },
@@ -74,9 +95,14 @@ impl Layout {
 
     fn add(&mut self, count: usize, width: usize, component: u32, target: Option<u32>) -> usize {
         let (index, length) = (self.accessors.len(), 4 * (count * width) as u64);
-        let shape = if width == 1 { "SCALAR".into() } else { format!("VEC{width}") };
+        let shape = if width == 1 {
+            "SCALAR".into()
+        } else {
+            format!("VEC{width}")
+        };
         self.accessors.push(json!({ "bufferView": index, "componentType": component, "count": count, "type": shape }));
-        self.views.push(json!({ "buffer": 0, "byteOffset": self.data_bytes, "byteLength": length }));
+        self.views
+            .push(json!({ "buffer": 0, "byteOffset": self.data_bytes, "byteLength": length }));
         if let Some(target) = target {
             self.views[index]["target"] = target.into();
         }
@@ -103,9 +129,11 @@ impl Layout {
 
     /// Moves to where the data starts. After this, only bounds may be added, to at most every other accessor.
     pub fn reserve(&mut self, out: &mut Output) -> io::Result<()> {
-        self.json_bytes = (self.json().len() + BOUNDS_BYTES * self.accessors.len().div_ceil(2)).next_multiple_of(4);
+        self.json_bytes = (self.json().len() + BOUNDS_BYTES * self.accessors.len().div_ceil(2))
+            .next_multiple_of(4);
         check_size(self.file_bytes())?;
-        out.seek(io::SeekFrom::Start(HEADER_BYTES + self.json_bytes as u64)).map(drop)
+        out.seek(io::SeekFrom::Start(HEADER_BYTES + self.json_bytes as u64))
+            .map(drop)
     }
 
     /// Writes the data of the accessors that [`Self::new`] added.
@@ -113,9 +141,15 @@ impl Layout {
         let count = mesh.positions.len();
         self.write_positions(out, 0, count, |vertex| mesh.positions[vertex])?;
         write_floats(out, count, |vertex| unit_normal(mesh, vertex).to_array())?;
-        write_floats(out, count, |vertex| [mesh.st[vertex].x, 1.0 - mesh.st[vertex].y])?;
+        write_floats(out, count, |vertex| {
+            [mesh.st[vertex].x, 1.0 - mesh.st[vertex].y]
+        })?;
         for attribute in &mesh.attributes {
-            let (low, high) = if is_vertex_color(attribute) { (0.0, 1.0) } else { (f32::MIN, f32::MAX) };
+            let (low, high) = if is_vertex_color(attribute) {
+                (0.0, 1.0)
+            } else {
+                (f32::MIN, f32::MAX)
+            };
             write_records(out, count, |bytes, vertex| {
                 for &value in values_at(attribute, vertex) {
                     push_little_endian(bytes, &[finite(value).clamp(low, high)]);
@@ -136,7 +170,9 @@ impl Layout {
         position: impl Fn(usize) -> Vec3 + Sync,
     ) -> io::Result<()> {
         let widen = |(low, high): (Vec3, Vec3), point: Vec3| (low.min(point), high.max(point));
-        let (low, high) = (0..count).map(|vertex| position(vertex).map(finite)).fold((Vec3::MAX, Vec3::MIN), widen);
+        let (low, high) = (0..count)
+            .map(|vertex| position(vertex).map(finite))
+            .fold((Vec3::MAX, Vec3::MIN), widen);
         self.set_bounds(accessor, &low.to_array(), &high.to_array());
         write_floats(out, count, |vertex| position(vertex).to_array())
     }
@@ -146,7 +182,16 @@ impl Layout {
         let mut json = self.json().into_bytes();
         json.resize(self.json_bytes, b' ');
         out.rewind()?;
-        out.write_all([*b"glTF", word(2), word(self.file_bytes()), word(json.len() as u64), *b"JSON"].as_flattened())?;
+        out.write_all(
+            [
+                *b"glTF",
+                word(2),
+                word(self.file_bytes()),
+                word(json.len() as u64),
+                *b"JSON",
+            ]
+            .as_flattened(),
+        )?;
         out.write_all(&json)?;
         out.write_all([word(self.data_bytes), *b"BIN\0"].as_flattened())?;
         out.flush()
@@ -159,12 +204,16 @@ pub fn check_size(bytes: u64) -> io::Result<()> {
     }
     let gigabytes = bytes as f64 / f64::from(1 << 30);
     let advice = "use fewer vertices or frames, or a file for each frame";
-    Err(io::Error::other(format!("it would take {gigabytes:.1} GB, over GLB's limit of 4 GB; {advice}")))
+    Err(io::Error::other(format!(
+        "it would take {gigabytes:.1} GB, over GLB's limit of 4 GB; {advice}"
+    )))
 }
 
 /// glTF allows no other length.
 pub fn unit_normal(mesh: &Mesh, vertex: usize) -> Vec3 {
-    Some(mesh.normals[vertex]).filter(|normal| normal.is_normalized()).unwrap_or(Vec3::Y)
+    Some(mesh.normals[vertex])
+        .filter(|normal| normal.is_normalized())
+        .unwrap_or(Vec3::Y)
 }
 
 /// glTF allows no other values.
@@ -177,5 +226,7 @@ pub fn write_floats<const N: usize>(
     count: usize,
     element: impl Fn(usize) -> [f32; N] + Sync,
 ) -> io::Result<()> {
-    write_records(out, count, |bytes, index| push_little_endian(bytes, &element(index).map(finite)))
+    write_records(out, count, |bytes, index| {
+        push_little_endian(bytes, &element(index).map(finite))
+    })
 }

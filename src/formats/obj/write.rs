@@ -23,13 +23,19 @@ pub fn write(out: &mut Output, mesh: &Mesh) -> io::Result<()> {
         match colors.map(|colors| values_at(colors, vertex)) {
             None => line(text, b"v", &position),
             Some(color) => {
-                let color = std::array::from_fn(|channel| f32::from(srgb8_from_linear(color[channel])) / 255.0);
+                let color = std::array::from_fn(|channel| {
+                    f32::from(srgb8_from_linear(color[channel])) / 255.0
+                });
                 line(text, b"v", [position, color].as_flattened());
             }
         }
     })?;
-    write_records(out, mesh.st.len(), |text, vertex| line(text, b"vt", &mesh.st[vertex].to_array()))?;
-    write_records(out, mesh.normals.len(), |text, vertex| line(text, b"vn", &mesh.normals[vertex].to_array()))?;
+    write_records(out, mesh.st.len(), |text, vertex| {
+        line(text, b"vt", &mesh.st[vertex].to_array())
+    })?;
+    write_records(out, mesh.normals.len(), |text, vertex| {
+        line(text, b"vn", &mesh.normals[vertex].to_array())
+    })?;
 
     let numbers = PositionNumbers::new(topology);
     write_records(out, topology.triangles.len(), |text, triangle| {
@@ -37,7 +43,11 @@ pub fn write(out: &mut Output, mesh: &Mesh) -> io::Result<()> {
         text.push(b'f');
         for vertex in topology.triangles[triangle] {
             let own = own.format(vertex + 1);
-            for (separator, index) in [(b' ', position.format(numbers.of(vertex))), (b'/', own), (b'/', own)] {
+            for (separator, index) in [
+                (b' ', position.format(numbers.of(vertex))),
+                (b'/', own),
+                (b'/', own),
+            ] {
                 text.push(separator);
                 text.extend_from_slice(index.as_bytes());
             }
@@ -56,7 +66,10 @@ struct PositionNumbers {
 
 impl PositionNumbers {
     fn new(topology: &Topology) -> Self {
-        let mut numbers = Self { first: Vec::with_capacity(topology.leaders.len()), followers: 0 };
+        let mut numbers = Self {
+            first: Vec::with_capacity(topology.leaders.len()),
+            followers: 0,
+        };
         for (vertex, &leader) in (0..).zip(&topology.leaders) {
             numbers.first.push(numbers.of(leader));
             numbers.followers += u32::from(leader != vertex);
@@ -65,6 +78,9 @@ impl PositionNumbers {
     }
 
     fn of(&self, vertex: VertexId) -> u32 {
-        self.first.get(vertex as usize).copied().unwrap_or_else(|| vertex + 1 - self.followers)
+        self.first
+            .get(vertex as usize)
+            .copied()
+            .unwrap_or_else(|| vertex + 1 - self.followers)
     }
 }

@@ -85,44 +85,77 @@ pub struct Header {
 
 impl Header {
     pub fn parse(text: &str) -> Parsed<Self> {
-        if !text.trim_start().get(..3).is_some_and(|magic| magic.eq_ignore_ascii_case("ply")) {
-            return Err(Place::Line(1).fault("this is not a PLY file: it does not start with `ply`"));
+        if !text
+            .trim_start()
+            .get(..3)
+            .is_some_and(|magic| magic.eq_ignore_ascii_case("ply"))
+        {
+            return Err(
+                Place::Line(1).fault("this is not a PLY file: it does not start with `ply`")
+            );
         }
         let mut encoding = None;
         let mut elements: Vec<Element> = Vec::new();
         for (number, line) in numbered_lines(text) {
             let place = Place::Line(number);
             let scalar = |name| Scalar::named(name).map_err(|message| place.fault(message));
-            let (name, scalar, length) = match line.split_whitespace().take(6).collect::<Vec<_>>()[..] {
+            let (name, scalar, length) = match line.split_whitespace().take(6).collect::<Vec<_>>()[..]
+            {
                 ["end_header"] => {
-                    let encoding = encoding.ok_or_else(|| place.fault("the header has no `format` line"))?;
-                    return Ok(Self { encoding, elements, lines: number });
+                    let encoding =
+                        encoding.ok_or_else(|| place.fault("the header has no `format` line"))?;
+                    return Ok(Self {
+                        encoding,
+                        elements,
+                        lines: number,
+                    });
                 }
                 ["format", name, ..] => {
                     encoding = Some(match name {
                         "ascii" => Encoding::Text,
                         "binary_little_endian" => Encoding::LittleEndian,
                         "binary_big_endian" => Encoding::BigEndian,
-                        _ => return Err(place.fault(format!("{} is not a PLY format", quoted(name)))),
+                        _ => {
+                            return Err(place.fault(format!("{} is not a PLY format", quoted(name))));
+                        }
                     });
                     continue;
                 }
                 ["element", name, count] if elements.len() < MOST_COLUMNS => {
-                    let count = count.parse().map_err(|_| place.fault(format!("{} is not a count", quoted(count))))?;
-                    elements.push(Element { name: name.to_lowercase(), count, properties: Vec::new(), place });
+                    let count = count
+                        .parse()
+                        .map_err(|_| place.fault(format!("{} is not a count", quoted(count))))?;
+                    elements.push(Element {
+                        name: name.to_lowercase(),
+                        count,
+                        properties: Vec::new(),
+                        place,
+                    });
                     continue;
                 }
-                ["property", "list", length, item, name] => (name, scalar(item)?, Some(scalar(length)?)),
+                ["property", "list", length, item, name] => {
+                    (name, scalar(item)?, Some(scalar(length)?))
+                }
                 ["property", item, name] => (name, scalar(item)?, None),
-                ["element" | "property", ..] => return Err(place.fault(format!("cannot read {}", quoted(line)))),
+                ["element" | "property", ..] => {
+                    return Err(place.fault(format!("cannot read {}", quoted(line))));
+                }
                 // Comments, with or without the word.
                 _ => continue,
             };
-            let element = elements.last_mut().ok_or_else(|| place.fault("a property comes before any element"))?;
+            let element = elements
+                .last_mut()
+                .ok_or_else(|| place.fault("a property comes before any element"))?;
             if element.properties.len() == MOST_COLUMNS {
-                return Err(place.fault(format!("an element has more than the limit of {MOST_COLUMNS} properties")));
+                return Err(place.fault(format!(
+                    "an element has more than the limit of {MOST_COLUMNS} properties"
+                )));
             }
-            element.properties.push(Property { name: name.to_owned(), scalar, length });
+            element.properties.push(Property {
+                name: name.to_owned(),
+                scalar,
+                length,
+            });
         }
         Err("the header has no `end_header` line".into())
     }

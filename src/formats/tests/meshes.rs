@@ -24,17 +24,43 @@ fn text_ply(body: &str) -> String {
 #[test]
 fn every_format_gives_back_what_it_can_hold() {
     let mesh = seamed_mesh();
-    let vertices: Vec<_> = mesh.topology.triangles.as_flattened().iter().map(|&vertex| vertex as usize).collect();
+    let vertices: Vec<_> = mesh
+        .topology
+        .triangles
+        .as_flattened()
+        .iter()
+        .map(|&vertex| vertex as usize)
+        .collect();
     for name in ["a.obj", "a.PLY", "a.stl", "a.glb"] {
-        let Loaded { polygons, notes, .. } = load(name, saved(name, &mesh));
-        assert_eq!((&polygons.face_ends[..], notes.len()), (&[3, 6][..], 0), "{name}");
+        let Loaded {
+            polygons, notes, ..
+        } = load(name, saved(name, &mesh));
+        assert_eq!(
+            (&polygons.face_ends[..], notes.len()),
+            (&[3, 6][..], 0),
+            "{name}"
+        );
         for (corner, (&read, &vertex)) in polygons.corners.iter().zip(&vertices).enumerate() {
-            assert_eq!(polygons.positions[read as usize], mesh.positions[vertex], "{name}");
-            assert_eq!(polygons.normals.get(corner, read), (name != "a.stl").then_some(mesh.normals[vertex]));
-            assert_eq!(polygons.st.get(corner, read), (name != "a.stl").then_some(mesh.st[vertex]));
+            assert_eq!(
+                polygons.positions[read as usize], mesh.positions[vertex],
+                "{name}"
+            );
+            assert_eq!(
+                polygons.normals.get(corner, read),
+                (name != "a.stl").then_some(mesh.normals[vertex])
+            );
+            assert_eq!(
+                polygons.st.get(corner, read),
+                (name != "a.stl").then_some(mesh.st[vertex])
+            );
         }
         if matches!(name, "a.PLY" | "a.glb") {
-            assert!(mesh.attributes.iter().all(|attribute| polygons.attributes.contains(attribute)), "{name}");
+            assert!(
+                mesh.attributes
+                    .iter()
+                    .all(|attribute| polygons.attributes.contains(attribute)),
+                "{name}"
+            );
         }
     }
 }
@@ -46,14 +72,25 @@ fn many_loose_points_keep_their_order_and_colour() {
         positions: (0..count).map(|k| Vec3::splat(k as f32 / 7.0)).collect(),
         normals: vec![Vec3::Y; count],
         st: vec![vec2(0.0, 1.0); count],
-        attributes: vec![attribute("Cs", AttributeKind::Color, &[0.0, 0.216, 1.0].repeat(count))],
+        attributes: vec![attribute(
+            "Cs",
+            AttributeKind::Color,
+            &[0.0, 0.216, 1.0].repeat(count),
+        )],
         ..Mesh::default()
     };
     for name in ["a.obj", "a.ply", "a.glb", "a.csv"] {
         let polygons = load(name, saved(name, &mesh)).polygons;
-        assert!(polygons.positions == mesh.positions && polygons.face_ends.is_empty(), "{name}");
+        assert!(
+            polygons.positions == mesh.positions && polygons.face_ends.is_empty(),
+            "{name}"
+        );
         assert_eq!(polygons.normals.get(0, 9), Some(Vec3::Y));
-        assert!(Vec3::from_slice(&polygons.attributes[0].values).abs_diff_eq(vec3(0.0, 0.216, 1.0), 1e-3), "{name}");
+        assert!(
+            Vec3::from_slice(&polygons.attributes[0].values)
+                .abs_diff_eq(vec3(0.0, 0.216, 1.0), 1e-3),
+            "{name}"
+        );
     }
 }
 
@@ -80,7 +117,10 @@ proptest! {
 #[test]
 fn extensions_choose_the_format() {
     let kinds = ["a.GLB", "a.csv", "a.jpeg"].map(|name| output_kind(Path::new(name)).unwrap());
-    assert_eq!(kinds, [OutputKind::Mesh, OutputKind::Table, OutputKind::Picture]);
+    assert_eq!(
+        kinds,
+        [OutputKind::Mesh, OutputKind::Table, OutputKind::Picture]
+    );
     assert_eq!(
         ["a.glb", "a.png", "a.obj", "a"].map(|name| holds_animation(Path::new(name))),
         [true, true, false, false]
@@ -94,9 +134,16 @@ fn extensions_choose_the_format() {
 #[test]
 fn text_reads_the_same_however_it_was_saved() {
     let stl = format!("solid a\n{FACET}endsolid a\n");
-    for (name, text) in [("a.obj", SQUARE), ("a.ply", &text_ply("0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")), ("a.stl", &stl)] {
+    for (name, text) in [
+        ("a.obj", SQUARE),
+        ("a.ply", &text_ply("0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")),
+        ("a.stl", &stl),
+    ] {
         for bytes in as_saved(text) {
-            assert_eq!(format!("{:?}", load(name, bytes)), format!("{:?}", load(name, text)));
+            assert_eq!(
+                format!("{:?}", load(name, bytes)),
+                format!("{:?}", load(name, text))
+            );
         }
     }
 }
@@ -104,8 +151,14 @@ fn text_reads_the_same_however_it_was_saved() {
 #[test]
 fn obj_twins_share_a_position() {
     let text = String::from_utf8(saved("a.obj", &seamed_mesh())).unwrap();
-    assert_eq!(text.lines().filter(|line| line.starts_with("v ")).count(), 4);
-    assert!(text.ends_with("f 1/1/1 2/2/2 3/4/4\nf 1/3/3 3/4/4 4/5/5\n"), "{text}");
+    assert_eq!(
+        text.lines().filter(|line| line.starts_with("v ")).count(),
+        4
+    );
+    assert!(
+        text.ends_with("f 1/1/1 2/2/2 3/4/4\nf 1/3/3 3/4/4 4/5/5\n"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -127,16 +180,27 @@ fn obj_has_many_spellings() {
 
 #[test]
 fn obj_says_what_it_leaves_out() {
-    let loaded =
-        load("a.obj", format!("{TRIANGLE}vn 0 0 1\nf 1 2 3\nf 1//1 2//1\nf 1//1 2//1 3//1\nl 1 2\nsurf 0 1\n"));
-    assert_eq!([0, 3].map(|corner| loaded.polygons.normals.get(corner, 0)), [None, Some(Vec3::Z)]);
+    let loaded = load(
+        "a.obj",
+        format!("{TRIANGLE}vn 0 0 1\nf 1 2 3\nf 1//1 2//1\nf 1//1 2//1 3//1\nl 1 2\nsurf 0 1\n"),
+    );
+    assert_eq!(
+        [0, 3].map(|corner| loaded.polygons.normals.get(corner, 0)),
+        [None, Some(Vec3::Z)]
+    );
     assert_eq!(loaded.notes.len(), 3);
     assert_eq!(loaded.notes[0], "a.obj: lines are left out (1 in the file)");
 }
 
 #[test]
 fn stl_takes_several_solids_and_a_binary_title_that_says_solid() {
-    let loaded = load("a.stl", format!("solid vertex\n{FACET}endsolid vertex\nSOLID\n{}", FACET.to_uppercase()));
+    let loaded = load(
+        "a.stl",
+        format!(
+            "solid vertex\n{FACET}endsolid vertex\nSOLID\n{}",
+            FACET.to_uppercase()
+        ),
+    );
     assert_eq!(loaded.polygons.face_ends, [3, 6]);
     let mut binary = saved("a.stl", &seamed_mesh());
     binary[..6].copy_from_slice(b"solid ");
@@ -146,39 +210,86 @@ fn stl_takes_several_solids_and_a_binary_title_that_says_solid() {
 #[test]
 fn ply_reads_big_endian_values_after_a_latin_1_comment() {
     let corners = [Vec3::ZERO, Vec3::X, Vec3::Y];
-    let mut bytes = [b"ply\nformat binary_big_endian 1.0\ncomment Ren\xe9e\n", PLY_ELEMENTS.as_bytes()].concat();
-    bytes.extend(corners.iter().flat_map(Vec3::to_array).flat_map(f32::to_be_bytes));
-    bytes.extend([3].into_iter().chain([0, 1, 2].into_iter().flat_map(i32::to_be_bytes)));
+    let mut bytes = [
+        b"ply\nformat binary_big_endian 1.0\ncomment Ren\xe9e\n",
+        PLY_ELEMENTS.as_bytes(),
+    ]
+    .concat();
+    bytes.extend(
+        corners
+            .iter()
+            .flat_map(Vec3::to_array)
+            .flat_map(f32::to_be_bytes),
+    );
+    bytes.extend(
+        [3].into_iter()
+            .chain([0, 1, 2].into_iter().flat_map(i32::to_be_bytes)),
+    );
     assert_eq!(corner_positions(&load("a.ply", bytes).polygons), corners);
 }
 
 #[test]
 fn ply_properties_become_attributes_and_strips_triangles() {
-    let names = ["x", "y", "z", "wind.x", "wind.y", "wind.z", "depth"].map(|name| format!("property double {name}\n"));
-    let header = format!("ply\nformat ascii 1.0\nelement vertex 4\n{}element tristrips 1\n", names.concat());
+    let names = ["x", "y", "z", "wind.x", "wind.y", "wind.z", "depth"]
+        .map(|name| format!("property double {name}\n"));
+    let header = format!(
+        "ply\nformat ascii 1.0\nelement vertex 4\n{}element tristrips 1\n",
+        names.concat()
+    );
     let body = "0 0 0 1 2 3 4\n".repeat(4);
-    let text = format!("{header}property list int int vertex_indices\nend_header\n{body}5 0 1 2 3 -1\n");
+    let text =
+        format!("{header}property list int int vertex_indices\nend_header\n{body}5 0 1 2 3 -1\n");
     let polygons = load("a.ply", text).polygons;
     assert_eq!(polygons.corners, [0, 1, 2, 1, 3, 2]);
     let wind = attribute("wind", AttributeKind::Triple, &[1.0, 2.0, 3.0].repeat(4));
-    assert_eq!(polygons.attributes, [wind, attribute("depth", AttributeKind::Float, &[4.0; 4])]);
+    assert_eq!(
+        polygons.attributes,
+        [wind, attribute("depth", AttributeKind::Float, &[4.0; 4])]
+    );
 }
 
 #[test]
 fn broken_files_are_refused_with_a_place() {
-    let false_count = format!("ply\nformat binary_little_endian 1.0\n{}", PLY_ELEMENTS.replace('3', "4000000000"));
+    let false_count = format!(
+        "ply\nformat binary_little_endian 1.0\n{}",
+        PLY_ELEMENTS.replace('3', "4000000000")
+    );
     let cut_stl = [&[0; 80][..], &1000_u32.to_le_bytes(), &[0; 120]].concat();
     let cases: [(Vec<u8>, _); 10] = [
-        (format!("{TRIANGLE}f 1 2 9").into(), "a.obj:4: a face uses vertex 9, but the file has only 3"),
-        (format!("{TRIANGLE}f 1 \\\n2 -4").into(), "a.obj:4: index -4 reaches back past the start of the file"),
-        (format!("{TRIANGLE}f 0 1 2").into(), "a.obj:4: indices start at 1, not 0"),
+        (
+            format!("{TRIANGLE}f 1 2 9").into(),
+            "a.obj:4: a face uses vertex 9, but the file has only 3",
+        ),
+        (
+            format!("{TRIANGLE}f 1 \\\n2 -4").into(),
+            "a.obj:4: index -4 reaches back past the start of the file",
+        ),
+        (
+            format!("{TRIANGLE}f 0 1 2").into(),
+            "a.obj:4: indices start at 1, not 0",
+        ),
         ("\nv 1 nan 2".into(), "a.obj:2: `nan` is not finite"),
         (Vec::new(), "a.obj: the file has no vertices"),
-        (false_count.into(), "a.ply: at byte 178: the file is cut short: its header promises 4000000000 of `vertex`"),
-        (text_ply("0 0 0\n1 0 0\n0 1 0\n3 0 1 3").into(), "a.ply:13: a face uses index 3, but there are 3 vertices"),
-        (text_ply("0 zero").into(), "a.ply:10: `zero` is not a number"),
-        (cut_stl, "a.stl: at byte 204: the file is cut short: it has 2 of its 1000 triangles"),
-        (format!("solid\n{}", &FACET[..45]).into(), "a.stl:2: the file ends within this facet"),
+        (
+            false_count.into(),
+            "a.ply: at byte 178: the file is cut short: its header promises 4000000000 of `vertex`",
+        ),
+        (
+            text_ply("0 0 0\n1 0 0\n0 1 0\n3 0 1 3").into(),
+            "a.ply:13: a face uses index 3, but there are 3 vertices",
+        ),
+        (
+            text_ply("0 zero").into(),
+            "a.ply:10: `zero` is not a number",
+        ),
+        (
+            cut_stl,
+            "a.stl: at byte 204: the file is cut short: it has 2 of its 1000 triangles",
+        ),
+        (
+            format!("solid\n{}", &FACET[..45]).into(),
+            "a.stl:2: the file ends within this facet",
+        ),
     ];
     for (bytes, message) in cases {
         assert_eq!(refusal(&message[..5], bytes), message);

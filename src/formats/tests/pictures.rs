@@ -17,9 +17,20 @@ fn texels(bytes: &[u8]) -> Result<Texels> {
 
 /// A gradient with far more than 256 colours.
 fn water(light: f32) -> Picture {
-    let pixel = |x: f32, y: f32| [0.02 + 0.2 * x * y, 0.1 + 0.4 * y, light * (0.3 + 0.6 * x), 1.0];
+    let pixel = |x: f32, y: f32| {
+        [
+            0.02 + 0.2 * x * y,
+            0.1 + 0.4 * y,
+            light * (0.3 + 0.6 * x),
+            1.0,
+        ]
+    };
     let pixels = (0..128 * 96).map(|at| pixel((at % 128) as f32 / 128.0, (at / 128) as f32 / 96.0));
-    Picture { width: 128, height: 96, pixels: pixels.collect() }
+    Picture {
+        width: 128,
+        height: 96,
+        pixels: pixels.collect(),
+    }
 }
 
 fn animated(name: &str, frames: &[Picture]) -> Vec<u8> {
@@ -31,12 +42,20 @@ fn animated(name: &str, frames: &[Picture]) -> Vec<u8> {
 }
 
 fn milliseconds(frames: &[image::Frame]) -> u128 {
-    frames.iter().map(|frame| std::time::Duration::from(frame.delay())).sum::<std::time::Duration>().as_millis()
+    frames
+        .iter()
+        .map(|frame| std::time::Duration::from(frame.delay()))
+        .sum::<std::time::Duration>()
+        .as_millis()
 }
 
 #[test]
 fn png_is_srgb_with_alpha_only_if_needed() {
-    let read = |pixel| texels(&encode_png(&Picture::filled(1, 1, pixel)).unwrap()).unwrap().values;
+    let read = |pixel| {
+        texels(&encode_png(&Picture::filled(1, 1, pixel)).unwrap())
+            .unwrap()
+            .values
+    };
     assert_eq!(read([0.0, 0.5, 1.0, 1.0]), [0.0, 188.0 / 255.0, 1.0]);
     assert_eq!(read([0.2, 0.1, 0.0, 0.2]), [1.0, 188.0 / 255.0, 0.0, 0.2]);
 }
@@ -55,9 +74,19 @@ fn exr_keeps_every_float_and_jpeg_comes_close() {
 fn apng_keeps_its_frames_and_their_length() {
     let pictures = [water(1.0), Picture::filled(128, 96, [0.0; 4]), water(0.5)];
     let decoder = PngDecoder::new(Cursor::new(animated("a.png", &pictures))).unwrap();
-    let frames = decoder.apng().unwrap().into_frames().collect_frames().unwrap();
+    let frames = decoder
+        .apng()
+        .unwrap()
+        .into_frames()
+        .collect_frames()
+        .unwrap();
     assert!((124..=125).contains(&milliseconds(&frames)));
-    assert!(frames.iter().zip(pictures).all(|(frame, picture)| **frame.buffer() == *picture.to_srgb8().as_flattened()));
+    assert!(
+        frames
+            .iter()
+            .zip(pictures)
+            .all(|(frame, picture)| **frame.buffer() == *picture.to_srgb8().as_flattened())
+    );
 }
 
 #[test]
@@ -82,7 +111,10 @@ fn gif_shows_no_bands_as_the_colours_change() {
 fn the_bytes_do_not_depend_on_the_thread_count() {
     for name in ["a.png", "a.gif", "a.exr", "a.jpg"] {
         let [one, five] = [1, 5].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap();
             pool.install(|| written(name, |path| write_picture(path, &water(1.0))))
         });
         assert!(one == five, "{name}");
@@ -96,16 +128,31 @@ fn heights_keep_their_precision() {
     let mut png = Cursor::new(Vec::new());
     let words = image::ImageBuffer::<image::Luma<u16>, _>::from_raw(1, 2, vec![1, 65_535]).unwrap();
     words.write_to(&mut png, image::ImageFormat::Png).unwrap();
-    let column =
-        |values: [f32; 2], is_float| Texels { width: 1, height: 2, channels: 1, values: values.into(), is_float };
-    assert_eq!(texels(png.get_ref()).unwrap(), column([1.0 / 65_535.0, 1.0], false));
+    let column = |values: [f32; 2], is_float| Texels {
+        width: 1,
+        height: 2,
+        channels: 1,
+        values: values.into(),
+        is_float,
+    };
+    assert_eq!(
+        texels(png.get_ref()).unwrap(),
+        column([1.0 / 65_535.0, 1.0], false)
+    );
 
     let heights = [-3.25, 8_848.86];
     let (mut tiff, mut exr) = (Cursor::new(Vec::new()), Cursor::new(Vec::new()));
     let mut encoder = ::tiff::encoder::TiffEncoder::new(&mut tiff).unwrap();
-    encoder.write_image::<::tiff::encoder::colortype::Gray32Float>(1, 2, &heights).unwrap();
-    let channels = SpecificChannels::build().with_channel("height").with_pixel_fn(|at| (heights[at.y()],));
-    Image::from_channels((1, 2), channels).write().to_buffered(&mut exr).unwrap();
+    encoder
+        .write_image::<::tiff::encoder::colortype::Gray32Float>(1, 2, &heights)
+        .unwrap();
+    let channels = SpecificChannels::build()
+        .with_channel("height")
+        .with_pixel_fn(|at| (heights[at.y()],));
+    Image::from_channels((1, 2), channels)
+        .write()
+        .to_buffered(&mut exr)
+        .unwrap();
     for file in [tiff, exr] {
         assert_eq!(texels(file.get_ref()).unwrap(), column(heights, true));
     }
@@ -113,14 +160,18 @@ fn heights_keep_their_precision() {
 
 #[test]
 fn hdr_is_linear() {
-    let read = texels(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x00\x83").unwrap();
+    let read =
+        texels(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x00\x83").unwrap();
     assert_eq!((read.values, read.is_float), (vec![4.0, 2.0, 0.0], true));
 }
 
 #[test]
 fn broken_and_oversized_pictures_are_refused() {
     let message = |bytes: &[u8]| texels(bytes).unwrap_err().to_string();
-    assert!(message(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16000 +X 16000\n").contains("16000x16000; the limit"));
+    assert!(
+        message(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16000 +X 16000\n")
+            .contains("16000x16000; the limit")
+    );
     assert!(message(b"<html>").contains("not a PNG"));
     assert!(texels(&encode_png(&water(1.0)).unwrap()[..200]).is_err());
 }

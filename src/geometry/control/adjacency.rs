@@ -47,16 +47,22 @@ impl Adjacency {
     }
 
     pub fn opposite(&self, corner: usize) -> Option<usize> {
-        Some(self.0[corner]).filter(|&other| other != NONE).map(|other| other as usize)
+        Some(self.0[corner])
+            .filter(|&other| other != NONE)
+            .map(|other| other as usize)
     }
 
     /// Gives each face without area the normal of the face across its longest edge.
     pub fn lend_normals(&self, cage: &Cage, normals: &mut [Vec3]) {
-        let length = |corner: usize| cage.position(corner).distance_squared(cage.position(cage.next(corner)));
+        let length = |corner: usize| {
+            cage.position(corner)
+                .distance_squared(cage.position(cage.next(corner)))
+        };
         for face in (0..normals.len()).chain((0..normals.len()).rev()) {
             if normals[face] == Vec3::ZERO {
                 let neighbours = cage.face(face).filter_map(|corner| self.opposite(corner));
-                let lenders = neighbours.filter(|&other| normals[cage.face_of(other)] != Vec3::ZERO);
+                let lenders =
+                    neighbours.filter(|&other| normals[cage.face_of(other)] != Vec3::ZERO);
                 if let Some(lender) = lenders.max_by(|&a, &b| length(a).total_cmp(&length(b))) {
                     normals[face] = normals[cage.face_of(lender)];
                 }
@@ -69,7 +75,9 @@ impl Adjacency {
         // The allowance keeps rounding from deciding when the faces turn by exactly that much.
         let least = libm::cosf(degrees.clamp(0.0, 180.0).to_radians()) - 1e-6;
         for (corner, other) in self.0.iter_mut().enumerate() {
-            if *other != NONE && normals[cage.face_of(corner)].dot(normals[cage.face_of(*other as usize)]) < least {
+            if *other != NONE
+                && normals[cage.face_of(corner)].dot(normals[cage.face_of(*other as usize)]) < least
+            {
                 *other = NONE;
             }
         }

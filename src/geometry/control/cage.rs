@@ -19,15 +19,25 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub const NONE: Self = Self { to_world: DMat4::IDENTITY, to_object: DMat4::IDENTITY, mirrored: false };
+    pub const NONE: Self = Self {
+        to_world: DMat4::IDENTITY,
+        to_object: DMat4::IDENTITY,
+        mirrored: false,
+    };
 
     pub fn new(matrix: Mat4) -> Result<Self> {
         let to_world = matrix.as_dmat4();
         let determinant = to_world.determinant();
         if !determinant.is_finite() || determinant == 0.0 {
-            return Err(Error::new("the transform that places the mesh flattens it or is not finite"));
+            return Err(Error::new(
+                "the transform that places the mesh flattens it or is not finite",
+            ));
         }
-        Ok(Self { to_world, to_object: to_world.inverse(), mirrored: determinant < 0.0 })
+        Ok(Self {
+            to_world,
+            to_object: to_world.inverse(),
+            mirrored: determinant < 0.0,
+        })
     }
 
     pub fn point(&self, point: DVec3) -> DVec3 {
@@ -79,27 +89,55 @@ pub struct Cage {
 }
 
 impl Cage {
-    pub fn new(mut polygons: Polygons, placement: &Placement, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn new(
+        mut polygons: Polygons,
+        placement: &Placement,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         let (mut points, point_of) = join(std::mem::take(&mut polygons.positions));
         placement.place(&mut points)?;
         let dropped = clean(&mut polygons, &point_of, placement.mirrored);
         if polygons.face_ends.is_empty() {
-            return Err(Error::new("no face of the mesh has three different corners"));
+            return Err(Error::new(
+                "no face of the mesh has three different corners",
+            ));
         }
         if dropped > 0 {
-            notes.push(format!("left out {dropped} of the faces, which are only lines or points"));
+            notes.push(format!(
+                "left out {dropped} of the faces, which are only lines or points"
+            ));
         }
-        let Polygons { mut corners, face_ends, normals, st, attributes, .. } = polygons;
-        let by_position = matches!(normals, CornerValues::ByPosition(_)) || matches!(st, CornerValues::ByPosition(_));
+        let Polygons {
+            mut corners,
+            face_ends,
+            normals,
+            st,
+            attributes,
+            ..
+        } = polygons;
+        let by_position = matches!(normals, CornerValues::ByPosition(_))
+            || matches!(st, CornerValues::ByPosition(_));
         let sources = if by_position || !attributes.is_empty() {
             Sources::new(&corners, &point_of, points.len())
         } else {
             Sources::default()
         };
-        corners.iter_mut().for_each(|corner| *corner = point_of[*corner as usize]);
+        corners
+            .iter_mut()
+            .for_each(|corner| *corner = point_of[*corner as usize]);
         corners.shrink_to_fit();
-        let sides = Some(face_ends[0]).filter(|&sides| face_ends.windows(2).all(|ends| ends[1] - ends[0] == sides));
-        Ok(Self { points, corners, face_ends, sides, normals, st, attributes, sources })
+        let sides = Some(face_ends[0])
+            .filter(|&sides| face_ends.windows(2).all(|ends| ends[1] - ends[0] == sides));
+        Ok(Self {
+            points,
+            corners,
+            face_ends,
+            sides,
+            normals,
+            st,
+            attributes,
+            sources,
+        })
     }
 
     /// Frees the values at the corners.
@@ -108,7 +146,9 @@ impl Cage {
     }
 
     pub fn face(&self, face: usize) -> Range<usize> {
-        face.checked_sub(1).map_or(0, |before| self.face_ends[before] as usize)..self.face_ends[face] as usize
+        face.checked_sub(1)
+            .map_or(0, |before| self.face_ends[before] as usize)
+            ..self.face_ends[face] as usize
     }
 
     pub fn faces(&self) -> impl Iterator<Item = Range<usize>> {
@@ -118,18 +158,28 @@ impl Cage {
     pub fn face_of(&self, corner: usize) -> usize {
         match self.sides {
             Some(sides) => (corner as u32 / sides) as usize,
-            None => self.face_ends.partition_point(|&end| end as usize <= corner),
+            None => self
+                .face_ends
+                .partition_point(|&end| end as usize <= corner),
         }
     }
 
     pub fn next(&self, corner: usize) -> usize {
         let face = self.face(self.face_of(corner));
-        if corner + 1 == face.end { face.start } else { corner + 1 }
+        if corner + 1 == face.end {
+            face.start
+        } else {
+            corner + 1
+        }
     }
 
     pub fn previous(&self, corner: usize) -> usize {
         let face = self.face(self.face_of(corner));
-        if corner == face.start { face.end - 1 } else { corner - 1 }
+        if corner == face.start {
+            face.end - 1
+        } else {
+            corner - 1
+        }
     }
 
     pub fn position(&self, corner: usize) -> DVec3 {
@@ -141,7 +191,9 @@ impl Cage {
     }
 
     pub fn given_st(&self, corner: usize) -> Option<Vec2> {
-        self.st.get(corner, self.source(corner)).filter(|st| st.is_finite())
+        self.st
+            .get(corner, self.source(corner))
+            .filter(|st| st.is_finite())
     }
 
     pub fn attribute_values(&self, corner: usize) -> impl Iterator<Item = &[f32]> {
@@ -159,9 +211,15 @@ impl Cage {
             let (mut area, mut reach) = (DVec3::ZERO, 0.0_f64);
             for corner in face.start + 1..face.end - 1 {
                 area += spoke(corner).cross(spoke(corner + 1));
-                reach = reach.max(spoke(corner).length_squared()).max(spoke(corner + 1).length_squared());
+                reach = reach
+                    .max(spoke(corner).length_squared())
+                    .max(spoke(corner + 1).length_squared());
             }
-            if area.length() > 2e-7 * reach { area.normalize_or_zero().as_vec3() } else { Vec3::ZERO }
+            if area.length() > 2e-7 * reach {
+                area.normalize_or_zero().as_vec3()
+            } else {
+                Vec3::ZERO
+            }
         };
         self.faces().map(normal).collect()
     }
@@ -172,10 +230,12 @@ fn join(positions: Vec<Vec3>) -> (Vec<Vec3>, Vec<PointId>) {
     let (mut points, mut known) = (Vec::new(), FxHashMap::default());
     let point_of = positions.into_iter().map(|position| {
         // Adding zero turns -0 into 0.
-        *known.entry((position + 0.0).to_array().map(f32::to_bits)).or_insert_with(|| {
-            points.push(position);
-            points.len() as PointId - 1
-        })
+        *known
+            .entry((position + 0.0).to_array().map(f32::to_bits))
+            .or_insert_with(|| {
+                points.push(position);
+                points.len() as PointId - 1
+            })
     });
     let point_of = point_of.collect();
     (points, point_of)
@@ -183,7 +243,13 @@ fn join(positions: Vec<Vec3>) -> (Vec<Vec3>, Vec<PointId>) {
 
 /// Removes repeated corners, and then the faces that have too few; returns how many of those there were.
 fn clean(polygons: &mut Polygons, point_of: &[PointId], reverse: bool) -> usize {
-    let Polygons { corners, face_ends, normals, st, .. } = polygons;
+    let Polygons {
+        corners,
+        face_ends,
+        normals,
+        st,
+        ..
+    } = polygons;
     let mut columns = vec![corners];
     if let CornerValues::Indexed { indices, .. } = normals {
         columns.push(indices);
@@ -192,30 +258,39 @@ fn clean(polygons: &mut Polygons, point_of: &[PointId], reverse: bool) -> usize 
         columns.push(indices);
     }
     let (count, faces) = (columns[0].len(), face_ends.len());
-    columns.iter_mut().for_each(|column| column.resize(count, u32::MAX));
+    columns
+        .iter_mut()
+        .for_each(|column| column.resize(count, u32::MAX));
     let (mut read, mut written) = (0, 0);
     face_ends.retain_mut(|end| {
         let start = written;
         let point = |corners: &[u32], corner: usize| point_of[corners[corner] as usize];
         while read < count.min(*end as usize) {
             if written == start || point(columns[0], read) != point(columns[0], written - 1) {
-                columns.iter_mut().for_each(|column| column[written] = column[read]);
+                columns
+                    .iter_mut()
+                    .for_each(|column| column[written] = column[read]);
                 written += 1;
             }
             read += 1;
         }
-        let same = |a: usize, b: usize| point(columns[0], start + a) == point(columns[0], start + b);
+        let same =
+            |a: usize, b: usize| point(columns[0], start + a) == point(columns[0], start + b);
         if written > start + 1 && same(0, written - start - 1) {
             written -= 1;
         }
         if written < start + 3 || (written == start + 4 && (same(0, 2) || same(1, 3))) {
             written = start;
         } else if reverse {
-            columns.iter_mut().for_each(|column| column[start + 1..written].reverse());
+            columns
+                .iter_mut()
+                .for_each(|column| column[start + 1..written].reverse());
         }
         *end = written as u32;
         written > start
     });
-    columns.iter_mut().for_each(|column| column.truncate(written));
+    columns
+        .iter_mut()
+        .for_each(|column| column.truncate(written));
     faces - face_ends.len()
 }

@@ -43,17 +43,34 @@ pub struct ControlMesh {
 }
 
 impl ControlMesh {
-    pub fn from_polygons(mut polygons: Polygons, placement: Mat4, options: SurfaceOptions) -> Result<Self> {
+    pub fn from_polygons(
+        mut polygons: Polygons,
+        placement: Mat4,
+        options: SurfaceOptions,
+    ) -> Result<Self> {
         let (placement, mut notes) = (Placement::new(placement)?, Vec::new());
         let count = polygons.positions.len();
         if count == 0 {
             return Err(Error::new("the mesh has no vertices"));
         }
-        if polygons.corners.iter().any(|&position| position as usize >= count) {
-            return Err(Error::new("a face uses a vertex that the mesh does not have"));
+        if polygons
+            .corners
+            .iter()
+            .any(|&position| position as usize >= count)
+        {
+            return Err(Error::new(
+                "a face uses a vertex that the mesh does not have",
+            ));
         }
-        if let Some(short) = polygons.attributes.iter().find(|a| a.values.len() != count * a.kind.width()) {
-            return Err(Error::new(format!("the attribute `{}` does not have one value for each vertex", short.name)));
+        if let Some(short) = polygons
+            .attributes
+            .iter()
+            .find(|a| a.values.len() != count * a.kind.width())
+        {
+            return Err(Error::new(format!(
+                "the attribute `{}` does not have one value for each vertex",
+                short.name
+            )));
         }
         if options.projection.is_some() {
             polygons.st = CornerValues::Absent;
@@ -66,19 +83,29 @@ impl ControlMesh {
         }
 
         let mut cage = Cage::new(polygons, &placement, &mut notes)?;
-        let projector =
-            Projector::new(options.projection, placement, (0..cage.corners.len()).map(|c| cage.position(c)));
-        let unmapped = (0..cage.corners.len()).filter(|&corner| cage.given_st(corner).is_none()).count();
+        let projector = Projector::new(
+            options.projection,
+            placement,
+            (0..cage.corners.len()).map(|c| cage.position(c)),
+        );
+        let unmapped = (0..cage.corners.len())
+            .filter(|&corner| cage.given_st(corner).is_none())
+            .count();
         let projected = unmapped == cage.corners.len();
         if unmapped > 0 && !projected {
-            notes.push(format!("{unmapped} of the corners have no texture coordinates, and get projected ones"));
+            notes.push(format!(
+                "{unmapped} of the corners have no texture coordinates, and get projected ones"
+            ));
         }
 
         let mut adjacency = Adjacency::new(&cage);
         let mut face_normals = cage.face_normals();
         adjacency.lend_normals(&cage, &mut face_normals);
         let guess_creases = !options.subdiv && matches!(cage.normals, CornerValues::Absent);
-        if let Some(degrees) = options.crease_degrees.or(guess_creases.then_some(CREASE_DEGREES)) {
+        if let Some(degrees) = options
+            .crease_degrees
+            .or(guess_creases.then_some(CREASE_DEGREES))
+        {
             adjacency.crease(&cage, &face_normals, degrees);
         }
         let halved = options.subdiv && cage.sides != Some(4);
@@ -94,35 +121,71 @@ impl ControlMesh {
             placement: placed,
             projector: &projector,
         };
-        let Wedges { wedges, of_corner, attributes } = maker.make();
+        let Wedges {
+            wedges,
+            of_corner,
+            attributes,
+        } = maker.make();
         drop(face_normals);
 
         let (points, faces, surface) = if options.subdiv {
             let faces = of_corner.as_chunks().0.iter().copied().map(Face).collect();
-            (cage.points.clone(), faces, Surface::Limit(Box::new(Subdivision::new(cage, adjacency, halved)?)))
+            (
+                cage.points.clone(),
+                faces,
+                Surface::Limit(Box::new(Subdivision::new(cage, adjacency, halved)?)),
+            )
         } else {
             drop(adjacency);
             cage.keep_only_shape();
             let faces = triangulate::faces(&cage, &of_corner, &mut notes);
             (cage.points, faces, Surface::Polygons)
         };
-        let projector = (projected && (options.subdiv || !projector.is_linear())).then_some(projector);
-        let mut mesh = Self { points, wedges, faces, projector, surface, placement, attributes, notes, flat: false };
-        mesh.flat = !options.subdiv && (0..mesh.faces.len()).all(|face| mesh.is_face_flat(face as FaceId));
+        let projector =
+            (projected && (options.subdiv || !projector.is_linear())).then_some(projector);
+        let mut mesh = Self {
+            points,
+            wedges,
+            faces,
+            projector,
+            surface,
+            placement,
+            attributes,
+            notes,
+            flat: false,
+        };
+        mesh.flat =
+            !options.subdiv && (0..mesh.faces.len()).all(|face| mesh.is_face_flat(face as FaceId));
         Ok(mesh)
     }
 
-    pub fn primitive(primitive: Primitive, size: f32, placement: Mat4, options: SurfaceOptions) -> Result<Self> {
+    pub fn primitive(
+        primitive: Primitive,
+        size: f32,
+        placement: Mat4,
+        options: SurfaceOptions,
+    ) -> Result<Self> {
         if !(size.is_normal() && size > 0.0) {
-            return Err(Error::new(format!("the size of a {} must be above 0, not {size}", primitive.name())));
+            return Err(Error::new(format!(
+                "the size of a {} must be above 0, not {size}",
+                primitive.name()
+            )));
         }
         let (polygons, sectors) = primitive.faces(size / 2.0);
         if sectors.is_empty() {
             return Self::from_polygons(polygons, placement, options);
         }
-        let mut mesh = Self::round(&polygons, sectors, Placement::new(placement)?, options.projection)?;
+        let mut mesh = Self::round(
+            &polygons,
+            sectors,
+            Placement::new(placement)?,
+            options.projection,
+        )?;
         if options.subdiv {
-            mesh.notes.push(format!("the {} is exact already, so it is not subdivided", primitive.name()));
+            mesh.notes.push(format!(
+                "the {} is exact already, so it is not subdivided",
+                primitive.name()
+            ));
         }
         Ok(mesh)
     }
@@ -136,10 +199,16 @@ impl ControlMesh {
     ) -> Result<Self> {
         let world = |corner: usize| placement.point(quads.positions[corner].as_dvec3());
         let corners = 0..quads.positions.len();
-        let projector = projection.map(|_| Projector::new(projection, placement, corners.clone().map(world)));
+        let projector =
+            projection.map(|_| Projector::new(projection, placement, corners.clone().map(world)));
         let key = |corner: usize| (quads.positions[corner], sectors[corner / 4].profile);
         // A projection may choose another chart for each face.
-        let st_key = |corner: usize| (quads.st.get(corner, corner as u32), projection.map(|_| corner / 4));
+        let st_key = |corner: usize| {
+            (
+                quads.st.get(corner, corner as u32),
+                projection.map(|_| corner / 4),
+            )
+        };
         let (mut wedges, mut of_corner) = (Vec::new(), Vec::<WedgeId>::new());
         for corner in corners {
             let first = |same: &dyn Fn(usize) -> bool| (0..corner).find(|&other| same(other));
@@ -156,22 +225,67 @@ impl ControlMesh {
         }
         let mut points = quads.positions.clone();
         placement.place(&mut points)?;
-        let wind = |&[a, b, c, d]: &[WedgeId; 4]| Face(if placement.mirrored { [a, d, c, b] } else { [a, b, c, d] });
-        let (faces, surface) = (of_corner.as_chunks().0.iter().map(wind).collect(), Surface::Round(sectors));
+        let wind = |&[a, b, c, d]: &[WedgeId; 4]| {
+            Face(if placement.mirrored {
+                [a, d, c, b]
+            } else {
+                [a, b, c, d]
+            })
+        };
+        let (faces, surface) = (
+            of_corner.as_chunks().0.iter().map(wind).collect(),
+            Surface::Round(sectors),
+        );
         let (attributes, notes) = Default::default();
-        Ok(Self { points, wedges, faces, projector, surface, placement, attributes, notes, flat: false })
+        Ok(Self {
+            points,
+            wedges,
+            faces,
+            projector,
+            surface,
+            placement,
+            attributes,
+            notes,
+            flat: false,
+        })
     }
 
-    fn loose_points(polygons: Polygons, placement: Placement, options: SurfaceOptions) -> Result<Self> {
-        let Polygons { positions: mut points, normals, st, attributes, .. } = polygons;
+    fn loose_points(
+        polygons: Polygons,
+        placement: Placement,
+        options: SurfaceOptions,
+    ) -> Result<Self> {
+        let Polygons {
+            positions: mut points,
+            normals,
+            st,
+            attributes,
+            ..
+        } = polygons;
         placement.place(&mut points)?;
         let projection = options.projection.or(Some(Projection::Planar));
-        let projector = Projector::new(projection, placement, points.iter().map(|point| point.as_dvec3()));
+        let projector = Projector::new(
+            projection,
+            placement,
+            points.iter().map(|point| point.as_dvec3()),
+        );
         let wedge = |point: u32| {
-            let given = normals.get(point as usize, point).filter(|normal| normal.is_finite() && *normal != Vec3::ZERO);
-            let normal = placement.normal(given.map_or(DVec3::Y, |normal| normal.as_dvec3())).as_vec3();
-            let st = st.get(point as usize, point).filter(|st| st.is_finite()).unwrap_or_default();
-            Wedge { point, smooth: point, normal, st }
+            let given = normals
+                .get(point as usize, point)
+                .filter(|normal| normal.is_finite() && *normal != Vec3::ZERO);
+            let normal = placement
+                .normal(given.map_or(DVec3::Y, |normal| normal.as_dvec3()))
+                .as_vec3();
+            let st = st
+                .get(point as usize, point)
+                .filter(|st| st.is_finite())
+                .unwrap_or_default();
+            Wedge {
+                point,
+                smooth: point,
+                normal,
+                st,
+            }
         };
         let wedges = (0..points.len() as u32).map(wedge).collect();
         let projector = matches!(st, CornerValues::Absent).then_some(projector);
@@ -203,7 +317,9 @@ impl ControlMesh {
     }
 
     pub fn st_in_unit_square(&self) -> bool {
-        self.wedges.iter().all(|wedge| (wedge.st - 0.5).abs().max_element() <= 0.5 + 1e-5)
+        self.wedges
+            .iter()
+            .all(|wedge| (wedge.st - 0.5).abs().max_element() <= 0.5 + 1e-5)
     }
 
     /// Whether every face is planar, and is shaded with its own normal.
@@ -212,11 +328,19 @@ impl ControlMesh {
     }
 
     fn is_face_flat(&self, face: FaceId) -> bool {
-        let (shape, normals) = (self.shape(face), self.faces[face as usize].blend(|w| self.wedges[w as usize].normal));
-        [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].into_iter().all(|corner| {
-            let [along, across] = shape.tangents(corner);
-            along.cross(across).try_normalize().is_some_and(|facet| facet.distance(normals.at(corner)) < 1e-4)
-        })
+        let (shape, normals) = (
+            self.shape(face),
+            self.faces[face as usize].blend(|w| self.wedges[w as usize].normal),
+        );
+        [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE]
+            .into_iter()
+            .all(|corner| {
+                let [along, across] = shape.tangents(corner);
+                along
+                    .cross(across)
+                    .try_normalize()
+                    .is_some_and(|facet| facet.distance(normals.at(corner)) < 1e-4)
+            })
     }
 
     /// The lowest and the highest corner of a box round the surface at rest.
@@ -232,26 +356,41 @@ impl ControlMesh {
             });
             return samples.fold(empty, grow);
         }
-        self.wedges.iter().map(|wedge| self.points[wedge.point as usize]).fold(empty, grow)
+        self.wedges
+            .iter()
+            .map(|wedge| self.points[wedge.point as usize])
+            .fold(empty, grow)
     }
 
     /// An edge length that dices the surface into about so many vertices.
     pub fn sensible_edge(&self, about_vertices: u64) -> f32 {
         let area = |face: FaceId| {
             let [along, across] = self.shape(face).tangents(DVec2::splat(0.5));
-            along.cross(across).length() * if self.faces[face as usize].is_triangle() { 0.5 } else { 1.0 }
+            along.cross(across).length()
+                * if self.faces[face as usize].is_triangle() {
+                    0.5
+                } else {
+                    1.0
+                }
         };
         // The round shapes have about this much more area than their control faces.
-        let bulge = if let Surface::Round(_) = self.surface { 1.8 } else { 1.0 };
+        let bulge = if let Surface::Round(_) = self.surface {
+            1.8
+        } else {
+            1.0
+        };
         let area = (0..self.faces.len() as FaceId).map(area).sum::<f64>() * bulge;
         let ([low, high], count) = (self.bounds(), about_vertices.max(1) as f64);
-        let edge = (area / count).sqrt().max(f64::from(low.distance(high)) / count.sqrt() / 64.0) as f32;
+        let edge = (area / count)
+            .sqrt()
+            .max(f64::from(low.distance(high)) / count.sqrt() / 64.0) as f32;
         if edge.is_normal() { edge } else { 1.0 }
     }
 
     /// The face as a polygon, whatever surface it stands for.
     pub(in crate::geometry) fn shape(&self, face: FaceId) -> Bilinear {
-        self.faces[face as usize].blend(|wedge| self.points[self.wedges[wedge as usize].point as usize])
+        self.faces[face as usize]
+            .blend(|wedge| self.points[self.wedges[wedge as usize].point as usize])
     }
 
     pub(in crate::geometry) fn is_curved(&self) -> bool {
@@ -260,7 +399,11 @@ impl ControlMesh {
 
     /// How many of these faces lie along an edge of the mesh as it was given.
     pub(in crate::geometry) fn faces_per_edge(&self) -> u32 {
-        if matches!(&self.surface, Surface::Limit(subdivision) if subdivision.halved) { 2 } else { 1 }
+        if matches!(&self.surface, Surface::Limit(subdivision) if subdivision.halved) {
+            2
+        } else {
+            1
+        }
     }
 
     /// From a face's own square to the `u` and `v` that a shader sees.
@@ -270,6 +413,10 @@ impl ControlMesh {
         } else {
             DAffine2::IDENTITY
         };
-        if self.placement.mirrored { window * SWAP } else { window }
+        if self.placement.mirrored {
+            window * SWAP
+        } else {
+            window
+        }
     }
 }

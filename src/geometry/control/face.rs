@@ -34,7 +34,11 @@ impl Face {
 
     pub fn blend(&self, value: impl Fn(WedgeId) -> Vec3) -> Bilinear {
         let [a, b, c] = [0, 1, 2].map(|corner| value(self.0[corner]).as_dvec3());
-        Bilinear(if self.is_triangle() { [a, b, c, b + c - a] } else { [a, b, value(self.0[3]).as_dvec3(), c] })
+        Bilinear(if self.is_triangle() {
+            [a, b, c, b + c - a]
+        } else {
+            [a, b, value(self.0[3]).as_dvec3(), c]
+        })
     }
 }
 

@@ -11,8 +11,12 @@ use super::surface::Sample;
 /// Steps past which a sample counts as the corner itself.
 const DEPTH: usize = 24;
 /// Where each corner is in the face's square, and the direction of the edge that leaves it.
-const FRAMES: [(DVec2, DVec2); 4] =
-    [(DVec2::ZERO, DVec2::X), (DVec2::X, DVec2::Y), (DVec2::ONE, DVec2::NEG_X), (DVec2::Y, DVec2::NEG_Y)];
+const FRAMES: [(DVec2, DVec2); 4] = [
+    (DVec2::ZERO, DVec2::X),
+    (DVec2::X, DVec2::Y),
+    (DVec2::ONE, DVec2::NEG_X),
+    (DVec2::Y, DVec2::NEG_Y),
+];
 
 /// Control points by rows. The first four by four are a B-spline patch; the rest make the three next to it.
 type Net = [[DVec3; 5]; 5];
@@ -34,12 +38,22 @@ struct Quarter {
 impl LimitFace {
     pub fn new(mut rings: [Ring; 4]) -> Self {
         if rings.iter().all(Ring::is_regular) {
-            return Self { whole: Some(assemble(&rings.each_ref().map(Ring::block), 0, 1)), quarters: Vec::new() };
+            return Self {
+                whole: Some(assemble(&rings.each_ref().map(Ring::block), 0, 1)),
+                quarters: Vec::new(),
+            };
         }
         rings.iter_mut().for_each(Ring::subdivide);
         let blocks = rings.each_ref().map(Ring::block);
-        let quarter = |(ring, first)| Quarter { ring, nets: vec![assemble(&blocks, first, 2)], corner: None };
-        Self { whole: None, quarters: rings.into_iter().zip(0..).map(quarter).collect() }
+        let quarter = |(ring, first)| Quarter {
+            ring,
+            nets: vec![assemble(&blocks, first, 2)],
+            corner: None,
+        };
+        Self {
+            whole: None,
+            quarters: rings.into_iter().zip(0..).map(quarter).collect(),
+        }
     }
 
     pub fn sample(&mut self, uv: DVec2) -> Sample {
@@ -53,7 +67,8 @@ impl LimitFace {
         }
         // There is no one polynomial to extend, so the surface is reflected through its edge.
         let reach = (uv - inside).abs().max_element().max(1.0);
-        let mirror = self.sample_inside((inside - (uv - inside) / reach).clamp(DVec2::ZERO, DVec2::ONE));
+        let mirror =
+            self.sample_inside((inside - (uv - inside) / reach).clamp(DVec2::ZERO, DVec2::ONE));
         let reflect = |edge: DVec3, mirror: DVec3| edge + (edge - mirror) * reach;
         Sample {
             position: reflect(edge.position, mirror.position),
@@ -65,7 +80,10 @@ impl LimitFace {
     fn sample_inside(&mut self, uv: DVec2) -> Sample {
         let corner = [[0, 1], [3, 2]][usize::from(uv.y > 0.5)][usize::from(uv.x > 0.5)];
         let (origin, x) = FRAMES[corner];
-        let mut sample = self.quarters[corner].sample(DVec2::new((uv - origin).dot(x), (uv - origin).dot(x.perp())));
+        let mut sample = self.quarters[corner].sample(DVec2::new(
+            (uv - origin).dot(x),
+            (uv - origin).dot(x.perp()),
+        ));
         let [along, across] = sample.tangents;
         sample.tangents = [along * x.x - across * x.y, along * x.y + across * x.x];
         sample
@@ -74,7 +92,10 @@ impl LimitFace {
 
 impl Quarter {
     fn sample(&mut self, at: DVec2) -> Sample {
-        let scaled = |sample: Sample, scale: f64| Sample { tangents: sample.tangents.map(|t| t * scale), ..sample };
+        let scaled = |sample: Sample, scale: f64| Sample {
+            tangents: sample.tangents.map(|t| t * scale),
+            ..sample
+        };
         if self.ring.is_regular() {
             return scaled(spline(&self.nets[0], [0, 0], at * 2.0), 2.0);
         }
@@ -87,20 +108,41 @@ impl Quarter {
             while self.nets.len() <= level {
                 self.refine();
             }
-            let cell = (at * scale).to_array().map(|coordinate| usize::from(coordinate >= 1.0));
-            return scaled(spline(&self.nets[level], cell, at * scale - DVec2::from(cell.map(|k| k as f64))), scale);
+            let cell = (at * scale)
+                .to_array()
+                .map(|coordinate| usize::from(coordinate >= 1.0));
+            return scaled(
+                spline(
+                    &self.nets[level],
+                    cell,
+                    at * scale - DVec2::from(cell.map(|k| k as f64)),
+                ),
+                scale,
+            );
         }
         // The true derivatives are zero or infinite here, so the edges of the net stand in for them.
         let (position, normal) = *self.corner.get_or_insert_with(|| self.ring.limit());
         let net = &self.nets[0];
         let edges = [net[1][2] - net[1][1], net[2][1] - net[1][1]];
-        let normal = normal.try_normalize().unwrap_or_else(|| edges[0].cross(edges[1]).normalize_or(DVec3::Y));
-        Sample { position, normal, tangents: edges.map(|edge| (edge - normal * edge.dot(normal)) * 2.0) }
+        let normal = normal
+            .try_normalize()
+            .unwrap_or_else(|| edges[0].cross(edges[1]).normalize_or(DVec3::Y));
+        Sample {
+            position,
+            normal,
+            tangents: edges.map(|edge| (edge - normal * edge.dot(normal)) * 2.0),
+        }
     }
 
     fn refine(&mut self) {
         let halve = |[a, b, c, d]: [DVec3; 4]| {
-            [(a + b) / 2.0, (a + b * 6.0 + c) / 8.0, (b + c) / 2.0, (b + c * 6.0 + d) / 8.0, (c + d) / 2.0]
+            [
+                (a + b) / 2.0,
+                (a + b * 6.0 + c) / 8.0,
+                (b + c) / 2.0,
+                (b + c * 6.0 + d) / 8.0,
+                (c + d) / 2.0,
+            ]
         };
         let coarse = &self.nets[self.nets.len() - 1];
         let columns = [0, 1, 2, 3].map(|x| halve([0, 1, 2, 3].map(|y| coarse[y][x])));
@@ -132,7 +174,10 @@ fn assemble(blocks: &[[[DVec3; 3]; 3]; 4], first: usize, span: usize) -> Net {
 fn spline(net: &Net, [x, y]: [usize; 2], at: DVec2) -> Sample {
     let ((weights_u, slopes_u), (weights_v, slopes_v)) = (basis(at.x), basis(at.y));
     let [mut position, mut along, mut across] = [DVec3::ZERO; 3];
-    for (row, (weight, slope)) in net[y..y + 4].iter().zip(weights_v.to_array().into_iter().zip(slopes_v.to_array())) {
+    for (row, (weight, slope)) in net[y..y + 4]
+        .iter()
+        .zip(weights_v.to_array().into_iter().zip(slopes_v.to_array()))
+    {
         let [mut value, mut change] = [DVec3::ZERO; 2];
         for (k, &point) in row[x..x + 4].iter().enumerate() {
             value += point * weights_u[k];
@@ -142,13 +187,25 @@ fn spline(net: &Net, [x, y]: [usize; 2], at: DVec2) -> Sample {
         along += change * weight;
         across += value * slope;
     }
-    Sample { position, normal: along.cross(across).normalize_or(DVec3::Y), tangents: [along, across] }
+    Sample {
+        position,
+        normal: along.cross(across).normalize_or(DVec3::Y),
+        tangents: [along, across],
+    }
 }
 
 /// The uniform cubic B-splines and their derivatives.
 fn basis(t: f64) -> (DVec4, DVec4) {
     let s = 1.0 - t;
-    let weights = [s * s * s, 4.0 + t * t * (3.0 * t - 6.0), 4.0 + s * s * (3.0 * s - 6.0), t * t * t];
+    let weights = [
+        s * s * s,
+        4.0 + t * t * (3.0 * t - 6.0),
+        4.0 + s * s * (3.0 * s - 6.0),
+        t * t * t,
+    ];
     let slopes = [-s * s, t * (3.0 * t - 4.0), s * (4.0 - 3.0 * s), t * t];
-    (DVec4::from(weights) * (1.0 / 6.0), DVec4::from(slopes) * 0.5)
+    (
+        DVec4::from(weights) * (1.0 / 6.0),
+        DVec4::from(slopes) * 0.5,
+    )
 }

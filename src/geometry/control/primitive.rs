@@ -18,7 +18,13 @@ pub enum Primitive {
 }
 
 impl Primitive {
-    pub const ALL: [Self; 5] = [Self::Plane, Self::Sphere, Self::Cylinder, Self::Torus, Self::Cube];
+    pub const ALL: [Self; 5] = [
+        Self::Plane,
+        Self::Sphere,
+        Self::Cylinder,
+        Self::Torus,
+        Self::Cube,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -34,36 +40,74 @@ impl Primitive {
     pub(super) fn faces(self, radius: f32) -> (Polygons, Vec<Sector>) {
         use Vec3 as V;
         let square = |[centre, s, t]: [Vec3; 3]| {
-            SQUARE.map(|st| ((centre + s * (2.0 * st.x - 1.0) + t * (2.0 * st.y - 1.0)) * radius, st))
+            SQUARE.map(|st| {
+                (
+                    (centre + s * (2.0 * st.x - 1.0) + t * (2.0 * st.y - 1.0)) * radius,
+                    st,
+                )
+            })
         };
-        let sides = [[V::Z, V::X, V::Y], [V::X, -V::Z, V::Y], [-V::Z, -V::X, V::Y], [-V::X, V::Z, V::Y]];
+        let sides = [
+            [V::Z, V::X, V::Y],
+            [V::X, -V::Z, V::Y],
+            [-V::Z, -V::X, V::Y],
+            [-V::X, V::Z, V::Y],
+        ];
         let lids = [[V::Y, V::X, -V::Z], [-V::Y, V::X, V::Z]];
         let (flat, profiles): (Vec<_>, &[_]) = match self {
             Self::Plane => (vec![[V::ZERO, V::X, -V::Z]], &[]),
             Self::Cube => (sides.into_iter().chain(lids).collect(), &[]),
             Self::Sphere => (Vec::new(), &[(Profile::Sphere, 2)]),
-            Self::Cylinder => (Vec::new(), &[(Profile::Base, 1), (Profile::Wall, 1), (Profile::Lid, 1)]),
+            Self::Cylinder => (
+                Vec::new(),
+                &[(Profile::Base, 1), (Profile::Wall, 1), (Profile::Lid, 1)],
+            ),
             Self::Torus => (Vec::new(), &[(Profile::Tube, 4)]),
         };
         let mut sectors = Vec::new();
         for &(profile, rows) in profiles {
             let size = DVec2::new(0.25, 1.0 / f64::from(rows));
-            for (row, quarter) in (0..rows).flat_map(|row| (0..4).map(move |quarter| (row, quarter))) {
+            for (row, quarter) in
+                (0..rows).flat_map(|row| (0..4).map(move |quarter| (row, quarter)))
+            {
                 let start = DVec2::new(f64::from(quarter), f64::from(row)) * size;
                 let window = DAffine2::from_translation(start) * DAffine2::from_scale(size);
-                sectors.push(Sector { profile, window, radius: f64::from(radius) });
+                sectors.push(Sector {
+                    profile,
+                    window,
+                    radius: f64::from(radius),
+                });
             }
         }
         let round = sectors.iter().map(|sector| {
             SQUARE.map(|corner| {
                 let uv = sector.window.transform_point2(corner.as_dvec2());
-                (Turn::new(uv.x, &Placement::NONE).sample(&sector.meridian(uv.y)).position.as_vec3(), uv.as_vec2())
+                (
+                    Turn::new(uv.x, &Placement::NONE)
+                        .sample(&sector.meridian(uv.y))
+                        .position
+                        .as_vec3(),
+                    uv.as_vec2(),
+                )
             })
         });
-        let (positions, st): (Vec<_>, Vec<_>) = flat.into_iter().map(square).chain(round).flatten().unzip();
+        let (positions, st): (Vec<_>, Vec<_>) =
+            flat.into_iter().map(square).chain(round).flatten().unzip();
         let count = positions.len() as u32;
-        let (corners, face_ends) = ((0..count).collect(), (1..=count / 4).map(|face| face * 4).collect());
-        (Polygons { positions, corners, face_ends, st: CornerValues::ByPosition(st), ..Polygons::default() }, sectors)
+        let (corners, face_ends) = (
+            (0..count).collect(),
+            (1..=count / 4).map(|face| face * 4).collect(),
+        );
+        (
+            Polygons {
+                positions,
+                corners,
+                face_ends,
+                st: CornerValues::ByPosition(st),
+                ..Polygons::default()
+            },
+            sectors,
+        )
     }
 }
 
@@ -107,10 +151,16 @@ impl Sector {
             Profile::Lid => (DVec2::new(1.0 - v, 1.0), DVec2::NEG_X),
             Profile::Tube => {
                 let (sin, cos) = sin_cos_of_turns(v);
-                (DVec2::new(1.0 - TUBE - TUBE * cos, -TUBE * sin), DVec2::new(sin, -cos) * (TUBE * TAU))
+                (
+                    DVec2::new(1.0 - TUBE - TUBE * cos, -TUBE * sin),
+                    DVec2::new(sin, -cos) * (TUBE * TAU),
+                )
             }
         };
-        Meridian { at: at * self.radius, slope: slope * self.radius }
+        Meridian {
+            at: at * self.radius,
+            slope: slope * self.radius,
+        }
     }
 }
 
@@ -141,7 +191,10 @@ impl Turn {
         Sample {
             position: self.origin + self.axes[1] * at.y + self.axes[0] * at.x,
             normal: (self.normals[0] * slope.y - self.normals[1] * slope.x).normalize_or_zero(),
-            tangents: [self.onward * at.x, self.axes[0] * slope.x + self.axes[1] * slope.y],
+            tangents: [
+                self.onward * at.x,
+                self.axes[0] * slope.x + self.axes[1] * slope.y,
+            ],
         }
     }
 }

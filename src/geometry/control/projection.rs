@@ -15,7 +15,11 @@ pub enum Projection {
 }
 
 /// The directions of `s` and `t`, seen from +X, +Y and +Z.
-const VIEWS: [[DVec3; 2]; 3] = [[DVec3::NEG_Z, DVec3::Y], [DVec3::X, DVec3::NEG_Z], [DVec3::X, DVec3::Y]];
+const VIEWS: [[DVec3; 2]; 3] = [
+    [DVec3::NEG_Z, DVec3::Y],
+    [DVec3::X, DVec3::NEG_Z],
+    [DVec3::X, DVec3::Y],
+];
 
 #[derive(Clone, Debug)]
 pub struct Projector {
@@ -35,15 +39,31 @@ pub struct Chart {
 
 impl Projector {
     /// With no choice made, a sheet gets a planar projection and anything else a box.
-    pub fn new(choice: Option<Projection>, placement: Placement, world: impl Iterator<Item = DVec3>) -> Self {
-        let (low, high) = world.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), point| {
-            let point = apply(&placement.to_object, point);
-            (low.min(point), high.max(point))
-        });
+    pub fn new(
+        choice: Option<Projection>,
+        placement: Placement,
+        world: impl Iterator<Item = DVec3>,
+    ) -> Self {
+        let (low, high) = world.fold(
+            (DVec3::INFINITY, DVec3::NEG_INFINITY),
+            |(low, high), point| {
+                let point = apply(&placement.to_object, point);
+                (low.min(point), high.max(point))
+            },
+        );
         let extent = high - low;
         let middle = extent.element_sum() - extent.min_element() - extent.max_element();
-        let fitting = if extent.min_element() <= 0.25 * middle { Projection::Planar } else { Projection::Box };
-        Self { projection: choice.unwrap_or(fitting), placement, centre: (low + high) / 2.0, extent }
+        let fitting = if extent.min_element() <= 0.25 * middle {
+            Projection::Planar
+        } else {
+            Projection::Box
+        };
+        Self {
+            projection: choice.unwrap_or(fitting),
+            placement,
+            centre: (low + high) / 2.0,
+            extent,
+        }
     }
 
     pub fn is_linear(&self) -> bool {
@@ -56,12 +76,24 @@ impl Projector {
             let normal = (self.placement.to_world.transpose() * normal.extend(0.0)).truncate();
             let axis = normal.abs().max_position();
             let [s, t] = VIEWS[axis];
-            [s * normal[axis].signum(), t].map(|direction| direction * over(self.extent.max_element()))
+            [s * normal[axis].signum(), t]
+                .map(|direction| direction * over(self.extent.max_element()))
         } else {
-            let thinnest = if self.extent.y <= self.extent.min_element() { 1 } else { self.extent.min_position() };
+            let thinnest = if self.extent.y <= self.extent.min_element() {
+                1
+            } else {
+                self.extent.min_position()
+            };
             VIEWS[thinnest].map(|direction| direction * over(direction.dot(self.extent).abs()))
         };
-        Chart { axes, turn: if self.is_linear() { 0.0 } else { turn(self.local(inside)).unwrap_or(0.5) } }
+        Chart {
+            axes,
+            turn: if self.is_linear() {
+                0.0
+            } else {
+                turn(self.local(inside)).unwrap_or(0.5)
+            },
+        }
     }
 
     pub fn st(&self, world: DVec3, chart: &Chart) -> Vec2 {

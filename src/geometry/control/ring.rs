@@ -46,7 +46,10 @@ impl Ring {
     /// Whether the surface is a plain B-spline at the centre.
     pub fn is_regular(&self) -> bool {
         let shape = (self.rule, self.is_closed(), self.diagonals.len());
-        matches!(shape, (Rule::Smooth, true, 4) | (Rule::Crease, false, 2) | (Rule::Pinned, false, 1))
+        matches!(
+            shape,
+            (Rule::Smooth, true, 4) | (Rule::Crease, false, 2) | (Rule::Pinned, false, 1)
+        )
     }
 
     pub fn subdivide(&mut self) {
@@ -54,14 +57,24 @@ impl Ring {
         let mut around = DVec3::ZERO;
         for k in 0..faces {
             self.diagonals[k] =
-                (self.centre + self.spokes[k] + self.diagonals[k] + self.spokes[(k + 1) % spokes]) / 4.0;
+                (self.centre + self.spokes[k] + self.diagonals[k] + self.spokes[(k + 1) % spokes])
+                    / 4.0;
             around += self.diagonals[k] + self.spokes[k];
         }
-        let centre = self.rule.moved(self.centre, faces, around, self.spokes[0] + self.spokes[spokes - 1]);
+        let centre = self.rule.moved(
+            self.centre,
+            faces,
+            around,
+            self.spokes[0] + self.spokes[spokes - 1],
+        );
         for k in 0..spokes {
             let ends = self.centre + self.spokes[k];
             let sharp = !closed && (k == 0 || k == faces);
-            let beside = if sharp { ends } else { self.diagonals[(k + faces - 1) % faces] + self.diagonals[k] };
+            let beside = if sharp {
+                ends
+            } else {
+                self.diagonals[(k + faces - 1) % faces] + self.diagonals[k]
+            };
             self.spokes[k] = (ends + beside) / 4.0;
         }
         self.centre = centre;
@@ -88,7 +101,9 @@ impl Ring {
             block[0] = [0, 1, 2].map(|x| block[1][x] * 2.0 - block[2][x]);
         }
         if !after {
-            block.iter_mut().for_each(|row| row[0] = row[1] * 2.0 - row[2]);
+            block
+                .iter_mut()
+                .for_each(|row| row[0] = row[1] * 2.0 - row[2]);
         }
         block
     }
@@ -105,21 +120,29 @@ impl Ring {
         let (mut sum, mut tangents, mut phase) = (DVec3::ZERO, [DVec3::ZERO; 2], [1.0, 0.0]);
         for (&spoke, &diagonal) in self.spokes.iter().zip(&self.diagonals) {
             let (spoke, diagonal) = (spoke - self.centre, diagonal - self.centre);
-            let next = [phase[0] * cos - phase[1] * sin, phase[0] * sin + phase[1] * cos];
+            let next = [
+                phase[0] * cos - phase[1] * sin,
+                phase[0] * sin + phase[1] * cos,
+            ];
             sum += spoke * 4.0 + diagonal;
             for k in 0..2 {
                 tangents[k] += spoke * (spoke_weight * phase[k]) + diagonal * (phase[k] + next[k]);
             }
             phase = next;
         }
-        (self.centre + sum / (n * (n + 5.0)), tangents[0].cross(tangents[1]))
+        (
+            self.centre + sum / (n * (n + 5.0)),
+            tangents[0].cross(tangents[1]),
+        )
     }
 
     fn limit_by_steps(&self) -> (DVec3, DVec3) {
         let mut ring = self.clone();
         (0..10).for_each(|_| ring.subdivide());
         let spoke = |k: usize| ring.spokes[k % ring.spokes.len()] - ring.centre;
-        let normal = (0..ring.diagonals.len()).map(|k| spoke(k).cross(spoke(k + 1))).sum();
+        let normal = (0..ring.diagonals.len())
+            .map(|k| spoke(k).cross(spoke(k + 1)))
+            .sum();
         (0..20).for_each(|_| ring.subdivide());
         (ring.centre, normal)
     }

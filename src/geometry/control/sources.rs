@@ -8,7 +8,10 @@ pub enum Sources {
     /// Empty if nothing is given by position.
     ByCorner(Vec<u32>),
     /// A sixth of the size where a file repeats few positions, as a scan does.
-    ByPoint { first: Vec<u32>, other_corners: FxHashMap<u32, u32> },
+    ByPoint {
+        first: Vec<u32>,
+        other_corners: FxHashMap<u32, u32>,
+    },
 }
 
 impl Default for Sources {
@@ -32,15 +35,22 @@ impl Sources {
                 other_corners.insert(corner, source);
             }
         }
-        Self::ByPoint { first, other_corners }
+        Self::ByPoint {
+            first,
+            other_corners,
+        }
     }
 
     pub fn get(&self, corner: usize, point: PointId) -> u32 {
         match self {
             Self::ByCorner(sources) => sources.get(corner).copied().unwrap_or(0),
-            Self::ByPoint { first, other_corners } => {
-                other_corners.get(&(corner as u32)).copied().unwrap_or(first[point as usize])
-            }
+            Self::ByPoint {
+                first,
+                other_corners,
+            } => other_corners
+                .get(&(corner as u32))
+                .copied()
+                .unwrap_or(first[point as usize]),
         }
     }
 }

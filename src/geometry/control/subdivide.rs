@@ -72,7 +72,12 @@ impl Subdivision {
                 )));
             }
         }
-        Ok(Self { cage, adjacency, stars, halved })
+        Ok(Self {
+            cage,
+            adjacency,
+            stars,
+            halved,
+        })
     }
 
     /// The neighbourhood of each corner of a face, in a mesh of quads.
@@ -81,11 +86,16 @@ impl Subdivision {
         std::array::from_fn(|k| {
             let corner = face as usize * 4 + k;
             let closed = self.adjacency.fan(cage, corner, &mut fan);
-            let onward = |corner: usize, steps: usize| cage.position(corner / 4 * 4 + (corner + steps) % 4);
+            let onward =
+                |corner: usize, steps: usize| cage.position(corner / 4 * 4 + (corner + steps) % 4);
             let last = fan.last().filter(|_| !closed).map(|&last| onward(last, 3));
             Ring {
                 centre: cage.position(corner),
-                spokes: fan.iter().map(|&corner| onward(corner, 1)).chain(last).collect(),
+                spokes: fan
+                    .iter()
+                    .map(|&corner| onward(corner, 1))
+                    .chain(last)
+                    .collect(),
                 diagonals: fan.iter().map(|&corner| onward(corner, 2)).collect(),
                 own: fan.iter().position(|&other| other == corner).unwrap_or(0),
                 rule: self.stars[cage.corners[corner] as usize].rule(),
@@ -107,12 +117,15 @@ impl Subdivision {
         let mut known = FxHashMap::default();
         let edge_point = |corner: usize| {
             let [from, to] = [corner, cage.next(corner)].map(|corner| cage.corners[corner]);
-            *known.entry((from.min(to), from.max(to))).or_insert_with(|| {
-                let ends = cage.position(corner) + cage.position(cage.next(corner));
-                let beside = |other| centres[cage.face_of(corner)] + centres[cage.face_of(other)];
-                points.push((ends + adjacency.opposite(corner).map_or(ends, beside)) / 4.0);
-                points.len() as PointId - 1
-            })
+            *known
+                .entry((from.min(to), from.max(to)))
+                .or_insert_with(|| {
+                    let ends = cage.position(corner) + cage.position(cage.next(corner));
+                    let beside =
+                        |other| centres[cage.face_of(corner)] + centres[cage.face_of(other)];
+                    points.push((ends + adjacency.opposite(corner).map_or(ends, beside)) / 4.0);
+                    points.len() as PointId - 1
+                })
         };
         let middles: Vec<_> = (0..cage.corners.len()).map(edge_point).collect();
 
@@ -126,27 +139,49 @@ impl Subdivision {
                 middles[previous],
             ]);
             opposite.extend([
-                adjacency.opposite(corner).map_or(NONE, |other| 4 * cage.next(other) as u32 + 3),
+                adjacency
+                    .opposite(corner)
+                    .map_or(NONE, |other| 4 * cage.next(other) as u32 + 3),
                 4 * next as u32 + 2,
                 4 * previous as u32 + 1,
-                adjacency.opposite(previous).map_or(NONE, |other| 4 * other as u32),
+                adjacency
+                    .opposite(previous)
+                    .map_or(NONE, |other| 4 * other as u32),
             ]);
         }
-        let st = [0, 1].map(|axis| self.blend(|corner| cage.given_st(corner).unwrap_or(Vec2::NAN)[axis]));
-        let attributes = cage.attributes.iter().map(|Attribute { name, kind, values }| {
-            let width = kind.width();
-            let columns: Vec<_> =
-                (0..width).map(|k| self.blend(|c| values[cage.source(c) as usize * width + k])).collect();
-            let values =
-                (0..corners.len()).flat_map(|corner| columns.iter().map(move |column| column[corner])).collect();
-            Attribute { name: name.clone(), kind: *kind, values }
-        });
+        let st = [0, 1]
+            .map(|axis| self.blend(|corner| cage.given_st(corner).unwrap_or(Vec2::NAN)[axis]));
+        let attributes = cage
+            .attributes
+            .iter()
+            .map(|Attribute { name, kind, values }| {
+                let width = kind.width();
+                let columns: Vec<_> = (0..width)
+                    .map(|k| self.blend(|c| values[cage.source(c) as usize * width + k]))
+                    .collect();
+                let values = (0..corners.len())
+                    .flat_map(|corner| columns.iter().map(move |column| column[corner]))
+                    .collect();
+                Attribute {
+                    name: name.clone(),
+                    kind: *kind,
+                    values,
+                }
+            });
         let finer = Cage {
             points: points.into_iter().map(|point| point.as_vec3()).collect(),
-            face_ends: (1..=cage.corners.len() as u32).map(|face| face * 4).collect(),
+            face_ends: (1..=cage.corners.len() as u32)
+                .map(|face| face * 4)
+                .collect(),
             sides: Some(4),
             normals: CornerValues::Absent,
-            st: CornerValues::ByPosition(st[0].iter().zip(&st[1]).map(|(&s, &t)| Vec2::new(s, t)).collect()),
+            st: CornerValues::ByPosition(
+                st[0]
+                    .iter()
+                    .zip(&st[1])
+                    .map(|(&s, &t)| Vec2::new(s, t))
+                    .collect(),
+            ),
             attributes: attributes.collect(),
             sources: Sources::ByCorner((0..corners.len() as u32).collect()),
             corners,
@@ -158,12 +193,23 @@ impl Subdivision {
         let cage = &self.cage;
         let mut sums = vec![DVec3::ZERO; cage.points.len()];
         for (corner, &point) in cage.corners.iter().enumerate() {
-            sums[point as usize] += cage.position(cage.next(corner)) + centres[cage.face_of(corner)];
+            sums[point as usize] +=
+                cage.position(cage.next(corner)) + centres[cage.face_of(corner)];
         }
         let at = |point: PointId| cage.points[point as usize].as_dvec3();
-        let moved = self.stars.iter().zip(sums).zip(0..).map(|((star, sum), point)| {
-            star.rule().moved(at(point), star.faces as usize, sum, at(star.sharp[0]) + at(star.sharp[1]))
-        });
+        let moved = self
+            .stars
+            .iter()
+            .zip(sums)
+            .zip(0..)
+            .map(|((star, sum), point)| {
+                star.rule().moved(
+                    at(point),
+                    star.faces as usize,
+                    sum,
+                    at(star.sharp[0]) + at(star.sharp[1]),
+                )
+            });
         moved.collect()
     }
 

@@ -30,8 +30,15 @@ pub struct Sample {
 
 pub enum FaceSurface<'a> {
     Polygon(Bilinear),
-    Round { sector: &'a Sector, window: DAffine2, placement: &'a Placement },
-    Limit { face: Box<LimitFace>, mirrored: bool },
+    Round {
+        sector: &'a Sector,
+        window: DAffine2,
+        placement: &'a Placement,
+    },
+    Limit {
+        face: Box<LimitFace>,
+        mirrored: bool,
+    },
 }
 
 impl ControlMesh {
@@ -53,7 +60,11 @@ impl ControlMesh {
 
 impl FaceSurface<'_> {
     pub fn position(&mut self, uv: DVec2) -> DVec3 {
-        if let Self::Polygon(shape) = self { shape.at(uv) } else { self.sample(uv).position }
+        if let Self::Polygon(shape) = self {
+            shape.at(uv)
+        } else {
+            self.sample(uv).position
+        }
     }
 
     pub fn sample(&mut self, uv: DVec2) -> Sample {
@@ -66,7 +77,11 @@ impl FaceSurface<'_> {
                     tangents,
                 }
             }
-            Self::Round { sector, window, placement } => {
+            Self::Round {
+                sector,
+                window,
+                placement,
+            } => {
                 let uv = window.transform_point2(uv);
                 Turn::new(uv.x, placement).sample(&sector.meridian(uv.y))
             }
@@ -89,14 +104,25 @@ impl FaceSurface<'_> {
     ) {
         let lanes = (0..height).flat_map(|j| (0..width).map(move |i| (i, j)));
         out.clear();
-        let Self::Round { sector, window, placement } = self else {
+        let Self::Round {
+            sector,
+            window,
+            placement,
+        } = self
+        else {
             return out.extend(lanes.map(|(i, j)| self.sample(uv(i, j))));
         };
         // Sines are needed only once for each row and each column.
         let at = |i, j| window.transform_point2(uv(i, j));
         let turned = at(0, 1).x != at(0, 0).x;
-        let [round, along] = if turned { [height, width] } else { [width, height] };
-        let turns: Vec<_> = (0..round).map(|k| Turn::new(at(k, k).x, placement)).collect();
+        let [round, along] = if turned {
+            [height, width]
+        } else {
+            [width, height]
+        };
+        let turns: Vec<_> = (0..round)
+            .map(|k| Turn::new(at(k, k).x, placement))
+            .collect();
         let meridians: Vec<_> = (0..along).map(|k| sector.meridian(at(k, k).y)).collect();
         for j in 0..height {
             match turned {

@@ -34,7 +34,11 @@ impl WedgeMaker<'_> {
         let mut attributes: Vec<_> = cage
             .attributes
             .iter()
-            .map(|a| Attribute { name: a.name.clone(), kind: a.kind, values: Vec::new() })
+            .map(|a| Attribute {
+                name: a.name.clone(),
+                kind: a.kind,
+                values: Vec::new(),
+            })
             .collect();
         let (mut fan, mut founders) = (Vec::new(), Vec::<usize>::new());
         for seed in 0..cage.corners.len() {
@@ -46,39 +50,66 @@ impl WedgeMaker<'_> {
             let mut smooth_normal = None;
             for &corner in &fan {
                 let computed = || *smooth_normal.get_or_insert_with(|| self.smooth_normal(&fan));
-                let (normal, st) = (self.given_normal(corner).unwrap_or_else(computed), self.st(corner));
-                let recent = founders.iter().rev().take(REMEMBERED).map(|&founder| (founder, of_corner[founder]));
-                let mut alike = recent.filter(|&(_, wedge)| wedges[wedge as usize].normal == normal).peekable();
-                let smooth = alike.peek().map(|&(_, wedge)| wedges[wedge as usize].smooth);
+                let (normal, st) = (
+                    self.given_normal(corner).unwrap_or_else(computed),
+                    self.st(corner),
+                );
+                let recent = founders
+                    .iter()
+                    .rev()
+                    .take(REMEMBERED)
+                    .map(|&founder| (founder, of_corner[founder]));
+                let mut alike = recent
+                    .filter(|&(_, wedge)| wedges[wedge as usize].normal == normal)
+                    .peekable();
+                let smooth = alike
+                    .peek()
+                    .map(|&(_, wedge)| wedges[wedge as usize].smooth);
                 let same = alike.find(|&(founder, wedge)| {
-                    wedges[wedge as usize].st == st && cage.attribute_values(founder).eq(cage.attribute_values(corner))
+                    wedges[wedge as usize].st == st
+                        && cage
+                            .attribute_values(founder)
+                            .eq(cage.attribute_values(corner))
                 });
                 of_corner[corner] = same.map_or(wedges.len() as WedgeId, |(_, wedge)| wedge);
                 if same.is_none() {
                     let smooth = smooth.unwrap_or(of_corner[corner]);
-                    wedges.push(Wedge { point: cage.corners[corner], smooth, normal, st });
+                    wedges.push(Wedge {
+                        point: cage.corners[corner],
+                        smooth,
+                        normal,
+                        st,
+                    });
                     founders.push(corner);
-                    for (attribute, values) in attributes.iter_mut().zip(cage.attribute_values(corner)) {
+                    for (attribute, values) in
+                        attributes.iter_mut().zip(cage.attribute_values(corner))
+                    {
                         attribute.values.extend_from_slice(values);
                     }
                 }
             }
         }
         wedges.shrink_to_fit();
-        Wedges { wedges, of_corner, attributes }
+        Wedges {
+            wedges,
+            of_corner,
+            attributes,
+        }
     }
 
     /// The file's normal, on the side that the winding says.
     fn given_normal(&self, corner: usize) -> Option<Vec3> {
         let given = |corner: usize| {
             let normal = self.cage.normals.get(corner, self.cage.source(corner))?;
-            Some(self.placement.normal(normal.as_dvec3()).as_vec3()).filter(|&normal| normal != Vec3::ZERO)
+            Some(self.placement.normal(normal.as_dvec3()).as_vec3())
+                .filter(|&normal| normal != Vec3::ZERO)
         };
         let (normal, facet) = (given(corner)?, self.face_normals[self.cage.face_of(corner)]);
         // One normal that leans past a small face is no reason to turn it round.
         let against = |corner: usize| given(corner).is_none_or(|normal| normal.dot(facet) < 0.0);
-        let inside_out =
-            normal.dot(facet) < 0.0 && against(self.cage.next(corner)) && against(self.cage.previous(corner));
+        let inside_out = normal.dot(facet) < 0.0
+            && against(self.cage.next(corner))
+            && against(self.cage.previous(corner));
         Some(if inside_out { -normal } else { normal })
     }
 
@@ -87,21 +118,32 @@ impl WedgeMaker<'_> {
         let cage = self.cage;
         let facet = |corner: usize| self.face_normals[cage.face_of(corner)];
         let weighted = |&corner: &usize| {
-            let [a, b] = [cage.next(corner), cage.previous(corner)].map(|to| cage.position(to) - cage.position(corner));
+            let [a, b] = [cage.next(corner), cage.previous(corner)]
+                .map(|to| cage.position(to) - cage.position(corner));
             let cosine = a.dot(b) / (a.length_squared() * b.length_squared()).sqrt();
             facet(corner).as_dvec3() * f64::from(libm::acosf(cosine.clamp(-1.0, 1.0) as f32))
         };
         let sum: DVec3 = fan.iter().map(weighted).sum();
-        sum.try_normalize().map_or_else(|| facet(fan[0]).normalize_or(Vec3::Y), |normal| normal.as_vec3())
+        sum.try_normalize().map_or_else(
+            || facet(fan[0]).normalize_or(Vec3::Y),
+            |normal| normal.as_vec3(),
+        )
     }
 
     fn st(&self, corner: usize) -> Vec2 {
         self.cage.given_st(corner).unwrap_or_else(|| {
             let face = self.cage.face_of(corner);
             let start = self.cage.face(face).start;
-            let inside = (start..start + 3).map(|corner| self.cage.position(corner)).sum::<DVec3>() / 3.0;
-            self.projector
-                .st(self.cage.position(corner), &self.projector.chart(inside, self.face_normals[face].as_dvec3()))
+            let inside = (start..start + 3)
+                .map(|corner| self.cage.position(corner))
+                .sum::<DVec3>()
+                / 3.0;
+            self.projector.st(
+                self.cage.position(corner),
+                &self
+                    .projector
+                    .chart(inside, self.face_normals[face].as_dvec3()),
+            )
         })
     }
 }

@@ -29,7 +29,12 @@ impl Diced {
         refuse_past(limit, layout.vertex_count() as u64, "")?;
         let open_edges = layout.open_edges(&leaders);
         let triangles = stitch::triangles(&layout, &leaders, dicing);
-        Ok(Self { layout, topology: Arc::new(Topology { triangles, leaders }), dicing, open_edges })
+        Ok(Self {
+            layout,
+            topology: Arc::new(Topology { triangles, leaders }),
+            dicing,
+            open_edges,
+        })
     }
 
     /// As it was used, after any coarsening to fit the budget.
@@ -51,14 +56,17 @@ fn check(dicing: Dicing) -> Result<()> {
     let positive = |value: f32| value.is_finite() && value > 0.0;
     match dicing {
         Dicing::Rate(0) => Err(Error::new("the dicing rate must be at least 1")),
-        Dicing::Edge(edge) if !positive(edge) => {
-            Err(Error::new(format!("the edge length must be above 0, not {edge}")))
-        }
-        Dicing::Camera(view) if !positive(view.micropolygon_pixels) => {
-            Err(Error::new(format!("the size of a micropolygon must be above 0, not {}", view.micropolygon_pixels)))
-        }
+        Dicing::Edge(edge) if !positive(edge) => Err(Error::new(format!(
+            "the edge length must be above 0, not {edge}"
+        ))),
+        Dicing::Camera(view) if !positive(view.micropolygon_pixels) => Err(Error::new(format!(
+            "the size of a micropolygon must be above 0, not {}",
+            view.micropolygon_pixels
+        ))),
         Dicing::Camera(view)
-            if !(positive(view.pixels_per_unit) && view.world_to_clip.is_finite() && view.eye.is_finite()) =>
+            if !(positive(view.pixels_per_unit)
+                && view.world_to_clip.is_finite()
+                && view.eye.is_finite()) =>
         {
             Err(Error::new("the camera is not finite"))
         }
@@ -70,7 +78,11 @@ fn refuse_past(limit: u64, vertices: u64, about: &str) -> Result<()> {
     if vertices <= limit {
         return Ok(());
     }
-    let advice = if limit < MOST_VERTICES { ", or raise --max-vertices" } else { "" };
+    let advice = if limit < MOST_VERTICES {
+        ", or raise --max-vertices"
+    } else {
+        ""
+    };
     Err(Error::new(format!(
         "dicing would make {about}{vertices} vertices, past the limit of {limit}; dice more coarsely{advice}"
     )))
@@ -82,7 +94,10 @@ fn coarsened(dicing: Dicing, factor: f64) -> Dicing {
     match dicing {
         Dicing::Rate(rate) => Dicing::Rate(((f64::from(rate) / factor) as u32).max(1)),
         Dicing::Edge(edge) => Dicing::Edge(grown(edge)),
-        Dicing::Camera(view) => Dicing::Camera(View { micropolygon_pixels: grown(view.micropolygon_pixels), ..view }),
+        Dicing::Camera(view) => Dicing::Camera(View {
+            micropolygon_pixels: grown(view.micropolygon_pixels),
+            ..view
+        }),
     }
 }
 
@@ -98,7 +113,11 @@ fn lay_out(
     }
     let (triangles, fewest) = (triangles.unwrap_or(u64::MAX), fewest_triangles(&mesh));
     if fewest > triangles {
-        let cause = if mesh.faces_per_edge() > 1 { ", since --subdiv first cuts every face into quads" } else { "" };
+        let cause = if mesh.faces_per_edge() > 1 {
+            ", since --subdiv first cuts every face into quads"
+        } else {
+            ""
+        };
         return Err(Error::new(format!(
             "the mesh has {fewest} triangles before dicing{cause}, past the limit of {triangles}"
         )));
@@ -113,7 +132,9 @@ fn lay_out(
     };
     let mut room = wanted;
     while dicing != Dicing::Rate(1) && room > 0 {
-        let Some((plan, counts)) = fit(&mesh, dicing, room, triangles) else { break };
+        let Some((plan, counts)) = fit(&mesh, dicing, room, triangles) else {
+            break;
+        };
         refuse_past(limit, counts.vertices, "about ")?;
         if counts.triangles == fewest {
             return Ok((plan.dicing, Layout::undiced(mesh)));
@@ -130,20 +151,36 @@ fn lay_out(
 }
 
 fn fewest_triangles(mesh: &ControlMesh) -> u64 {
-    mesh.faces.iter().map(|face| face.wedges().len() as u64 - 2).sum()
+    mesh.faces
+        .iter()
+        .map(|face| face.wedges().len() as u64 - 2)
+        .sum()
 }
 
 /// The plan nearest to `dicing` that has room, if any has.
-fn fit(mesh: &ControlMesh, dicing: Dicing, vertices: u64, triangles: u64) -> Option<(Plan<'_>, Counts)> {
-    let attempt = |dicing| Plan::new(mesh, dicing, vertices.min(triangles) / 16).map(|plan| (plan.count(), plan));
+fn fit(
+    mesh: &ControlMesh,
+    dicing: Dicing,
+    vertices: u64,
+    triangles: u64,
+) -> Option<(Plan<'_>, Counts)> {
+    let attempt = |dicing| {
+        Plan::new(mesh, dicing, vertices.min(triangles) / 16).map(|plan| (plan.count(), plan))
+    };
     // The factor is known to lie between these.
-    let (mut too_fine, mut coarse_enough, mut factor, mut best) = (1.0, f64::INFINITY, 1.0_f64, None);
+    let (mut too_fine, mut coarse_enough, mut factor, mut best) =
+        (1.0, f64::INFINITY, 1.0_f64, None);
     // A picture is made once and soon; an exported mesh should use what it is allowed.
-    let full_enough = if let Dicing::Camera(_) = dicing { 0.8 } else { 0.97 };
+    let full_enough = if let Dicing::Camera(_) = dicing {
+        0.8
+    } else {
+        0.97
+    };
     for _ in 0..TRIALS {
         let tried = attempt(coarsened(dicing, factor));
         let load = tried.as_ref().map_or(16.0, |(counts, _)| {
-            (counts.vertices as f64 / vertices.max(1) as f64).max(counts.triangles as f64 / triangles as f64)
+            (counts.vertices as f64 / vertices.max(1) as f64)
+                .max(counts.triangles as f64 / triangles as f64)
         });
         if load <= 1.0 {
             (coarse_enough, best) = (factor, tried);
@@ -156,7 +193,11 @@ fn fit(mesh: &ControlMesh, dicing: Dicing, vertices: u64, triangles: u64) -> Opt
             break;
         }
         let guess = factor * (load * 2.0 / (1.0 + full_enough)).sqrt();
-        factor = if best.is_some() { (too_fine * coarse_enough).sqrt() } else { guess.max(factor * factor.min(1.2)) };
+        factor = if best.is_some() {
+            (too_fine * coarse_enough).sqrt()
+        } else {
+            guess.max(factor * factor.min(1.2))
+        };
     }
     best.map(|(counts, plan)| (plan, counts))
 }

@@ -44,20 +44,36 @@ pub struct Layout {
 impl Layout {
     /// Also returns the first vertex at the position of each rim vertex.
     pub fn new(mesh: Arc<ControlMesh>, plan: &Plan, counts: &Counts) -> (Self, Vec<VertexId>) {
-        let (records, rims) = (Vec::with_capacity(counts.patches as usize), Vec::with_capacity(counts.rim as usize));
-        let mut layout = Self { records, rims, ..Self::empty(mesh) };
+        let (records, rims) = (
+            Vec::with_capacity(counts.patches as usize),
+            Vec::with_capacity(counts.rim as usize),
+        );
+        let mut layout = Self {
+            records,
+            rims,
+            ..Self::empty(mesh)
+        };
         let mut twins = Twins::new(counts.nodes as usize);
         let (mut known, mut shape) = (FxHashMap::<Pattern, u32>::default(), 0);
         plan.for_each_outline(|outline| {
             let pattern = outline.pattern();
-            if layout.shapes.get(shape as usize).is_none_or(|last| last.pattern != pattern) {
+            if layout
+                .shapes
+                .get(shape as usize)
+                .is_none_or(|last| last.pattern != pattern)
+            {
                 shape = *known.entry(pattern).or_insert_with_key(|pattern| {
                     layout.shapes.push(Shape::new(pattern.clone()));
                     layout.shapes.len() as u32 - 1
                 });
             }
             let (rim, inner) = (layout.rims.len() as u32, layout.inner_count as u32);
-            layout.records.push(Record { face: outline.face, shape, rim, inner });
+            layout.records.push(Record {
+                face: outline.face,
+                shape,
+                rim,
+                inner,
+            });
             layout.inner_count += layout.shapes[shape as usize].inner_count() as usize;
             for run in outline.runs {
                 twins.claim_run(plan.mesh, outline.face, run, &mut layout.rims);
@@ -69,17 +85,37 @@ impl Layout {
 
     fn empty(mesh: Arc<ControlMesh>) -> Self {
         let (records, shapes, rims, smooth_leaders) = Default::default();
-        Self { mesh, records, shapes, rims, smooth_leaders, inner_count: 0 }
+        Self {
+            mesh,
+            records,
+            shapes,
+            rims,
+            smooth_leaders,
+            inner_count: 0,
+        }
     }
 
     /// Like [`Self::new`], for a rate of 1. Loose points are inner vertices of no patch.
     pub fn undiced(mesh: Arc<ControlMesh>) -> (Self, Vec<VertexId>) {
         if mesh.is_points() {
-            return (Self { inner_count: mesh.points.len(), ..Self::empty(mesh) }, Vec::new());
+            return (
+                Self {
+                    inner_count: mesh.points.len(),
+                    ..Self::empty(mesh)
+                },
+                Vec::new(),
+            );
         }
         let shape = |corners: usize| {
-            let stretch = |side: usize| Stretch { start: Piece::place(side, corners), side: side as u8, rate: 1 };
-            Shape::new(Pattern { lattice: [1, 1], stretches: (0..corners).map(stretch).collect() })
+            let stretch = |side: usize| Stretch {
+                start: Piece::place(side, corners),
+                side: side as u8,
+                rate: 1,
+            };
+            Shape::new(Pattern {
+                lattice: [1, 1],
+                stretches: (0..corners).map(stretch).collect(),
+            })
         };
         let mut first_at = vec![UNCLAIMED; mesh.points.len()];
         let leaders = mesh.wedges.iter().zip(0..).map(|(wedge, vertex)| {
@@ -87,8 +123,18 @@ impl Layout {
             *first = vertex.min(*first);
             *first
         });
-        let (leaders, smooth_leaders) = (leaders.collect(), mesh.wedges.iter().map(|wedge| wedge.smooth).collect());
-        (Self { shapes: vec![shape(3), shape(4)], smooth_leaders, ..Self::empty(mesh) }, leaders)
+        let (leaders, smooth_leaders) = (
+            leaders.collect(),
+            mesh.wedges.iter().map(|wedge| wedge.smooth).collect(),
+        );
+        (
+            Self {
+                shapes: vec![shape(3), shape(4)],
+                smooth_leaders,
+                ..Self::empty(mesh)
+            },
+            leaders,
+        )
     }
 
     pub fn all_patches(&self) -> impl Iterator<Item = Patch<'_>> {
@@ -101,13 +147,28 @@ impl Layout {
 
     pub fn patches(&self, indices: Range<usize>) -> impl Iterator<Item = Patch<'_>> {
         indices.map(|index| match self.records.get(index) {
-            Some(&Record { face, shape, rim, inner }) => {
+            Some(&Record {
+                face,
+                shape,
+                rim,
+                inner,
+            }) => {
                 let shape = &self.shapes[shape as usize];
-                Patch { face, shape, rim: &self.rims[rim as usize..][..shape.rim_count() as usize], inner }
+                Patch {
+                    face,
+                    shape,
+                    rim: &self.rims[rim as usize..][..shape.rim_count() as usize],
+                    inner,
+                }
             }
             None => {
                 let rim = self.mesh.faces[index].wedges();
-                Patch { face: index as FaceId, shape: &self.shapes[rim.len() - 3], rim, inner: 0 }
+                Patch {
+                    face: index as FaceId,
+                    shape: &self.shapes[rim.len() - 3],
+                    rim,
+                    inner: 0,
+                }
             }
         })
     }
@@ -175,7 +236,13 @@ struct Twins {
 impl Twins {
     fn new(nodes: usize) -> Self {
         let (later, later_smooth, leaders, smooth_leaders) = Default::default();
-        Self { first: vec![(UNCLAIMED, INSIDE_A_FACE); nodes], later, later_smooth, leaders, smooth_leaders }
+        Self {
+            first: vec![(UNCLAIMED, INSIDE_A_FACE); nodes],
+            later,
+            later_smooth,
+            leaders,
+            smooth_leaders,
+        }
     }
 
     fn claim_run(&mut self, mesh: &ControlMesh, face: FaceId, run: &Run, rim: &mut Vec<VertexId>) {
@@ -185,7 +252,13 @@ impl Twins {
             match sides.count_ones() {
                 0 => INSIDE_A_FACE,
                 1 => sorted([wedges[low], wedges[if low == last { 0 } else { low + 1 }]]),
-                _ => [wedges[if sides >> last & sides & 1 == 1 { 0 } else { low + 1 }]; 2],
+                _ => {
+                    [wedges[if sides >> last & sides & 1 == 1 {
+                        0
+                    } else {
+                        low + 1
+                    }]; 2]
+                }
             }
         };
         rim.push(self.claim(mesh, run.from.node, ends_on(run.from.sides)));
@@ -196,7 +269,8 @@ impl Twins {
     }
 
     fn claim(&mut self, mesh: &ControlMesh, node: NodeId, ends: Ends) -> VertexId {
-        let (new, (leader, leader_ends)) = (self.leaders.len() as VertexId, self.first[node as usize]);
+        let (new, (leader, leader_ends)) =
+            (self.leaders.len() as VertexId, self.first[node as usize]);
         if leader == UNCLAIMED {
             self.first[node as usize] = (new, ends);
             self.leaders.push(new);
@@ -205,8 +279,15 @@ impl Twins {
         }
         let wedge = |id: WedgeId| &mesh.wedges[id as usize];
         // Along the edge at a pole, each vertex has texture coordinates of its own.
-        if ends[0] == ends[1] || node as usize >= mesh.points.len() || wedge(ends[0]).point != wedge(ends[1]).point {
-            let vertex = if ends == leader_ends { leader } else { *self.later.entry((node, ends)).or_insert(new) };
+        if ends[0] == ends[1]
+            || node as usize >= mesh.points.len()
+            || wedge(ends[0]).point != wedge(ends[1]).point
+        {
+            let vertex = if ends == leader_ends {
+                leader
+            } else {
+                *self.later.entry((node, ends)).or_insert(new)
+            };
             if vertex != new {
                 return vertex;
             }

@@ -27,16 +27,33 @@ impl Run {
     /// `lowest` is the first inner node, going up from the lower end.
     pub fn new(from: Corner, to: Corner, side: u8, (rate, lowest): (u32, NodeId)) -> Self {
         if from.node > to.node {
-            return Self { from: to, to: from, side, rate, second: lowest, stride: 1 }.reversed();
+            return Self {
+                from: to,
+                to: from,
+                side,
+                rate,
+                second: lowest,
+                stride: 1,
+            }
+            .reversed();
         }
-        Self { from, to, side, rate, second: lowest, stride: i32::from(from.node != to.node) }
+        Self {
+            from,
+            to,
+            side,
+            rate,
+            second: lowest,
+            stride: i32::from(from.node != to.node),
+        }
     }
 
     /// Ids wrap round in a plan that is too large to be laid out.
     pub fn node(&self, step: u32) -> NodeId {
         match step {
             0 => self.from.node,
-            _ => self.second.wrapping_add_signed(self.stride.wrapping_mul(step as i32 - 1)),
+            _ => self
+                .second
+                .wrapping_add_signed(self.stride.wrapping_mul(step as i32 - 1)),
         }
     }
 
@@ -45,16 +62,41 @@ impl Run {
     }
 
     fn reversed(self) -> Self {
-        Self { from: self.to, to: self.from, second: self.node(self.rate - 1), stride: -self.stride, ..self }
+        Self {
+            from: self.to,
+            to: self.from,
+            second: self.node(self.rate - 1),
+            stride: -self.stride,
+            ..self
+        }
     }
 
     fn cut(self, step: u32) -> [Self; 2] {
         let part = f64::from(step) / f64::from(self.rate);
-        let place = self.from.place.as_dvec2().lerp(self.to.place.as_dvec2(), part).round().as_ivec2();
-        let middle = Corner { node: self.node(step), place, sides: self.from.sides & self.to.sides };
+        let place = self
+            .from
+            .place
+            .as_dvec2()
+            .lerp(self.to.place.as_dvec2(), part)
+            .round()
+            .as_ivec2();
+        let middle = Corner {
+            node: self.node(step),
+            place,
+            sides: self.from.sides & self.to.sides,
+        };
         [
-            Self { to: middle, rate: step, ..self },
-            Self { from: middle, rate: self.rate - step, second: self.node(step + 1), ..self },
+            Self {
+                to: middle,
+                rate: step,
+                ..self
+            },
+            Self {
+                from: middle,
+                rate: self.rate - step,
+                second: self.node(step + 1),
+                ..self
+            },
         ]
     }
 }
@@ -68,8 +110,15 @@ pub struct Outline<'a> {
 
 impl Outline<'_> {
     pub fn pattern(&self) -> Pattern {
-        let stretches = self.runs.iter().map(|run| Stretch { start: run.from.place, side: run.side, rate: run.rate });
-        Pattern { lattice: self.lattice, stretches: stretches.collect() }
+        let stretches = self.runs.iter().map(|run| Stretch {
+            start: run.from.place,
+            side: run.side,
+            rate: run.rate,
+        });
+        Pattern {
+            lattice: self.lattice,
+            stretches: stretches.collect(),
+        }
     }
 }
 
@@ -83,7 +132,11 @@ fn side_rates(runs: &[Run]) -> [u32; 4] {
 /// The lattice follows the finer of two opposite sides, unless that is far finer than the piece needs.
 pub fn fit_parallelogram(runs: &mut [Run], wanted: [u32; 2]) -> [u32; 2] {
     let rates = side_rates(runs);
-    let lattice = [0, 1].map(|axis| rates[axis].max(rates[axis + 2]).clamp(wanted[axis], 2 * wanted[axis] + 2));
+    let lattice = [0, 1].map(|axis| {
+        rates[axis]
+            .max(rates[axis + 2])
+            .clamp(wanted[axis], 2 * wanted[axis] + 2)
+    });
     for run in runs.iter_mut().filter(|run| run.is_collapsed()) {
         run.rate = lattice[usize::from(run.side % 2)];
     }
@@ -93,32 +146,77 @@ pub fn fit_parallelogram(runs: &mut [Run], wanted: [u32; 2]) -> [u32; 2] {
 /// Turns a triangle so that its second side is the finest; the lattice follows the other two.
 pub fn fit_triangle(runs: &mut [Run]) -> [u32; 2] {
     let rates = side_rates(runs);
-    let finest = [0, 2].into_iter().fold(1, |best, side| if rates[side] > rates[best] { side } else { best });
+    let finest = [0, 2].into_iter().fold(1, |best, side| {
+        if rates[side] > rates[best] {
+            side
+        } else {
+            best
+        }
+    });
     let first = (finest + 2) % 3;
-    runs.rotate_left(runs.iter().take_while(|run| usize::from(run.side) < first).count());
-    runs.iter_mut().for_each(|run| run.side = (run.side + 3 - first as u8) % 3);
+    runs.rotate_left(
+        runs.iter()
+            .take_while(|run| usize::from(run.side) < first)
+            .count(),
+    );
+    runs.iter_mut()
+        .for_each(|run| run.side = (run.side + 3 - first as u8) % 3);
     let lattice = [rates[first], rates[(finest + 1) % 3]];
     // Uneven legs are stitched to the inner vertices, so there must be one.
-    if runs.iter().filter(|run| run.side != 1).count() == 2 { lattice } else { lattice.map(|rate| rate.clamp(3, 64)) }
+    if runs.iter().filter(|run| run.side != 1).count() == 2 {
+        lattice
+    } else {
+        lattice.map(|rate| rate.clamp(3, 64))
+    }
 }
 
 /// Cuts a blunt triangle from its blunt corner to the nearest vertex of its long side.
-pub fn cut_blunt(ruler: &mut Ruler, piece: &Piece, runs: &[Run], node_count: &mut u64) -> Option<[[Run; 3]; 2]> {
+pub fn cut_blunt(
+    ruler: &mut Ruler,
+    piece: &Piece,
+    runs: &[Run],
+    node_count: &mut u64,
+) -> Option<[[Run; 3]; 2]> {
     let &[a, b, c] = runs else { return None };
     if a.rate.min(b.rate).min(c.rate) < 2 || (a.rate == b.rate && b.rate == c.rate) {
         return None;
     }
     ruler.lay_on(piece);
-    let corners: SmallVec<[DVec3; 3]> = runs.iter().map(|run| ruler.position(run.from.uv())).collect();
+    let corners: SmallVec<[DVec3; 3]> = runs
+        .iter()
+        .map(|run| ruler.position(run.from.uv()))
+        .collect();
     let edge = |side: usize| corners[(side + 1) % 3] - corners[side % 3];
-    let long =
-        (0..3).find(|&side| -edge(side + 1).normalize_or_zero().dot(edge(side + 2).normalize_or_zero()) < BLUNT)?;
+    let long = (0..3).find(|&side| {
+        -edge(side + 1)
+            .normalize_or_zero()
+            .dot(edge(side + 2).normalize_or_zero())
+            < BLUNT
+    })?;
     let [base, rising, falling] = [0, 1, 2].map(|k| runs[(long + k) % 3]);
     let foot = -edge(long + 2).dot(edge(long)) / edge(long).length_squared();
-    let [left, right] = base.cut(((foot * f64::from(base.rate)).round() as u32).clamp(1, base.rate - 1));
-    let rate = ruler.rate(left.to.uv(), rising.to.uv()).min(rising.rate.max(falling.rate));
-    let height = Run { from: left.to, to: rising.to, side: 0, rate, second: *node_count as NodeId, stride: 1 };
+    let [left, right] =
+        base.cut(((foot * f64::from(base.rate)).round() as u32).clamp(1, base.rate - 1));
+    let rate = ruler
+        .rate(left.to.uv(), rising.to.uv())
+        .min(rising.rate.max(falling.rate));
+    let height = Run {
+        from: left.to,
+        to: rising.to,
+        side: 0,
+        rate,
+        second: *node_count as NodeId,
+        stride: 1,
+    };
     *node_count += u64::from(rate - 1);
-    let number = |half: [Run; 3]| [0, 1, 2].map(|side| Run { side, ..half[usize::from(side)] });
-    Some([number([left, height, falling]), number([right, rising, height.reversed()])])
+    let number = |half: [Run; 3]| {
+        [0, 1, 2].map(|side| Run {
+            side,
+            ..half[usize::from(side)]
+        })
+    };
+    Some([
+        number([left, height, falling]),
+        number([right, rising, height.reversed()]),
+    ])
 }

@@ -32,7 +32,11 @@ impl Corner {
     }
 
     pub fn halfway(self, other: Self, node: NodeId) -> Self {
-        Self { node, place: (self.place + other.place) / 2, sides: self.sides & other.sides }
+        Self {
+            node,
+            place: (self.place + other.place) / 2,
+            sides: self.sides & other.sides,
+        }
     }
 }
 
@@ -53,7 +57,11 @@ impl Piece {
     pub fn new(face: FaceId, given: &[Corner]) -> Self {
         let mut corners = [Corner::default(); 4];
         corners[..given.len()].copy_from_slice(given);
-        Self { face, corners, count: given.len() }
+        Self {
+            face,
+            corners,
+            count: given.len(),
+        }
     }
 
     pub fn whole(mesh: &ControlMesh, face: FaceId) -> Self {
@@ -63,14 +71,28 @@ impl Piece {
         for (k, &wedge) in wedges.iter().enumerate() {
             let arriving = if k == 0 { count - 1 } else { k - 1 };
             let node = mesh.wedges[wedge as usize].point;
-            corners[k] = Corner { node, place: Self::place(k, count), sides: 1 << k | 1 << arriving };
+            corners[k] = Corner {
+                node,
+                place: Self::place(k, count),
+                sides: 1 << k | 1 << arriving,
+            };
         }
-        Self { face, corners, count }
+        Self {
+            face,
+            corners,
+            count,
+        }
     }
 
     /// Where a corner of a whole face is.
     pub fn place(corner: usize, count: usize) -> IVec2 {
-        [IVec2::ZERO, IVec2::X, if count == 3 { IVec2::Y } else { IVec2::ONE }, IVec2::Y][corner] * UNIT
+        [
+            IVec2::ZERO,
+            IVec2::X,
+            if count == 3 { IVec2::Y } else { IVec2::ONE },
+            IVec2::Y,
+        ][corner]
+            * UNIT
     }
 
     pub fn corners(&self) -> &[Corner] {
@@ -78,7 +100,12 @@ impl Piece {
     }
 
     pub fn sides(&self) -> impl Iterator<Item = [Corner; 2]> {
-        (1..=self.count).map(|end| [self.corners[end - 1], self.corners[if end == self.count { 0 } else { end }]])
+        (1..=self.count).map(|end| {
+            [
+                self.corners[end - 1],
+                self.corners[if end == self.count { 0 } else { end }],
+            ]
+        })
     }
 
     pub fn is_triangle(&self) -> bool {
@@ -109,7 +136,10 @@ pub struct Halvings {
 
 impl Halvings {
     pub fn new(node_count: u32) -> Self {
-        Self { node_count, ..Self::default() }
+        Self {
+            node_count,
+            ..Self::default()
+        }
     }
 
     fn middle(&mut self, from: Corner, to: Corner) -> Corner {
@@ -117,10 +147,13 @@ impl Halvings {
         if from.node == to.node {
             return from.halfway(to, from.node);
         }
-        let node = self.middles.entry(edge_key(from.node, to.node)).or_insert_with(|| {
-            self.node_count += 1;
-            self.node_count - 1
-        });
+        let node = self
+            .middles
+            .entry(edge_key(from.node, to.node))
+            .or_insert_with(|| {
+                self.node_count += 1;
+                self.node_count - 1
+            });
         from.halfway(to, *node)
     }
 
@@ -130,7 +163,11 @@ impl Halvings {
         let part = |corners: &[Corner]| Piece::new(piece.face, corners);
         if piece.is_triangle() {
             let (ab, bc, ca) = (self.middle(a, b), self.middle(b, c), self.middle(c, a));
-            parts.extend([part(&[ca, bc, c]), part(&[ab, b, bc]), part(&[a, ab, bc, ca])]);
+            parts.extend([
+                part(&[ca, bc, c]),
+                part(&[ab, b, bc]),
+                part(&[a, ab, bc, ca]),
+            ]);
         } else if axis == 0 {
             let (ab, cd) = (self.middle(a, b), self.middle(c, d));
             parts.extend([part(&[ab, b, c, cd]), part(&[a, ab, cd, d])]);

@@ -49,7 +49,9 @@ impl<'a> Plan<'a> {
             wishes,
             node_count: 0,
         };
-        if matches!(dicing, Dicing::Camera(_)) || (matches!(dicing, Dicing::Edge(_)) && mesh.is_curved()) {
+        if matches!(dicing, Dicing::Camera(_))
+            || (matches!(dicing, Dicing::Edge(_)) && mesh.is_curved())
+        {
             plan.split_faces(most_splits)?;
         }
         plan.measure();
@@ -62,7 +64,8 @@ impl<'a> Plan<'a> {
     }
 
     fn split_faces(&mut self, mut splits_left: u64) -> Option<()> {
-        let (mut ruler, mut waiting, mut done) = (Ruler::new(self.mesh, self.dicing), Vec::new(), Vec::new());
+        let (mut ruler, mut waiting, mut done) =
+            (Ruler::new(self.mesh, self.dicing), Vec::new(), Vec::new());
         let too_large = self.in_parallel(|ruler, faces| {
             let wants_halving = |&face: &FaceId| {
                 ruler.lay_on(&Piece::whole(self.mesh, face));
@@ -93,7 +96,9 @@ impl<'a> Plan<'a> {
         let share = count.div_ceil(256);
         let faces = |index: FaceId| index * share..count.min((index + 1) * share);
         let shares = (0..count.div_ceil(share)).into_par_iter();
-        shares.map(|index| work(&mut Ruler::new(self.mesh, self.dicing), faces(index))).collect()
+        shares
+            .map(|index| work(&mut Ruler::new(self.mesh, self.dicing), faces(index)))
+            .collect()
     }
 
     fn for_each_piece(&self, faces: Range<FaceId>, mut visit: impl FnMut(&Piece)) {
@@ -135,30 +140,55 @@ impl<'a> Plan<'a> {
     }
 
     fn run(&self, from: Corner, to: Corner, side: u8) -> Run {
-        Run::new(from, to, side, self.edges.get(&edge_key(from.node, to.node)).copied().unwrap_or((1, from.node)))
+        Run::new(
+            from,
+            to,
+            side,
+            self.edges
+                .get(&edge_key(from.node, to.node))
+                .copied()
+                .unwrap_or((1, from.node)),
+        )
     }
 
     /// Visits the same patches in the same order every time, and returns how many nodes there are.
     pub fn for_each_outline(&self, mut visit: impl FnMut(&Outline)) -> u64 {
-        let (mut ruler, mut runs, mut node_count) = (Ruler::new(self.mesh, self.dicing), Vec::new(), self.node_count);
+        let (mut ruler, mut runs, mut node_count) = (
+            Ruler::new(self.mesh, self.dicing),
+            Vec::new(),
+            self.node_count,
+        );
         let mut wishes = self.wishes.iter().copied();
         self.for_each_piece(0..self.mesh.faces.len() as FaceId, |piece| {
             runs.clear();
             for (ends, side) in piece.sides().zip(0..) {
-                self.halvings.edges(ends, &mut |from, to| runs.push(self.run(from, to, side)));
+                self.halvings
+                    .edges(ends, &mut |from, to| runs.push(self.run(from, to, side)));
             }
             let face = piece.face;
             if !piece.is_triangle() {
                 let lattice = fit_parallelogram(&mut runs, wishes.next().unwrap_or([1, 1]));
-                visit(&Outline { face, lattice, runs: &runs });
+                visit(&Outline {
+                    face,
+                    lattice,
+                    runs: &runs,
+                });
             } else if let Some(halves) = cut_blunt(&mut ruler, piece, &runs, &mut node_count) {
                 for mut half in halves {
                     let lattice = fit_triangle(&mut half);
-                    visit(&Outline { face, lattice, runs: &half });
+                    visit(&Outline {
+                        face,
+                        lattice,
+                        runs: &half,
+                    });
                 }
             } else {
                 let lattice = fit_triangle(&mut runs);
-                visit(&Outline { face, lattice, runs: &runs });
+                visit(&Outline {
+                    face,
+                    lattice,
+                    runs: &runs,
+                });
             }
         });
         node_count
@@ -176,7 +206,10 @@ impl<'a> Plan<'a> {
             counts.rim += rim;
         });
         let mut used = vec![false; self.mesh.points.len()];
-        self.mesh.wedges.iter().for_each(|wedge| used[wedge.point as usize] = true);
+        self.mesh
+            .wedges
+            .iter()
+            .for_each(|wedge| used[wedge.point as usize] = true);
         let unused = used.iter().filter(|&&used| !used).count() as u64;
         counts.vertices = counts.vertices.saturating_add(counts.nodes - unused);
         counts

@@ -45,7 +45,14 @@ struct Reading {
 impl<'a> Ruler<'a> {
     pub fn new(mesh: &'a ControlMesh, dicing: Dicing) -> Self {
         let lens = Lens::of(dicing, mesh);
-        Self { mesh, dicing, lens, piece: Piece::whole(mesh, 0), surface: mesh.face_surface(0), thinning: 1.0 }
+        Self {
+            mesh,
+            dicing,
+            lens,
+            piece: Piece::whole(mesh, 0),
+            surface: mesh.face_surface(0),
+            thinning: 1.0,
+        }
     }
 
     /// Chooses the piece to measure.
@@ -58,7 +65,9 @@ impl<'a> Ruler<'a> {
             self.thinning = match self.distance_outside(&lens) {
                 outside if outside > lens.bound => 0.0,
                 // Only the highest crests come into the picture from there.
-                outside if outside > 0.0 => self.shear_thinning(&lens) / (1.0 + 4.0 * outside / lens.bound),
+                outside if outside > 0.0 => {
+                    self.shear_thinning(&lens) / (1.0 + 4.0 * outside / lens.bound)
+                }
                 _ => self.shear_thinning(&lens),
             };
         }
@@ -71,7 +80,11 @@ impl<'a> Ruler<'a> {
         let (centre, axes) = (left.midpoint(right), [right - left, high - low]);
         let sine = |[a, b]: [DVec3; 2]| a.normalize_or_zero().cross(b.normalize_or_zero()).length();
         let sheared = sine(axes.map(|axis| lens.seen(centre, axis))) / sine(axes);
-        if sheared < 1.0 { sheared.sqrt().max(LEAST_THINNING) } else { 1.0 }
+        if sheared < 1.0 {
+            sheared.sqrt().max(LEAST_THINNING)
+        } else {
+            1.0
+        }
     }
 
     pub fn position(&mut self, uv: DVec2) -> DVec3 {
@@ -84,7 +97,10 @@ impl<'a> Ruler<'a> {
     }
 
     fn measure(&mut self, from: DVec2, to: DVec2) -> Reading {
-        let even = |rate: u32| Reading { rate: rate.min(HIGHEST_RATE), uneven: false };
+        let even = |rate: u32| Reading {
+            rate: rate.min(HIGHEST_RATE),
+            uneven: false,
+        };
         let (chords, steps_per_unit) = match self.dicing {
             Dicing::Rate(rate) => return even(rate.div_ceil(self.mesh.faces_per_edge())),
             Dicing::Edge(edge) => (CHORDS, 1.0 / f64::from(edge)),
@@ -92,17 +108,29 @@ impl<'a> Ruler<'a> {
             Dicing::Camera(_) => (2, self.thinning),
         };
         // The fastest part of a curve is a little faster than its fastest chord.
-        let (chords, allowance) = if self.mesh.is_curved() { (chords, 1.04) } else { (1, 1.0 - 1e-6) };
+        let (chords, allowance) = if self.mesh.is_curved() {
+            (chords, 1.04)
+        } else {
+            (1, 1.0 - 1e-6)
+        };
         let (mut start, mut longest, mut total) = (self.position(from), 0.0_f64, 0.0);
         for chord in 1..=chords {
             let end = self.position(from.lerp(to, f64::from(chord) / f64::from(chords)));
-            let step =
-                self.lens.as_ref().map_or(end - start, |lens| lens.seen(start.midpoint(end), end - start)).length();
+            let step = self
+                .lens
+                .as_ref()
+                .map_or(end - start, |lens| {
+                    lens.seen(start.midpoint(end), end - start)
+                })
+                .length();
             (start, longest, total) = (end, longest.max(step), total + step);
         }
         let at_fastest = longest * f64::from(chords);
         let rate = ((at_fastest * allowance * steps_per_unit).ceil() as u32).clamp(1, HIGHEST_RATE);
-        Reading { rate, uneven: rate > 2 * CHORDS && at_fastest > UNEVEN * total }
+        Reading {
+            rate,
+            uneven: rate > 2 * CHORDS && at_fastest > UNEVEN * total,
+        }
     }
 
     /// The rates that the piece wants along its first side and along its last.
@@ -120,11 +148,20 @@ impl<'a> Ruler<'a> {
             Dicing::Edge(_) => &[0.0, 0.25, 0.5, 0.75, 1.0],
             Dicing::Camera(_) => &[0.0, 0.5, 1.0],
         };
-        let mut worst = [Reading { rate: 1, uneven: false }; 2];
+        let mut worst = [Reading {
+            rate: 1,
+            uneven: false,
+        }; 2];
         for &at in lines {
-            for (worst, [from, to]) in worst.iter_mut().zip([[(0.0, at), (1.0, at)], [(at, 0.0), (at, 1.0)]]) {
+            for (worst, [from, to]) in worst
+                .iter_mut()
+                .zip([[(0.0, at), (1.0, at)], [(at, 0.0), (at, 1.0)]])
+            {
                 let reading = self.measure(piece.uv(from.0, from.1), piece.uv(to.0, to.1));
-                *worst = Reading { rate: worst.rate.max(reading.rate), uneven: worst.uneven || reading.uneven };
+                *worst = Reading {
+                    rate: worst.rate.max(reading.rate),
+                    uneven: worst.uneven || reading.uneven,
+                };
             }
         }
         worst
@@ -154,16 +191,28 @@ impl<'a> Ruler<'a> {
         let rates = readings.map(|reading| reading.rate);
         let Some(lens) = self.lens else {
             let uneven = (0..2).filter(|&axis| readings[axis].uneven && self.piece.can_halve(axis));
-            return uneven.max_by_key(|&axis| rates[axis]).filter(|_| rates[0].max(rates[1]) < HOPELESS_RATE);
+            return uneven
+                .max_by_key(|&axis| rates[axis])
+                .filter(|_| rates[0].max(rates[1]) < HOPELESS_RATE);
         };
         if rates[0].max(rates[1]) <= 4 {
             return None;
         }
         let [a, b, c, d] = self.corners();
-        let nearest = [a, b, c, d].map(|corner| lens.distance(corner)).into_iter().fold(f64::INFINITY, f64::min);
-        let lengths = [a.distance(b).max(d.distance(c)), a.distance(d).max(b.distance(c))];
+        let nearest = [a, b, c, d]
+            .map(|corner| lens.distance(corner))
+            .into_iter()
+            .fold(f64::INFINITY, f64::min);
+        let lengths = [
+            a.distance(b).max(d.distance(c)),
+            a.distance(d).max(b.distance(c)),
+        ];
         let excess = [0, 1].map(|axis| {
-            let too_long = if rates[axis] > 2 { lengths[axis] / (nearest * PIECE_ANGLE) } else { 0.0 };
+            let too_long = if rates[axis] > 2 {
+                lengths[axis] / (nearest * PIECE_ANGLE)
+            } else {
+                0.0
+            };
             too_long.max(f64::from(rates[axis]) / f64::from(PIECE_RATE))
         });
         let axis = usize::from(excess[1] > excess[0]);

@@ -25,11 +25,16 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn is_triangle(&self) -> bool {
-        self.stretches.last().is_some_and(|stretch| stretch.side == 2)
+        self.stretches
+            .last()
+            .is_some_and(|stretch| stretch.side == 2)
     }
 
     pub fn rim_count(&self) -> u64 {
-        self.stretches.iter().map(|stretch| u64::from(stretch.rate)).sum()
+        self.stretches
+            .iter()
+            .map(|stretch| u64::from(stretch.rate))
+            .sum()
     }
 
     /// The lattice points strictly inside. An uneven triangle leaves out the few that almost touch its long side.
@@ -60,7 +65,9 @@ impl Grid {
     }
 
     pub fn uv(&self, i: f64, j: f64) -> DVec2 {
-        self.origin + self.axes[0] * (i / f64::from(self.steps[0])) + self.axes[1] * (j / f64::from(self.steps[1]))
+        self.origin
+            + self.axes[0] * (i / f64::from(self.steps[0]))
+            + self.axes[1] * (j / f64::from(self.steps[1]))
     }
 }
 
@@ -89,27 +96,45 @@ pub struct Shape {
 
 impl Shape {
     pub fn new(pattern: Pattern) -> Self {
-        let sides: SmallVec<[&[Stretch]; 4]> = pattern.stretches.chunk_by(|a, b| a.side == b.side).collect();
-        let (corner, [a, b]) = (|side: usize| to_uv(sides[side % sides.len()][0].start), pattern.lattice);
+        let sides: SmallVec<[&[Stretch]; 4]> = pattern
+            .stretches
+            .chunk_by(|a, b| a.side == b.side)
+            .collect();
+        let (corner, [a, b]) = (
+            |side: usize| to_uv(sides[side % sides.len()][0].start),
+            pattern.lattice,
+        );
         let axes = [1, sides.len() - 1].map(|side| corner(side) - corner(0));
-        let lattice = Grid { origin: corner(0), axes, steps: pattern.lattice };
+        let lattice = Grid {
+            origin: corner(0),
+            axes,
+            steps: pattern.lattice,
+        };
         let (along, across) = (lattice.step(0), lattice.step(1));
         let (rates, outward) = match (sides.len(), a >= b) {
             (4, _) => ([a, b, a, b], [-across, along, across, -along]),
-            (_, wide) => {
-                ([a, if a == b { a } else { 0 }, b, 0], [-across, if wide { across } else { along }, -along, along])
-            }
+            (_, wide) => (
+                [a, if a == b { a } else { 0 }, b, 0],
+                [-across, if wide { across } else { along }, -along, along],
+            ),
         };
 
-        let (mut strips, mut side_starts, mut on_lattice, mut slot) = (Vec::new(), SmallVec::new(), [false; 4], 0);
+        let (mut strips, mut side_starts, mut on_lattice, mut slot) =
+            (Vec::new(), SmallVec::new(), [false; 4], 0);
         for (side, stretches) in sides.iter().enumerate() {
             side_starts.push(slot);
             on_lattice[side] = stretches.len() == 1 && stretches[0].rate == rates[side];
             for (k, stretch) in stretches.iter().enumerate() {
                 let (origin, first) = (to_uv(stretch.start), u32::from(k == 0));
-                let end = stretches.get(k + 1).map_or(corner(side + 1), |next| to_uv(next.start));
+                let end = stretches
+                    .get(k + 1)
+                    .map_or(corner(side + 1), |next| to_uv(next.start));
                 if !on_lattice[side] && first < stretch.rate {
-                    let grid = Grid { origin, axes: [outward[side], end - origin], steps: [1, stretch.rate] };
+                    let grid = Grid {
+                        origin,
+                        axes: [outward[side], end - origin],
+                        steps: [1, stretch.rate],
+                    };
                     strips.push(Strip { grid, first, slot });
                 }
                 slot += stretch.rate;
@@ -117,8 +142,19 @@ impl Shape {
         }
         side_starts.push(slot);
         drop(sides);
-        let row_starts = if pattern.is_triangle() { triangle_row_starts(pattern.lattice) } else { Vec::new() };
-        Self { pattern, lattice, strips, side_starts, on_lattice, row_starts }
+        let row_starts = if pattern.is_triangle() {
+            triangle_row_starts(pattern.lattice)
+        } else {
+            Vec::new()
+        };
+        Self {
+            pattern,
+            lattice,
+            strips,
+            side_starts,
+            on_lattice,
+            row_starts,
+        }
     }
 
     pub fn is_triangle(&self) -> bool {
@@ -136,7 +172,11 @@ impl Shape {
     /// How many inner vertices are in the rows before `j`, which may be one past the last.
     pub fn inner_before(&self, j: u32) -> u32 {
         let [a, b] = self.lattice.steps;
-        if self.is_triangle() { self.row_starts[j as usize] } else { (a - 1) * (j.clamp(1, b) - 1) }
+        if self.is_triangle() {
+            self.row_starts[j as usize]
+        } else {
+            (a - 1) * (j.clamp(1, b) - 1)
+        }
     }
 
     /// Row `j` has inner vertices from `i` = 1 to this.
@@ -147,7 +187,11 @@ impl Shape {
     /// The last `i` in row `j` that can be a vertex.
     pub fn row_end(&self, j: u32) -> u32 {
         let [a, b] = self.lattice.steps;
-        if !self.is_triangle() || j == 0 { a } else { self.inner_in_row(j) + u32::from(self.on_lattice[1] && j < b) }
+        if !self.is_triangle() || j == 0 {
+            a
+        } else {
+            self.inner_in_row(j) + u32::from(self.on_lattice[1] && j < b)
+        }
     }
 
     /// Where on the rim a lattice point is, if it is.
@@ -169,7 +213,13 @@ impl Shape {
 fn triangle_row_starts(lattice: [u32; 2]) -> Vec<u32> {
     let [a, b] = lattice.map(i64::from);
     // An inner point stays a tenth of a step from the long side: i / a + j / b <= 1 - 0.1 / min(a, b).
-    let in_row = |j: i64| if j == 0 { 0 } else { ((a * (b - j) - (a.max(b) + 9) / 10) / b).max(0) as u32 };
+    let in_row = |j: i64| {
+        if j == 0 {
+            0
+        } else {
+            ((a * (b - j) - (a.max(b) + 9) / 10) / b).max(0) as u32
+        }
+    };
     let mut total = 0;
     let starts = (0..=b + 1).map(|j| {
         let before = total;

@@ -50,22 +50,34 @@ impl Diced {
         ];
         let mut extras = &outputs.extras[..];
         for (name, kind) in &outputs.attributes {
-            let operands =
-                extras.split_off(..kind.width()).ok_or_else(|| Error::new(format!("`{name}` has no value")))?;
-            channels.push(Channel { operands: operands.to_vec(), sharing: Sharing::None });
+            let operands = extras
+                .split_off(..kind.width())
+                .ok_or_else(|| Error::new(format!("`{name}` has no value")))?;
+            channels.push(Channel {
+                operands: operands.to_vec(),
+                sharing: Sharing::None,
+            });
         }
 
         let undiced = self.layout.is_undiced();
         if !undiced {
-            channels.push(channel(&[0, 1, 2].map(|axis| Field::P.register(axis)), Sharing::All));
+            channels.push(channel(
+                &[0, 1, 2].map(|axis| Field::P.register(axis)),
+                Sharing::All,
+            ));
         }
 
         let mut shaded = shade(self, shader, &channels, progress)?;
         let rest: Option<Vec<Vec3>> = shaded.values.pop_if(|_| !undiced).map(regroup);
         let mut values = shaded.values.into_iter();
-        let [positions, normals, heights, failures, st] = std::array::from_fn(|_| values.next().unwrap_or_default());
+        let [positions, normals, heights, failures, st] =
+            std::array::from_fn(|_| values.next().unwrap_or_default());
         let attributes = outputs.attributes.iter().zip(values);
-        let attributes = attributes.map(|((name, kind), values)| Attribute { name: name.clone(), kind: *kind, values });
+        let attributes = attributes.map(|((name, kind), values)| Attribute {
+            name: name.clone(),
+            kind: *kind,
+            values,
+        });
         let mut mesh = Mesh {
             topology: Arc::clone(&self.topology),
             positions: regroup(positions),
@@ -82,22 +94,44 @@ impl Diced {
         let control = &self.layout.mesh;
         let (folded, folded_count) = match rest {
             Some(rest) => find_folds(&mesh, self, |vertex| rest[vertex as usize]),
-            None => find_folds(&mesh, self, |wedge| control.points[control.wedges[wedge as usize].point as usize]),
+            None => find_folds(&mesh, self, |wedge| {
+                control.points[control.wedges[wedge as usize].point as usize]
+            }),
         };
         let health = Health::new(&mesh.topology, &heights, &non_finite, folded_count);
-        let (shade_seconds, weld_seconds) = (shaded.seconds, started.elapsed().as_secs_f64() - shaded.seconds);
-        Ok((Displaced { mesh, heights, folded, non_finite, health, shade_seconds, weld_seconds }, shaded.logs))
+        let (shade_seconds, weld_seconds) = (
+            shaded.seconds,
+            started.elapsed().as_secs_f64() - shaded.seconds,
+        );
+        Ok((
+            Displaced {
+                mesh,
+                heights,
+                folded,
+                non_finite,
+                health,
+                shade_seconds,
+                weld_seconds,
+            },
+            shaded.logs,
+        ))
     }
 
     /// Runs a shader over the same grids, and returns each of its extras at each vertex.
     pub fn sample<S: BatchShader>(&self, shader: &S) -> Result<Shaded<S::Log>> {
         let extras = shader.outputs().extras.iter();
-        let channels: Vec<_> = extras.map(|&extra| Channel { operands: vec![extra], sharing: Sharing::None }).collect();
+        let channels: Vec<_> = extras
+            .map(|&extra| Channel {
+                operands: vec![extra],
+                sharing: Sharing::None,
+            })
+            .collect();
         shade(self, shader, &channels, &|_| ())
     }
 }
 
 /// Floats as vectors, in place if the allocation allows.
 fn regroup<T: Pod>(floats: Vec<f32>) -> Vec<T> {
-    bytemuck::try_cast_vec(floats).unwrap_or_else(|(_, floats)| bytemuck::pod_collect_to_vec(&floats))
+    bytemuck::try_cast_vec(floats)
+        .unwrap_or_else(|(_, floats)| bytemuck::pod_collect_to_vec(&floats))
 }

@@ -23,7 +23,11 @@ pub fn jobs(layout: &Layout, border: usize) -> Vec<Job> {
         let (count, each) = (layout.inner_count, JOB_LANES / (2 * border + 1).pow(2));
         return (0..count)
             .step_by(each)
-            .map(|k| Job { patches: 0..0, rows: 0..0, inner: k..count.min(k + each) })
+            .map(|k| Job {
+                patches: 0..0,
+                rows: 0..0,
+                inner: k..count.min(k + each),
+            })
             .collect();
     }
     let (mut jobs, mut lanes) = (Vec::<Job>::new(), JOB_LANES);
@@ -41,7 +45,11 @@ pub fn jobs(layout: &Layout, border: usize) -> Vec<Job> {
         if own_lanes > JOB_LANES {
             let band = tile_size(width, border as u32)[1];
             let band = band * (JOB_LANES / (row_lanes * band as usize)).max(1) as u32;
-            jobs.extend((0..height).step_by(band as usize).map(|row| job(row..row + band)));
+            jobs.extend(
+                (0..height)
+                    .step_by(band as usize)
+                    .map(|row| job(row..row + band)),
+            );
             lanes = JOB_LANES;
         } else if let Some(last) = jobs.last_mut().filter(|_| lanes < JOB_LANES) {
             (last.patches.end, last.inner.end) = (index + 1, inner_before(height));

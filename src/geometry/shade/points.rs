@@ -9,7 +9,13 @@ use super::weld::{Routes, Span};
 use crate::geometry::ControlMesh;
 use crate::simd::{Field, Registers};
 
-pub fn fill(mesh: &ControlMesh, needs: &Needs, points: Range<usize>, registers: &mut Registers, routes: &mut Routes) {
+pub fn fill(
+    mesh: &ControlMesh,
+    needs: &Needs,
+    points: Range<usize>,
+    registers: &mut Registers,
+    routes: &mut Routes,
+) {
     let side = 2 * needs.border + 1;
     registers.set_window(0..points.len() * side * side);
     registers.set_row_length(side);
@@ -24,19 +30,37 @@ pub fn fill(mesh: &ControlMesh, needs: &Needs, points: Range<usize>, registers: 
         let point = (points.start + lane / (side * side)).min(points.end - 1);
         let (centre, wedge) = (mesh.points[point], &mesh.wedges[point]);
         let along = Vec3::X.reject_from_normalized(wedge.normal);
-        let along =
-            if along.length() > 0.1 { along.normalize() } else { Vec3::Y.cross(wedge.normal).normalize_or(Vec3::Z) };
+        let along = if along.length() > 0.1 {
+            along.normalize()
+        } else {
+            Vec3::Y.cross(wedge.normal).normalize_or(Vec3::Z)
+        };
         let across = wedge.normal.cross(along);
         let step = step_at(centre);
-        let offset = (Vec2::new((lane % side) as f32, (lane / side % side) as f32) - needs.border as f32) * step;
-        let position = if offset == Vec2::ZERO { centre } else { centre + along * offset.x + across * offset.y };
-        let st = mesh.projector.as_ref().map_or(wedge.st + offset, |projector| {
-            projector.st(position.as_dvec3(), &projector.chart(centre.as_dvec3(), wedge.normal.as_dvec3()))
-        });
+        let offset = (Vec2::new((lane % side) as f32, (lane / side % side) as f32)
+            - needs.border as f32)
+            * step;
+        let position = if offset == Vec2::ZERO {
+            centre
+        } else {
+            centre + along * offset.x + across * offset.y
+        };
+        let st = mesh
+            .projector
+            .as_ref()
+            .map_or(wedge.st + offset, |projector| {
+                projector.st(
+                    position.as_dvec3(),
+                    &projector.chart(centre.as_dvec3(), wedge.normal.as_dvec3()),
+                )
+            });
 
         let mut set = |field: Field, values: &[f32]| {
             if matches!(field, Field::P | Field::N | Field::St) || needs.fields.contains(field) {
-                values.iter().enumerate().for_each(|(k, &value)| registers.lanes_mut(field.register(k))[lane] = value);
+                values
+                    .iter()
+                    .enumerate()
+                    .for_each(|(k, &value)| registers.lanes_mut(field.register(k))[lane] = value);
             }
         };
         set(Field::P, &position.to_array());
@@ -48,9 +72,13 @@ pub fn fill(mesh: &ControlMesh, needs: &Needs, points: Range<usize>, registers: 
         set(Field::Uv, &offset.to_array());
         set(Field::Steps, &[step; 2]);
         set(Field::Jacobian, &[1.0 / step, 0.0, 0.0, 1.0 / step]);
-        let attributes = needs.attributes.iter().map(|&index| &mesh.attributes()[index]);
-        let values = attributes
-            .flat_map(|attribute| &attribute.values[point * attribute.kind.width()..][..attribute.kind.width()]);
+        let attributes = needs
+            .attributes
+            .iter()
+            .map(|&index| &mesh.attributes()[index]);
+        let values = attributes.flat_map(|attribute| {
+            &attribute.values[point * attribute.kind.width()..][..attribute.kind.width()]
+        });
         for (component, &value) in values.enumerate() {
             registers.lanes_mut(Field::attribute_register(component))[lane] = value;
         }

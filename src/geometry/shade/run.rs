@@ -43,13 +43,20 @@ pub fn shade<S: BatchShader>(
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Shaded<S::Log>> {
     if shader.needs().border > limits::DERIVATIVE_DEPTH {
-        return Err(Error::new(format!("derivatives are nested past the limit of {}", limits::DERIVATIVE_DEPTH)));
+        return Err(Error::new(format!(
+            "derivatives are nested past the limit of {}",
+            limits::DERIVATIVE_DEPTH
+        )));
     }
-    let mut values: Vec<_> =
-        channels.iter().map(|channel| vec![0.0; diced.vertex_count() * channel.operands.len()]).collect();
+    let mut values: Vec<_> = channels
+        .iter()
+        .map(|channel| vec![0.0; diced.vertex_count() * channel.operands.len()])
+        .collect();
     let halves = values.iter_mut().zip(channels);
     let (shared, mut inner): (_, Vec<_>) = halves
-        .map(|(values, channel)| values.split_at_mut(diced.layout.shared_count() * channel.operands.len()))
+        .map(|(values, channel)| {
+            values.split_at_mut(diced.layout.shared_count() * channel.operands.len())
+        })
         .unzip();
     let mut means = Means::new(diced, channels, shared);
     let idle = Mutex::new(Vec::new());
@@ -57,28 +64,37 @@ pub fn shade<S: BatchShader>(
 
     let vertices_for_each_shared = diced.vertex_count() / diced.layout.shared_count().max(1);
     // 4, 12, 20 and so on: short for a scan, whose votes cost memory, but soon long enough to keep threads busy.
-    let each = (JOBS_IN_A_WAVE.start() * (2 * vertices_for_each_shared).saturating_sub(1)).min(*JOBS_IN_A_WAVE.end());
-    for wave in jobs(&diced.layout, shader.needs().border).chunks(each.max(1) * rayon::current_num_threads()) {
+    let each = (JOBS_IN_A_WAVE.start() * (2 * vertices_for_each_shared).saturating_sub(1))
+        .min(*JOBS_IN_A_WAVE.end());
+    for wave in jobs(&diced.layout, shader.needs().border)
+        .chunks(each.max(1) * rayon::current_num_threads())
+    {
         let started = Instant::now();
-        let work: Vec<_> = wave.iter().map(|job| (job, Harvest::new(channels, &mut inner, &job.inner))).collect();
+        let work: Vec<_> = wave
+            .iter()
+            .map(|job| (job, Harvest::new(channels, &mut inner, &job.inner)))
+            .collect();
         // After a failure, only the jobs before it matter.
         let first_failure = AtomicUsize::new(usize::MAX);
-        let finished = work.into_par_iter().with_max_len(1).enumerate().filter_map(|(index, (job, harvest))| {
-            if index > first_failure.load(Ordering::Relaxed) {
-                return None;
-            }
-            let spare = locked(&idle).pop();
-            let mut worker = spare.unwrap_or_else(|| shader.worker());
-            let finished = run_job(diced, shader, &mut worker, job, channels, harvest);
-            locked(&idle).push(worker);
-            match finished {
-                Ok(_) => progress(job.inner.len()),
-                Err(_) => _ = first_failure.fetch_min(index, Ordering::Relaxed),
-            }
-            Some(finished)
-        });
+        let finished = work.into_par_iter().with_max_len(1).enumerate().filter_map(
+            |(index, (job, harvest))| {
+                if index > first_failure.load(Ordering::Relaxed) {
+                    return None;
+                }
+                let spare = locked(&idle).pop();
+                let mut worker = spare.unwrap_or_else(|| shader.worker());
+                let finished = run_job(diced, shader, &mut worker, job, channels, harvest);
+                locked(&idle).push(worker);
+                match finished {
+                    Ok(_) => progress(job.inner.len()),
+                    Err(_) => _ = first_failure.fetch_min(index, Ordering::Relaxed),
+                }
+                Some(finished)
+            },
+        );
         let finished: Vec<_> = finished.collect();
-        let (wall, mut shading, mut busy) = (started.elapsed().as_secs_f64(), 0.0, f64::MIN_POSITIVE);
+        let (wall, mut shading, mut busy) =
+            (started.elapsed().as_secs_f64(), 0.0, f64::MIN_POSITIVE);
         for job in finished {
             let job = job?;
             progress(means.add(&job.votes));
@@ -88,7 +104,11 @@ pub fn shade<S: BatchShader>(
         seconds += wall * shading / busy;
     }
     means.finish();
-    Ok(Shaded { values, logs, seconds })
+    Ok(Shaded {
+        values,
+        logs,
+        seconds,
+    })
 }
 
 fn run_job<S: BatchShader>(
@@ -135,5 +155,10 @@ fn run_job<S: BatchShader>(
             registers.set_row_length(tiles[0].width());
         })?;
     }
-    Ok(Finished { votes: harvest.into_votes(), logs, shading_seconds, seconds: started.elapsed().as_secs_f64() })
+    Ok(Finished {
+        votes: harvest.into_votes(),
+        logs,
+        shading_seconds,
+        seconds: started.elapsed().as_secs_f64(),
+    })
 }

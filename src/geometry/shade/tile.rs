@@ -23,8 +23,16 @@ impl LaneMap {
     /// Each half has `border` rings of lanes round it.
     pub fn folded_triangle(steps: [u32; 2], border: u32) -> Self {
         let ([a, b], rings) = (steps.map(|steps| steps as usize), border as usize);
-        let size = [a + 2 + 2 * rings + 2 * rings * a.max(b) / b, b / 2 + 1 + 2 * rings];
-        Self { start: [-(border as i32); 2], size, steps, folded: true }
+        let size = [
+            a + 2 + 2 * rings + 2 * rings * a.max(b) / b,
+            b / 2 + 1 + 2 * rings,
+        ];
+        Self {
+            start: [-(border as i32); 2],
+            size,
+            steps,
+            folded: true,
+        }
     }
 }
 
@@ -41,7 +49,10 @@ pub struct Tile<'a> {
 pub fn tile_size(width: u32, border: u32) -> [u32; 2] {
     let widest = [512, 128, 128].get(border as usize).unwrap_or(&64) - 2 * border;
     let columns = width.div_ceil(width.div_ceil(widest));
-    [columns, BATCH_LANES as u32 / (columns + 2 * border) - 2 * border]
+    [
+        columns,
+        BATCH_LANES as u32 / (columns + 2 * border) - 2 * border,
+    ]
 }
 
 impl<'a> Tile<'a> {
@@ -49,20 +60,41 @@ impl<'a> Tile<'a> {
     pub fn cover(patch: Patch<'a>, rows: Range<u32>, border: u32, tiles: &mut Vec<Self>) {
         let (shape, steps) = (patch.shape, patch.shape.lattice.steps);
         let tile = |strip: Option<&'a Strip>, first: [u32; 2], size: [u32; 2]| {
-            let (start, size) = (first.map(|k| k as i32 - border as i32), size.map(|k| (k + 2 * border) as usize));
+            let (start, size) = (
+                first.map(|k| k as i32 - border as i32),
+                size.map(|k| (k + 2 * border) as usize),
+            );
             let steps = strip.map_or(steps, |strip| strip.grid.steps);
-            Self { patch, strip, map: LaneMap { start, size, steps, folded: false }, border }
+            Self {
+                patch,
+                strip,
+                map: LaneMap {
+                    start,
+                    size,
+                    steps,
+                    folded: false,
+                },
+                border,
+            }
         };
         let whole = tile(None, [0, 0], steps.map(|steps| steps + 1));
-        let folded = Self { map: LaneMap::folded_triangle(steps, border), ..whole };
-        if shape.is_triangle() && folded.lanes() < whole.lanes().min(BATCH_LANES + 1) && rows == (0..steps[1] + 1) {
+        let folded = Self {
+            map: LaneMap::folded_triangle(steps, border),
+            ..whole
+        };
+        if shape.is_triangle()
+            && folded.lanes() < whole.lanes().min(BATCH_LANES + 1)
+            && rows == (0..steps[1] + 1)
+        {
             tiles.push(folded);
         } else {
             let [columns, height] = tile_size(steps[0] + 1, border);
             for j in rows.clone().step_by(height as usize) {
                 let (width, height) = (shape.row_end(j) + 1, height.min(rows.end - j));
                 tiles.extend(
-                    (0..width).step_by(columns as usize).map(|i| tile(None, [i, j], [columns.min(width - i), height])),
+                    (0..width)
+                        .step_by(columns as usize)
+                        .map(|i| tile(None, [i, j], [columns.min(width - i), height])),
                 );
             }
         }
@@ -86,20 +118,34 @@ impl<'a> Tile<'a> {
     }
 
     pub fn grid(&self) -> &'a Grid {
-        self.strip.map_or(&self.patch.shape.lattice, |strip| &strip.grid)
+        self.strip
+            .map_or(&self.patch.shape.lattice, |strip| &strip.grid)
     }
 
     /// Notes which vertex each real lane is, if the tile starts at `first_lane`.
     pub fn route(&self, first_lane: usize, routes: &mut Routes) {
-        let (LaneMap { start, size, steps, folded }, border) = (self.map, self.border as usize);
+        let (
+            LaneMap {
+                start,
+                size,
+                steps,
+                folded,
+            },
+            border,
+        ) = (self.map, self.border as usize);
         let [columns, rows] = [0, 1].map(|axis| {
             let first = (start[axis] + border as i32) as u32;
             first..first + (size[axis] - 2 * border) as u32
         });
         for (j, row) in rows.clone().zip(border..) {
-            let (left, right) = (first_lane + row * size[0] + border, first_lane + (row + 1) * size[0] - border - 1);
+            let (left, right) = (
+                first_lane + row * size[0] + border,
+                first_lane + (row + 1) * size[0] - border - 1,
+            );
             match self.strip {
-                Some(strip) => routes.shared.push((left, self.patch.rim[(strip.slot + j) as usize])),
+                Some(strip) => routes
+                    .shared
+                    .push((left, self.patch.rim[(strip.slot + j) as usize])),
                 None => self.route_row(j, &columns, left, false, routes),
             }
             if folded && steps[1] - j >= rows.end {
@@ -109,17 +155,40 @@ impl<'a> Tile<'a> {
     }
 
     /// `first_lane` holds the first of `columns`.
-    fn route_row(&self, j: u32, columns: &Range<u32>, first_lane: usize, backwards: bool, routes: &mut Routes) {
+    fn route_row(
+        &self,
+        j: u32,
+        columns: &Range<u32>,
+        first_lane: usize,
+        backwards: bool,
+        routes: &mut Routes,
+    ) {
         let Patch { shape, rim, .. } = self.patch;
-        let lane = |i: u32| if backwards { first_lane - i as usize } else { first_lane + (i - columns.start) as usize };
+        let lane = |i: u32| {
+            if backwards {
+                first_lane - i as usize
+            } else {
+                first_lane + (i - columns.start) as usize
+            }
+        };
         let inner = columns.start.max(1)..columns.end.min(shape.inner_in_row(j) + 1);
         if !inner.is_empty() {
             let first = (self.patch.inner + shape.inner_before(j) + inner.start - 1) as usize;
-            let lane = lane(if backwards { inner.end - 1 } else { inner.start });
-            routes.inner.push(Span { lane, vertices: first..first + inner.len(), backwards });
+            let lane = lane(if backwards {
+                inner.end - 1
+            } else {
+                inner.start
+            });
+            routes.inner.push(Span {
+                lane,
+                vertices: first..first + inner.len(),
+                backwards,
+            });
         }
-        let (before, after) =
-            (columns.start..inner.start, inner.end.max(inner.start)..columns.end.min(shape.row_end(j) + 1));
+        let (before, after) = (
+            columns.start..inner.start,
+            inner.end.max(inner.start)..columns.end.min(shape.row_end(j) + 1),
+        );
         for i in before.chain(after) {
             if let Some(slot) = shape.rim_slot(i, j) {
                 routes.shared.push((lane(i), rim[slot as usize]));

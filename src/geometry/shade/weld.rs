@@ -54,7 +54,9 @@ impl Routes {
     pub fn mark_real(&self, registers: &mut Registers) {
         let real = registers.lanes_mut(Field::Real.register(0));
         real.fill(0.0);
-        self.inner.iter().for_each(|span| real[span.lane..][..span.vertices.len()].fill(1.0));
+        self.inner
+            .iter()
+            .for_each(|span| real[span.lane..][..span.vertices.len()].fill(1.0));
         self.shared.iter().for_each(|&(lane, _)| real[lane] = 1.0);
     }
 }
@@ -78,21 +80,33 @@ impl<'a> Harvest<'a> {
     /// Takes the job's inner vertices off the front of each channel's `rest`.
     pub fn new(channels: &[Channel], rest: &mut [&'a mut [f32]], inner: &Range<usize>) -> Self {
         let take = |(channel, rest): (&Channel, &mut &'a mut [f32])| {
-            rest.split_off_mut(..inner.len() * channel.operands.len()).unwrap_or_default()
+            rest.split_off_mut(..inner.len() * channel.operands.len())
+                .unwrap_or_default()
         };
-        let shared = Votes { vertices: Vec::new(), values: vec![Vec::new(); channels.len()] };
-        Self { first_inner: inner.start, inner: channels.iter().zip(rest).map(take).collect(), shared }
+        let shared = Votes {
+            vertices: Vec::new(),
+            values: vec![Vec::new(); channels.len()],
+        };
+        Self {
+            first_inner: inner.start,
+            inner: channels.iter().zip(rest).map(take).collect(),
+            shared,
+        }
     }
 
     pub fn gather(&mut self, channels: &[Channel], registers: &Registers, routes: &Routes) {
-        self.shared.vertices.extend(routes.shared.iter().map(|&(_, vertex)| vertex));
+        self.shared
+            .vertices
+            .extend(routes.shared.iter().map(|&(_, vertex)| vertex));
         for (index, channel) in channels.iter().enumerate() {
             let constants: Vec<_> = channel
                 .operands
                 .iter()
                 .map(|&operand| match operand {
                     Operand::Register(_) => Vec::new(),
-                    Operand::Constant(_) => vec![registers.get(operand, 0); registers.window().len()],
+                    Operand::Constant(_) => {
+                        vec![registers.get(operand, 0); registers.window().len()]
+                    }
                 })
                 .collect();
             let column = |k: usize| match channel.operands[k] {
@@ -107,9 +121,19 @@ impl<'a> Harvest<'a> {
         }
     }
 
-    fn interleave<const WIDTH: usize>(&mut self, channel: usize, columns: [&[f32]; WIDTH], routes: &Routes) {
+    fn interleave<const WIDTH: usize>(
+        &mut self,
+        channel: usize,
+        columns: [&[f32]; WIDTH],
+        routes: &Routes,
+    ) {
         let (targets, _) = self.inner[channel].as_chunks_mut::<WIDTH>();
-        for Span { lane, vertices, backwards } in &routes.inner {
+        for Span {
+            lane,
+            vertices,
+            backwards,
+        } in &routes.inner
+        {
             let targets = &mut targets[vertices.start - self.first_inner..][..vertices.len()];
             let sources = columns.map(|column| &column[*lane..][..targets.len()]);
             for (k, target) in targets.iter_mut().enumerate() {
@@ -121,7 +145,10 @@ impl<'a> Harvest<'a> {
         }
         let votes = &mut self.shared.values[channel];
         votes.reserve(routes.shared.len() * WIDTH);
-        routes.shared.iter().for_each(|&(lane, _)| votes.extend_from_slice(&columns.map(|column| column[lane])));
+        routes
+            .shared
+            .iter()
+            .for_each(|&(lane, _)| votes.extend_from_slice(&columns.map(|column| column[lane])));
     }
 
     pub fn into_votes(self) -> Votes {
@@ -145,9 +172,22 @@ pub struct Means<'a> {
 impl<'a> Means<'a> {
     pub fn new(diced: &'a Diced, channels: &'a [Channel], values: Vec<&'a mut [f32]>) -> Self {
         let kinds = [Sharing::None, Sharing::Smooth, Sharing::All];
-        let kinds = if twins(diced).next().is_some() { &kinds[..] } else { &kinds[..1] };
-        let counts = kinds.iter().map(|&sharing| (sharing, vec![0; diced.layout.shared_count()])).collect();
-        Self { diced, channels, values, counts, shares: Vec::new() }
+        let kinds = if twins(diced).next().is_some() {
+            &kinds[..]
+        } else {
+            &kinds[..1]
+        };
+        let counts = kinds
+            .iter()
+            .map(|&sharing| (sharing, vec![0; diced.layout.shared_count()]))
+            .collect();
+        Self {
+            diced,
+            channels,
+            values,
+            counts,
+            shares: Vec::new(),
+        }
     }
 
     /// Returns how many vertices had their first vote.
@@ -161,7 +201,11 @@ impl<'a> Means<'a> {
                 first_votes += usize::from(sharing == Sharing::None && counts[owner] == 1);
                 (owner, 1.0 / counts[owner] as f32)
             }));
-            let channels = self.channels.iter().zip(&mut self.values).zip(&votes.values);
+            let channels = self
+                .channels
+                .iter()
+                .zip(&mut self.values)
+                .zip(&votes.values);
             for ((channel, means), votes) in
                 channels.filter(|((channel, _), _)| all_alike || channel.sharing == sharing)
             {
@@ -189,7 +233,13 @@ impl<'a> Means<'a> {
 }
 
 fn twins(diced: &Diced) -> impl Iterator<Item = VertexId> {
-    diced.topology.leaders.iter().zip(0..).filter(|&(&leader, vertex)| leader != vertex).map(|(_, vertex)| vertex)
+    diced
+        .topology
+        .leaders
+        .iter()
+        .zip(0..)
+        .filter(|&(&leader, vertex)| leader != vertex)
+        .map(|(_, vertex)| vertex)
 }
 
 /// Unlike a sum and a division, a running mean of equal values is exactly that value.
@@ -198,7 +248,11 @@ fn blend<const WIDTH: usize>(means: &mut [f32], votes: &[f32], shares: &[(usize,
     for (vote, &(owner, weight)) in votes.as_chunks::<WIDTH>().0.iter().zip(shares) {
         for (mean, &value) in means[owner].iter_mut().zip(vote) {
             let moved = *mean + (value - *mean) * weight;
-            *mean = if moved.is_finite() { moved } else { *mean * (1.0 - weight) + value * weight };
+            *mean = if moved.is_finite() {
+                moved
+            } else {
+                *mean * (1.0 - weight) + value * weight
+            };
         }
     }
 }

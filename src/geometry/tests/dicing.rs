@@ -9,13 +9,26 @@ use crate::geometry::*;
 
 #[test]
 fn a_rate_gives_its_square() {
-    let triangle = plain(polygons(&[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], &[&[0, 1, 2]]));
+    let triangle = plain(polygons(
+        &[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
+        &[&[0, 1, 2]],
+    ));
     for n in [1, 2, 3, 17, 300] {
-        let quad = displaced(&primitive(Primitive::Plane, 2.0), Dicing::Rate(n as u32), STILL);
-        assert_eq!((quad.positions.len(), quad.topology.triangles.len()), ((n + 1) * (n + 1), 2 * n * n));
+        let quad = displaced(
+            &primitive(Primitive::Plane, 2.0),
+            Dicing::Rate(n as u32),
+            STILL,
+        );
+        assert_eq!(
+            (quad.positions.len(), quad.topology.triangles.len()),
+            ((n + 1) * (n + 1), 2 * n * n)
+        );
         assert_near(area(&quad), 4.0, 1e-5);
         let half = displaced(&triangle, Dicing::Rate(n as u32), STILL);
-        assert_eq!((half.positions.len(), half.topology.triangles.len()), ((n + 1) * (n + 2) / 2, n * n));
+        assert_eq!(
+            (half.positions.len(), half.topology.triangles.len()),
+            ((n + 1) * (n + 2) / 2, n * n)
+        );
         assert_near(area(&half), 0.5, 1e-5);
     }
 }
@@ -32,7 +45,9 @@ fn primitives_have_their_areas_and_face_outwards_even_mirrored() {
     for (shape, want_area, want_volume) in shapes {
         for mirror in [1.0, -1.0] {
             let placement = Mat4::from_scale(Vec3::new(mirror, 1.0, 1.0));
-            let mesh = Arc::new(ControlMesh::primitive(shape, 2.0, placement, SurfaceOptions::default()).unwrap());
+            let mesh = Arc::new(
+                ControlMesh::primitive(shape, 2.0, placement, SurfaceOptions::default()).unwrap(),
+            );
             let still = displaced(&mesh, Dicing::Rate(32), STILL);
             assert_near(area(&still), want_area, 2e-3);
             assert_near(volume(&still), want_volume, 2e-3);
@@ -45,16 +60,31 @@ fn primitives_have_their_areas_and_face_outwards_even_mirrored() {
 #[test]
 fn flat_sides_move_straight_out() {
     let pushed = displaced(&plain(cuboid(1.0)), Dicing::Rate(8), PUSH);
-    assert_eq!((pushed.topology.triangles.len(), open_edges(&pushed)), (6 * 64 * 2, 0));
+    assert_eq!(
+        (pushed.topology.triangles.len(), open_edges(&pushed)),
+        (6 * 64 * 2, 0)
+    );
     assert!(has_vertex(&pushed, [1.1, 0.75, -0.75]) && has_vertex(&pushed, [0.25, -1.1, 0.5]));
     assert!(has_vertex(&pushed, [1.05, 1.05, 0.0]));
-    assert!(pushed.normals.iter().all(|normal| normal.abs().max_element() > 0.9999));
+    assert!(
+        pushed
+            .normals
+            .iter()
+            .all(|normal| normal.abs().max_element() > 0.9999)
+    );
 }
 
 #[test]
 fn slivers_are_not_over_diced() {
-    let rod = plain(soup(&displaced(&plain(cuboid(50.0)), Dicing::Rate(1), STILL)));
-    let blunt = plain(polygons(&[[0.0; 3], [100.0, 0.0, 0.0], [40.0, 2.0, 0.0]], &[&[0, 1, 2]]));
+    let rod = plain(soup(&displaced(
+        &plain(cuboid(50.0)),
+        Dicing::Rate(1),
+        STILL,
+    )));
+    let blunt = plain(polygons(
+        &[[0.0; 3], [100.0, 0.0, 0.0], [40.0, 2.0, 0.0]],
+        &[&[0, 1, 2]],
+    ));
     for (mesh, want) in [(rod, 808.0), (blunt, 100.0)] {
         let diced = displaced(&mesh, Dicing::Edge(0.25), STILL);
         assert_near(area(&diced), want, 1e-5);
@@ -65,19 +95,44 @@ fn slivers_are_not_over_diced() {
 
 #[test]
 fn the_edge_length_holds_on_curved_surfaces() {
-    for mesh in Primitive::ALL.map(|shape| primitive(shape, 2.0)).into_iter().chain([control(cuboid(3.0), SUBDIV)]) {
+    for mesh in Primitive::ALL
+        .map(|shape| primitive(shape, 2.0))
+        .into_iter()
+        .chain([control(cuboid(3.0), SUBDIV)])
+    {
         assert!(longest_edge(&displaced(&mesh, Dicing::Edge(0.05), STILL)) <= 0.05 * 1.5);
     }
 }
 
 #[test]
 fn a_request_past_the_limit_is_refused_with_its_count() {
-    let refusal = |dicing| Diced::new(primitive(Primitive::Plane, 2.0), dicing, ROOMY).err().unwrap().to_string();
-    assert!(refusal(Dicing::Rate(99_999)).contains("10000000000 vertices, past the limit of 25000000"));
-    assert!(refusal(Dicing::Rate(u32::MAX)).contains("limit") && refusal(Dicing::Edge(1e-30)).contains("limit"));
-    assert!(refusal(Dicing::Rate(0)).contains("at least 1") && refusal(Dicing::Edge(f32::NAN)).contains("above 0"));
-    let triangles = plain(soup(&displaced(&plain(cuboid(9.0)), Dicing::Rate(3), STILL)));
-    for dicing in [Dicing::Rate(u32::MAX), Dicing::Edge(1e-7), Dicing::Edge(1e-30)] {
+    let refusal = |dicing| {
+        Diced::new(primitive(Primitive::Plane, 2.0), dicing, ROOMY)
+            .err()
+            .unwrap()
+            .to_string()
+    };
+    assert!(
+        refusal(Dicing::Rate(99_999)).contains("10000000000 vertices, past the limit of 25000000")
+    );
+    assert!(
+        refusal(Dicing::Rate(u32::MAX)).contains("limit")
+            && refusal(Dicing::Edge(1e-30)).contains("limit")
+    );
+    assert!(
+        refusal(Dicing::Rate(0)).contains("at least 1")
+            && refusal(Dicing::Edge(f32::NAN)).contains("above 0")
+    );
+    let triangles = plain(soup(&displaced(
+        &plain(cuboid(9.0)),
+        Dicing::Rate(3),
+        STILL,
+    )));
+    for dicing in [
+        Dicing::Rate(u32::MAX),
+        Dicing::Edge(1e-7),
+        Dicing::Edge(1e-30),
+    ] {
         assert!(Diced::new(Arc::clone(&triangles), dicing, ROOMY).is_err());
     }
 }
@@ -86,27 +141,66 @@ fn a_request_past_the_limit_is_refused_with_its_count() {
 fn a_triangle_budget_is_nearly_used_up() {
     let camera = Dicing::Camera(view(Vec3::splat(2.0), Vec3::ZERO, [640, 480]));
     let diced = |dicing, most| {
-        Diced::new(primitive(Primitive::Torus, 2.0), dicing, Budget { max_triangles: Some(most), ..ROOMY })
+        Diced::new(
+            primitive(Primitive::Torus, 2.0),
+            dicing,
+            Budget {
+                max_triangles: Some(most),
+                ..ROOMY
+            },
+        )
     };
-    for dicing in [Dicing::Rate(5_000), Dicing::Edge(1e-3), Dicing::Edge(1e-30), camera] {
+    for dicing in [
+        Dicing::Rate(5_000),
+        Dicing::Edge(1e-3),
+        Dicing::Edge(1e-30),
+        camera,
+    ] {
         let count = diced(dicing, 20_000).unwrap().topology.triangles.len();
         assert!((15_000..=20_000).contains(&count), "{count} for {dicing:?}");
         assert_eq!(diced(dicing, 32).unwrap().topology.triangles.len(), 32);
-        assert!(diced(dicing, 31).err().unwrap().to_string().contains("limit"));
+        assert!(
+            diced(dicing, 31)
+                .err()
+                .unwrap()
+                .to_string()
+                .contains("limit")
+        );
     }
 }
 
 #[test]
 fn an_ocean_reaches_the_horizon_in_micropolygons_of_a_pixel() {
-    let view = View { bound: 2.0, ..view(Vec3::new(0.0, 5.0, 0.0), Vec3::new(0.0, 0.0, -40.0), [480, 270]) };
-    let ocean = displaced(&primitive(Primitive::Plane, 20_000.0), Dicing::Camera(view), STILL);
-    assert!(ocean.positions.len() < 3 * 480 * 270, "{}", ocean.positions.len());
+    let view = View {
+        bound: 2.0,
+        ..view(
+            Vec3::new(0.0, 5.0, 0.0),
+            Vec3::new(0.0, 0.0, -40.0),
+            [480, 270],
+        )
+    };
+    let ocean = displaced(
+        &primitive(Primitive::Plane, 20_000.0),
+        Dicing::Camera(view),
+        STILL,
+    );
+    assert!(
+        ocean.positions.len() < 3 * 480 * 270,
+        "{}",
+        ocean.positions.len()
+    );
     assert_near(area(&ocean), 4e8, 1e-5);
     for corners in triangles(&ocean) {
         let clip = corners.map(|corner| view.world_to_clip * corner.extend(1.0));
-        if clip.iter().any(|clip| clip.xy().abs().max_element() < clip.w) {
+        if clip
+            .iter()
+            .any(|clip| clip.xy().abs().max_element() < clip.w)
+        {
             let [a, b, c] = clip.map(|clip| clip.xy() / clip.w * glam::vec2(240.0, 135.0));
-            assert!(a.distance(b).max(b.distance(c)).max(c.distance(a)) < 4.0, "{corners:?}");
+            assert!(
+                a.distance(b).max(b.distance(c)).max(c.distance(a)) < 4.0,
+                "{corners:?}"
+            );
         }
     }
 }
@@ -114,10 +208,17 @@ fn an_ocean_reaches_the_horizon_in_micropolygons_of_a_pixel() {
 #[test]
 fn a_camera_coarsens_to_fit() {
     for max_vertices in [0, 100, 5_000, 50_000] {
-        let view = View { max_vertices, ..view(Vec3::splat(2.0), Vec3::ZERO, [16_384, 16_384]) };
-        let count =
-            Diced::new(primitive(Primitive::Cube, 2.0), Dicing::Camera(view), ROOMY).unwrap().vertex_count() as u64;
-        assert!((max_vertices / 2..=max_vertices.max(24)).contains(&count), "{count} of {max_vertices}");
+        let view = View {
+            max_vertices,
+            ..view(Vec3::splat(2.0), Vec3::ZERO, [16_384, 16_384])
+        };
+        let count = Diced::new(primitive(Primitive::Cube, 2.0), Dicing::Camera(view), ROOMY)
+            .unwrap()
+            .vertex_count() as u64;
+        assert!(
+            (max_vertices / 2..=max_vertices.max(24)).contains(&count),
+            "{count} of {max_vertices}"
+        );
     }
 }
 
@@ -128,8 +229,15 @@ fn progress_and_real_lanes_count_each_vertex_once() {
     for border in [0, 1, 12] {
         let (mut shader, finished) = (Mover::new(&mesh, STILL), AtomicUsize::new(0));
         shader.needs.border = border;
-        let (_, logs) = diced.displace(&shader, &|count| _ = finished.fetch_add(count, Ordering::Relaxed)).unwrap();
-        assert_eq!((finished.into_inner(), logs.iter().sum::<f32>()), (261 * 261, 261.0 * 261.0));
+        let (_, logs) = diced
+            .displace(&shader, &|count| {
+                _ = finished.fetch_add(count, Ordering::Relaxed)
+            })
+            .unwrap();
+        assert_eq!(
+            (finished.into_inner(), logs.iter().sum::<f32>()),
+            (261 * 261, 261.0 * 261.0)
+        );
     }
     assert_eq!(diced.open_edges(), 4 * 260);
 }

@@ -9,7 +9,12 @@ use crate::geometry::*;
 use crate::simd::InstructionSet;
 
 fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 fn point(reach: f32) -> impl Strategy<Value = Vec3> {
@@ -22,7 +27,8 @@ fn closed_mesh() -> impl Strategy<Value = Polygons> {
     (3..8_u32, 2..5_u32, 0.1..4.0_f32, choices).prop_map(|(round, rings, stretch, choices)| {
         let at = |ring: u32, k: u32| ring * round + k % round;
         let place = |index: u32| {
-            let turn = Vec2::from_angle((index % round) as f32 / round as f32 * std::f32::consts::TAU);
+            let turn =
+                Vec2::from_angle((index % round) as f32 / round as f32 * std::f32::consts::TAU);
             let ideal = Vec3::new(turn.y, (index / round) as f32 - 1.5, turn.x);
             ((ideal + choices[index as usize].0) * Vec3::new(1.0, stretch, 1.0)).to_array()
         };
@@ -31,7 +37,12 @@ fn closed_mesh() -> impl Strategy<Value = Polygons> {
         for k in 0..round {
             faces.push(vec![at(rings - 1, k), at(rings - 1, k + 1), rings * round]);
             for ring in 1..rings {
-                let [a, b, c, d] = [at(ring - 1, k), at(ring - 1, k + 1), at(ring, k + 1), at(ring, k)];
+                let [a, b, c, d] = [
+                    at(ring - 1, k),
+                    at(ring - 1, k + 1),
+                    at(ring, k + 1),
+                    at(ring, k),
+                ];
                 faces.extend(if choices[a as usize].1 {
                     vec![vec![a, b, c, d]]
                 } else {
@@ -39,29 +50,60 @@ fn closed_mesh() -> impl Strategy<Value = Polygons> {
                 });
             }
         }
-        let mut mesh = polygons(&positions, &faces.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let indices =
-            mesh.corners.iter().zip(choices.iter().cycle()).map(|(&at, choice)| at + u32::from(choice.2 == 0));
+        let mut mesh = polygons(
+            &positions,
+            &faces.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+        );
+        let indices = mesh
+            .corners
+            .iter()
+            .zip(choices.iter().cycle())
+            .map(|(&at, choice)| at + u32::from(choice.2 == 0));
         let values = choices.iter().map(|choice| choice.0.truncate()).collect();
-        mesh.st = CornerValues::Indexed { indices: indices.collect(), values };
+        mesh.st = CornerValues::Indexed {
+            indices: indices.collect(),
+            values,
+        };
         mesh
     })
 }
 
 fn camera() -> impl Strategy<Value = Dicing> {
-    (point(3.0), point(1.0)).prop_map(|(eye, target)| Dicing::Camera(view(eye, target + 1e-3 * Vec3::X, [48, 32])))
+    (point(3.0), point(1.0))
+        .prop_map(|(eye, target)| Dicing::Camera(view(eye, target + 1e-3 * Vec3::X, [48, 32])))
 }
 
 fn dicing() -> impl Strategy<Value = Dicing> {
-    prop_oneof![(1..8_u32).prop_map(Dicing::Rate), (0.15..2.0_f32).prop_map(Dicing::Edge), camera()]
+    prop_oneof![
+        (1..8_u32).prop_map(Dicing::Rate),
+        (0.15..2.0_f32).prop_map(Dicing::Edge),
+        camera()
+    ]
 }
 
 fn assert_closed(mesh: Arc<ControlMesh>, dicing: Dicing) {
     let diced = Diced::new(Arc::clone(&mesh), dicing, ROOMY).unwrap();
-    let result =
-        diced.displace(&Mover::new(&mesh, ROUGH).keeping(registers_of(crate::simd::Field::N)), &|_| ()).unwrap().0;
-    assert_eq!((open_edges(&result.mesh), diced.open_edges(), result.health.non_finite), (0, 0, 0));
-    assert!(triples(&result.mesh.attributes[0]).iter().all(|&n| n != Vec3::ZERO), "a vertex was never shaded");
+    let result = diced
+        .displace(
+            &Mover::new(&mesh, ROUGH).keeping(registers_of(crate::simd::Field::N)),
+            &|_| (),
+        )
+        .unwrap()
+        .0;
+    assert_eq!(
+        (
+            open_edges(&result.mesh),
+            diced.open_edges(),
+            result.health.non_finite
+        ),
+        (0, 0, 0)
+    );
+    assert!(
+        triples(&result.mesh.attributes[0])
+            .iter()
+            .all(|&n| n != Vec3::ZERO),
+        "a vertex was never shaded"
+    );
 }
 
 proptest! {
@@ -109,11 +151,18 @@ proptest! {
 
 #[test]
 fn threads_and_instruction_sets_do_not_change_a_bit() {
-    let mesh = plain(soup(&displaced(&primitive(Primitive::Torus, 2.0), Dicing::Rate(12), STILL)));
+    let mesh = plain(soup(&displaced(
+        &primitive(Primitive::Torus, 2.0),
+        Dicing::Rate(12),
+        STILL,
+    )));
     let result = |threads: usize, set: InstructionSet| {
         let mut shader = Mover::new(&mesh, ROUGH);
         shader.set = set;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
         let mesh = pool.install(|| run(&mesh, Dicing::Rate(7), &shader)).mesh;
         bytemuck::cast_slice::<_, u32>(&[mesh.positions, mesh.normals].concat()).to_vec()
     };

@@ -74,7 +74,11 @@ pub fn check(
     let global = |global: &Global| Variable {
         name: global.name().into(),
         ty: Type::of(global.base()),
-        storage: if global.is_varying() { Storage::Varying } else { Storage::Inferred },
+        storage: if global.is_varying() {
+            Storage::Varying
+        } else {
+            Storage::Inferred
+        },
         span: Span::default(),
         depth: 0,
     };
@@ -97,7 +101,11 @@ pub fn check(
         if let Item::Function(function) = item
             && function.body.is_some()
         {
-            checker.later.entry(function.name.text.clone()).or_default().push(function.clone());
+            checker
+                .later
+                .entry(function.name.text.clone())
+                .or_default()
+                .push(function.clone());
         }
     }
     let (mut preamble, mut shaders) = (Vec::new(), Vec::new());
@@ -108,20 +116,44 @@ pub fn check(
             Item::Function(function) => checker.file_function(function),
         }
     }
-    let Checker { variables, functions, corrects_facets, body, defined, .. } = checker;
+    let Checker {
+        variables,
+        functions,
+        corrects_facets,
+        body,
+        defined,
+        ..
+    } = checker;
     if !shaders.is_empty() {
         unused::excuse(&body.needs, &defined, problems);
     }
     uniformity::check(&variables, &functions, &preamble, &shaders, problems);
-    let chosen = shaders.iter().position(|shader| shader.kind == ShaderKind::Displacement).unwrap_or(0);
-    for (_, other) in shaders.iter().enumerate().filter(|(index, _)| *index != chosen) {
+    let chosen = shaders
+        .iter()
+        .position(|shader| shader.kind == ShaderKind::Displacement)
+        .unwrap_or(0);
+    for (_, other) in shaders
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| *index != chosen)
+    {
         problems.push(Problem::warning(
             other.span,
-            format!("a file runs one shader, and this file's is `{}`", shaders[chosen].name),
+            format!(
+                "a file runs one shader, and this file's is `{}`",
+                shaders[chosen].name
+            ),
         ));
     }
     let shader = shaders.into_iter().nth(chosen)?;
-    Some(Program { sources: Sources::default(), variables, functions, preamble, shader, corrects_facets })
+    Some(Program {
+        sources: Sources::default(),
+        variables,
+        functions,
+        preamble,
+        shader,
+        corrects_facets,
+    })
 }
 
 impl Checker<'_> {
@@ -151,19 +183,43 @@ impl Checker<'_> {
     }
 
     /// A variable that no name leads to yet.
-    pub fn new_variable(&mut self, name: &ast::Name, ty: Type, storage: Storage, depth: usize) -> VariableId {
-        self.variables.push(Variable { name: name.text.to_string(), ty, storage, span: name.span, depth });
+    pub fn new_variable(
+        &mut self,
+        name: &ast::Name,
+        ty: Type,
+        storage: Storage,
+        depth: usize,
+    ) -> VariableId {
+        self.variables.push(Variable {
+            name: name.text.to_string(),
+            ty,
+            storage,
+            span: name.span,
+            depth,
+        });
         VariableId(self.variables.len() as u32 - 1)
     }
 
     pub fn find_variable(&self, name: &str) -> Option<VariableId> {
-        let declared = self.scopes.iter().rev().find_map(|scope| scope.variables.get(name).copied());
-        declared.or_else(|| Global::ALL.iter().find(|global| global.name() == name).map(|&global| global.into()))
+        let declared = self
+            .scopes
+            .iter()
+            .rev()
+            .find_map(|scope| scope.variables.get(name).copied());
+        declared.or_else(|| {
+            Global::ALL
+                .iter()
+                .find(|global| global.name() == name)
+                .map(|&global| global.into())
+        })
     }
 
     /// The variables of `depth` or less that were assigned since there were `count` assignments.
     pub fn written_since(&self, count: usize, depth: usize) -> Vec<VariableId> {
-        let mut written: Vec<_> = self.body.writes[count..].iter().map(|write| write.0).collect();
+        let mut written: Vec<_> = self.body.writes[count..]
+            .iter()
+            .map(|write| write.0)
+            .collect();
         written.retain(|&id| self.variable(id).depth <= depth);
         written.sort_unstable();
         written.dedup();

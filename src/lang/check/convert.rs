@@ -19,7 +19,11 @@ impl Expression {
     /// As `ty`, to which it is known to convert. A triple is only relabelled, so it can still be assigned.
     fn promoted(self, ty: Type) -> Self {
         if self.ty == Type::FLOAT && ty.base.width() > 1 {
-            Self { span: self.span, kind: Kind::Convert(Box::new(self)), ty }
+            Self {
+                span: self.span,
+                kind: Kind::Convert(Box::new(self)),
+                ty,
+            }
         } else if self.ty.is_unknown() || ty.is_unknown() {
             self
         } else {
@@ -35,9 +39,15 @@ impl Checker<'_> {
             self.warn_of_a_spread_call(&expression, ty);
             return expression.promoted(ty);
         }
-        let problem = Problem::error(expression.span, format!("expected a {ty}, found a {}", expression.ty));
+        let problem = Problem::error(
+            expression.span,
+            format!("expected a {ty}, found a {}", expression.ty),
+        );
         self.fail(match expression.ty {
-            Type::VOID => Problem::error(expression.span, format!("expected a {ty}, but this gives no value")),
+            Type::VOID => Problem::error(
+                expression.span,
+                format!("expected a {ty}, but this gives no value"),
+            ),
             found if found.is_triple() && ty == Type::FLOAT => {
                 problem.help("take its `length()`, or one component with `comp()`")
             }
@@ -54,7 +64,11 @@ impl Checker<'_> {
 
     /// In a colour, `Kr * environment(...)` means all channels, but `1 + 0.1 * noise(P)` means a brightness.
     fn with_maps_in_color(&mut self, expression: Expression, ty: Type) -> Expression {
-        if ty.base == Base::Color { self.retyped(expression, ty, Reach::Maps) } else { expression }
+        if ty.base == Base::Color {
+            self.retyped(expression, ty, Reach::Maps)
+        } else {
+            expression
+        }
     }
 
     /// A cast reaches every call, since the arithmetic may be a macro's, as in `vector snoise(P)`.
@@ -63,8 +77,18 @@ impl Checker<'_> {
     }
 
     /// A side of `+`, `-`, `*` or `/`. A float that comes first, or that is computed, scales a triple.
-    pub fn operand(&mut self, side: Expression, ty: Type, op: BinaryOp, is_first: bool) -> Expression {
-        let side = if is_first { self.with_maps_in_color(side, ty) } else { self.in_context(side, ty) };
+    pub fn operand(
+        &mut self,
+        side: Expression,
+        ty: Type,
+        op: BinaryOp,
+        is_first: bool,
+    ) -> Expression {
+        let side = if is_first {
+            self.with_maps_in_color(side, ty)
+        } else {
+            self.in_context(side, ty)
+        };
         if matches!(op, Add | Subtract) {
             self.warn_of_a_spread_call(&side, ty);
         }
@@ -79,12 +103,20 @@ impl Checker<'_> {
         match &expression.kind {
             Kind::Negate(inner) => self.warn_of_a_spread_call(inner, ty),
             Kind::Binary(Add | Subtract | Multiply | Divide, left, right) => {
-                [left, right].into_iter().for_each(|side| self.warn_of_a_spread_call(side, ty));
+                [left, right]
+                    .into_iter()
+                    .for_each(|side| self.warn_of_a_spread_call(side, ty));
             }
-            &Kind::Call { callee: Callee::Builtin(id, _), .. } if self.better_by_result(expression, ty).is_some() => {
+            &Kind::Call {
+                callee: Callee::Builtin(id, _),
+                ..
+            } if self.better_by_result(expression, ty).is_some() => {
                 let name = self.library.name(id);
-                let message = format!("`{name}` gives one float here, which goes into all three components");
-                let help = format!("write `{ty} {name}(...)` for three values, or `float {name}(...)` to keep one");
+                let message =
+                    format!("`{name}` gives one float here, which goes into all three components");
+                let help = format!(
+                    "write `{ty} {name}(...)` for three values, or `float {name}(...)` to keep one"
+                );
                 self.report(Problem::warning(expression.span, message).help(help));
             }
             _ => {}
@@ -103,16 +135,23 @@ impl Checker<'_> {
         let spreads = expression.ty == Type::FLOAT && ty.is_triple();
         let mut parts = match &mut expression.kind {
             Kind::Call { .. } => {
-                let stays = reach == Reach::Maps && self.better_by_result(expression, Type::of(Base::Point)).is_some();
+                let stays = reach == Reach::Maps
+                    && self
+                        .better_by_result(expression, Type::of(Base::Point))
+                        .is_some();
                 return !stays && self.choose_by_result(expression, ty);
             }
             Kind::Choose(parts) if spreads => parts.iter_mut().skip(1).collect(),
             _ if !spreads || reach == Reach::Outermost => return false,
             Kind::Negate(inner) => vec![&mut **inner],
-            Kind::Binary(Add | Subtract | Multiply | Divide, left, right) => vec![&mut **left, &mut **right],
+            Kind::Binary(Add | Subtract | Multiply | Divide, left, right) => {
+                vec![&mut **left, &mut **right]
+            }
             _ => return false,
         };
-        let changed = parts.iter_mut().fold(false, |any, part| self.retype(part, ty, reach) | any);
+        let changed = parts
+            .iter_mut()
+            .fold(false, |any, part| self.retype(part, ty, reach) | any);
         if changed {
             for part in parts {
                 *part = std::mem::replace(part, Expression::unknown(part.span)).promoted(ty);

@@ -8,22 +8,32 @@ use crate::lang::library::Rest;
 use crate::lang::parse::parse;
 use crate::lang::preprocess::tokenize;
 use crate::lang::tree::{
-    BuiltinTraits, Declaration, Expression, Function, FunctionId, Kind, Shader, ShaderParameter, Statement, Storage,
-    VariableId,
+    BuiltinTraits, Declaration, Expression, Function, FunctionId, Kind, Shader, ShaderParameter,
+    Statement, Storage, VariableId,
 };
 use crate::lang::{Base, Global, Overload, Parameter, Problem, ShaderKind, Signature, Type};
 use crate::limits;
 
 fn type_of(declaration: &ast::Declaration) -> Type {
-    Type { base: declaration.base, array: declaration.is_array }
+    Type {
+        base: declaration.base,
+        array: declaration.is_array,
+    }
 }
 
 impl Checker<'_> {
     fn in_body<T>(&mut self, body: Body, check: impl FnOnce(&mut Self) -> T) -> (T, Body) {
-        let outer = std::mem::replace(&mut self.body, Body { depth: self.scopes.len(), ..body });
+        let outer = std::mem::replace(
+            &mut self.body,
+            Body {
+                depth: self.scopes.len(),
+                ..body
+            },
+        );
         self.unfinished.extend(outer.name.clone());
         let checked = self.scoped(check);
-        self.unfinished.truncate(self.unfinished.len() - usize::from(outer.name.is_some()));
+        self.unfinished
+            .truncate(self.unfinished.len() - usize::from(outer.name.is_some()));
         (checked, std::mem::replace(&mut self.body, outer))
     }
 
@@ -34,12 +44,24 @@ impl Checker<'_> {
                 output: parameter.qualifiers.output,
                 default: parameter.value.as_ref().map(|value| value.span),
             });
-            (parameters.collect(), checker.block(shader.body.as_deref().unwrap_or_default()))
+            (
+                parameters.collect(),
+                checker.block(shader.body.as_deref().unwrap_or_default()),
+            )
         });
         self.body.needs.add(body.needs);
-        let assignment =
-            |global: Global| body.writes.iter().find(|write| write.0 == global.into()).map(|write| write.1);
-        match (kind, assignment(Global::P), assignment(Global::N), assignment(Global::Ci)) {
+        let assignment = |global: Global| {
+            body.writes
+                .iter()
+                .find(|write| write.0 == global.into())
+                .map(|write| write.1)
+        };
+        match (
+            kind,
+            assignment(Global::P),
+            assignment(Global::N),
+            assignment(Global::Ci),
+        ) {
             (ShaderKind::Displacement, Some(moved), None, _) => self.report(
                 Problem::warning(
                     moved,
@@ -48,7 +70,10 @@ impl Checker<'_> {
                 .help("end the shader with `N = calculatenormal(P);`"),
             ),
             (ShaderKind::Displacement, _, _, Some(coloured)) => {
-                self.report(Problem::warning(coloured, "`Ci` has no effect in a displacement shader"));
+                self.report(Problem::warning(
+                    coloured,
+                    "`Ci` has no effect in a displacement shader",
+                ));
             }
             _ => {}
         }
@@ -64,8 +89,13 @@ impl Checker<'_> {
 
     /// Checks a function of the file, unless a call from above it already has.
     pub fn file_function(&mut self, function: &Rc<ast::Function>) {
-        let Some(waiting) = self.later.get_mut(&function.name.text) else { return };
-        if waiting.first().is_some_and(|first| Rc::ptr_eq(first, function)) {
+        let Some(waiting) = self.later.get_mut(&function.name.text) else {
+            return;
+        };
+        if waiting
+            .first()
+            .is_some_and(|first| Rc::ptr_eq(first, function))
+        {
             waiting.remove(0);
             self.define(function);
         }
@@ -86,7 +116,11 @@ impl Checker<'_> {
     pub fn define(&mut self, function: &ast::Function) {
         if function.body.is_some() {
             let id = self.function(function, None);
-            self.innermost().functions.entry(function.name.text.clone()).or_default().push(id);
+            self.innermost()
+                .functions
+                .entry(function.name.text.clone())
+                .or_default()
+                .push(id);
         }
     }
 
@@ -101,10 +135,17 @@ impl Checker<'_> {
             return Some(id);
         }
         let header = &overload.signature;
-        let file = self.sources.add("<built-in>".into(), &format!("{header} {{ {statements} }}"), None, None);
+        let file = self.sources.add(
+            "<built-in>".into(),
+            &format!("{header} {{ {statements} }}"),
+            None,
+            None,
+        );
         let tokens = tokenize(file, &self.sources.file(file).text, self.problems);
-        let Item::Function(function) =
-            parse(&tokens, self.sources).map_err(|found| self.problems.extend(found)).ok()?.pop()?
+        let Item::Function(function) = parse(&tokens, self.sources)
+            .map_err(|found| self.problems.extend(found))
+            .ok()?
+            .pop()?
         else {
             return None;
         };
@@ -130,8 +171,16 @@ impl Checker<'_> {
             ..Body::default()
         };
         let ((mut parameters, statements, writes), body) = self.in_body(body, |checker| {
-            let parameters: Vec<_> = function.parameters.iter().map(|parameter| checker.declare(parameter)).collect();
-            (parameters, checker.block(function.body.as_deref().unwrap_or_default()), checker.written_since(0, depth))
+            let parameters: Vec<_> = function
+                .parameters
+                .iter()
+                .map(|parameter| checker.declare(parameter))
+                .collect();
+            (
+                parameters,
+                checker.block(function.body.as_deref().unwrap_or_default()),
+                checker.written_since(0, depth),
+            )
         });
         let returns = writes.contains(&result);
         if function.result.is_none() && !returns {
@@ -160,7 +209,13 @@ impl Checker<'_> {
             directional: body.directional,
             needs: body.needs,
         });
-        self.functions.push(Function { parameters, result, body: statements, writes, builtin });
+        self.functions.push(Function {
+            parameters,
+            result,
+            body: statements,
+            writes,
+            builtin,
+        });
         FunctionId(self.functions.len() as u32 - 1)
     }
 
@@ -179,7 +234,10 @@ impl Checker<'_> {
         let found = self.find_variable(&name.text);
         if let Some(actual) = found.map(|id| self.variable(id).ty) {
             if actual.array != ty.array || actual.base.width() != ty.base.width() {
-                self.report(Problem::error(name.span, format!("`{}` is a {actual}, not a {ty}", name.text)));
+                self.report(Problem::error(
+                    name.span,
+                    format!("`{}` is a {actual}, not a {ty}", name.text),
+                ));
                 return None;
             }
         } else if self.body.result.is_some() {
@@ -191,7 +249,10 @@ impl Checker<'_> {
         } else {
             self.report(Problem::error(
                 name.span,
-                format!("`{}` is `extern`, but there is no such variable here", name.text),
+                format!(
+                    "`{}` is `extern`, but there is no such variable here",
+                    name.text
+                ),
             ));
         }
         found
@@ -212,7 +273,8 @@ impl Checker<'_> {
         if let Some(earlier) = self.innermost().variables.insert(name.text.clone(), id) {
             let earlier = self.variable(earlier).span;
             self.report(
-                Problem::warning(name.span, format!("`{}` is declared twice", name.text)).see(earlier, "first here"),
+                Problem::warning(name.span, format!("`{}` is declared twice", name.text))
+                    .see(earlier, "first here"),
             );
         }
         id
@@ -220,12 +282,19 @@ impl Checker<'_> {
 
     fn declaration(&mut self, declaration: &ast::Declaration) -> Declaration {
         let ty = type_of(declaration);
-        let length = declaration.length.as_ref().map(|length| self.expression_as(length, Type::FLOAT));
+        let length = declaration
+            .length
+            .as_ref()
+            .map(|length| self.expression_as(length, Type::FLOAT));
         let value = declaration.value.as_ref().map(|value| match &value.kind {
             ExpressionKind::Array(elements) | ExpressionKind::Tuple(elements)
-                if ty.array && (ty.base.width() == 1 || matches!(value.kind, ExpressionKind::Array(_))) =>
+                if ty.array
+                    && (ty.base.width() == 1 || matches!(value.kind, ExpressionKind::Array(_))) =>
             {
-                if let Some(Expression { kind: Kind::Number(length), .. }) = length
+                if let Some(Expression {
+                    kind: Kind::Number(length),
+                    ..
+                }) = length
                     && elements.len() as f32 > length
                 {
                     self.report(Problem::error(
@@ -233,20 +302,37 @@ impl Checker<'_> {
                         format!("{} values do not fit an array of {length}", elements.len()),
                     ));
                 }
-                let elements = elements.iter().map(|element| self.expression_as(element, Type::of(ty.base))).collect();
-                Expression { kind: Kind::Compose(elements), ty, span: value.span }
+                let elements = elements
+                    .iter()
+                    .map(|element| self.expression_as(element, Type::of(ty.base)))
+                    .collect();
+                Expression {
+                    kind: Kind::Compose(elements),
+                    ty,
+                    span: value.span,
+                }
             }
             _ => {
                 let checked = self.expression(value);
                 // One value fills a whole array.
-                let wanted = Type { array: ty.array && (checked.ty.array || length.is_none()), ..ty };
+                let wanted = Type {
+                    array: ty.array && (checked.ty.array || length.is_none()),
+                    ..ty
+                };
                 self.convert(checked, wanted)
             }
         });
         let variable = self.declare(declaration);
-        if value.as_ref().is_some_and(|value| self.is_facet_normal(value)) {
+        if value
+            .as_ref()
+            .is_some_and(|value| self.is_facet_normal(value))
+        {
             self.facet_normals.insert(variable);
         }
-        Declaration { variable, length, value }
+        Declaration {
+            variable,
+            length,
+            value,
+        }
     }
 }

@@ -32,50 +32,101 @@ impl Checker<'_> {
 
     fn statement(&mut self, statement: &ast::Statement, into: &mut Vec<Statement>) {
         match statement {
-            ast::Statement::Block(statements) => into.push(Statement::Block(self.block(statements))),
+            ast::Statement::Block(statements) => {
+                into.push(Statement::Block(self.block(statements)))
+            }
             ast::Statement::Variables(declarations) => self.declarations(declarations, into),
             ast::Statement::Function(function) => self.define(function),
             ast::Statement::Evaluate(expressions) => into.extend(self.evaluations(expressions)),
-            ast::Statement::If { condition, then, otherwise } => into.push(Statement::If {
+            ast::Statement::If {
+                condition,
+                then,
+                otherwise,
+            } => into.push(Statement::If {
                 condition: self.condition(condition),
                 then: self.branch(Some(then)),
                 otherwise: self.branch(otherwise.as_deref()),
             }),
-            ast::Statement::Loop { start, condition, step, body, span } => into.push(self.scoped(|checker| {
+            ast::Statement::Loop {
+                start,
+                condition,
+                step,
+                body,
+                span,
+            } => into.push(self.scoped(|checker| {
                 let mut statements = Vec::new();
                 if let Some(start) = start {
                     checker.statement(start, &mut statements);
                 }
                 let earlier = checker.body.writes.len();
-                let condition =
-                    condition.as_ref().map_or_else(|| Expression::number(1.0, *span), |test| checker.condition(test));
+                let condition = condition.as_ref().map_or_else(
+                    || Expression::number(1.0, *span),
+                    |test| checker.condition(test),
+                );
                 let (body, step) = (checker.loop_body(body), checker.evaluations(step));
                 let writes = checker.written_since(earlier, checker.scopes.len() - 1);
-                statements.push(Statement::Loop(Loop { condition, body, step, writes, span: *span }));
+                statements.push(Statement::Loop(Loop {
+                    condition,
+                    body,
+                    step,
+                    writes,
+                    span: *span,
+                }));
                 Statement::Block(statements)
             })),
             &ast::Statement::Jump { jump, levels, span } => {
-                let (word, loops) = (if jump == Jump::Break { "break" } else { "continue" }, self.body.loops);
+                let (word, loops) = (
+                    if jump == Jump::Break {
+                        "break"
+                    } else {
+                        "continue"
+                    },
+                    self.body.loops,
+                );
                 if loops == 0 {
-                    self.report(Problem::error(span, format!("`{word}` is outside any loop")));
+                    self.report(Problem::error(
+                        span,
+                        format!("`{word}` is outside any loop"),
+                    ));
                 } else if levels < 1.0 || levels > loops as f32 {
                     self.report(Problem::error(
                         span,
                         format!("`{word} {levels}` needs a number from 1 to {loops}, the loops around it"),
                     ));
                 }
-                into.push(Statement::Jump { jump, outer: (levels as usize).saturating_sub(1) });
+                into.push(Statement::Jump {
+                    jump,
+                    outer: (levels as usize).saturating_sub(1),
+                });
             }
             ast::Statement::Return { value, span } => {
-                into.extend(value.as_ref().and_then(|value| self.returned(value, *span)).map(Statement::Evaluate));
+                into.extend(
+                    value
+                        .as_ref()
+                        .and_then(|value| self.returned(value, *span))
+                        .map(Statement::Evaluate),
+                );
                 into.push(Statement::Return);
             }
-            ast::Statement::Lighting { kind, arguments, body, span } => {
-                into.push(Statement::Lighting(self.lighting(*kind, arguments, body, *span)))
-            }
+            ast::Statement::Lighting {
+                kind,
+                arguments,
+                body,
+                span,
+            } => into.push(Statement::Lighting(
+                self.lighting(*kind, arguments, body, *span),
+            )),
             // No ray hits anything, so only the second branch runs.
-            ast::Statement::Gather { arguments, hit, miss, span } => {
-                let arguments = arguments.iter().map(|argument| self.expression(argument)).collect();
+            ast::Statement::Gather {
+                arguments,
+                hit,
+                miss,
+                span,
+            } => {
+                let arguments = arguments
+                    .iter()
+                    .map(|argument| self.expression(argument))
+                    .collect();
                 let condition = self.builtin_call("gather", arguments, *span);
                 into.push(Statement::If {
                     condition,
@@ -90,7 +141,10 @@ impl Checker<'_> {
         let check = |expression: &ast::Expression| {
             let checked = self.expression(expression);
             if matches!(checked.kind, Kind::Binary(..)) && !checked.ty.is_unknown() {
-                self.report(Problem::warning(checked.span, "this value is computed and thrown away"));
+                self.report(Problem::warning(
+                    checked.span,
+                    "this value is computed and thrown away",
+                ));
             }
             Statement::Evaluate(checked)
         };
@@ -99,21 +153,34 @@ impl Checker<'_> {
 
     fn condition(&mut self, condition: &ast::Expression) -> Expression {
         if matches!(condition.kind, ast::ExpressionKind::Assign { op: None, .. }) {
-            self.report(Problem::warning(condition.span, "this condition assigns").help("`==` compares"));
+            self.report(
+                Problem::warning(condition.span, "this condition assigns").help("`==` compares"),
+            );
         }
         self.truth(condition)
     }
 
     fn returned(&mut self, value: &ast::Expression, span: Span) -> Option<Expression> {
         let value = self.expression(value);
-        let Some(result) = self.body.result.filter(|&result| self.variable(result).ty != Type::VOID) else {
-            self.report(Problem::warning(value.span, "nothing takes this value, since there is no result type"));
+        let Some(result) = self
+            .body
+            .result
+            .filter(|&result| self.variable(result).ty != Type::VOID)
+        else {
+            self.report(Problem::warning(
+                value.span,
+                "nothing takes this value, since there is no result type",
+            ));
             return Some(value);
         };
         if self.variable(result).ty.is_unknown() && !value.ty.array {
             self.variables[result.0 as usize].ty = value.ty;
         }
-        let target = Expression { kind: Kind::Variable(result), ty: self.variable(result).ty, span };
+        let target = Expression {
+            kind: Kind::Variable(result),
+            ty: self.variable(result).ty,
+            span,
+        };
         Some(self.assignment(target, value, false, span))
     }
 
@@ -124,11 +191,19 @@ impl Checker<'_> {
         body: &ast::Statement,
         span: Span,
     ) -> Lighting {
-        let arguments: Vec<_> = arguments.iter().map(|argument| self.expression(argument)).collect();
+        let arguments: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.expression(argument))
+            .collect();
         let mut arguments = arguments.into_iter().peekable();
         let is_text = |argument: &Expression| argument.ty == Type::STRING;
-        let category = arguments.next_if(|first| kind == LightingKind::Illuminance && is_text(first));
-        let mut next = |base| arguments.next_if(|next| !is_text(next)).map(|next| self.convert(next, Type::of(base)));
+        let category =
+            arguments.next_if(|first| kind == LightingKind::Illuminance && is_text(first));
+        let mut next = |base| {
+            arguments
+                .next_if(|next| !is_text(next))
+                .map(|next| self.convert(next, Type::of(base)))
+        };
         let position = (kind != LightingKind::Solar).then(|| next(Base::Point));
         let cone = next(Base::Vector).map(|axis| Some([axis, next(Base::Float)?]));
         let extra = arguments.next();
@@ -146,8 +221,16 @@ impl Checker<'_> {
         } else if let Some(option) = extra {
             self.report(Problem::warning(option.span, "options here have no effect"));
         }
-        self.body.writes.extend([Global::L, Global::Cl].map(|global| (global.into(), span)));
+        self.body
+            .writes
+            .extend([Global::L, Global::Cl].map(|global| (global.into(), span)));
         self.body.directional |= kind != LightingKind::Illuminance;
-        Lighting { kind, category, position: position.flatten(), cone: cone.flatten(), body: self.loop_body(body) }
+        Lighting {
+            kind,
+            category,
+            position: position.flatten(),
+            cone: cone.flatten(),
+            body: self.loop_body(body),
+        }
     }
 }

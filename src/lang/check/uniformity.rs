@@ -6,7 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lang::tree::{
-    Callee, Declaration, Expression, Function, Kind, Shader, Statement, Storage, Variable, VariableId,
+    Callee, Declaration, Expression, Function, Kind, Shader, Statement, Storage, Variable,
+    VariableId,
 };
 use crate::lang::{Problem, Span};
 
@@ -54,15 +55,27 @@ pub fn check(
         newest: VariableId(0),
     };
     flows.statements(preamble);
-    for function in functions.iter().filter(|function| function.builtin.is_none()) {
-        flows.newest = function.parameters.iter().copied().fold(function.result, Ord::max);
+    for function in functions
+        .iter()
+        .filter(|function| function.builtin.is_none())
+    {
+        flows.newest = function
+            .parameters
+            .iter()
+            .copied()
+            .fold(function.result, Ord::max);
         flows.statements(&function.body);
         for &written in &function.writes {
-            flows.summaries.insert(written, flows.summary(function, written));
+            flows
+                .summaries
+                .insert(written, flows.summary(function, written));
         }
     }
     for shader in shaders {
-        shader.parameters.iter().for_each(|parameter| flows.declaration(&parameter.declaration));
+        shader
+            .parameters
+            .iter()
+            .for_each(|parameter| flows.declaration(&parameter.declaration));
         flows.statements(&shader.body);
     }
     flows.report(problems);
@@ -76,10 +89,18 @@ impl Flows<'_> {
     fn assign(&mut self, target: VariableId, mut sources: Vec<Source>, span: Span) {
         // A `uniform` loop counter in a varying branch is common, and harmless: the evaluator lets it vary.
         if self.storage(target) != Storage::Uniform {
-            let enclosing = self.conditions.iter().rev().take_while(|(newest_outside, _)| target <= *newest_outside);
+            let enclosing = self
+                .conditions
+                .iter()
+                .rev()
+                .take_while(|(newest_outside, _)| target <= *newest_outside);
             sources.extend(enclosing.take(8).flat_map(|(_, read)| read));
         }
-        self.into[target.0 as usize].extend(sources.into_iter().map(|from| Flow { from, span, passed: false }));
+        self.into[target.0 as usize].extend(sources.into_iter().map(|from| Flow {
+            from,
+            span,
+            passed: false,
+        }));
     }
 
     fn under(&mut self, condition: Vec<Source>, bodies: &[&[Statement]]) {
@@ -102,7 +123,11 @@ impl Flows<'_> {
                 Statement::Declare(declaration) => self.declaration(declaration),
                 Statement::Evaluate(expression) => drop(self.reads(expression)),
                 Statement::Block(body) => self.statements(body),
-                Statement::If { condition, then, otherwise } => {
+                Statement::If {
+                    condition,
+                    then,
+                    otherwise,
+                } => {
                     let read = self.reads(condition);
                     self.under(read, &[then, otherwise]);
                 }
@@ -116,8 +141,16 @@ impl Flows<'_> {
         }
     }
 
-    fn reads_all<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expression>) -> Vec<Source> {
-        distinct(expressions.into_iter().flat_map(|expression| self.reads(expression)).collect())
+    fn reads_all<'e>(
+        &mut self,
+        expressions: impl IntoIterator<Item = &'e Expression>,
+    ) -> Vec<Source> {
+        distinct(
+            expressions
+                .into_iter()
+                .flat_map(|expression| self.reads(expression))
+                .collect(),
+        )
     }
 
     fn reads(&mut self, expression: &Expression) -> Vec<Source> {
@@ -126,34 +159,68 @@ impl Flows<'_> {
             Kind::Variable(id) => vec![Source::Variable(*id)],
             Kind::Compose(parts) => self.reads_all(parts),
             Kind::Convert(inner) | Kind::Negate(inner) => self.reads(inner),
-            Kind::Index(left, right) | Kind::Binary(_, left, right) => self.reads_all([&**left, right]),
+            Kind::Index(left, right) | Kind::Binary(_, left, right) => {
+                self.reads_all([&**left, right])
+            }
             Kind::Choose(parts) => self.reads_all(&**parts),
             Kind::Assign { target, value, .. } => {
                 let sources = self.reads(value);
-                target.root().into_iter().for_each(|root| self.assign(root, sources.clone(), expression.span));
+                target
+                    .root()
+                    .into_iter()
+                    .for_each(|root| self.assign(root, sources.clone(), expression.span));
                 sources
             }
-            Kind::Call { callee, arguments, written } => self.call(*callee, arguments, written, expression.span),
+            Kind::Call {
+                callee,
+                arguments,
+                written,
+            } => self.call(*callee, arguments, written, expression.span),
         }
     }
 
-    fn call(&mut self, callee: Callee, arguments: &[Expression], written: &[usize], span: Span) -> Vec<Source> {
-        let passed: Vec<_> = arguments.iter().map(|argument| self.reads(argument)).collect();
+    fn call(
+        &mut self,
+        callee: Callee,
+        arguments: &[Expression],
+        written: &[usize],
+        span: Span,
+    ) -> Vec<Source> {
+        let passed: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.reads(argument))
+            .collect();
         let (function, traits) = match callee {
-            Callee::Function(id) => (Some(&self.functions[id.0 as usize]), self.functions[id.0 as usize].builtin),
+            Callee::Function(id) => (
+                Some(&self.functions[id.0 as usize]),
+                self.functions[id.0 as usize].builtin,
+            ),
             Callee::Builtin(_, traits) => (None, Some(traits)),
         };
         let Some(function) = function.filter(|_| traits.is_none()) else {
-            let own = traits.filter(|traits| traits.varying).map(|_| Source::Builtin);
-            let inputs = passed.iter().enumerate().filter(|(index, _)| !written.contains(index));
-            let sources = distinct(inputs.flat_map(|(_, read)| read).copied().chain(own).collect());
+            let own = traits
+                .filter(|traits| traits.varying)
+                .map(|_| Source::Builtin);
+            let inputs = passed
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| !written.contains(index));
+            let sources = distinct(
+                inputs
+                    .flat_map(|(_, read)| read)
+                    .copied()
+                    .chain(own)
+                    .collect(),
+            );
             written
                 .iter()
                 .filter_map(|&index| arguments[index].root())
                 .for_each(|root| self.assign(root, sources.clone(), span));
             return sources;
         };
-        for ((parameter, sources), argument) in function.parameters.iter().zip(&passed).zip(arguments) {
+        for ((parameter, sources), argument) in
+            function.parameters.iter().zip(&passed).zip(arguments)
+        {
             self.into[parameter.0 as usize].extend(sources.iter().map(|&from| Flow {
                 from,
                 span: argument.span,
@@ -161,13 +228,25 @@ impl Flows<'_> {
             }));
         }
         let at_this_call = |flows: &Self, inner: VariableId| {
-            let substituted = flows.summaries.get(&inner).into_iter().flatten().flat_map(|source| {
-                let position = function.parameters.iter().position(|&parameter| *source == Source::Variable(parameter));
-                position.map_or(std::slice::from_ref(source), |index| &passed[index])
-            });
+            let substituted =
+                flows
+                    .summaries
+                    .get(&inner)
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|source| {
+                        let position = function
+                            .parameters
+                            .iter()
+                            .position(|&parameter| *source == Source::Variable(parameter));
+                        position.map_or(std::slice::from_ref(source), |index| &passed[index])
+                    });
             distinct(substituted.copied().collect())
         };
-        for (root, &index) in written.iter().filter_map(|index| Some((arguments[*index].root()?, index))) {
+        for (root, &index) in written
+            .iter()
+            .filter_map(|index| Some((arguments[*index].root()?, index)))
+        {
             self.assign(root, at_this_call(self, function.parameters[index]), span);
         }
         at_this_call(self, function.result)
@@ -177,10 +256,14 @@ impl Flows<'_> {
         let own_depth = self.variables[function.result.0 as usize].depth;
         let (mut found, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), vec![of]);
         while let Some(variable) = waiting.pop() {
-            for flow in self.into[variable.0 as usize].iter().filter(|flow| seen.insert(flow.from)) {
+            for flow in self.into[variable.0 as usize]
+                .iter()
+                .filter(|flow| seen.insert(flow.from))
+            {
                 match flow.from {
                     Source::Variable(id)
-                        if self.variables[id.0 as usize].depth > own_depth && self.storage(id) == Storage::Inferred =>
+                        if self.variables[id.0 as usize].depth > own_depth
+                            && self.storage(id) == Storage::Inferred =>
                     {
                         waiting.push(id)
                     }
@@ -224,11 +307,22 @@ impl Flows<'_> {
         problems.append(&mut found);
     }
 
-    fn problem(&self, target: VariableId, flow: Flow, became_varying: &FxHashMap<VariableId, Span>) -> Problem {
+    fn problem(
+        &self,
+        target: VariableId,
+        flow: Flow,
+        became_varying: &FxHashMap<VariableId, Span>,
+    ) -> Problem {
         let target = &self.variables[target.0 as usize];
-        let message = format!("`{}` is declared `uniform`, but this value varies over the surface", target.name);
-        let problem =
-            if flow.passed { Problem::warning(flow.span, message) } else { Problem::error(flow.span, message) };
+        let message = format!(
+            "`{}` is declared `uniform`, but this value varies over the surface",
+            target.name
+        );
+        let problem = if flow.passed {
+            Problem::warning(flow.span, message)
+        } else {
+            Problem::error(flow.span, message)
+        };
         let problem = match flow.from {
             Source::Variable(id) => {
                 let name = &self.variables[id.0 as usize].name;

@@ -22,16 +22,31 @@ impl Needs {
 /// Makes a warning of each missing function that `shaders` do not lead to.
 pub(super) fn excuse(shaders: &Needs, defined: &[Defined], problems: &mut [Problem]) {
     let mut used = vec![false; defined.len()];
-    shaders.functions.iter().for_each(|id| used[id.0 as usize] = true);
+    shaders
+        .functions
+        .iter()
+        .for_each(|id| used[id.0 as usize] = true);
     // Each function comes after those that it calls.
-    for (number, Defined { needs, signature, .. }) in defined.iter().enumerate().rev() {
+    for (
+        number,
+        Defined {
+            needs, signature, ..
+        },
+    ) in defined.iter().enumerate().rev()
+    {
         if used[number] {
-            needs.functions.iter().for_each(|id| used[id.0 as usize] = true);
+            needs
+                .functions
+                .iter()
+                .for_each(|id| used[id.0 as usize] = true);
             continue;
         }
         for &missing in &needs.missing {
             problems[missing].severity = Severity::Warning;
-            problems[missing].message += &format!("; the shader can run since it does not use `{}`", signature.name);
+            problems[missing].message += &format!(
+                "; the shader can run since it does not use `{}`",
+                signature.name
+            );
         }
     }
 }

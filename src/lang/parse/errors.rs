@@ -22,11 +22,15 @@ impl Parser<'_> {
             return;
         }
         let start = piece.as_span().start();
-        let (offset, expected) =
-            match Grammar::parse(rule, &self.text[start..]).err().map(|error| (error.location, error.variant)) {
-                Some((InputLocation::Pos(offset), ErrorVariant::ParsingError { positives, .. })) => (offset, positives),
-                _ => (0, Vec::new()),
-            };
+        let (offset, expected) = match Grammar::parse(rule, &self.text[start..])
+            .err()
+            .map(|error| (error.location, error.variant))
+        {
+            Some((InputLocation::Pos(offset), ErrorVariant::ParsingError { positives, .. })) => {
+                (offset, positives)
+            }
+            _ => (0, Vec::new()),
+        };
         let (first, at) = (self.token_index(start), self.token_index(start + offset));
         let wanted = match rule {
             _ if at > first => describe(&expected),
@@ -43,21 +47,41 @@ impl Parser<'_> {
     /// `first` starts the broken piece, and `at` is where `wanted` should have been.
     fn word(&self, first: usize, at: usize, wanted: &str) -> Problem {
         let before = &self.tokens[at.saturating_sub(1).min(self.tokens.len() - 1)];
-        let after_before = Span { start: before.span.end, ..before.span };
-        let Some(found) = self.tokens.get(at) else {
-            return Problem::error(after_before, format!("expected {wanted}, but the file ends"));
+        let after_before = Span {
+            start: before.span.end,
+            ..before.span
         };
-        let problem = Problem::error(found.span, format!("expected {wanted}, found `{}`", found.text));
-        let starts_a_list =
-            |index: usize| index == first || self.tokens[index - 1].is("(") || self.tokens[index - 1].is(";");
+        let Some(found) = self.tokens.get(at) else {
+            return Problem::error(
+                after_before,
+                format!("expected {wanted}, but the file ends"),
+            );
+        };
+        let problem = Problem::error(
+            found.span,
+            format!("expected {wanted}, found `{}`", found.text),
+        );
+        let starts_a_list = |index: usize| {
+            index == first || self.tokens[index - 1].is("(") || self.tokens[index - 1].is(";")
+        };
         let is_name = |token: &Token| token.kind == Kind::Name && !RESERVED.contains(&&*token.text);
         let reserved = |token: &Token| {
-            Problem::error(token.span, format!("`{}` is a reserved word, so it cannot be a name", token.text))
+            Problem::error(
+                token.span,
+                format!(
+                    "`{}` is a reserved word, so it cannot be a name",
+                    token.text
+                ),
+            )
         };
         let next = self.tokens.get(at + 1);
         if wanted.contains("`;`") && found.starts_line {
-            Problem::error(after_before, format!("expected `;` before `{}`", found.text))
-        } else if at > first && starts_a_list(at - 1) && is_name(before) && found.kind == Kind::Name {
+            Problem::error(
+                after_before,
+                format!("expected `;` before `{}`", found.text),
+            )
+        } else if at > first && starts_a_list(at - 1) && is_name(before) && found.kind == Kind::Name
+        {
             if next.is_some_and(|next| next.is("(")) && RESERVED.contains(&&*found.text) {
                 reserved(found)
             } else {
@@ -65,7 +89,10 @@ impl Parser<'_> {
             }
         } else if wanted.starts_with("a parameter") && is_name(found) && next.is_some_and(is_name) {
             not_a_type(found)
-        } else if at > first + 1 && RESERVED.contains(&&*before.text) && matches!(&*found.text, "=" | ";" | ",") {
+        } else if at > first + 1
+            && RESERVED.contains(&&*before.text)
+            && matches!(&*found.text, "=" | ";" | ",")
+        {
             reserved(before)
         } else if wanted == "a name" && RESERVED.contains(&&*found.text) {
             reserved(found)
@@ -93,7 +120,12 @@ fn not_a_type(token: &Token) -> Problem {
     let problem = Problem::error(token.span, format!("`{}` is not a type", token.text));
     match habits::instead_of_type(&token.text) {
         Some(help) => problem.help(help),
-        None => problem.suggest(&token.text, RESERVED.into_iter().chain(ShaderKind::ALL.map(ShaderKind::name))),
+        None => problem.suggest(
+            &token.text,
+            RESERVED
+                .into_iter()
+                .chain(ShaderKind::ALL.map(ShaderKind::name)),
+        ),
     }
 }
 

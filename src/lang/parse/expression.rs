@@ -11,9 +11,19 @@ use crate::lang::{Base, Span};
 /// From the loosest to the tightest.
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
     let right = [Rule::assign, Rule::choose].map(|rule| Op::infix(rule, Assoc::Right));
-    let left =
-        [Rule::or, Rule::and, Rule::equality, Rule::comparison, Rule::sum, Rule::cross, Rule::product, Rule::dot];
-    let infix = right.into_iter().chain(left.map(|rule| Op::infix(rule, Assoc::Left)));
+    let left = [
+        Rule::or,
+        Rule::and,
+        Rule::equality,
+        Rule::comparison,
+        Rule::sum,
+        Rule::cross,
+        Rule::product,
+        Rule::dot,
+    ];
+    let infix = right
+        .into_iter()
+        .chain(left.map(|rule| Op::infix(rule, Assoc::Left)));
     infix
         .fold(PrattParser::new(), PrattParser::op)
         .op(Op::prefix(Rule::cast)
@@ -27,7 +37,10 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 impl Parser<'_> {
     pub(super) fn expression(&self, pair: Pair) -> Expression {
         if pair.as_rule() == Rule::array {
-            return Expression { span: self.span(&pair), kind: Kind::Array(self.expressions(pair)) };
+            return Expression {
+                span: self.span(&pair),
+                kind: Kind::Array(self.expressions(pair)),
+            };
         }
         PRECEDENCE
             .map_primary(|primary| self.primary(primary))
@@ -47,8 +60,17 @@ impl Parser<'_> {
     fn primary(&self, pair: Pair) -> Expression {
         let span = self.span(&pair);
         let kind = match pair.as_rule() {
-            Rule::number => Kind::Number(pair.as_str().trim_end_matches(['f', 'F']).parse().unwrap_or_default()),
-            Rule::text => Kind::Text(pair.into_inner().map(|quoted| unescape(quoted.as_str())).collect()),
+            Rule::number => Kind::Number(
+                pair.as_str()
+                    .trim_end_matches(['f', 'F'])
+                    .parse()
+                    .unwrap_or_default(),
+            ),
+            Rule::text => Kind::Text(
+                pair.into_inner()
+                    .map(|quoted| unescape(quoted.as_str()))
+                    .collect(),
+            ),
             Rule::named => match (self.name(&pair), pair.into_inner().nth(1)) {
                 (name, Some(list)) => Kind::Call(name, self.expressions(list)),
                 (name, None) => Kind::Name(name.text),
@@ -69,11 +91,20 @@ impl Parser<'_> {
             Rule::increment => increment(&op, value, span, false),
             Rule::cast => {
                 let mut parts = op.into_inner();
-                let base = parts.next().map_or(Base::Unknown, |name| Base::from_name(name.as_str()));
+                let base = parts
+                    .next()
+                    .map_or(Base::Unknown, |name| Base::from_name(name.as_str()));
                 let space = parts.next().map(|space| {
-                    Box::new(Expression { kind: Kind::Text(unescape(space.as_str())), span: self.span(&space) })
+                    Box::new(Expression {
+                        kind: Kind::Text(unescape(space.as_str())),
+                        span: self.span(&space),
+                    })
                 });
-                Kind::Cast { base, space, value: Box::new(value) }
+                Kind::Cast {
+                    base,
+                    space,
+                    value: Box::new(value),
+                }
             }
             _ => value.kind,
         };
@@ -89,15 +120,28 @@ impl Parser<'_> {
             Kind::Choose(Box::new([left, middle, right]))
         } else {
             let op = BinaryOp::from_symbol(symbol.trim_end_matches('='));
-            Kind::Assign { target: Box::new(left), op, value: Box::new(right), gives_old_value: false }
+            Kind::Assign {
+                target: Box::new(left),
+                op,
+                value: Box::new(right),
+                gives_old_value: false,
+            }
         };
         Expression { kind, span }
     }
 }
 
 fn increment(op: &Pair, target: Expression, span: Span, gives_old_value: bool) -> Kind {
-    let value = Box::new(Expression { kind: Kind::Number(1.0), span });
-    Kind::Assign { target: Box::new(target), op: BinaryOp::from_symbol(&op.as_str()[..1]), value, gives_old_value }
+    let value = Box::new(Expression {
+        kind: Kind::Number(1.0),
+        span,
+    });
+    Kind::Assign {
+        target: Box::new(target),
+        op: BinaryOp::from_symbol(&op.as_str()[..1]),
+        value,
+        gives_old_value,
+    }
 }
 
 /// A backslash before anything unknown stays, since it is probably part of a Windows path or a pattern.

@@ -33,7 +33,8 @@ pub fn parse(tokens: &[Token], sources: &Sources) -> Result<Vec<Item>, Vec<Probl
     screen(tokens).map_err(|problem| vec![problem])?;
     let (mut items, mut problems, mut depth, mut length) = (Vec::new(), Vec::new(), 0, 0);
     let is_same_passage = |token: &Token, next: &Token| {
-        depth += i32::from(token.is("{") || token.is("(")) - i32::from(token.is("}") || token.is(")"));
+        depth +=
+            i32::from(token.is("{") || token.is("(")) - i32::from(token.is("}") || token.is(")"));
         let ends = length >= PASSAGE && depth == 0 && token.is("}") && next.kind == Kind::Name;
         length = if ends { 0 } else { length + 1 };
         !ends
@@ -44,34 +45,55 @@ pub fn parse(tokens: &[Token], sources: &Sources) -> Result<Vec<Item>, Vec<Probl
             text.extend([&token.text, " "]);
             token_at.resize(text.len(), index as u32);
         }
-        let parser = Parser { tokens, text: &text, token_at, sources, problems: RefCell::new(problems) };
+        let parser = Parser {
+            tokens,
+            text: &text,
+            token_at,
+            sources,
+            problems: RefCell::new(problems),
+        };
         let file = Grammar::parse(Rule::file, &text)
             .map_err(|_| vec![Problem::error(tokens[0].span, "this is not a shader")])?;
-        items.extend(file.flat_map(Pair::into_inner).filter_map(|pair| parser.item(pair)));
+        items.extend(
+            file.flat_map(Pair::into_inner)
+                .filter_map(|pair| parser.item(pair)),
+        );
         problems = parser.problems.into_inner();
     }
-    if problems.is_empty() { Ok(items) } else { Err(problems) }
+    if problems.is_empty() {
+        Ok(items)
+    } else {
+        Err(problems)
+    }
 }
 
 impl Parser<'_> {
     /// The number of the token at or after a byte of the text; the count of tokens at its end.
     pub fn token_index(&self, byte: usize) -> usize {
         let byte = byte + usize::from(self.text.as_bytes().get(byte) == Some(&b' '));
-        self.token_at.get(byte).map_or(self.tokens.len(), |&index| index as usize)
+        self.token_at
+            .get(byte)
+            .map_or(self.tokens.len(), |&index| index as usize)
     }
 
     pub fn first_token(&self, pair: &Pair) -> &Token {
-        &self.tokens[self.token_index(pair.as_span().start()).min(self.tokens.len() - 1)]
+        &self.tokens[self
+            .token_index(pair.as_span().start())
+            .min(self.tokens.len() - 1)]
     }
 
     pub fn span(&self, pair: &Pair) -> Span {
         let last = self.token_at[pair.as_span().end().saturating_sub(1)];
-        self.sources.join(self.first_token(pair).span, self.tokens[last as usize].span)
+        self.sources
+            .join(self.first_token(pair).span, self.tokens[last as usize].span)
     }
 
     pub fn name(&self, pair: &Pair) -> Name {
         let token = self.first_token(pair);
-        Name { text: token.text.clone(), span: token.span }
+        Name {
+            text: token.text.clone(),
+            span: token.span,
+        }
     }
 }
 
@@ -81,7 +103,15 @@ pub(super) fn parts(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
     pair.into_inner().filter(|part| {
         !matches!(
             part.as_rule(),
-            comma | colon | equals | open_paren | close_paren | open_bracket | close_bracket | open_brace | close_brace
+            comma
+                | colon
+                | equals
+                | open_paren
+                | close_paren
+                | open_bracket
+                | close_bracket
+                | open_brace
+                | close_brace
         )
     })
 }

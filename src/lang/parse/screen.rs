@@ -35,7 +35,13 @@ pub fn screen(tokens: &[Token]) -> Result<(), Problem> {
                     ));
                 }
                 level.operators += 1;
-                outer.push(std::mem::replace(&mut level, Level { opener: Some(token), ..Level::default() }));
+                outer.push(std::mem::replace(
+                    &mut level,
+                    Level {
+                        opener: Some(token),
+                        ..Level::default()
+                    },
+                ));
             }
             // A bracket that does not match is left to the grammar, which knows what was expected.
             ")" | "]" | "}" if closes(level.opener, token) => {
@@ -43,20 +49,28 @@ pub fn screen(tokens: &[Token]) -> Result<(), Problem> {
                 level = outer.pop().unwrap_or_default();
                 level.inner = level.inner.max(inner);
             }
-            "}" if level.opener.is_none() => return Err(Problem::error(token.span, "this `}` closes nothing")),
+            "}" if level.opener.is_none() => {
+                return Err(Problem::error(token.span, "this `}` closes nothing"));
+            }
             "}" => {
                 while level.opener.is_some() && !closes(level.opener, token) {
                     level = outer.pop().unwrap_or_default();
                 }
                 level = outer.pop().unwrap_or_default();
             }
-            "if" | "for" | "while" | "illuminance" | "illuminate" | "solar" | "gather" => level.statements += 1,
-            "float" | "point" | "vector" | "normal" | "color" | "matrix" | "string" | "void" => level.operators += 1,
+            "if" | "for" | "while" | "illuminance" | "illuminate" | "solar" | "gather" => {
+                level.statements += 1
+            }
+            "float" | "point" | "vector" | "normal" | "color" | "matrix" | "string" | "void" => {
+                level.operators += 1
+            }
             ";" | "," => {}
             _ if token.kind == Kind::Punctuation => level.operators += token.text.len(),
             _ => {}
         }
-        level.deepest = level.deepest.max(level.operators + level.statements + level.inner);
+        level.deepest = level
+            .deepest
+            .max(level.operators + level.statements + level.inner);
         if level.deepest > limits::DEPTH {
             let message = format!(
                 "this statement is too long: operators and branches nest deeper than the limit of {}",
@@ -71,22 +85,37 @@ pub fn screen(tokens: &[Token]) -> Result<(), Problem> {
             }
         }
     }
-    match outer.iter().chain([&level]).filter_map(|level| level.opener).rfind(|opener| opener.is("{")) {
+    match outer
+        .iter()
+        .chain([&level])
+        .filter_map(|level| level.opener)
+        .rfind(|opener| opener.is("{"))
+    {
         Some(opener) => Err(Problem::error(opener.span, "this `{` is never closed")),
         None => Ok(()),
     }
 }
 
 fn closes(opener: Option<&Token>, closer: &Token) -> bool {
-    opener.is_some_and(|opener| matches!((&*opener.text, &*closer.text), ("(", ")") | ("[", "]") | ("{", "}")))
+    opener.is_some_and(|opener| {
+        matches!(
+            (&*opener.text, &*closer.text),
+            ("(", ")") | ("[", "]") | ("{", "}")
+        )
+    })
 }
 
 fn stray(token: &Token) -> Problem {
     let first = token.text.chars().next().unwrap_or_default();
-    let problem = Problem::error(token.span, format!("the character {first:?} has no meaning in a shader"));
+    let problem = Problem::error(
+        token.span,
+        format!("the character {first:?} has no meaning in a shader"),
+    );
     match first {
         '"' => Problem::error(token.span, "this string is never closed"),
-        '\'' | '“' | '”' | '‘' | '’' => problem.help("strings are written between plain double quotes"),
+        '\'' | '“' | '”' | '‘' | '’' => {
+            problem.help("strings are written between plain double quotes")
+        }
         '−' | '–' | '—' => problem.help("write a plain `-`"),
         '\0' | '\u{fffd}' => problem.help("is this a text file? Save it as UTF-8"),
         _ => problem,

@@ -12,7 +12,9 @@ impl Parser<'_> {
     pub(super) fn item(&self, pair: Pair) -> Option<Item> {
         match pair.as_rule() {
             Rule::shader => {
-                let kind = ShaderKind::ALL.into_iter().find(|kind| self.first_token(&pair).is(kind.name()))?;
+                let kind = ShaderKind::ALL
+                    .into_iter()
+                    .find(|kind| self.first_token(&pair).is(kind.name()))?;
                 Some(Item::Shader(kind, self.function(pair)))
             }
             Rule::function => Some(Item::Function(Rc::new(self.function(pair)))),
@@ -26,13 +28,20 @@ impl Parser<'_> {
     }
 
     fn function(&self, pair: Pair) -> Function {
-        let mut function = Function { name: self.name(&pair), result: None, parameters: Vec::new(), body: None };
+        let mut function = Function {
+            name: self.name(&pair),
+            result: None,
+            parameters: Vec::new(),
+            body: None,
+        };
         for part in parts(pair) {
             match part.as_rule() {
                 Rule::type_name => function.result = Some(Base::from_name(part.as_str())),
                 Rule::name => function.name = self.name(&part),
                 Rule::parameters => {
-                    function.parameters = parts(part).flat_map(|group| self.declarations(group)).collect()
+                    function.parameters = parts(part)
+                        .flat_map(|group| self.declarations(group))
+                        .collect()
                 }
                 Rule::block => function.body = Some(self.statements(part)),
                 _ => {}
@@ -42,7 +51,8 @@ impl Parser<'_> {
     }
 
     fn declarations(&self, pair: Pair) -> Vec<Declaration> {
-        let (mut qualifiers, mut base, mut declarations) = (Qualifiers::default(), Base::Float, Vec::new());
+        let (mut qualifiers, mut base, mut declarations) =
+            (Qualifiers::default(), Base::Float, Vec::new());
         for part in parts(pair) {
             match (part.as_rule(), part.as_str()) {
                 (Rule::qualifier, "uniform" | "constant") => qualifiers.uniform = true,
@@ -58,8 +68,14 @@ impl Parser<'_> {
     }
 
     fn declarator(&self, qualifiers: Qualifiers, base: Base, pair: Pair) -> Declaration {
-        let mut declaration =
-            Declaration { qualifiers, base, name: self.name(&pair), is_array: false, length: None, value: None };
+        let mut declaration = Declaration {
+            qualifiers,
+            base,
+            name: self.name(&pair),
+            is_array: false,
+            length: None,
+            value: None,
+        };
         for part in parts(pair).skip(1) {
             if part.as_rule() == Rule::array_length {
                 declaration.is_array = true;
@@ -76,7 +92,8 @@ impl Parser<'_> {
     }
 
     fn statement(&self, pair: Pair) -> Statement {
-        self.well_formed_statement(pair).unwrap_or(Statement::Block(Vec::new()))
+        self.well_formed_statement(pair)
+            .unwrap_or(Statement::Block(Vec::new()))
     }
 
     fn well_formed_statement(&self, pair: Pair) -> Option<Statement> {
@@ -95,26 +112,48 @@ impl Parser<'_> {
             },
             Rule::while_statement => {
                 let condition = Some(self.expression(inner.next()?));
-                Statement::Loop { start: None, condition, step: Vec::new(), body: boxed(inner.next())?, span }
+                Statement::Loop {
+                    start: None,
+                    condition,
+                    step: Vec::new(),
+                    body: boxed(inner.next())?,
+                    span,
+                }
             }
             Rule::for_statement => {
                 let start = boxed(inner.next());
                 let mut rest: Vec<_> = inner.collect();
                 let (body, step) = (rest.pop(), self.expressions(rest.pop()?));
-                let condition =
-                    rest.into_iter().find(|part| part.as_rule() == Rule::expression).map(|part| self.expression(part));
-                Statement::Loop { start, condition, step, body: boxed(body)?, span }
+                let condition = rest
+                    .into_iter()
+                    .find(|part| part.as_rule() == Rule::expression)
+                    .map(|part| self.expression(part));
+                Statement::Loop {
+                    start,
+                    condition,
+                    step,
+                    body: boxed(body)?,
+                    span,
+                }
             }
             Rule::jump => {
-                let levels =
-                    inner.find(|part| part.as_rule() == Rule::number).and_then(|part| part.as_str().parse().ok());
+                let levels = inner
+                    .find(|part| part.as_rule() == Rule::number)
+                    .and_then(|part| part.as_str().parse().ok());
                 Statement::Jump {
-                    jump: if keyword == "break" { Jump::Break } else { Jump::Continue },
+                    jump: if keyword == "break" {
+                        Jump::Break
+                    } else {
+                        Jump::Continue
+                    },
                     levels: levels.unwrap_or(1.0),
                     span,
                 }
             }
-            Rule::return_statement => Statement::Return { value: self.expressions(pair).pop(), span },
+            Rule::return_statement => Statement::Return {
+                value: self.expressions(pair).pop(),
+                span,
+            },
             Rule::lighting => {
                 let kind = match keyword {
                     "illuminance" => LightingKind::Illuminance,
@@ -143,6 +182,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn expressions(&self, pair: Pair) -> Vec<Expression> {
-        pair.into_inner().filter(|part| part.as_rule() == Rule::expression).map(|part| self.expression(part)).collect()
+        pair.into_inner()
+            .filter(|part| part.as_rule() == Rule::expression)
+            .map(|part| self.expression(part))
+            .collect()
     }
 }

@@ -22,18 +22,33 @@ const LEVELS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 
-pub fn holds(tokens: &[Token], at: Span, macros: &mut Macros, sources: &mut Sources) -> Result<bool, Problem> {
+pub fn holds(
+    tokens: &[Token],
+    at: Span,
+    macros: &mut Macros,
+    sources: &mut Sources,
+) -> Result<bool, Problem> {
     let tokens = macros.expand(resolve_defined(tokens, macros), sources)?;
-    let mut reader = Reader { tokens: tokens.iter().peekable(), at, depth: 0 };
+    let mut reader = Reader {
+        tokens: tokens.iter().peekable(),
+        at,
+        depth: 0,
+    };
     let value = reader.choice()?;
-    if reader.tokens.peek().is_some() { Err(reader.unexpected()) } else { Ok(value != 0) }
+    if reader.tokens.peek().is_some() {
+        Err(reader.unexpected())
+    } else {
+        Ok(value != 0)
+    }
 }
 
 fn resolve_defined(mut tokens: &[Token], macros: &Macros) -> Vec<Token> {
     let mut resolved = Vec::new();
     while let Some((first, rest)) = tokens.split_first() {
         let (name, after) = match rest {
-            [open, name, close, after @ ..] if first.is("defined") && open.is("(") && close.is(")") => {
+            [open, name, close, after @ ..]
+                if first.is("defined") && open.is("(") && close.is(")") =>
+            {
                 (Some(name), after)
             }
             [name, after @ ..] if first.is("defined") => (Some(name), after),
@@ -41,10 +56,17 @@ fn resolve_defined(mut tokens: &[Token], macros: &Macros) -> Vec<Token> {
         };
         resolved.push(name.map_or_else(
             || first.clone(),
-            |name| Token {
-                kind: Kind::Number,
-                text: if macros.is_defined(&name.text) { "1" } else { "0" }.into(),
-                ..first.clone()
+            |name| {
+                Token {
+                    kind: Kind::Number,
+                    text: if macros.is_defined(&name.text) {
+                        "1"
+                    } else {
+                        "0"
+                    }
+                    .into(),
+                    ..first.clone()
+                }
             },
         ));
         tokens = after;
@@ -61,7 +83,10 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn unexpected(&mut self) -> Problem {
         match self.tokens.peek() {
-            Some(token) => Problem::error(token.span, format!("`{}` has no place in this condition", token.text)),
+            Some(token) => Problem::error(
+                token.span,
+                format!("`{}` has no place in this condition", token.text),
+            ),
             None => Problem::error(self.at, "this condition ends too soon"),
         }
     }
@@ -71,7 +96,11 @@ impl Reader<'_> {
     }
 
     fn expect(&mut self, text: &str) -> Result<(), Problem> {
-        if self.eat(text) { Ok(()) } else { Err(self.unexpected()) }
+        if self.eat(text) {
+            Ok(())
+        } else {
+            Err(self.unexpected())
+        }
     }
 
     fn nested(&mut self, read: fn(&mut Self) -> Result<i64, Problem>) -> Result<i64, Problem> {
@@ -79,7 +108,10 @@ impl Reader<'_> {
         if self.depth > limits::NESTING {
             return Err(Problem::error(
                 self.at,
-                format!("this condition nests deeper than the limit of {}", limits::NESTING),
+                format!(
+                    "this condition nests deeper than the limit of {}",
+                    limits::NESTING
+                ),
             ));
         }
         let value = read(self);
@@ -99,9 +131,14 @@ impl Reader<'_> {
     }
 
     fn binary(&mut self, level: usize) -> Result<i64, Problem> {
-        let Some(operators) = LEVELS.get(level) else { return self.operand() };
+        let Some(operators) = LEVELS.get(level) else {
+            return self.operand();
+        };
         let mut a = self.binary(level + 1)?;
-        while let Some(operator) = self.tokens.next_if(|token| operators.contains(&&*token.text)) {
+        while let Some(operator) = self
+            .tokens
+            .next_if(|token| operators.contains(&&*token.text))
+        {
             let b = self.binary(level + 1)?;
             a = match &*operator.text {
                 "||" => i64::from(a != 0 || b != 0),
@@ -132,7 +169,10 @@ impl Reader<'_> {
             let value = self.nested(Self::choice)?;
             return self.expect(")").map(|()| value);
         }
-        if let Some(sign) = self.tokens.next_if(|token| ["!", "-", "+", "~"].contains(&&*token.text)) {
+        if let Some(sign) = self
+            .tokens
+            .next_if(|token| ["!", "-", "+", "~"].contains(&&*token.text))
+        {
             let value = self.nested(Self::operand)?;
             return Ok(match &*sign.text {
                 "!" => i64::from(value == 0),
@@ -141,8 +181,13 @@ impl Reader<'_> {
                 _ => value,
             });
         }
-        let value =
-            self.tokens.peek().and_then(|token| if token.kind == Kind::Name { Some(0) } else { integer(&token.text) });
+        let value = self.tokens.peek().and_then(|token| {
+            if token.kind == Kind::Name {
+                Some(0)
+            } else {
+                integer(&token.text)
+            }
+        });
         let value = value.ok_or_else(|| self.unexpected())?;
         self.tokens.next();
         Ok(value)

@@ -44,9 +44,14 @@ pub fn preprocess(
         unexpanded: Vec::new(),
         output: Vec::new(),
     };
-    let done = walk.file(preamble, 0).and_then(|()| walk.file(main, 0)).and_then(|()| walk.flush());
+    let done = walk
+        .file(preamble, 0)
+        .and_then(|()| walk.file(main, 0))
+        .and_then(|()| walk.flush());
     let output = walk.output;
-    done.map_err(|problem| problems.push(problem)).ok().map(|()| output)
+    done.map_err(|problem| problems.push(problem))
+        .ok()
+        .map(|()| output)
 }
 
 struct Walk<'a> {
@@ -73,7 +78,11 @@ struct Conditional {
 
 impl Walk<'_> {
     fn flush(&mut self) -> Result<(), Problem> {
-        self.output.append(&mut self.macros.expand(std::mem::take(&mut self.unexpanded), self.sources)?);
+        self.output.append(
+            &mut self
+                .macros
+                .expand(std::mem::take(&mut self.unexpanded), self.sources)?,
+        );
         Ok(())
     }
 
@@ -81,8 +90,12 @@ impl Walk<'_> {
         let text = &self.sources.file(file).text;
         let tokens = tokenize(file, text, self.problems);
         // Comments and the opening of the file count too, or includes could multiply for free.
-        let place = self.sources.file(file).included_at.unwrap_or(Span { file, ..Span::default() });
-        self.macros.spend(tokens.len() + text.len() / 32 + 50, place)?;
+        let place = self.sources.file(file).included_at.unwrap_or(Span {
+            file,
+            ..Span::default()
+        });
+        self.macros
+            .spend(tokens.len() + text.len() / 32 + 50, place)?;
         let mut open: Vec<Conditional> = Vec::new();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             let live = open.last().is_none_or(|conditional| conditional.live);
@@ -98,7 +111,9 @@ impl Walk<'_> {
                 _ => {}
             }
         }
-        open.pop().map_or(Ok(()), |unclosed| Err(Problem::error(unclosed.span, "this has no `#endif`")))
+        open.pop().map_or(Ok(()), |unclosed| {
+            Err(Problem::error(unclosed.span, "this has no `#endif`"))
+        })
     }
 
     /// Follows the directive if it is one of the `#if` family.
@@ -112,7 +127,10 @@ impl Walk<'_> {
         let unopened = || Problem::error(name.span, format!("`#{}` without `#if`", name.text));
         let (span, decided) = match &*name.text {
             "if" | "ifdef" | "ifndef" => (name.span, !live),
-            "elif" | "else" => open.pop().map(|before| (before.span, before.decided)).ok_or_else(unopened)?,
+            "elif" | "else" => open
+                .pop()
+                .map(|before| (before.span, before.decided))
+                .ok_or_else(unopened)?,
             "endif" => return open.pop().map(|_| true).ok_or_else(unopened),
             _ => return Ok(false),
         };
@@ -122,7 +140,11 @@ impl Walk<'_> {
                 "if" | "elif" => condition::holds(rest, name.span, &mut self.macros, self.sources)?,
                 _ => self.macros.is_defined(&macro_name(name, rest)?.text) == name.is("ifdef"),
             };
-        open.push(Conditional { span, live, decided: decided || live });
+        open.push(Conditional {
+            span,
+            live,
+            decided: decided || live,
+        });
         Ok(true)
     }
 
@@ -137,23 +159,38 @@ impl Walk<'_> {
                 self.macros.undefine(&macro_name(name, rest)?.text);
             }
             "include" => self.include(name.span, rest, depth)?,
-            "error" => return Err(Problem::error(name.span, format!("#error {}", spelling(rest)))),
-            "warning" => self.problems.push(Problem::warning(name.span, spelling(rest))),
+            "error" => {
+                return Err(Problem::error(
+                    name.span,
+                    format!("#error {}", spelling(rest)),
+                ));
+            }
+            "warning" => self
+                .problems
+                .push(Problem::warning(name.span, spelling(rest))),
             "pragma" if spelling(rest) == "once" => {
-                self.once
-                    .extend(self.sources.file(name.span.file).path.as_ref().and_then(|path| path.canonicalize().ok()));
+                self.once.extend(
+                    self.sources
+                        .file(name.span.file)
+                        .path
+                        .as_ref()
+                        .and_then(|path| path.canonicalize().ok()),
+                );
             }
             "pragma" | "line" | "ident" => {}
             _ if name.kind == Kind::Number => {}
             unknown => {
-                let known =
-                    ["define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma", "error"];
+                let known = [
+                    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif",
+                    "pragma", "error",
+                ];
                 let message = format!("there is no directive `#{unknown}`");
                 // Far from every directive, it is a comment in the manner of a RIB file.
-                self.problems.push(match crate::error::closest(unknown, known) {
-                    Some(_) => Problem::error(name.span, message).suggest(unknown, known),
-                    None => Problem::warning(name.span, message).help("the line is skipped"),
-                });
+                self.problems
+                    .push(match crate::error::closest(unknown, known) {
+                        Some(_) => Problem::error(name.span, message).suggest(unknown, known),
+                        None => Problem::warning(name.span, message).help("the line is skipped"),
+                    });
             }
         }
         Ok(())
@@ -161,35 +198,78 @@ impl Walk<'_> {
 
     fn include(&mut self, directive: Span, rest: &[Token], depth: usize) -> Result<(), Problem> {
         let by_macro = rest.first().is_some_and(|first| first.kind == Kind::Name);
-        let tokens = if by_macro { self.macros.expand(rest.to_vec(), self.sources)? } else { rest.to_vec() };
-        let span = rest.last().map_or(directive, |last| self.sources.join(rest[0].span, last.span));
+        let tokens = if by_macro {
+            self.macros.expand(rest.to_vec(), self.sources)?
+        } else {
+            rest.to_vec()
+        };
+        let span = rest
+            .last()
+            .map_or(directive, |last| self.sources.join(rest[0].span, last.span));
         let spelt = spelling(&tokens);
-        let written = spelt.strip_prefix(['"', '<']).and_then(|inside| inside.split_once(['"', '>']));
-        let (written, _) = written.ok_or_else(|| Problem::error(span, "`#include` needs a file name in quotes"))?;
+        let written = spelt
+            .strip_prefix(['"', '<'])
+            .and_then(|inside| inside.split_once(['"', '>']));
+        let (written, _) = written
+            .ok_or_else(|| Problem::error(span, "`#include` needs a file name in quotes"))?;
         if depth >= limits::NESTING {
             let message = format!("includes nest deeper than the limit of {}", limits::NESTING);
-            return Err(Problem::error(span, message).help(format!("does `{written}` include itself?")));
+            return Err(
+                Problem::error(span, message).help(format!("does `{written}` include itself?"))
+            );
         }
-        let beside = |file| self.sources.file(file).path.as_deref().and_then(Path::parent);
+        let beside = |file| {
+            self.sources
+                .file(file)
+                .path
+                .as_deref()
+                .and_then(Path::parent)
+        };
         let on_path = self.options.include.iter().map(PathBuf::as_path);
-        let folders: Vec<_> = beside(directive.file).into_iter().chain(beside(self.main)).chain(on_path).collect();
-        let missing =
-            || Problem::error(span, format!("cannot find the header `{written}`")).help("name its folder with -I");
-        let (header, as_written) = include::find(written, &folders, self.library).ok_or_else(missing)?;
+        let folders: Vec<_> = beside(directive.file)
+            .into_iter()
+            .chain(beside(self.main))
+            .chain(on_path)
+            .collect();
+        let missing = || {
+            Problem::error(span, format!("cannot find the header `{written}`"))
+                .help("name its folder with -I")
+        };
+        let (header, as_written) =
+            include::find(written, &folders, self.library).ok_or_else(missing)?;
         let file = match header {
-            Header::OnDisk(path) if path.canonicalize().is_ok_and(|path| self.once.contains(&path)) => return Ok(()),
+            Header::OnDisk(path)
+                if path
+                    .canonicalize()
+                    .is_ok_and(|path| self.once.contains(&path)) =>
+            {
+                return Ok(());
+            }
             Header::OnDisk(path) => {
                 let bytes = files::read(&path, limits::SOURCE_BYTES)
                     .map_err(|error| Problem::error(span, error.to_string()))?;
-                self.sources.add(path.display().to_string(), &files::text(&bytes), Some(path), Some(span))
+                self.sources.add(
+                    path.display().to_string(),
+                    &files::text(&bytes),
+                    Some(path),
+                    Some(span),
+                )
             }
-            Header::BuiltIn(text) => {
-                self.sources.add(format!("<built-in>/{}", include::file_name(written)), text, None, Some(span))
-            }
+            Header::BuiltIn(text) => self.sources.add(
+                format!("<built-in>/{}", include::file_name(written)),
+                text,
+                None,
+                Some(span),
+            ),
         };
         if !as_written {
-            self.problems
-                .push(Problem::note(span, format!("not found as written; using {}", self.sources.file(file).name)));
+            self.problems.push(Problem::note(
+                span,
+                format!(
+                    "not found as written; using {}",
+                    self.sources.file(file).name
+                ),
+            ));
         }
         self.file(file, depth + 1)
     }
@@ -197,5 +277,10 @@ impl Walk<'_> {
 
 fn macro_name<'a>(directive: &Token, rest: &'a [Token]) -> Result<&'a Token, Problem> {
     let name = rest.first().filter(|name| name.kind == Kind::Name);
-    name.ok_or_else(|| Problem::error(directive.span, format!("`#{}` needs the name of a macro", directive.text)))
+    name.ok_or_else(|| {
+        Problem::error(
+            directive.span,
+            format!("`#{}` needs the name of a macro", directive.text),
+        )
+    })
 }

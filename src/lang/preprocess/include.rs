@@ -13,13 +13,19 @@ pub enum Header {
 /// built-in headers. The flag says whether it was found as written.
 pub fn find(written: &str, folders: &[&Path], library: &dyn Library) -> Option<(Header, bool)> {
     let portable = written.replace('\\', "/");
-    if let Some(path) = folders.iter().map(|folder| folder.join(&portable)).find(|path| path.is_file()) {
+    if let Some(path) = folders
+        .iter()
+        .map(|folder| folder.join(&portable))
+        .find(|path| path.is_file())
+    {
         return Some((Header::OnDisk(path), true));
     }
     let name = file_name(written);
     let in_any_case = |folder: &&Path| {
         let entries = folder.join(".").read_dir().ok()?.flatten();
-        let names = entries.map(|entry| entry.file_name()).filter(|found| found.eq_ignore_ascii_case(name));
+        let names = entries
+            .map(|entry| entry.file_name())
+            .filter(|found| found.eq_ignore_ascii_case(name));
         names
             .min_by_key(|found| (found != name, found.clone()))
             .map(|found| folder.join(found))
@@ -27,7 +33,9 @@ pub fn find(written: &str, folders: &[&Path], library: &dyn Library) -> Option<(
     };
     match folders.iter().find_map(in_any_case) {
         Some(path) => Some((Header::OnDisk(path), false)),
-        None => library.header(name).map(|text| (Header::BuiltIn(text), name == written)),
+        None => library
+            .header(name)
+            .map(|text| (Header::BuiltIn(text), name == written)),
     }
 }
 

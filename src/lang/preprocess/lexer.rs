@@ -34,13 +34,17 @@ impl Token {
     }
 }
 
-const LONG_PUNCTUATION: [&str; 16] =
-    ["...", "##", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "++", "--", "<<", ">>"];
+const LONG_PUNCTUATION: [&str; 16] = [
+    "...", "##", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "++", "--", "<<", ">>",
+];
 
 /// The length of a backslash and the end of its line, if `text` starts with them.
 fn splice_length(text: &str) -> Option<usize> {
-    let rest = text.strip_prefix('\\')?.trim_start_matches(|c| c != '\n' && is_space(c));
-    (rest.is_empty() || rest.starts_with('\n')).then(|| (text.len() - rest.len() + 1).min(text.len()))
+    let rest = text
+        .strip_prefix('\\')?
+        .trim_start_matches(|c| c != '\n' && is_space(c));
+    (rest.is_empty() || rest.starts_with('\n'))
+        .then(|| (text.len() - rest.len() + 1).min(text.len()))
 }
 
 /// Pasted text brings invisible characters, and DOS editors end a file with Ctrl-Z.
@@ -50,7 +54,9 @@ fn is_space(c: char) -> bool {
 
 fn line_comment_length(text: &str) -> usize {
     let continued = |&(newline, _): &(usize, &str)| text[..newline].ends_with('\\');
-    text.match_indices('\n').find(|newline| !continued(newline)).map_or(text.len(), |(newline, _)| newline)
+    text.match_indices('\n')
+        .find(|newline| !continued(newline))
+        .map_or(text.len(), |(newline, _)| newline)
 }
 
 /// The kind and length of the token that starts `text`.
@@ -59,21 +65,35 @@ pub fn first_token(text: &str) -> (Kind, usize) {
     let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     match bytes {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-            let continues =
-                |pair: &[u8]| is_word(pair[1]) || pair[1] == b'.' || matches!(pair, [b'e' | b'E', b'+' | b'-']);
-            (Kind::Number, 1 + bytes.windows(2).take_while(|pair| continues(pair)).count())
+            let continues = |pair: &[u8]| {
+                is_word(pair[1]) || pair[1] == b'.' || matches!(pair, [b'e' | b'E', b'+' | b'-'])
+            };
+            (
+                Kind::Number,
+                1 + bytes.windows(2).take_while(|pair| continues(pair)).count(),
+            )
         }
-        [first, ..] if is_word(*first) => (Kind::Name, bytes.iter().take_while(|&&byte| is_word(byte)).count()),
+        [first, ..] if is_word(*first) => (
+            Kind::Name,
+            bytes.iter().take_while(|&&byte| is_word(byte)).count(),
+        ),
         [b'"', ..] => {
             let mut at = 1;
             while at < bytes.len() && !matches!(bytes[at], b'"' | b'\n') {
                 at += if bytes[at] == b'\\' { 2 } else { 1 };
             }
-            if bytes.get(at) == Some(&b'"') { (Kind::Text, at + 1) } else { (Kind::Stray, at.min(bytes.len())) }
+            if bytes.get(at) == Some(&b'"') {
+                (Kind::Text, at + 1)
+            } else {
+                (Kind::Stray, at.min(bytes.len()))
+            }
         }
         [first, ..] if first.is_ascii_punctuation() && !b"\\'`$@".contains(first) => (
             Kind::Punctuation,
-            LONG_PUNCTUATION.iter().find(|long| text.starts_with(**long)).map_or(1, |long| long.len()),
+            LONG_PUNCTUATION
+                .iter()
+                .find(|long| text.starts_with(**long))
+                .map_or(1, |long| long.len()),
         ),
         _ => (Kind::Stray, text.chars().next().map_or(0, char::len_utf8)),
     }
@@ -85,7 +105,12 @@ pub fn tokenize(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Vec<To
     let (mut at, mut starts_line, mut follows_space) = (0, true, false);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
-        let span = |length: usize| Span { file, start: at as u32, end: (at + length) as u32, via: None };
+        let span = |length: usize| Span {
+            file,
+            start: at as u32,
+            end: (at + length) as u32,
+            via: None,
+        };
         let blank = if is_space(first) {
             starts_line |= first == '\n';
             Some(first.len_utf8())
@@ -112,7 +137,14 @@ pub fn tokenize(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Vec<To
             spellings.insert(spelling.clone());
             spelling
         });
-        tokens.push(Token { kind, text, span: span(length), starts_line, follows_space, inert: false });
+        tokens.push(Token {
+            kind,
+            text,
+            span: span(length),
+            starts_line,
+            follows_space,
+            inert: false,
+        });
         (at, starts_line, follows_space) = (at + length, false, false);
     }
     tokens

@@ -42,18 +42,39 @@ impl Macros {
 
     pub fn define(&mut self, name: &Token, mut rest: &[Token]) -> Result<(), Problem> {
         let mut parameters = None;
-        if rest.first().is_some_and(|open| open.is("(") && !open.follows_space) {
-            let malformed = || Problem::error(name.span, "a macro's parameters are names between commas, in brackets");
-            let close = rest.iter().position(|token| token.is(")")).ok_or_else(malformed)?;
-            let names = rest[1..close].split(|token| token.is(",")).filter(|_| close > 1).map(|part| match part {
-                [token] if token.kind == Kind::Name => Ok(token.text.clone()),
-                [token] if token.is("...") => Ok(VARIADIC.into()),
-                _ => Err(malformed()),
-            });
+        if rest
+            .first()
+            .is_some_and(|open| open.is("(") && !open.follows_space)
+        {
+            let malformed = || {
+                Problem::error(
+                    name.span,
+                    "a macro's parameters are names between commas, in brackets",
+                )
+            };
+            let close = rest
+                .iter()
+                .position(|token| token.is(")"))
+                .ok_or_else(malformed)?;
+            let names = rest[1..close]
+                .split(|token| token.is(","))
+                .filter(|_| close > 1)
+                .map(|part| match part {
+                    [token] if token.kind == Kind::Name => Ok(token.text.clone()),
+                    [token] if token.is("...") => Ok(VARIADIC.into()),
+                    _ => Err(malformed()),
+                });
             parameters = Some(names.collect::<Result<_, _>>()?);
             rest = &rest[close + 1..];
         }
-        self.defined.insert(name.text.clone(), Rc::new(Macro { parameters, body: rest.to_vec(), span: name.span }));
+        self.defined.insert(
+            name.text.clone(),
+            Rc::new(Macro {
+                parameters,
+                body: rest.to_vec(),
+                span: name.span,
+            }),
+        );
         Ok(())
     }
 
@@ -64,11 +85,18 @@ impl Macros {
         }
         Err(Problem::error(
             at,
-            format!("with its includes and macros expanded, the shader passes the limit of {} tokens", limits::TOKENS),
+            format!(
+                "with its includes and macros expanded, the shader passes the limit of {} tokens",
+                limits::TOKENS
+            ),
         ))
     }
 
-    pub fn expand(&mut self, tokens: Vec<Token>, sources: &mut Sources) -> Result<Vec<Token>, Problem> {
+    pub fn expand(
+        &mut self,
+        tokens: Vec<Token>,
+        sources: &mut Sources,
+    ) -> Result<Vec<Token>, Problem> {
         self.expand_nested(tokens, sources, 0)
     }
 
@@ -81,17 +109,21 @@ impl Macros {
         let mut expanded = Vec::with_capacity(tokens.len());
         let mut pending: Vec<_> = tokens.into_iter().rev().map(Pending::Token).collect();
         while let Some(token) = self.next(&mut pending) {
-            let found = (token.kind == Kind::Name && !token.inert).then(|| self.defined.get(&token.text).cloned());
+            let found = (token.kind == Kind::Name && !token.inert)
+                .then(|| self.defined.get(&token.text).cloned());
             let Some(definition) = found.flatten() else {
                 expanded.push(self.predefined(token, sources)?);
                 continue;
             };
             let mut arguments = Vec::new();
             if let Some(parameters) = &definition.parameters {
-                let next = pending
-                    .iter()
-                    .rev()
-                    .find_map(|item| if let Pending::Token(token) = item { Some(token) } else { None });
+                let next = pending.iter().rev().find_map(|item| {
+                    if let Pending::Token(token) = item {
+                        Some(token)
+                    } else {
+                        None
+                    }
+                });
                 if !next.is_some_and(|next| next.is("(")) {
                     expanded.push(token);
                     continue;
@@ -99,7 +131,10 @@ impl Macros {
                 if depth >= limits::NESTING {
                     return Err(Problem::error(
                         token.span,
-                        format!("macro calls nest deeper than the limit of {}", limits::NESTING),
+                        format!(
+                            "macro calls nest deeper than the limit of {}",
+                            limits::NESTING
+                        ),
                     ));
                 }
                 arguments = self
@@ -132,9 +167,17 @@ impl Macros {
             "__LINE__" => {
                 // Counting lines takes time in proportion to the file.
                 self.spend(place().start as usize / 1_000, token.span)?;
-                Token { kind: Kind::Number, text: sources.position(place()).0.to_string().into(), ..token }
+                Token {
+                    kind: Kind::Number,
+                    text: sources.position(place()).0.to_string().into(),
+                    ..token
+                }
             }
-            "__FILE__" => Token { kind: Kind::Text, text: quote(&sources.file(place().file).name), ..token },
+            "__FILE__" => Token {
+                kind: Kind::Text,
+                text: quote(&sources.file(place().file).name),
+                ..token
+            },
             _ => token,
         })
     }
@@ -149,8 +192,15 @@ impl Macros {
         let (mut arguments, mut current, mut open) = (Vec::new(), Vec::new(), 0);
         self.next(pending);
         loop {
-            let unclosed =
-                || Problem::error(name.span, format!("the arguments of the macro `{}` are never closed", name.text));
+            let unclosed = || {
+                Problem::error(
+                    name.span,
+                    format!(
+                        "the arguments of the macro `{}` are never closed",
+                        name.text
+                    ),
+                )
+            };
             let token = self.next(pending).ok_or_else(unclosed)?;
             self.spend(1, name.span)?;
             match &*token.text {
@@ -172,8 +222,12 @@ impl Macros {
             arguments.push(Vec::new());
         }
         if arguments.len() != parameters.len() {
-            let message =
-                format!("the macro `{}` takes {} arguments, not {}", name.text, parameters.len(), arguments.len());
+            let message = format!(
+                "the macro `{}` takes {} arguments, not {}",
+                name.text,
+                parameters.len(),
+                arguments.len()
+            );
             return Err(Problem::error(name.span, message));
         }
         Ok(arguments)
@@ -189,7 +243,13 @@ impl Macros {
         depth: usize,
     ) -> Result<Vec<Token>, Problem> {
         let via = Some(sources.expansion(name.span));
-        let parameter = |token: &Token| definition.parameters.as_ref()?.iter().position(|name| *name == token.text);
+        let parameter = |token: &Token| {
+            definition
+                .parameters
+                .as_ref()?
+                .iter()
+                .position(|name| *name == token.text)
+        };
         let mut expanded_arguments = vec![None; arguments.len()];
         let mut replacement: Vec<Token> = Vec::new();
         let (mut pasting, mut last_was_empty) = (false, true);
@@ -199,11 +259,21 @@ impl Macros {
                 pasting = true;
                 continue;
             }
-            let placed = Token { span: Span { via, ..token.span }, ..token.clone() };
-            let quoted = body.peek().filter(|_| token.is("#")).and_then(|next| parameter(next));
+            let placed = Token {
+                span: Span { via, ..token.span },
+                ..token.clone()
+            };
+            let quoted = body
+                .peek()
+                .filter(|_| token.is("#"))
+                .and_then(|next| parameter(next));
             let mut piece = if let Some(index) = quoted {
                 body.next();
-                vec![Token { kind: Kind::Text, text: quote(&spelling(&arguments[index])), ..placed }]
+                vec![Token {
+                    kind: Kind::Text,
+                    text: quote(&spelling(&arguments[index])),
+                    ..placed
+                }]
             } else if let Some(index) = parameter(token) {
                 if pasting || body.peek().is_some_and(|next| next.is("##")) {
                     arguments[index].clone()
@@ -218,7 +288,10 @@ impl Macros {
                 vec![placed]
             };
             // Long spellings count for more, or `#` and `##` could double them for free.
-            self.spend(piece.iter().map(|token| 1 + token.text.len() / 16).sum(), name.span)?;
+            self.spend(
+                piece.iter().map(|token| 1 + token.text.len() / 16).sum(),
+                name.span,
+            )?;
             let joins = pasting && !last_was_empty && !piece.is_empty();
             last_was_empty = piece.is_empty() && (last_was_empty || !pasting);
             if let Some(left) = replacement.last_mut().filter(|_| joins) {
@@ -239,10 +312,16 @@ impl Macros {
 
 /// The tokens as they were written, with single spaces.
 pub fn spelling(tokens: &[Token]) -> String {
-    let spaced = tokens
-        .iter()
-        .enumerate()
-        .flat_map(|(i, token)| [if i > 0 && token.follows_space { " " } else { "" }, &token.text]);
+    let spaced = tokens.iter().enumerate().flat_map(|(i, token)| {
+        [
+            if i > 0 && token.follows_space {
+                " "
+            } else {
+                ""
+            },
+            &token.text,
+        ]
+    });
     spaced.collect()
 }
 

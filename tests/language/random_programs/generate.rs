@@ -30,14 +30,30 @@ pub fn program(seed: u64) -> Program {
         generator.variable(Type::Float, false);
     }
     generator.variable(Type::Triple, true);
-    let types = [Type::Float, Type::Float, Type::Float, Type::Triple, Type::Array];
+    let types = [
+        Type::Float,
+        Type::Float,
+        Type::Float,
+        Type::Triple,
+        Type::Array,
+    ];
     let outputs = types.map(|ty| generator.variable(ty, true)).to_vec();
     for _ in 0..generator.below(4) {
         generator.function();
     }
     let body = (0..3).flat_map(|_| generator.block(3)).collect();
-    let Generator { functions, variable_count, .. } = generator;
-    Program { outputs, functions, body, variable_count, has_border: seed.is_multiple_of(2) }
+    let Generator {
+        functions,
+        variable_count,
+        ..
+    } = generator;
+    Program {
+        outputs,
+        functions,
+        body,
+        variable_count,
+        has_border: seed.is_multiple_of(2),
+    }
 }
 
 fn pair(op: &'static str, left: Expression, right: Expression) -> Expression {
@@ -58,7 +74,10 @@ impl Generator {
     }
 
     fn variable(&mut self, ty: Type, assignable: bool) -> Variable {
-        let variable = Variable { number: self.variable_count, ty };
+        let variable = Variable {
+            number: self.variable_count,
+            ty,
+        };
         self.variable_count += 1;
         self.visible.push((variable, assignable));
         variable
@@ -72,7 +91,13 @@ impl Generator {
     }
 
     fn any_type(&mut self) -> Type {
-        self.one_of(&[Type::Float, Type::Float, Type::Float, Type::Triple, Type::Array])
+        self.one_of(&[
+            Type::Float,
+            Type::Float,
+            Type::Float,
+            Type::Triple,
+            Type::Array,
+        ])
     }
 
     fn function(&mut self) {
@@ -86,7 +111,11 @@ impl Generator {
             let parameters = (0..3).map(parameter).collect();
             let mut body = this.block(2);
             body.push(Statement::Return(Some(this.value(result, 2))));
-            Function { result, parameters, body }
+            Function {
+                result,
+                parameters,
+                body,
+            }
         });
         self.result = None;
         self.functions.push(function);
@@ -98,10 +127,18 @@ impl Generator {
 
     /// A block that may end in a jump.
     fn arm(&mut self, depth: usize) -> Vec<Statement> {
-        let mut statements = if self.below(4) == 0 { Vec::new() } else { self.block(depth) };
+        let mut statements = if self.below(4) == 0 {
+            Vec::new()
+        } else {
+            self.block(depth)
+        };
         match self.below(8) {
-            0 | 1 if self.loops > 0 => statements.push(Statement::Break(1 + self.below(self.loops))),
-            2 | 3 if self.loops > 0 => statements.push(Statement::Continue(1 + self.below(self.loops))),
+            0 | 1 if self.loops > 0 => {
+                statements.push(Statement::Break(1 + self.below(self.loops)))
+            }
+            2 | 3 if self.loops > 0 => {
+                statements.push(Statement::Continue(1 + self.below(self.loops)))
+            }
             4 if self.result.is_some() || self.below(4) == 0 => {
                 statements.push(Statement::Return(self.result.map(|ty| self.value(ty, 1))));
             }
@@ -117,7 +154,9 @@ impl Generator {
                 let ty = self.any_type();
                 let values = match ty {
                     _ if self.below(4) == 0 => Vec::new(),
-                    Type::Array => (0..ARRAY_LENGTH).map(|_| self.value(Type::Float, 1)).collect(),
+                    Type::Array => (0..ARRAY_LENGTH)
+                        .map(|_| self.value(Type::Float, 1))
+                        .collect(),
                     _ => vec![self.value(ty, 2)],
                 };
                 Statement::Declare(self.variable(ty, true), values)
@@ -128,7 +167,15 @@ impl Generator {
             }
             13..=20 => {
                 let (condition, then) = (self.condition(2), self.arm(depth - 1));
-                Statement::If(condition, then, if self.below(2) == 0 { self.arm(depth - 1) } else { Vec::new() })
+                Statement::If(
+                    condition,
+                    then,
+                    if self.below(2) == 0 {
+                        self.arm(depth - 1)
+                    } else {
+                        Vec::new()
+                    },
+                )
             }
             _ => self.scoped(|this| this.repetition(depth)),
         }
@@ -143,21 +190,35 @@ impl Generator {
         };
         let counter = self.variable(Type::Float, false);
         let increment = Expression::Increment(Box::new(Expression::Variable(counter)));
-        let (tested, step) =
-            if self.below(3) == 0 { (increment, None) } else { (Expression::Variable(counter), Some(increment)) };
+        let (tested, step) = if self.below(3) == 0 {
+            (increment, None)
+        } else {
+            (Expression::Variable(counter), Some(increment))
+        };
         let mut condition = pair("<", tested, bound);
         if self.below(4) == 0 {
             condition = pair("&&", condition, self.condition(1));
         }
         self.loops += 1;
-        let body = if self.below(4) == 0 { self.arm(depth - 1) } else { self.block(depth - 1) };
+        let body = if self.below(4) == 0 {
+            self.arm(depth - 1)
+        } else {
+            self.block(depth - 1)
+        };
         self.loops -= 1;
-        Statement::Loop { counter, condition, step, body }
+        Statement::Loop {
+            counter,
+            condition,
+            step,
+            body,
+        }
     }
 
     fn in_sight(&mut self, ty: Type, to_assign: bool) -> Variable {
-        let fitting =
-            self.visible.iter().filter(|(variable, assignable)| variable.ty == ty && *assignable >= to_assign);
+        let fitting = self
+            .visible
+            .iter()
+            .filter(|(variable, assignable)| variable.ty == ty && *assignable >= to_assign);
         self.one_of(&fitting.map(|found| found.0).collect::<Vec<_>>())
     }
 
@@ -175,26 +236,52 @@ impl Generator {
     }
 
     fn assignment(&mut self, ty: Type, depth: usize) -> Expression {
-        let op = if ty == Type::Array { "=" } else { self.one_of(&["=", "=", "=", "+=", "+=", "-="]) };
+        let op = if ty == Type::Array {
+            "="
+        } else {
+            self.one_of(&["=", "=", "=", "+=", "+=", "-="])
+        };
         let (target, value) = (self.place(ty, true, depth), self.value(ty, depth));
         let keep_small = ty != Type::Array && self.below(2) == 0;
-        Assign(op, Box::new([target, if keep_small { wrapped(value, 7) } else { value }]))
+        Assign(
+            op,
+            Box::new([target, if keep_small { wrapped(value, 7) } else { value }]),
+        )
     }
 
     fn condition(&mut self, depth: usize) -> Expression {
         let inner = depth.saturating_sub(1);
         match self.below(if depth == 0 { 4 } else { 9 }) {
             0..=2 => {
-                let coordinate = Expression::Variable(Variable { number: self.below(2), ty: Type::Float });
+                let coordinate = Expression::Variable(Variable {
+                    number: self.below(2),
+                    ty: Type::Float,
+                });
                 let sum = pair("+", coordinate, self.value(Type::Float, 0));
-                pair("<", wrapped(sum, 2 + self.below(24)), Number(1 + self.below(4) as i32))
+                pair(
+                    "<",
+                    wrapped(sum, 2 + self.below(24)),
+                    Number(1 + self.below(4) as i32),
+                )
             }
             3 | 4 => {
                 let op = self.one_of(&["<", "<=", ">", ">=", "==", "!="]);
-                pair(op, self.value(Type::Float, inner), self.value(Type::Float, inner))
+                pair(
+                    op,
+                    self.value(Type::Float, inner),
+                    self.value(Type::Float, inner),
+                )
             }
-            5 | 6 => pair(self.one_of(&["&&", "||"]), self.condition(inner), self.value(Type::Float, depth)),
-            7 => pair(self.one_of(&["==", "!="]), self.value(Type::Triple, inner), self.value(Type::Triple, inner)),
+            5 | 6 => pair(
+                self.one_of(&["&&", "||"]),
+                self.condition(inner),
+                self.value(Type::Float, depth),
+            ),
+            7 => pair(
+                self.one_of(&["==", "!="]),
+                self.value(Type::Triple, inner),
+                self.value(Type::Triple, inner),
+            ),
             _ => Expression::Unary("!", Box::new(self.value(Type::Float, inner))),
         }
     }
@@ -202,47 +289,93 @@ impl Generator {
     fn value(&mut self, ty: Type, depth: usize) -> Expression {
         let Some(inner) = depth.checked_sub(1).filter(|_| ty != Type::Array) else {
             let is_number = ty == Type::Float && self.below(3) == 0;
-            return if is_number { Number(self.below(7) as i32 - 2) } else { self.place(ty, false, 0) };
+            return if is_number {
+                Number(self.below(7) as i32 - 2)
+            } else {
+                self.place(ty, false, 0)
+            };
         };
         match (self.below(16), ty) {
             (0, _) => self.place(ty, false, depth),
-            (1 | 2, _) => pair(self.one_of(&["+", "-"]), self.value(ty, inner), self.value(ty, inner)),
-            (3, _) => pair("*", self.value(ty, inner), wrapped(self.value(Type::Float, inner), 3)),
+            (1 | 2, _) => pair(
+                self.one_of(&["+", "-"]),
+                self.value(ty, inner),
+                self.value(ty, inner),
+            ),
+            (3, _) => pair(
+                "*",
+                self.value(ty, inner),
+                wrapped(self.value(Type::Float, inner), 3),
+            ),
             (4, _) => Expression::Unary("-", Box::new(self.value(ty, inner))),
-            (5, _) => Builtin(self.one_of(&["min", "max"]), vec![self.value(ty, inner), self.value(ty, inner)]),
-            (6, _) => {
-                Expression::Choose(Box::new([self.condition(inner), self.value(ty, inner), self.value(ty, inner)]))
-            }
+            (5, _) => Builtin(
+                self.one_of(&["min", "max"]),
+                vec![self.value(ty, inner), self.value(ty, inner)],
+            ),
+            (6, _) => Expression::Choose(Box::new([
+                self.condition(inner),
+                self.value(ty, inner),
+                self.value(ty, inner),
+            ])),
             (7, _) => self.assignment(ty, inner),
             (8 | 9, _) => self.call(ty, inner),
-            (10, Type::Triple) => pair("^", wrapped(self.value(ty, inner), 5), self.value(ty, inner)),
-            (_, Type::Triple) => Expression::Triple(Box::new([(); 3].map(|()| self.value(Type::Float, inner)))),
-            (10, _) => pair(".", wrapped(self.value(Type::Triple, inner), 3), self.value(Type::Triple, inner)),
+            (10, Type::Triple) => pair(
+                "^",
+                wrapped(self.value(ty, inner), 5),
+                self.value(ty, inner),
+            ),
+            (_, Type::Triple) => {
+                Expression::Triple(Box::new([(); 3].map(|()| self.value(Type::Float, inner))))
+            }
+            (10, _) => pair(
+                ".",
+                wrapped(self.value(Type::Triple, inner), 3),
+                self.value(Type::Triple, inner),
+            ),
             (11, _) => Expression::Increment(Box::new(self.place(ty, true, inner))),
             (12, _) => self.condition(inner),
             (13, _) => self.guarded_element(),
-            (14, _) if self.below(3) == 0 => Builtin("floor", vec![Builtin("sqrt", vec![self.value(ty, inner)])]),
+            (14, _) if self.below(3) == 0 => {
+                Builtin("floor", vec![Builtin("sqrt", vec![self.value(ty, inner)])])
+            }
             _ => Builtin("abs", vec![self.value(ty, inner)]),
         }
     }
 
     /// An index that is out of range in the lanes that do not use it.
     fn guarded_element(&mut self) -> Expression {
-        let (array, index) = (self.in_sight(Type::Array, false), self.in_sight(Type::Float, false));
+        let (array, index) = (
+            self.in_sight(Type::Array, false),
+            self.in_sight(Type::Float, false),
+        );
         let index = || Expression::Variable(index);
-        let in_range = pair("&&", pair(">=", index(), Number(0)), pair("<", index(), Number(ARRAY_LENGTH as i32)));
-        Expression::Choose(Box::new([in_range, Expression::Element(array, Box::new(index())), Number(1)]))
+        let in_range = pair(
+            "&&",
+            pair(">=", index(), Number(0)),
+            pair("<", index(), Number(ARRAY_LENGTH as i32)),
+        );
+        Expression::Choose(Box::new([
+            in_range,
+            Expression::Element(array, Box::new(index())),
+            Number(1),
+        ]))
     }
 
     fn call(&mut self, ty: Type, depth: usize) -> Expression {
-        let fitting: Vec<_> = (0..self.functions.len()).filter(|&number| self.functions[number].result == ty).collect();
+        let fitting: Vec<_> = (0..self.functions.len())
+            .filter(|&number| self.functions[number].result == ty)
+            .collect();
         if fitting.is_empty() {
             return self.value(ty, depth);
         }
         let number = self.one_of(&fitting);
         let parameters = self.functions[number].parameters.clone();
         let argument = |(parameter, output): (Variable, bool)| {
-            if output { self.place(parameter.ty, true, depth) } else { self.value(parameter.ty, depth) }
+            if output {
+                self.place(parameter.ty, true, depth)
+            } else {
+                self.value(parameter.ty, depth)
+            }
         };
         Expression::Call(number, parameters.into_iter().map(argument).collect())
     }

@@ -73,28 +73,47 @@ impl Type {
     }
 
     fn name(self) -> &'static str {
-        if self == Self::Triple { "vector" } else { "float" }
+        if self == Self::Triple {
+            "vector"
+        } else {
+            "float"
+        }
     }
 }
 
 impl Variable {
     fn declared(self) -> String {
-        let length = if self.ty == Type::Array { format!("[{ARRAY_LENGTH}]") } else { String::new() };
+        let length = if self.ty == Type::Array {
+            format!("[{ARRAY_LENGTH}]")
+        } else {
+            String::new()
+        };
         format!("{} {self}{length}", self.ty.name())
     }
 }
 
 fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 fn block(statements: &[Statement]) -> String {
-    format!("{{\n    {}\n}}", joined(statements, "\n").replace('\n', "\n    "))
+    format!(
+        "{{\n    {}\n}}",
+        joined(statements, "\n").replace('\n', "\n    ")
+    )
 }
 
 impl Display for Variable {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        if self.number == 2 { write!(f, "P") } else { write!(f, "v{}", self.number) }
+        if self.number == 2 {
+            write!(f, "P")
+        } else {
+            write!(f, "v{}", self.number)
+        }
     }
 }
 
@@ -106,7 +125,9 @@ impl Display for Expression {
             Self::Element(variable, index) => write!(f, "{variable}[{index}]"),
             Self::Triple(parts) => write!(f, "vector({})", joined(&**parts, ", ")),
             Self::Unary(op, value) => write!(f, "({op} {value})"),
-            Self::Binary(op, sides) | Self::Assign(op, sides) => write!(f, "({} {op} {})", sides[0], sides[1]),
+            Self::Binary(op, sides) | Self::Assign(op, sides) => {
+                write!(f, "({} {op} {})", sides[0], sides[1])
+            }
             Self::Choose(parts) => write!(f, "({} ? {} : {})", parts[0], parts[1], parts[2]),
             Self::Increment(target) => write!(f, "({target}++)"),
             Self::Builtin(name, arguments) => write!(f, "{name}({})", joined(arguments, ", ")),
@@ -129,11 +150,29 @@ impl Display for Statement {
                 write!(f, "if ({condition}) {}", block(then))
             }
             Self::If(condition, then, otherwise) => {
-                write!(f, "if ({condition}) {} else {}", block(then), block(otherwise))
+                write!(
+                    f,
+                    "if ({condition}) {} else {}",
+                    block(then),
+                    block(otherwise)
+                )
             }
-            Self::Loop { counter, condition, step, body } => match step {
-                Some(step) => write!(f, "for (float {counter} = 0; {condition}; {step}) {}", block(body)),
-                None => write!(f, "float {counter} = 0;\nwhile ({condition}) {}", block(body)),
+            Self::Loop {
+                counter,
+                condition,
+                step,
+                body,
+            } => match step {
+                Some(step) => write!(
+                    f,
+                    "for (float {counter} = 0; {condition}; {step}) {}",
+                    block(body)
+                ),
+                None => write!(
+                    f,
+                    "float {counter} = 0;\nwhile ({condition}) {}",
+                    block(body)
+                ),
             },
             Self::Break(levels) => write!(f, "break {levels};"),
             Self::Continue(levels) => write!(f, "continue {levels};"),
@@ -144,18 +183,50 @@ impl Display for Statement {
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let outputs = self.outputs.iter().map(|output| format!("output varying {} = 0", output.declared()));
+        let outputs = self
+            .outputs
+            .iter()
+            .map(|output| format!("output varying {} = 0", output.declared()));
         writeln!(f, "displacement random({}) {{", joined(outputs, "; "))?;
-        writeln!(f, "float v0 = round(s * DICE), v1 = round(t * DICE);\nP = 0;")?;
-        let externs = joined(self.outputs.iter().map(|output| format!("extern {};", output.declared())), " ");
-        for (number, Function { result, parameters, body }) in self.functions.iter().enumerate() {
+        writeln!(
+            f,
+            "float v0 = round(s * DICE), v1 = round(t * DICE);\nP = 0;"
+        )?;
+        let externs = joined(
+            self.outputs
+                .iter()
+                .map(|output| format!("extern {};", output.declared())),
+            " ",
+        );
+        for (
+            number,
+            Function {
+                result,
+                parameters,
+                body,
+            },
+        ) in self.functions.iter().enumerate()
+        {
             let parameter = |&(variable, output): &(Variable, bool)| {
-                format!("{}{}", if output { "output " } else { "" }, variable.declared())
+                format!(
+                    "{}{}",
+                    if output { "output " } else { "" },
+                    variable.declared()
+                )
             };
             let parameters = joined(parameters.iter().map(parameter), "; ");
-            writeln!(f, "{} f{number}({parameters}) {{ {externs} {} }}", result.name(), block(body))?;
+            writeln!(
+                f,
+                "{} f{number}({parameters}) {{ {externs} {} }}",
+                result.name(),
+                block(body)
+            )?;
         }
-        let last = if self.has_border { "N = calculatenormal(P);" } else { "" };
+        let last = if self.has_border {
+            "N = calculatenormal(P);"
+        } else {
+            ""
+        };
         writeln!(f, "{}\n{last} }}", block(&self.body))
     }
 }

@@ -38,18 +38,36 @@ struct Machine<'a> {
 pub fn run(program: &Program, [x, y]: [i32; 2]) -> Option<Vertex> {
     let mut places = vec![0..1, 1..2, 2..5];
     places.resize(program.variable_count, 0..0);
-    let vertex = Vertex { outputs: Vec::new(), printed: Vec::new(), left_a_domain: false };
-    let mut machine =
-        Machine { program, cells: vec![x.into(), y.into(), 0.0, 0.0, 0.0], places, vertex, steps: 0, gave_up: false };
-    program.outputs.iter().for_each(|&output| machine.declare(output, Value::new()));
+    let vertex = Vertex {
+        outputs: Vec::new(),
+        printed: Vec::new(),
+        left_a_domain: false,
+    };
+    let mut machine = Machine {
+        program,
+        cells: vec![x.into(), y.into(), 0.0, 0.0, 0.0],
+        places,
+        vertex,
+        steps: 0,
+        gave_up: false,
+    };
+    program
+        .outputs
+        .iter()
+        .for_each(|&output| machine.declare(output, Value::new()));
     let outputs = 2..machine.cells.len();
     machine.block(&program.body);
-    (!machine.gave_up).then(|| Vertex { outputs: machine.cells[outputs].to_vec(), ..machine.vertex })
+    (!machine.gave_up).then(|| Vertex {
+        outputs: machine.cells[outputs].to_vec(),
+        ..machine.vertex
+    })
 }
 
 /// A float goes with every component of a triple.
 fn each(a: &[f64], b: &[f64], op: impl Fn(f64, f64) -> f64) -> Value {
-    (0..a.len().max(b.len())).map(|i| op(a[i % a.len()], b[i % b.len()])).collect()
+    (0..a.len().max(b.len()))
+        .map(|i| op(a[i % a.len()], b[i % b.len()]))
+        .collect()
 }
 
 fn binary(op: &str, a: &[f64], b: &[f64]) -> Value {
@@ -63,7 +81,9 @@ fn binary(op: &str, a: &[f64], b: &[f64]) -> Value {
         "max" => each(a, b, f64::max),
         "mod" => each(a, b, f64::rem_euclid),
         "." => vec![each(a, b, |a, b| a * b).iter().sum()],
-        "^" => [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i]).to_vec(),
+        "^" => [(1, 2), (2, 0), (0, 1)]
+            .map(|(i, j)| a[i] * b[j] - a[j] * b[i])
+            .to_vec(),
         "==" => truth(a == b),
         "!=" => truth(a != b),
         "<" => truth(a[0] < b[0]),
@@ -106,8 +126,13 @@ impl Machine<'_> {
     fn value(&mut self, expression: &Expression) -> Value {
         let value = self.unchecked_value(expression);
         self.steps += 1;
-        self.gave_up |= self.steps > MOST_STEPS || value.iter().any(|number| number.abs() > LARGEST);
-        if self.gave_up { vec![0.0; value.len()] } else { value }
+        self.gave_up |=
+            self.steps > MOST_STEPS || value.iter().any(|number| number.abs() > LARGEST);
+        if self.gave_up {
+            vec![0.0; value.len()]
+        } else {
+            value
+        }
     }
 
     fn unchecked_value(&mut self, expression: &Expression) -> Value {
@@ -120,9 +145,15 @@ impl Machine<'_> {
             Expression::Triple(parts) => parts.iter().flat_map(|part| self.value(part)).collect(),
             Expression::Unary("!", value) => vec![f64::from(!self.holds(value))],
             Expression::Unary(op, value) => binary(op, &[0.0], &self.value(value)),
-            Expression::Binary("&&", sides) => vec![f64::from(self.holds(&sides[0]) && self.holds(&sides[1]))],
-            Expression::Binary("||", sides) => vec![f64::from(self.holds(&sides[0]) || self.holds(&sides[1]))],
-            Expression::Binary(op, sides) => binary(op, &self.value(&sides[0]), &self.value(&sides[1])),
+            Expression::Binary("&&", sides) => {
+                vec![f64::from(self.holds(&sides[0]) && self.holds(&sides[1]))]
+            }
+            Expression::Binary("||", sides) => {
+                vec![f64::from(self.holds(&sides[0]) || self.holds(&sides[1]))]
+            }
+            Expression::Binary(op, sides) => {
+                binary(op, &self.value(&sides[0]), &self.value(&sides[1]))
+            }
             Expression::Choose(parts) => {
                 let taken = if self.holds(&parts[0]) { 1 } else { 2 };
                 self.value(&parts[taken])
@@ -140,7 +171,10 @@ impl Machine<'_> {
                 vec![self.cells[cell] - 1.0]
             }
             Expression::Builtin(name, arguments) => {
-                let places: Vec<_> = arguments.iter().map(|argument| self.place(argument)).collect();
+                let places: Vec<_> = arguments
+                    .iter()
+                    .map(|argument| self.place(argument))
+                    .collect();
                 let values: Vec<_> = places.into_iter().map(|place| &self.cells[place]).collect();
                 match (*name, &values[..]) {
                     ("abs", [[x]]) => vec![x.abs()],
@@ -154,7 +188,10 @@ impl Machine<'_> {
             }
             Expression::Call(number, arguments) => {
                 let function = &self.program.functions[*number];
-                let places: Vec<_> = arguments.iter().map(|argument| self.place(argument)).collect();
+                let places: Vec<_> = arguments
+                    .iter()
+                    .map(|argument| self.place(argument))
+                    .collect();
                 for ((parameter, _), place) in function.parameters.iter().zip(places) {
                     self.places[parameter.number] = place;
                 }
@@ -167,7 +204,9 @@ impl Machine<'_> {
     }
 
     fn block(&mut self, statements: &[Statement]) -> Option<Jump> {
-        statements.iter().find_map(|statement| self.statement(statement))
+        statements
+            .iter()
+            .find_map(|statement| self.statement(statement))
     }
 
     fn statement(&mut self, statement: &Statement) -> Option<Jump> {
@@ -179,17 +218,30 @@ impl Machine<'_> {
             Statement::Evaluate(expression) => drop(self.value(expression)),
             Statement::Print(value) => {
                 let value = self.value(value)[0] as i32;
-                self.vertex.printed.push(format!("{} {} {value}", self.cells[0], self.cells[1]));
+                self.vertex
+                    .printed
+                    .push(format!("{} {} {value}", self.cells[0], self.cells[1]));
             }
             Statement::If(condition, then, otherwise) => {
-                let taken = if self.holds(condition) { then } else { otherwise };
+                let taken = if self.holds(condition) {
+                    then
+                } else {
+                    otherwise
+                };
                 return self.block(taken);
             }
-            Statement::Loop { counter, condition, step, body } => {
+            Statement::Loop {
+                counter,
+                condition,
+                step,
+                body,
+            } => {
                 self.declare(*counter, Value::new());
                 while self.holds(condition) {
                     match self.block(body) {
-                        None | Some(Jump::Continue(1)) => drop(step.as_ref().map(|step| self.value(step))),
+                        None | Some(Jump::Continue(1)) => {
+                            drop(step.as_ref().map(|step| self.value(step)))
+                        }
                         Some(Jump::Break(1)) => break,
                         Some(Jump::Break(levels)) => return Some(Jump::Break(levels - 1)),
                         Some(Jump::Continue(levels)) => return Some(Jump::Continue(levels - 1)),
@@ -199,7 +251,11 @@ impl Machine<'_> {
             }
             Statement::Break(levels) => return Some(Jump::Break(*levels)),
             Statement::Continue(levels) => return Some(Jump::Continue(*levels)),
-            Statement::Return(value) => return Some(Jump::Return(value.iter().flat_map(|v| self.value(v)).collect())),
+            Statement::Return(value) => {
+                return Some(Jump::Return(
+                    value.iter().flat_map(|v| self.value(v)).collect(),
+                ));
+            }
         }
         None
     }
