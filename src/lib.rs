@@ -24,6 +24,7 @@
 extern crate alloc;
 
 mod api;
+mod batch;
 mod builtins;
 #[doc(hidden)]
 pub mod cli;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Scene;
+use super::Surroundings;
 use crate::graph::{Graph, Purpose, Value, Values};
 use crate::lang::tree::Shader;
 use crate::lang::{Global, ShaderKind, Type};
@@ -24,7 +24,7 @@ pub struct Call<'a> {
     /// The shader that makes the call, then those that led to it.
     pub shaders: &'a [&'a Shader],
     pub graph: &'a mut Graph,
-    pub scene: &'a Scene,
+    pub surroundings: &'a Surroundings,
     pub messages: &'a Messages,
     /// What is left in an `output` argument is assigned to it afterwards.
     pub arguments: &'a mut [Argument],

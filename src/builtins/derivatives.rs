@@ -2,8 +2,8 @@
 
 use super::call::{Call, one};
 use super::declare::{Family, native, source};
+use crate::batch::Field;
 use crate::graph::{Bounds, Graph, Value, Values};
-use crate::simd::Field;
 use crate::simd::arithmetic::{ABS, CLAMP, MAX};
 use crate::simd::stencil::{AREA, DERIVATIVE, FLAT_NORMAL, SMOOTH_NORMAL};
 

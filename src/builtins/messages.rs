@@ -104,16 +104,16 @@ fn ask(call: &mut Call, kind: ShaderKind) -> Values {
 }
 
 fn option(call: &mut Call) -> Values {
-    let scene = call.scene;
-    let [width, height] = scene.viewpoint.size.map(|pixels| pixels as f32);
+    let surroundings = call.surroundings;
+    let [width, height] = surroundings.viewpoint.size.map(|pixels| pixels as f32);
     match &*call.text(0) {
         "Format" | "DeviceResolution" => answer_numbers(call, &[width, height, 1.0]),
         "FrameAspectRatio" => answer_numbers(call, &[width / height]),
         "CropWindow" => answer_numbers(call, &[0.0, 1.0, 0.0, 1.0]),
-        "Clipping" => answer_numbers(call, &scene.viewpoint.clipping),
-        "Shutter" => answer_numbers(call, &[scene.time; 2]),
-        "Frame" => answer_numbers(call, &[scene.frame as f32]),
-        "sun" => answer_numbers(call, &scene.sun.to_array()),
+        "Clipping" => answer_numbers(call, &surroundings.viewpoint.clipping),
+        "Shutter" => answer_numbers(call, &[surroundings.time; 2]),
+        "Frame" => answer_numbers(call, &[surroundings.frame as f32]),
+        "sun" => answer_numbers(call, &surroundings.sun.to_array()),
         _ => answer(call, None),
     }
 }

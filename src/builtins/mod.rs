@@ -1,7 +1,7 @@
 //! The built-in functions, one family a file.
 //!
 //! A built-in is one entry in its family's list: `declare` says what an entry is, and `table` gathers them for the
-//! checker, the evaluator and the reference page. An entry written in Rust gets a `call`, which leads to the `scene`
+//! checker, the evaluator and the reference page. An entry written in Rust gets a `call`, which leads to the `surroundings`
 //! and its texture `map`s. `shaders` holds the shaders and headers that ship inside the program.
 
 mod call;
@@ -16,11 +16,11 @@ mod matrices;
 mod messages;
 mod noise;
 mod rays;
-mod scene;
 pub mod shaders;
 mod spaces;
 mod splines;
 mod strings;
+mod surroundings;
 mod table;
 mod textures;
 
@@ -28,5 +28,5 @@ pub use call::{Argument, Call, Messages};
 pub use lighting::AMBIENT_CATEGORY;
 pub use map::Map;
 pub use matrices::{inverse, product};
-pub use scene::{Maps, Scene, Viewpoint};
+pub use surroundings::{Maps, Surroundings, Viewpoint};
 pub use table::table;

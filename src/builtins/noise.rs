@@ -8,10 +8,11 @@ use noise::{NoiseFn, Simplex};
 
 use super::call::Call;
 use super::declare::{Family, native, source};
+use crate::batch::Field;
 use crate::graph::{Bounds, LaneFunction, Value, Values};
+use crate::simd::Kernel;
 use crate::simd::arithmetic::{FLOOR, HASH};
 use crate::simd::perlin::{NOISE, PERIODIC_NOISE};
-use crate::simd::{Field, Kernel};
 
 pub static FAMILY: Family = Family {
     title: "Noise",

@@ -49,7 +49,7 @@ pub static FAMILY: Family = Family {
             "float depth(point p)",
             "The distance ahead of the camera: 0 at the near plane, 1 at the far.",
             |call| {
-                let [near, far] = call.scene.viewpoint.clipping;
+                let [near, far] = call.surroundings.viewpoint.clipping;
                 let Some(m) = between(call, "current", "camera") else {
                     return call.filled(0.0);
                 };
@@ -67,7 +67,7 @@ pub static FAMILY: Family = Family {
 
 fn between(call: &mut Call, from: &str, to: &str) -> Option<Values> {
     let matrix = call
-        .scene
+        .surroundings
         .between(from, to)
         .map_err(|message| call.fail(message))
         .ok()?;

@@ -125,7 +125,7 @@ fn look_up(
         ));
         return call.filled(0.0);
     }
-    let map = match call.scene.maps.open(&name) {
+    let map = match call.surroundings.maps.open(&name) {
         Ok(map) => map,
         Err(message) => return call.fail(message),
     };
@@ -207,7 +207,7 @@ fn from_srgb(graph: &mut Graph, encoded: Value) -> Value {
 }
 
 fn textureinfo(call: &mut Call) -> Values {
-    let Ok(map) = call.scene.maps.open(&call.text(0)) else {
+    let Ok(map) = call.surroundings.maps.open(&call.text(0)) else {
         return one(Value::ZERO);
     };
     let numbers = |numbers: &[usize]| {

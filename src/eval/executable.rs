@@ -9,11 +9,12 @@ use super::plan::Plan;
 use super::profile::Timer;
 use super::specialize::{Residue, displace, shade};
 use super::{Conditions, Instance, Log, Look, Messages, Output, Profile};
+use crate::batch::{Field, FieldSet, Settled};
 use crate::graph::{Node, Purpose, Remark, Site, Step, Values, fuse, prune};
 use crate::lang::tree::Program;
 use crate::lang::{Diagnostic, Problem, Severity, Sources, with_deep_stack};
 use crate::lock::locked;
-use crate::simd::{Field, FieldSet, InstructionSet, Operand, Register, Registers};
+use crate::simd::{InstructionSet, Operand, Register, Registers};
 use crate::{Error, Result, limits};
 
 /// Among the results of a displacement, the flag of a vertex that was not finite.
@@ -41,7 +42,7 @@ pub struct Executable {
 
 impl Executable {
     /// How many of a displacement's results come from `SETTLE`.
-    pub const SETTLED: usize = 8;
+    pub const SETTLED: usize = Settled::<Operand>::COUNT;
 
     /// Its results are those of `SETTLE`, then the components of its outputs.
     pub fn displacement(shader: &Instance, conditions: &Conditions) -> Result<Self> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::builtins::Scene;
+use crate::builtins::Surroundings;
 use crate::graph::LaneFunction;
 use crate::lang::tree::Program;
 
@@ -21,7 +21,7 @@ pub struct Instance {
     pub program: Arc<Program>,
     /// One for each parameter.
     pub settings: Vec<Option<Setting>>,
-    pub scene: Arc<Scene>,
+    pub surroundings: Arc<Surroundings>,
 }
 
 #[derive(Clone)]

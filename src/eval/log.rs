@@ -3,10 +3,11 @@
 use glam::Vec3;
 
 use super::plan::Plan;
+use crate::batch::Field;
 use crate::graph::Site;
 use crate::lang::{Diagnostic, Problem, Severity, Sources};
 use crate::limits;
-use crate::simd::{Field, Registers};
+use crate::simd::Registers;
 
 /// Something that happened at a vertex.
 #[derive(Clone, Debug)]

@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 
 use super::log::{Finding, Log};
 use super::plan::{Instruction, Loop, Operate, Plan};
+use crate::batch::Field;
 use crate::graph::{LaneFunction, Operation, Purpose, Site};
 use crate::limits;
 use crate::simd::arithmetic::COPY;
-use crate::simd::{Field, LANES, Operand, Register, Registers};
+use crate::simd::{LANES, Operand, Register, Registers};
 
 /// Lanes that go through a run of instructions together: enough to hide the walk, few enough to stay in the cache.
 const STRIP: usize = 512;

@@ -7,8 +7,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::batch::{Field, FieldSet};
 use crate::graph::{self, Node, Op, Operation, Purpose, Site, Step, Value, Wording};
-use crate::simd::{Field, FieldSet, Operand, Register};
+use crate::simd::{Operand, Register};
 
 pub struct Operate {
     pub operation: Operation,

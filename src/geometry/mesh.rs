@@ -36,3 +36,21 @@ pub struct Mesh {
     /// The shader's `output` parameters. They may hold values that are not finite.
     pub attributes: Vec<Attribute>,
 }
+
+/// Where the triangles and the vertices of a [`Mesh`] came from in the polygons that were diced. With it, whatever a
+/// file holds for its faces and positions can be carried to the new ones.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// For each triangle, the face of the polygons that it lies in.
+    pub faces: Vec<u32>,
+    /// One for each vertex.
+    pub vertices: Vec<Origin>,
+}
+
+/// A vertex as a blend of up to four of the polygons' positions.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Origin {
+    pub positions: [u32; 4],
+    /// They add up to 1. A place that is not needed has weight 0.
+    pub weights: [f32; 4],
+}

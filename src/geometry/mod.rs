@@ -13,6 +13,6 @@ mod tests;
 
 pub use control::{ControlMesh, Primitive, Projection, SurfaceOptions};
 pub use dice::{Budget, Diced, Dicing, View};
-pub use mesh::{Mesh, Topology, VertexId};
-pub use polygons::{Attribute, AttributeKind, CornerValues, Polygons};
+pub use mesh::{Mesh, Origin, Provenance, Topology, VertexId};
+pub use polygons::{Attribute, AttributeKind, CornerValues, Part, PartKind, Polygons};
 pub use shade::{BATCH_LANES, BatchShader, Displaced, Health, Needs, Outputs};

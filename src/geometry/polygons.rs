@@ -1,6 +1,8 @@
 //! A mesh as a file gives it, before any joining or cleaning.
 
-use glam::{Vec2, Vec3};
+use std::ops::Range;
+
+use glam::{DVec3, Vec2, Vec3};
 
 #[derive(Clone, Debug, Default)]
 pub struct Polygons {
@@ -15,6 +17,42 @@ pub struct Polygons {
     pub st: CornerValues<Vec2>,
     /// One value for each position.
     pub attributes: Vec<Attribute>,
+    /// The named sets of faces. They may overlap.
+    pub parts: Vec<Part>,
+    /// Where the positions are measured from, if a file's coordinates are too far out for 32 bits to tell them apart.
+    pub origin: DVec3,
+}
+
+/// Some faces that a file gives a name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub kind: PartKind,
+    pub name: String,
+    /// Counted from 0 in the order of `face_ends`.
+    pub faces: Vec<Range<u32>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PartKind {
+    Object,
+    Group,
+    Solid,
+    Node,
+    Mesh,
+    Material,
+}
+
+impl PartKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Object => "object",
+            Self::Group => "group",
+            Self::Solid => "solid",
+            Self::Node => "node",
+            Self::Mesh => "mesh",
+            Self::Material => "material",
+        }
+    }
 }
 
 impl Polygons {

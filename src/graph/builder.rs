@@ -10,9 +10,10 @@ use super::{
     Bounds, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value,
     Values,
 };
+use crate::batch::Field;
 use crate::simd::arithmetic::{ADD, DIV, MUL, NORMALIZE, SELECT, SETTLE, SETTLE_UNIT, SUB};
 use crate::simd::stencil::{FLAT_NORMAL, SMOOTH_NORMAL};
-use crate::simd::{Field, Kernel, Register};
+use crate::simd::{Kernel, Register};
 
 /// A branch with fewer operations than this, and cheap ones, costs less to run than to skip.
 const WORTH_SKIPPING: usize = 24;

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::{DMat4, DVec4, Mat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::runs::{Scene, Shapes};
+use super::runs::{Binned, Shapes};
 use super::screen::Screen;
 use super::tile::{TILE_SIDE, Tile, UNCOVERED};
 use crate::simd::{F, LANES, dot, normalize, splat};
@@ -92,7 +92,7 @@ impl DepthMap {
             size.map(|texels| texels as i32),
             positions,
         );
-        let scene = Scene::new(screen, Shapes::Triangles(triangles), TILE_SIDE as i32);
+        let scene = Binned::new(screen, Shapes::Triangles(triangles), TILE_SIDE as i32);
         let mut nearness = vec![UNCOVERED; size[0] * size[1]];
         let bands = nearness
             .par_chunks_mut(size[0] * TILE_SIDE)

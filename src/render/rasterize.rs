@@ -3,7 +3,7 @@
 use glam::{DMat4, Vec3};
 use rayon::prelude::*;
 
-use super::runs::{Scene, Shapes};
+use super::runs::{Binned, Shapes};
 use super::screen::{ONE, Screen};
 use super::tile::{Row, TILE_SIDE, Tile, UNCOVERED};
 use super::{Camera, Picture};
@@ -44,7 +44,7 @@ pub fn rasterize(
     };
     let world_to_clip =
         at_origin.world_to_clip().as_dmat4() * DMat4::from_translation(-camera.eye.as_dvec3());
-    let scene = Scene::new(
+    let scene = Binned::new(
         Screen::new(world_to_clip, size, positions),
         shapes,
         (tile_pixels * samples) as i32,

@@ -30,7 +30,7 @@ struct Run {
     nearest: f32,
 }
 
-pub struct Scene<'a> {
+pub struct Binned<'a> {
     screen: Screen<'a>,
     shapes: Shapes<'a>,
     /// Samples along a tile.
@@ -39,7 +39,7 @@ pub struct Scene<'a> {
     bands: Vec<Vec<Run>>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Binned<'a> {
     pub fn new(screen: Screen<'a>, shapes: Shapes<'a>, tile_side: i32) -> Self {
         let mut scene = Self {
             screen,

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::mesh::Bindings;
 use crate::Result;
+use crate::batch::{Field, Settled};
 use crate::eval::{Executable, Log};
 use crate::geometry::{AttributeKind, BATCH_LANES, BatchShader, Needs, Outputs};
 use crate::lang::Base;
-use crate::simd::{Field, Operand, Register, Registers};
+use crate::simd::{Operand, Register, Registers};
 
 pub struct OnGrids<'a> {
     executable: &'a Executable,
@@ -37,10 +38,10 @@ impl<'a> OnGrids<'a> {
             _ => AttributeKind::Triple,
         };
         let outputs = Outputs {
-            settled: std::array::from_fn(|index| match settled.get(index) {
+            settled: Settled::from_array(std::array::from_fn(|index| match settled.get(index) {
                 Some(Operand::Register(register)) => *register,
                 _ => Field::Real.register(0),
-            }),
+            })),
             extras: extras.to_vec(),
             attributes: executable
                 .outputs()

@@ -117,7 +117,7 @@ impl Stage<'_> {
         self.instance(
             &self.displacement,
             &self.shot.params,
-            &Arc::new(self.scene(number, viewpoint)?),
+            &Arc::new(self.surroundings(number, viewpoint)?),
         )
     }
 

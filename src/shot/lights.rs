@@ -7,10 +7,10 @@ use glam::Vec3;
 use super::batches::{on_points, spread};
 use super::{LightSettings, Literal, Parameters, Shot};
 use crate::Result;
+use crate::batch::Field;
 use crate::eval::{Conditions, Executable, Instance, Light, Look};
 use crate::lang::tree::Program;
 use crate::render::{Camera, ShadowLight};
-use crate::simd::Field;
 
 /// A surface shader whose colour is the vector towards its one light.
 pub const PROBE: &str = "surface probe() { illuminance(P) Ci = color L; }";
@@ -69,7 +69,7 @@ pub fn key_light(
     let surface = Instance {
         program: probe.clone(),
         settings: Vec::new(),
-        scene: lights[index].scene.clone(),
+        surroundings: lights[index].surroundings.clone(),
     };
     let look = Look {
         surface,

@@ -10,13 +10,14 @@ use super::false_color::false_color;
 use super::lights::{self, key_light};
 use super::stage::STILL;
 use super::{Background, Frame, LightSettings, Parameters, Shot, Stage};
-use crate::builtins::Scene;
+use crate::batch::Field;
+use crate::builtins::Surroundings;
 use crate::eval::{Executable, Instance, Light, Look};
 use crate::graph::LaneFunction;
 use crate::lang::tree::Program;
 use crate::lang::{Severity, ShaderKind};
 use crate::render::{Camera, Picture, ShadowMap, rasterize};
-use crate::simd::{Field, LANES};
+use crate::simd::LANES;
 use crate::{Error, Result};
 
 const BACKDROP: &str = r#"surface backdrop(string map = "sky") { Ci = environment(map, N); }"#;
@@ -79,14 +80,18 @@ impl Stage<'_> {
                     studio,
                     frame,
                     &camera,
-                    self.scene(frame.number, survey.cameras.viewpoint(&camera))?,
+                    self.surroundings(frame.number, survey.cameras.viewpoint(&camera))?,
                 )?;
                 let colors = match &self.shot.show {
                     Some(show) => false_color(show, &frame.displaced, &survey.ranges, &camera)?,
                     None => self.shade(frame, &look)?,
                 };
-                let background =
-                    self.background(&studio.background, &camera, &still, &look.surface.scene)?;
+                let background = self.background(
+                    &studio.background,
+                    &camera,
+                    &still,
+                    &look.surface.surroundings,
+                )?;
                 drop(look);
                 let samples = self.shot.samples.unwrap_or(3);
                 let non_finite = colors.iter().filter(|color| !color.is_finite()).count() as u64;
@@ -116,10 +121,10 @@ impl Stage<'_> {
         studio: &Studio,
         frame: &Frame,
         camera: &Camera,
-        mut scene: Scene,
+        mut surroundings: Surroundings,
     ) -> Result<(Look, Instance)> {
         // A light is placed in the world, wherever the mesh and its shaders are.
-        let mut of_lights = scene.clone();
+        let mut of_lights = surroundings.clone();
         of_lights
             .spaces
             .insert(0, ("shader".into(), DMat4::IDENTITY));
@@ -132,7 +137,7 @@ impl Stage<'_> {
         let still = Instance {
             program: studio.still.clone(),
             settings: Vec::new(),
-            scene: of_lights,
+            surroundings: of_lights,
         };
         let key = key_light(
             &lights,
@@ -149,7 +154,7 @@ impl Stage<'_> {
             })
             .collect();
         if let Some(key) = key {
-            scene.sun = key.direction;
+            surroundings.sun = key.direction;
             let mesh = &frame.displaced.mesh;
             if self.shot.shadows != Some(false) && self.shot.show.is_none() {
                 let map =
@@ -164,8 +169,11 @@ impl Stage<'_> {
                 });
             }
         }
-        let surface =
-            self.instance(&studio.surface, &self.shot.surface_params, &Arc::new(scene))?;
+        let surface = self.instance(
+            &studio.surface,
+            &self.shot.surface_params,
+            &Arc::new(surroundings),
+        )?;
         Ok((Look { surface, lights }, still))
     }
 
@@ -238,7 +246,7 @@ impl Stage<'_> {
         background: &Background,
         camera: &Camera,
         still: &Instance,
-        scene: &Arc<Scene>,
+        surroundings: &Arc<Surroundings>,
     ) -> Result<Picture> {
         let [width, height] = camera.size;
         let mut given = Parameters::new();
@@ -267,10 +275,11 @@ impl Stage<'_> {
             Background::Map(path) => Shot::set(&mut given, "map", &*path.to_string_lossy()),
         }
         let look = Look {
-            surface: self.instance(&self.session.internal(BACKDROP)?, &given, scene)?,
+            surface: self.instance(&self.session.internal(BACKDROP)?, &given, surroundings)?,
             lights: Vec::new(),
         };
-        let executable = Executable::surface(still, &look, &self.conditions(scene.frame)?, true)?;
+        let executable =
+            Executable::surface(still, &look, &self.conditions(surroundings.frame)?, true)?;
         let through = camera.rays();
         let ray = |pixel: usize| {
             through(

@@ -14,7 +14,7 @@ use super::picture::Studio;
 use super::report::Seconds;
 use super::shaders::{setting, settings};
 use super::{Parameters, Session, Shot, transform};
-use crate::builtins::{Maps, Scene, Viewpoint};
+use crate::builtins::{Maps, Surroundings, Viewpoint};
 use crate::eval::{Conditions, Instance, Profile, Setting};
 use crate::geometry::{ControlMesh, Diced, Polygons};
 use crate::lang::tree::Program;
@@ -150,11 +150,11 @@ impl<'a> Stage<'a> {
         result
     }
 
-    pub(super) fn scene(&self, frame: u32, viewpoint: Viewpoint) -> Result<Scene> {
+    pub(super) fn surroundings(&self, frame: u32, viewpoint: Viewpoint) -> Result<Surroundings> {
         let shot = &self.shot;
         let space =
             |name: &String| Ok((name.clone(), space(shot, name, frame)?.unwrap_or_default()));
-        Ok(Scene {
+        Ok(Surroundings {
             time: shot.time_of(frame),
             frame,
             frame_time: shot.fps().recip() as f32,
@@ -180,9 +180,14 @@ impl<'a> Stage<'a> {
         &self,
         program: &Arc<Program>,
         given: &Parameters,
-        scene: &Arc<Scene>,
+        surroundings: &Arc<Surroundings>,
     ) -> Result<Instance> {
-        let mut settings = settings(program, given, &self.shot, self.shot.moment(scene.frame))?;
+        let mut settings = settings(
+            program,
+            given,
+            &self.shot,
+            self.shot.moment(surroundings.frame),
+        )?;
         if program.shader.kind != ShaderKind::Light {
             for (setting, parameter) in settings
                 .iter_mut()
@@ -196,7 +201,7 @@ impl<'a> Stage<'a> {
         Ok(Instance {
             program: program.clone(),
             settings,
-            scene: scene.clone(),
+            surroundings: surroundings.clone(),
         })
     }
 
@@ -264,7 +269,7 @@ fn space(shot: &Shot, name: &str, frame: u32) -> Result<Option<DMat4>> {
     let Some((key, track)) = shot.spaces.get_key_value(name) else {
         return Ok(None);
     };
-    let is_fixed = Scene::FIXED_SPACES.contains(&name);
+    let is_fixed = Surroundings::FIXED_SPACES.contains(&name);
     let matrix = if is_fixed {
         Err("it cannot be moved".into())
     } else {

@@ -7,7 +7,6 @@
 //! nothing calls the platform's maths library.
 
 pub mod arithmetic;
-mod field;
 mod fill;
 pub mod fused;
 mod kernel;
@@ -20,7 +19,6 @@ pub mod stencil;
 mod tests;
 pub mod transcendental;
 
-pub use field::{Field, FieldSet};
 pub use kernel::{F, Kernel, Reach, dot, normalize, splat};
 pub use level::{InstructionSet, vectorized};
 pub use registers::{LANES, Operand, Register, Registers};

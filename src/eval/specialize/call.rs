@@ -88,7 +88,7 @@ impl Walker<'_> {
             name: table().name(id),
             shaders: &self.frame.shaders,
             graph: &mut self.graph,
-            scene: &self.frame.instance.scene,
+            surroundings: &self.frame.instance.surroundings,
             messages: &self.messages,
             arguments: &mut arguments,
             width,

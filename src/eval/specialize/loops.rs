@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::branch::Destination;
 use super::walker::Walker;
+use crate::batch::Field;
 use crate::graph::{self, Bounds, Carried, Value};
 use crate::lang::tree::Loop;
-use crate::simd::Field;
 use crate::simd::arithmetic::HASH;
 
 /// Unrolling stops once the whole shader has this many steps, or has taken this much work.

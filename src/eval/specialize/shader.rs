@@ -4,12 +4,12 @@ use super::branch::Destination;
 use super::memory::Memory;
 use super::reference::Reference;
 use super::walker::{Frame, Walker};
+use crate::batch::Field;
 use crate::builtins::{Argument, Messages};
 use crate::eval::{Conditions, Instance, Look, Setting};
 use crate::graph::{Bounds, Graph, Purpose, Value, Values};
 use crate::lang::tree::Storage;
 use crate::lang::{Base, Global};
-use crate::simd::Field;
 use crate::simd::arithmetic::{SETTLE, SUB};
 
 /// An `output` parameter, or one element of it: a float or a triple.
@@ -129,7 +129,12 @@ fn globals(
     p: &[Value],
     [n, ng]: [&[Value]; 2],
 ) -> Values {
-    let eye = shader.scene.viewpoint.eye().to_array().map(Value::from);
+    let eye = shader
+        .surroundings
+        .viewpoint
+        .eye()
+        .to_array()
+        .map(Value::from);
     let [st, uv, steps] = [Field::St, Field::Uv, Field::Steps].map(|field| graph.field::<2>(field));
     let unit = uv
         .iter()
@@ -152,8 +157,8 @@ fn globals(
             Global::Dv => all(steps[1]),
             Global::E => eye[..].into(),
             Global::I => graph.each(&SUB, &[p, &eye]),
-            Global::Time => all(shader.scene.time.into()),
-            Global::Dtime => all(shader.scene.frame_time.into()),
+            Global::Time => all(shader.surroundings.time.into()),
+            Global::Dtime => all(shader.surroundings.frame_time.into()),
             Global::Ncomps => all(3.0.into()),
             Global::Cs => given(graph, &conditions.color),
             Global::Os | Global::Oi | Global::Ol | Global::Alpha => all(Value::ONE),

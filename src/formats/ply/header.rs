@@ -116,7 +116,9 @@ impl Header {
                         "binary_little_endian" => Encoding::LittleEndian,
                         "binary_big_endian" => Encoding::BigEndian,
                         _ => {
-                            return Err(place.fault(format!("{} is not a PLY format", quoted(name))));
+                            return Err(
+                                place.fault(format!("{} is not a PLY format", quoted(name)))
+                            );
                         }
                     });
                     continue;

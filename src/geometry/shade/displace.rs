@@ -10,9 +10,10 @@ use super::BatchShader;
 use super::health::{Health, find_folds};
 use super::run::{Shaded, shade};
 use super::weld::{Channel, Sharing};
+use crate::batch::Field;
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, Diced, Mesh};
-use crate::simd::{Field, Operand, Register};
+use crate::simd::{Operand, Register};
 
 pub struct Displaced {
     pub mesh: Mesh,
@@ -42,10 +43,10 @@ impl Diced {
             sharing,
         };
         let mut channels = vec![
-            channel(&outputs.settled[..3], Sharing::All),
-            channel(&outputs.settled[3..6], Sharing::Smooth),
-            channel(&outputs.settled[6..7], Sharing::All),
-            channel(&outputs.settled[7..], Sharing::All),
+            channel(&outputs.settled.position, Sharing::All),
+            channel(&outputs.settled.normal, Sharing::Smooth),
+            channel(&[outputs.settled.height], Sharing::All),
+            channel(&[outputs.settled.not_finite], Sharing::All),
             channel(&[0, 1].map(|axis| Field::St.register(axis)), Sharing::None),
         ];
         let mut extras = &outputs.extras[..];

@@ -4,9 +4,10 @@ use glam::{DMat2, DVec2, DVec3, Vec3};
 
 use super::Needs;
 use super::tile::{LaneMap, Tile};
+use crate::batch::Field;
 use crate::geometry::ControlMesh;
 use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Sample};
-use crate::simd::{Field, Operand, Register, Registers, arithmetic};
+use crate::simd::{Operand, Register, Registers, arithmetic};
 
 pub struct Filler<'a> {
     mesh: &'a ControlMesh,

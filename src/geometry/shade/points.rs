@@ -6,8 +6,9 @@ use glam::{Vec2, Vec3};
 
 use super::Needs;
 use super::weld::{Routes, Span};
+use crate::batch::Field;
 use crate::geometry::ControlMesh;
-use crate::simd::{Field, Registers};
+use crate::simd::Registers;
 
 pub fn fill(
     mesh: &ControlMesh,

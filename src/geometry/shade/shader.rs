@@ -1,8 +1,9 @@
 //! What geometry needs to know of a shader.
 
+use crate::batch::{FieldSet, Settled};
 use crate::error::Result;
 use crate::geometry::AttributeKind;
-use crate::simd::{FieldSet, Operand, Register, Registers};
+use crate::simd::{Operand, Register, Registers};
 
 /// The most lanes in a window.
 pub const BATCH_LANES: usize = 4096;
@@ -19,8 +20,7 @@ pub struct Needs {
 
 #[derive(Clone, Debug)]
 pub struct Outputs {
-    /// The results of `SETTLE`.
-    pub settled: [Register; 8],
+    pub settled: Settled<Register>,
     pub extras: Vec<Operand>,
     /// How the extras, in order, are grouped into a mesh's attributes.
     pub attributes: Vec<(String, AttributeKind)>,

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::batch::Field;
 use crate::geometry::{Diced, VertexId};
-use crate::simd::{Field, Operand, Registers};
+use crate::simd::{Operand, Registers};
 
 /// Which twins share a value.
 #[derive(Clone, Copy, PartialEq, Eq)]

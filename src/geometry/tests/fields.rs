@@ -3,8 +3,8 @@ use std::sync::Arc;
 use glam::{Mat4, Vec2, Vec3};
 
 use super::support::*;
+use crate::batch::Field;
 use crate::geometry::*;
-use crate::simd::Field;
 
 fn camera() -> Dicing {
     Dicing::Camera(view(Vec3::new(0.5, 2.0, 1.5), Vec3::ZERO, [120, 90]))

@@ -1,8 +1,8 @@
 use glam::Vec3;
 
 use super::support::*;
+use crate::batch::Field;
 use crate::geometry::*;
-use crate::simd::Field;
 
 /// Five quads round a raised point, or some of them, so that it lies on the boundary.
 fn star(quads: u32) -> Polygons {

@@ -3,11 +3,10 @@ use std::sync::Arc;
 use glam::{Mat4, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
+use crate::batch::{Field, FieldSet, Settled};
 use crate::error::Result;
 use crate::geometry::*;
-use crate::simd::{
-    Field, FieldSet, InstructionSet, Operand, Register, Registers, arithmetic, stencil,
-};
+use crate::simd::{InstructionSet, Operand, Register, Registers, arithmetic, stencil};
 
 pub const ROOMY: Budget = Budget {
     max_vertices: 25_000_000,
@@ -56,7 +55,7 @@ impl Mover {
             .into_iter()
             .fold(FieldSet::default(), FieldSet::with);
         let outputs = Outputs {
-            settled: std::array::from_fn(|k| Register(50 + k as u32)),
+            settled: Settled::from_array(settled_registers()),
             extras: Vec::new(),
             attributes: Vec::new(),
             scratch: std::array::from_fn(|k| Register(60 + k as u32)),
@@ -143,7 +142,7 @@ impl BatchShader for Mover {
         (arithmetic::SETTLE.run)(
             registers,
             &operands(&[MOVED, NORMAL, p, n]),
-            &self.outputs.settled,
+            &settled_registers(),
         );
         Ok(registers.lanes(Field::Real.register(0)).iter().sum())
     }
@@ -298,4 +297,8 @@ pub fn assert_near(got: f64, want: f64, part: f64) {
         (got - want).abs() <= part * want.abs(),
         "{got} is not {want}"
     );
+}
+
+fn settled_registers() -> [Register; 8] {
+    std::array::from_fn(|k| Register(50 + k as u32))
 }

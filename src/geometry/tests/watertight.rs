@@ -85,7 +85,7 @@ fn assert_closed(mesh: Arc<ControlMesh>, dicing: Dicing) {
     let diced = Diced::new(Arc::clone(&mesh), dicing, ROOMY).unwrap();
     let result = diced
         .displace(
-            &Mover::new(&mesh, ROUGH).keeping(registers_of(crate::simd::Field::N)),
+            &Mover::new(&mesh, ROUGH).keeping(registers_of(crate::batch::Field::N)),
             &|_| (),
         )
         .unwrap()

@@ -25,7 +25,7 @@ pub struct Viewpoint {
 }
 
 #[derive(Clone)]
-pub struct Scene {
+pub struct Surroundings {
     pub time: f32,
     pub frame: u32,
     /// Seconds from one frame to the next.
@@ -40,7 +40,7 @@ pub struct Scene {
     pub maps: Arc<dyn Maps>,
 }
 
-impl Scene {
+impl Surroundings {
     /// The spaces that a shot cannot move.
     pub const FIXED_SPACES: [&str; 6] = ["current", "world", "camera", "screen", "NDC", "raster"];
 

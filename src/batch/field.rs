@@ -1,6 +1,6 @@
 //! The registers through which geometry reaches a shader.
 
-use super::Register;
+use crate::simd::Register;
 
 /// A quantity that is known at each lane before the shader runs. Each has registers of its own, at a fixed place.
 ///
@@ -22,10 +22,12 @@ pub enum Field {
     Jacobian,
     /// 1 where the lane is a real vertex, 0 in the border that is there for derivatives, and in padding.
     Real,
+    /// The part of the displacement that is kept: 0 at the border with held faces, rising smoothly to 1.
+    Fade,
 }
 
 impl Field {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::P,
         Self::N,
         Self::Ng,
@@ -36,16 +38,17 @@ impl Field {
         Self::Steps,
         Self::Jacobian,
         Self::Real,
+        Self::Fade,
     ];
     /// How many registers the fields take together.
-    const REGISTERS: u32 = 26;
+    const REGISTERS: u32 = 27;
 
     pub const fn width(self) -> usize {
         match self {
             Self::P | Self::N | Self::Ng | Self::DPdu | Self::DPdv => 3,
             Self::St | Self::Uv | Self::Steps => 2,
             Self::Jacobian => 4,
-            Self::Real => 1,
+            Self::Real | Self::Fade => 1,
         }
     }
 

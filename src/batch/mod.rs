@@ -1,0 +1,9 @@
+//! What geometry and the evaluator agree on about a batch of vertices, so that neither needs the other.
+//!
+//! Geometry writes each `field` before a shader runs, and reads the `settled` results after it.
+
+mod field;
+mod settled;
+
+pub use field::{Field, FieldSet};
+pub use settled::Settled;
