@@ -24,6 +24,7 @@
 extern crate alloc;
 
 mod api;
+mod bake;
 mod batch;
 mod builtins;
 #[doc(hidden)]
@@ -41,9 +42,11 @@ mod limits;
 mod lock;
 mod regress;
 mod render;
+mod rib;
 mod shot;
 #[allow(unsafe_code)]
 mod simd;
+mod simplify;
 mod words;
 
 pub use api::{Compiler, Displaced, Job, Mesh, Picture, Shader};

@@ -19,6 +19,16 @@ pub enum Wrap {
 }
 
 impl Map {
+    pub fn new(texels: crate::formats::Texels) -> Self {
+        Self {
+            width: texels.width,
+            height: texels.height,
+            channels: texels.channels,
+            values: texels.values,
+            is_linear: texels.is_float,
+        }
+    }
+
     /// Where channel `number` of red, green, blue and alpha is kept: grey serves for all three colours.
     pub fn channel(&self, number: usize) -> Option<usize> {
         match (self.channels, number) {

@@ -14,7 +14,7 @@ pub trait Maps: Send + Sync {
     fn open(&self, name: &str) -> Result<Arc<Map>, String>;
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Viewpoint {
     /// Right-handed, looking down -Z.
     pub world_to_camera: Mat4,
@@ -41,6 +41,20 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
+    /// At frame 1 and time 0, with no named spaces.
+    pub fn new(viewpoint: Viewpoint, maps: Arc<dyn Maps>) -> Self {
+        Self {
+            time: 0.0,
+            frame: 1,
+            frame_time: 0.0,
+            spaces: Vec::new(),
+            spaces_used: Arc::default(),
+            viewpoint,
+            sun: Vec3::Y,
+            maps,
+        }
+    }
+
     /// The spaces that a shot cannot move.
     pub const FIXED_SPACES: [&str; 6] = ["current", "world", "camera", "screen", "NDC", "raster"];
 

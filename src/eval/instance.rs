@@ -49,3 +49,21 @@ pub struct Conditions {
     pub attribute_components: usize,
     pub max_iterations: u64,
 }
+
+impl Default for Conditions {
+    fn default() -> Self {
+        Self {
+            flat_faces: false,
+            st_in_unit_square: false,
+            color: Setting::Numbers(vec![1.0; 3]),
+            attribute_components: 0,
+            max_iterations: crate::limits::ITERATIONS,
+        }
+    }
+}
+
+impl Look {
+    pub fn new(surface: Instance, lights: Vec<Light>) -> Self {
+        Self { surface, lights }
+    }
+}

@@ -11,8 +11,8 @@ mod shade;
 #[cfg(test)]
 mod tests;
 
-pub use control::{ControlMesh, Primitive, Projection, SurfaceOptions};
-pub use dice::{Budget, Diced, Dicing, View};
-pub use mesh::{Mesh, Origin, Provenance, Topology, VertexId};
-pub use polygons::{Attribute, AttributeKind, CornerValues, Part, PartKind, Polygons};
-pub use shade::{BATCH_LANES, BatchShader, Displaced, Health, Needs, Outputs};
+pub use control::*;
+pub use dice::*;
+pub use mesh::*;
+pub use polygons::*;
+pub use shade::*;

@@ -5,7 +5,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 /// The share of the picture's width or height that [`Camera::framing`] fills.
 const FRAMED_SHARE: f32 = 0.92;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Camera {
     pub eye: Vec3,
     pub target: Vec3,

@@ -57,6 +57,7 @@ impl<'a> OnGrids<'a> {
             fields: executable.fields(),
             attributes,
             border: executable.border(),
+            ..Default::default()
         };
         Self {
             executable,

@@ -104,6 +104,7 @@ impl Cameras {
             up: up(shot, frame)?,
             fov_degrees,
             size: shot.size(),
+            ..Default::default()
         })
     }
 
@@ -114,6 +115,7 @@ impl Cameras {
             fov_degrees: camera.fov_degrees,
             size: camera.size,
             clipping: [far / 1e4, far],
+            ..Default::default()
         }
     }
 }

@@ -161,6 +161,7 @@ impl Stage<'_> {
                 .max_vertices
                 .unwrap_or(CAMERA_VERTICES)
                 .min((VERTICES_A_PIXEL * area) as u64 + 20_000),
+            ..Default::default()
         };
         Diced::new(self.mesh.clone(), Dicing::Camera(view), budget).map(Arc::new)
     }

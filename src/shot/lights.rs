@@ -71,13 +71,13 @@ pub fn key_light(
         settings: Vec::new(),
         surroundings: lights[index].surroundings.clone(),
     };
-    let look = Look {
+    let look = Look::new(
         surface,
-        lights: vec![Light {
+        vec![Light {
             instance: lights[index].clone(),
             shadow: None,
         }],
-    };
+    );
     let places = [camera.target, camera.eye];
     let (towards, _) = on_points(
         &Executable::surface(displacement, &look, conditions, true)?,

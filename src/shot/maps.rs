@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::session::Inputs;
 use crate::builtins::{Map, Maps};
-use crate::formats::{Texels, read_picture};
+use crate::formats::read_picture;
 use crate::lock::locked;
 
 pub struct MapFiles {
@@ -48,20 +48,8 @@ impl MapFiles {
             ));
         };
         locked(&self.inputs).insert(path.clone());
-        let Texels {
-            width,
-            height,
-            channels,
-            values,
-            is_float,
-        } = read_picture(path).map_err(|error| error.to_string())?;
-        Ok(Arc::new(Map {
-            width,
-            height,
-            channels,
-            values,
-            is_linear: is_float,
-        }))
+        let texels = read_picture(path).map_err(|error| error.to_string())?;
+        Ok(Arc::new(Map::new(texels)))
     }
 }
 

@@ -21,6 +21,7 @@ pub fn load(
         subdiv: shot.subdiv,
         crease_degrees: shot.crease,
         projection,
+        ..Default::default()
     };
     let mesh = match (supplied, &shot.mesh) {
         (Some(polygons), _) => ControlMesh::from_polygons(polygons, placement, options)?,

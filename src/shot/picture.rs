@@ -174,7 +174,7 @@ impl Stage<'_> {
             &self.shot.surface_params,
             &Arc::new(surroundings),
         )?;
-        Ok((Look { surface, lights }, still))
+        Ok((Look::new(surface, lights), still))
     }
 
     /// `Ci` at each vertex.
@@ -274,10 +274,10 @@ impl Stage<'_> {
             Background::Sky => {}
             Background::Map(path) => Shot::set(&mut given, "map", &*path.to_string_lossy()),
         }
-        let look = Look {
-            surface: self.instance(&self.session.internal(BACKDROP)?, &given, surroundings)?,
-            lights: Vec::new(),
-        };
+        let look = Look::new(
+            self.instance(&self.session.internal(BACKDROP)?, &given, surroundings)?,
+            Vec::new(),
+        );
         let executable =
             Executable::surface(still, &look, &self.conditions(surroundings.frame)?, true)?;
         let through = camera.rays();

@@ -164,9 +164,7 @@ impl<'a> Stage<'a> {
                 .map(|key| space(key.get_ref()))
                 .collect::<Result<_>>()?,
             spaces_used: self.spaces_used.clone(),
-            viewpoint,
-            sun: Vec3::Y,
-            maps: self.maps.clone(),
+            ..Surroundings::new(viewpoint, self.maps.clone())
         })
     }
 
@@ -222,6 +220,7 @@ impl<'a> Stage<'a> {
                 .unwrap_or(Setting::Numbers(COLOR.into())),
             attribute_components: self.bindings.components(),
             max_iterations: self.shot.max_iterations.unwrap_or(limits::ITERATIONS),
+            ..Default::default()
         })
     }
 }

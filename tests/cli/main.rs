@@ -1,12 +1,20 @@
 //! The program, used as people use it.
 
 mod animation;
+mod assets;
+mod dicing;
 mod diff;
+mod drawing;
 mod examples;
 mod failures;
+mod formats;
+mod language;
 mod library;
 mod manual;
 mod pictures;
 mod regression;
+mod rib;
 mod sandbox;
 mod shots;
+mod surfaces;
+mod textures;

@@ -11,7 +11,7 @@ pub enum Dicing {
     Camera(View),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct View {
     /// A perspective projection, whose `w` is the depth.
     pub world_to_clip: Mat4,

@@ -1,0 +1,1 @@
+//! From a displaced surface to maps.

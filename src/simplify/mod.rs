@@ -1,0 +1,1 @@
+//! Fewer triangles for the same shape.
