@@ -10,7 +10,7 @@ use super::BatchShader;
 use super::health::{Health, find_folds};
 use super::run::{Shaded, shade};
 use super::weld::{Channel, Sharing};
-use crate::batch::Field;
+use crate::batch::{Cancel, Field};
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, Diced, Mesh};
 use crate::simd::{Operand, Register};
@@ -36,6 +36,16 @@ impl Diced {
         &self,
         shader: &S,
         progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<(Displaced, Vec<S::Log>)> {
+        self.displace_until(shader, progress, &Cancel::default())
+    }
+
+    /// Like [`Self::displace`], but fails at the first batch after `cancel` is cancelled.
+    pub fn displace_until<S: BatchShader>(
+        &self,
+        shader: &S,
+        progress: &(dyn Fn(usize) + Sync),
+        cancel: &Cancel,
     ) -> Result<(Displaced, Vec<S::Log>)> {
         let (started, outputs) = (Instant::now(), shader.outputs());
         let channel = |registers: &[Register], sharing| Channel {
@@ -68,7 +78,7 @@ impl Diced {
             ));
         }
 
-        let mut shaded = shade(self, shader, &channels, progress)?;
+        let mut shaded = shade(self, shader, &channels, progress, cancel)?;
         let rest: Option<Vec<Vec3>> = shaded.values.pop_if(|_| !undiced).map(regroup);
         let mut values = shaded.values.into_iter();
         let [positions, normals, heights, failures, st] =
@@ -120,6 +130,15 @@ impl Diced {
 
     /// Runs a shader over the same grids, and returns each of its extras at each vertex.
     pub fn sample<S: BatchShader>(&self, shader: &S) -> Result<Shaded<S::Log>> {
+        self.sample_until(shader, &Cancel::default())
+    }
+
+    /// Like [`Self::sample`], but fails at the first batch after `cancel` is cancelled.
+    pub fn sample_until<S: BatchShader>(
+        &self,
+        shader: &S,
+        cancel: &Cancel,
+    ) -> Result<Shaded<S::Log>> {
         let extras = shader.outputs().extras.iter();
         let channels: Vec<_> = extras
             .map(|&extra| Channel {
@@ -127,7 +146,7 @@ impl Diced {
                 sharing: Sharing::None,
             })
             .collect();
-        shade(self, shader, &channels, &|_| ())
+        shade(self, shader, &channels, &|_| (), cancel)
     }
 }
 

@@ -11,6 +11,7 @@ use super::fill::Filler;
 use super::jobs::{Job, batches, jobs};
 use super::weld::{Channel, Harvest, Means, Routes, Votes};
 use super::{BATCH_LANES, BatchShader, points};
+use crate::batch::Cancel;
 use crate::error::{Error, Result};
 use crate::geometry::Diced;
 use crate::limits;
@@ -41,6 +42,7 @@ pub fn shade<S: BatchShader>(
     shader: &S,
     channels: &[Channel],
     progress: &(dyn Fn(usize) + Sync),
+    cancel: &Cancel,
 ) -> Result<Shaded<S::Log>> {
     if shader.needs().border > limits::DERIVATIVE_DEPTH {
         return Err(Error::new(format!(
@@ -83,7 +85,7 @@ pub fn shade<S: BatchShader>(
                 }
                 let spare = locked(&idle).pop();
                 let mut worker = spare.unwrap_or_else(|| shader.worker());
-                let finished = run_job(diced, shader, &mut worker, job, channels, harvest);
+                let finished = run_job(diced, shader, &mut worker, job, channels, harvest, cancel);
                 locked(&idle).push(worker);
                 match finished {
                     Ok(_) => progress(job.inner.len()),
@@ -118,10 +120,12 @@ fn run_job<S: BatchShader>(
     job: &Job,
     channels: &[Channel],
     mut harvest: Harvest,
+    cancel: &Cancel,
 ) -> Result<Finished<S::Log>> {
     let (started, needs) = (Instant::now(), shader.needs());
     let (mut routes, mut logs, mut shading_seconds) = (Routes::default(), Vec::new(), 0.0);
     let mut run_batch = |fill: &mut dyn FnMut(&mut Registers, &mut Routes)| -> Result<()> {
+        cancel.check()?;
         let started = Instant::now();
         routes.clear();
         fill(shader.registers(worker), &mut routes);
