@@ -42,6 +42,10 @@ pub struct Graph {
     pub mask: Value,
     /// The faces are planar and flat-shaded, so a normal needs no correction for facets.
     pub flat_faces: bool,
+    /// The vertices are loose points, so there are no micropolygons to filter over.
+    pub loose_points: bool,
+    /// The ranges that `s` and `t` keep to on this mesh, which decide whether a map repeats.
+    pub st_ranges: [Bounds; 2],
     /// Reports are dropped, since these steps have run before and made them.
     pub muted: bool,
     pub strings: Strings,
@@ -63,6 +67,8 @@ impl Graph {
     pub fn new(flat_faces: bool) -> Self {
         Self {
             flat_faces,
+            loose_points: false,
+            st_ranges: [Bounds::ANY; 2],
             muted: false,
             site: Site::default(),
             mask: Value::ONE,

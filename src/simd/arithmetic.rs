@@ -18,12 +18,17 @@ kernels! {
     CEIL(a) -> 1 = [a.ceil()];
     /// Halves go away from zero.
     ROUND(a) -> 1 = [a.round()];
-    /// The result has the sign of `b`; it is 0 where `b` is.
+    /// The result has the sign of `b` and is smaller than it; it is 0 where `b` is.
     MOD(a, b) -> 1 = {
         let rest = a - b * (a / b).floor();
         // The quotient may have rounded up to a whole number.
         let rest = (rest * b).simd_lt(0.0).select(rest + b, rest);
-        [b.simd_eq(0.0).select(splat(a, 0.0), rest)]
+        // A rest just short of `b` may have rounded up to it, and then the float before `b` is the nearest answer.
+        let before_b: F<S> = (b.bitcast::<u32x16<S>>() - 1).bitcast();
+        let rest = rest.abs().simd_ge(b.abs()).select(before_b, rest);
+        // Where `a` is so large that floats lie further apart than `b`, even the sign can be lost.
+        let is_lost = (rest * b).simd_lt(0.0) | b.simd_eq(0.0);
+        [is_lost.select(splat(a, 0.0), rest)]
     };
     MIN(a, b) -> 1 = [min(a, b)];
     MAX(a, b) -> 1 = [max(a, b)];
