@@ -4,18 +4,22 @@
 //! `texels` reads pictures as data. `animated` tells which files move.
 
 mod animated;
+mod carry;
 mod columns;
 mod csv;
 mod exr;
 mod gif;
 mod gltf;
 mod jpeg;
+mod merge;
+mod model;
 mod obj;
 mod palette;
 mod ply;
 mod png;
 mod reading;
 mod registry;
+mod source;
 mod stl;
 #[cfg(test)]
 mod tests;
@@ -25,11 +29,14 @@ mod writing;
 
 pub use animated::is_animated;
 pub use gltf::MorphAnimation;
+pub use model::{Bones, MapRole, MaterialMap, Model, Written};
 pub use png::encode_png;
+pub use reading::Loaded;
 #[cfg(any(test, fuzzing))]
 pub use registry::parse_mesh;
 pub use registry::{
-    OutputKind, PictureAnimation, holds_animation, holds_mesh, output_kind, read_mesh, write_mesh,
-    write_picture,
+    OutputKind, PictureAnimation, holds_animation, holds_mesh, needs_provenance, output_kind,
+    read_mesh, write_mesh, write_models, write_picture,
 };
+pub use source::{Image, Material, Source, Texture, Wrap};
 pub use texels::{Texels, read_picture};

@@ -1,9 +1,11 @@
 //! What the readers of meshes share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::source::Source;
 use crate::Error;
 use crate::geometry::{Attribute, AttributeKind, Polygons};
 use crate::render::linear_from_srgb;
@@ -18,6 +20,7 @@ pub const MOST_COLUMNS: usize = 1_024;
 #[derive(Debug, Default)]
 pub struct Loaded {
     pub polygons: Polygons,
+    pub source: Arc<Source>,
     /// What the file holds that was left out.
     pub notes: Vec<String>,
     /// Every file that was read.
@@ -48,13 +51,18 @@ impl Loaded {
     }
 
     /// Upholds what [`Polygons`] promises, for every format.
-    pub(super) fn checked(self) -> Parsed<Self> {
+    pub(super) fn checked(mut self) -> Parsed<Self> {
         if self.polygons.positions.is_empty() {
             let notes: String = self.notes.iter().map(|note| format!("; {note}")).collect();
             return Err(format!("the file has no vertices{notes}").into());
         }
         self.polygons.check()?;
+        self.source_mut().attributes = self.polygons.attributes.clone();
         Ok(self)
+    }
+
+    pub(super) fn source_mut(&mut self) -> &mut Source {
+        Arc::make_mut(&mut self.source)
     }
 }
 

@@ -3,7 +3,10 @@
 use std::io;
 use std::path::Path;
 
+use super::merge::merged;
+use super::model::{Model, Written};
 use super::reading::{Loaded, Parsed};
+use super::source::Source;
 use super::writing::{FrameWriter, Output};
 use super::{csv, exr, gif, gltf, jpeg, obj, ply, png, stl};
 use crate::files::{self, Draft};
@@ -161,6 +164,20 @@ pub fn write_mesh(path: &Path, mesh: &Mesh) -> Result<Draft> {
         Writer::Still(_) | Writer::Frames(_) => None,
     })?;
     Draft::write(path, |out| write(out, mesh))
+}
+
+/// In GLB and OBJ each model is a node or an object of its name. The other formats merge them.
+pub fn write_models(path: &Path, models: &[Model]) -> Result<Written> {
+    Ok(Written {
+        drafts: vec![write_mesh(path, &merged(models))?],
+        notes: Vec::new(),
+    })
+}
+
+/// Whether more of `source` reaches the file at `path` if its model has provenance.
+pub fn needs_provenance(path: &Path, source: &Source) -> bool {
+    let has_more = !source.attributes.is_empty() || !source.sections.is_empty();
+    has_more && output_kind(path).is_ok_and(|kind| kind != OutputKind::Picture)
 }
 
 pub fn write_picture(path: &Path, picture: &Picture) -> Result<Draft> {

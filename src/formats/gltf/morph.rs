@@ -9,6 +9,8 @@ use serde_json::json;
 use super::write::{Layout, check_size, unit_normal, write_floats};
 use crate::Result;
 use crate::files::Draft;
+use crate::formats::merge::merged;
+use crate::formats::model::Model;
 use crate::formats::writing::Output;
 use crate::geometry::Mesh;
 
@@ -50,6 +52,11 @@ impl MorphAnimation {
             Some(started) => started.push(&mut self.out, mesh),
         }
         .map_err(|cause| self.draft.failure(cause))
+    }
+
+    /// Every frame has the same models, with the same vertices. Gives notes on what the file cannot hold.
+    pub fn push_models(&mut self, models: &[Model]) -> Result<Vec<String>> {
+        self.push(&merged(models)).map(|()| Vec::new())
     }
 
     pub fn finish(mut self) -> Result<Draft> {

@@ -1,0 +1,110 @@
+//! What a file of meshes is written from.
+
+use glam::{Mat4, Vec3, Vec4};
+
+use super::source::Source;
+use crate::files::Draft;
+use crate::geometry::{Mesh, Provenance};
+
+/// One object, or one of its levels of detail. Fill it in as `Model { name, ..Model::new(mesh) }`.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    pub name: Option<&'a str>,
+    /// In world space.
+    pub mesh: &'a Mesh,
+    /// The file that the mesh was diced from. Little of it can come back without `provenance`.
+    pub source: Option<&'a Source>,
+    pub provenance: Option<&'a Provenance>,
+    /// From the source's space to the world.
+    pub placement: Mat4,
+    /// For each face of the source, whether the run may have moved it. `None` stands for all of them.
+    pub touched: Option<&'a [bool]>,
+    /// It is the same in every frame, so an animation needs it only once.
+    pub is_still: bool,
+    /// The base colour, in linear light, of faces that have no material.
+    pub color: Option<Vec3>,
+    /// Which level of detail this is. The levels of one object follow each other, from 0.
+    pub level: Option<usize>,
+    /// For each vertex, where `s` rises. `w * normal.cross(tangent)` is where `t` rises, which is up in the picture.
+    pub tangents: Option<&'a [Vec4]>,
+    /// Laid out in the mesh's `st`. Models that are given the same slice share the pictures.
+    pub maps: &'a [MaterialMap],
+    pub bones: Option<&'a Bones>,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(mesh: &'a Mesh) -> Self {
+        Self {
+            name: None,
+            mesh,
+            source: None,
+            provenance: None,
+            placement: Mat4::IDENTITY,
+            touched: None,
+            is_still: false,
+            color: None,
+            level: None,
+            tangents: None,
+            maps: &[],
+            bones: None,
+        }
+    }
+
+    /// `name`, with the ending by which engines know a level of detail.
+    pub(super) fn with_level(&self, name: &str) -> String {
+        match self.level {
+            Some(level) => format!("{name}_LOD{level}"),
+            None => name.to_owned(),
+        }
+    }
+
+    pub(super) fn is_coarser_level(&self) -> bool {
+        self.level.is_some_and(|level| level > 0)
+    }
+}
+
+/// A picture to embed in a GLB's material.
+#[derive(Clone, Debug)]
+pub struct MaterialMap {
+    pub role: MapRole,
+    /// A whole PNG file, whose top row is at `t` = 1.
+    pub png: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MapRole {
+    /// In sRGB.
+    Color,
+    /// In the space of the model's tangents.
+    Normal,
+    /// glTF has no slot for it, so the material's `extras` give it by name, with what black and white stand for.
+    Data {
+        name: String,
+        range: Option<[f32; 2]>,
+    },
+}
+
+/// An animation as bones that only move. A vertex is offset by the weighted sum of its bones' offsets.
+#[derive(Clone, Debug, Default)]
+pub struct Bones {
+    pub names: Vec<String>,
+    /// Where each bone is when the mesh is as it is written.
+    pub rest: Vec<Vec3>,
+    /// For each vertex, indices of bones.
+    pub joints: Vec<[u16; 4]>,
+    /// For each vertex. They are not negative, and add up to 1.
+    pub weights: Vec<[f32; 4]>,
+    /// For each key, every bone's offset from `rest`. A loop's closing key is among them.
+    pub offsets: Vec<Vec<Vec3>>,
+    /// Keys in a second.
+    pub fps: f32,
+}
+
+/// Files that are ready to be published.
+#[derive(Default)]
+pub struct Written {
+    /// The file that was asked for, then any that it refers to.
+    pub drafts: Vec<Draft>,
+    /// What the format could not hold.
+    pub notes: Vec<String>,
+}

@@ -1,0 +1,92 @@
+//! What a reader keeps of a file beside its polygons, so that writers can give it back.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::geometry::Attribute;
+use crate::{Result, files, limits};
+
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub materials: Vec<Material>,
+    /// They cover the faces in order. A file that names no faces has none.
+    pub(super) sections: Vec<Section>,
+    /// As in the polygons.
+    pub(super) attributes: Vec<Attribute>,
+    pub texts: Vec<TextColumn>,
+}
+
+impl Source {
+    /// An index into `materials`.
+    pub fn material_of(&self, face: u32) -> Option<usize> {
+        self.sections.get(self.section_of(face))?.material
+    }
+
+    pub(super) fn section_of(&self, face: u32) -> usize {
+        self.sections.partition_point(|section| section.end <= face)
+    }
+}
+
+/// A run of faces that have the same names and material.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Section {
+    /// The first face after it.
+    pub end: u32,
+    pub object: Option<Arc<str>>,
+    /// As on an OBJ file's `g` line, which may name several.
+    pub groups: Option<Arc<str>>,
+    pub material: Option<usize>,
+}
+
+/// A column of a table that 32-bit floats cannot hold, with a cell for each position.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextColumn {
+    pub name: String,
+    pub cells: Vec<String>,
+}
+
+/// As much of a material as a picture shows.
+#[derive(Clone, Debug, Default)]
+pub struct Material {
+    pub name: String,
+    /// In linear light. `None` if the file names the material but does not describe it.
+    pub color: Option<Vec3>,
+    /// `None` if it is opaque, whatever its texture holds.
+    pub alpha: Option<f32>,
+    /// It multiplies the colour. It is in sRGB, and laid out in the polygons' `st`.
+    pub texture: Option<Texture>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Texture {
+    pub image: Image,
+    /// Along `s` and `t`.
+    pub wrap: [Wrap; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+/// A picture that is still encoded.
+#[derive(Clone, Debug)]
+pub enum Image {
+    File(PathBuf),
+    /// Materials with one picture share the bytes.
+    Embedded(Arc<[u8]>),
+}
+
+impl Image {
+    pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+        match self {
+            Self::File(path) => files::read(path, limits::MESH_BYTES).map(Cow::Owned),
+            Self::Embedded(bytes) => Ok(Cow::Borrowed(bytes)),
+        }
+    }
+}
