@@ -25,6 +25,7 @@ extern crate alloc;
 
 mod api;
 mod bake;
+mod asset;
 mod batch;
 mod builtins;
 #[doc(hidden)]

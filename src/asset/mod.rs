@@ -1,0 +1,1 @@
+//! What engines and slicers need beside a mesh.
