@@ -6,6 +6,7 @@ use glam::{DMat4, DVec3, Mat4, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::face::PointId;
+use super::origins::Coarse;
 use super::sources::Sources;
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, CornerValues, Polygons};
@@ -86,6 +87,9 @@ pub struct Cage {
     pub st: CornerValues<Vec2>,
     pub attributes: Vec<Attribute>,
     pub sources: Sources,
+    /// For each face, its number in the polygons. Empty if they are numbered alike.
+    pub source_faces: Vec<u32>,
+    pub coarse: Option<Coarse>,
 }
 
 impl Cage {
@@ -96,7 +100,12 @@ impl Cage {
     ) -> Result<Self> {
         let (mut points, point_of) = join(std::mem::take(&mut polygons.positions));
         placement.place(&mut points)?;
-        let dropped = clean(&mut polygons, &point_of, placement.mirrored);
+        let given = polygons.face_ends.len();
+        let mut source_faces = clean(&mut polygons, &point_of, placement.mirrored);
+        let dropped = given - source_faces.len();
+        if dropped == 0 {
+            source_faces = Vec::new();
+        }
         if polygons.face_ends.is_empty() {
             return Err(Error::new(
                 "no face of the mesh has three different corners",
@@ -120,7 +129,7 @@ impl Cage {
         let sources = if by_position || !attributes.is_empty() {
             Sources::new(&corners, &point_of, points.len())
         } else {
-            Sources::default()
+            Sources::first_at_each_point(&point_of, points.len())
         };
         corners
             .iter_mut()
@@ -137,6 +146,8 @@ impl Cage {
             st,
             attributes,
             sources,
+            source_faces,
+            coarse: None,
         })
     }
 
@@ -190,6 +201,10 @@ impl Cage {
         self.sources.get(corner, self.corners[corner])
     }
 
+    pub fn source_face(&self, face: usize) -> u32 {
+        self.source_faces.get(face).copied().unwrap_or(face as u32)
+    }
+
     pub fn given_st(&self, corner: usize) -> Option<Vec2> {
         self.st
             .get(corner, self.source(corner))
@@ -241,8 +256,8 @@ fn join(positions: Vec<Vec3>) -> (Vec<Vec3>, Vec<PointId>) {
     (points, point_of)
 }
 
-/// Removes repeated corners, and then the faces that have too few; returns how many of those there were.
-fn clean(polygons: &mut Polygons, point_of: &[PointId], reverse: bool) -> usize {
+/// Removes repeated corners, and then the faces that have too few; returns the numbers of the others.
+fn clean(polygons: &mut Polygons, point_of: &[PointId], reverse: bool) -> Vec<u32> {
     let Polygons {
         corners,
         face_ends,
@@ -257,7 +272,9 @@ fn clean(polygons: &mut Polygons, point_of: &[PointId], reverse: bool) -> usize 
     if let CornerValues::Indexed { indices, .. } = st {
         columns.push(indices);
     }
-    let (count, faces) = (columns[0].len(), face_ends.len());
+    let count = columns[0].len();
+    let mut kept = Vec::new();
+    let mut face = 0;
     columns
         .iter_mut()
         .for_each(|column| column.resize(count, u32::MAX));
@@ -287,10 +304,14 @@ fn clean(polygons: &mut Polygons, point_of: &[PointId], reverse: bool) -> usize 
                 .for_each(|column| column[start + 1..written].reverse());
         }
         *end = written as u32;
+        if written > start {
+            kept.push(face);
+        }
+        face += 1;
         written > start
     });
     columns
         .iter_mut()
         .for_each(|column| column.truncate(written));
-    faces - face_ends.len()
+    kept
 }

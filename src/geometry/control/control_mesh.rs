@@ -1,10 +1,12 @@
 //! The mesh that is diced: quads and triangles in world space, and the surface that they stand for.
 
-use glam::{DAffine2, DVec2, DVec3, Mat4, Vec3};
+use glam::{DAffine2, DVec2, DVec3, Mat4, Vec2, Vec3};
 
 use super::adjacency::Adjacency;
 use super::cage::{Cage, Placement};
-use super::face::{Bilinear, Face, FaceId, Wedge, WedgeId};
+use super::choice::Choice;
+use super::face::{Bilinear, Face, FaceId, Handle, PointId, Wedge, WedgeId};
+use super::origins::Lineage;
 use super::primitive::{Primitive, Sector};
 use super::projection::{Projection, Projector};
 use super::subdivide::Subdivision;
@@ -26,6 +28,14 @@ pub struct SurfaceOptions {
     pub projection: Option<Projection>,
 }
 
+impl SurfaceOptions {
+    pub const DEFAULT: Self = Self {
+        subdiv: false,
+        crease_degrees: None,
+        projection: None,
+    };
+}
+
 pub struct ControlMesh {
     pub(in crate::geometry) points: Vec<Vec3>,
     /// For loose points, one for each point.
@@ -40,6 +50,9 @@ pub struct ControlMesh {
     attributes: Vec<Attribute>,
     notes: Vec<String>,
     flat: bool,
+    pub(super) has_given_normals: bool,
+    pub(super) lineage: Lineage,
+    pub(super) choice: Option<Choice>,
 }
 
 impl ControlMesh {
@@ -82,6 +95,12 @@ impl ControlMesh {
             polygons.normals = CornerValues::Absent;
         }
 
+        let has_given_normals = !matches!(polygons.normals, CornerValues::Absent);
+        let mut lineage = Lineage {
+            face_count: polygons.face_ends.len() as u32,
+            parts: std::mem::take(&mut polygons.parts),
+            ..Lineage::default()
+        };
         let mut cage = Cage::new(polygons, &placement, &mut notes)?;
         let projector = Projector::new(
             options.projection,
@@ -125,11 +144,15 @@ impl ControlMesh {
             wedges,
             of_corner,
             attributes,
+            positions,
         } = maker.make();
+        lineage.positions = positions;
+        lineage.coarse = cage.coarse.take();
         drop(face_normals);
 
         let (points, faces, surface) = if options.subdiv {
             let faces = of_corner.as_chunks().0.iter().copied().map(Face).collect();
+            lineage.faces = cage.source_faces.clone();
             (
                 cage.points.clone(),
                 faces,
@@ -138,7 +161,7 @@ impl ControlMesh {
         } else {
             drop(adjacency);
             cage.keep_only_shape();
-            let faces = triangulate::faces(&cage, &of_corner, &mut notes);
+            let faces = triangulate::faces(&cage, &of_corner, &mut lineage.faces, &mut notes);
             (cage.points, faces, Surface::Polygons)
         };
         let projector =
@@ -153,6 +176,9 @@ impl ControlMesh {
             attributes,
             notes,
             flat: false,
+            has_given_normals,
+            lineage,
+            choice: None,
         };
         mesh.flat =
             !options.subdiv && (0..mesh.faces.len()).all(|face| mesh.is_face_flat(face as FaceId));
@@ -247,6 +273,12 @@ impl ControlMesh {
             attributes,
             notes,
             flat: false,
+            has_given_normals: false,
+            lineage: Lineage {
+                face_count: quads.face_ends.len() as u32,
+                ..Lineage::default()
+            },
+            choice: None,
         })
     }
 
@@ -300,6 +332,9 @@ impl ControlMesh {
             attributes,
             notes,
             flat: true,
+            has_given_normals: false,
+            lineage: Lineage::default(),
+            choice: None,
         })
     }
 
@@ -320,6 +355,13 @@ impl ControlMesh {
         self.wedges
             .iter()
             .all(|wedge| (wedge.st - 0.5).abs().max_element() <= 0.5 + 1e-5)
+    }
+
+    /// The least and the greatest `s` and `t` at the corners of the faces.
+    pub fn st_range(&self) -> [Vec2; 2] {
+        let grow = |[low, high]: [Vec2; 2], st: Vec2| [low.min(st), high.max(st)];
+        let all = self.wedges.iter().map(|wedge| wedge.st);
+        all.fold([Vec2::INFINITY, Vec2::NEG_INFINITY], grow)
     }
 
     /// Whether every face is planar, and is shaded with its own normal.
@@ -343,48 +385,31 @@ impl ControlMesh {
             })
     }
 
-    /// The lowest and the highest corner of a box round the surface at rest.
-    pub fn bounds(&self) -> [Vec3; 2] {
-        let grow = |[low, high]: [Vec3; 2], point: Vec3| [low.min(point), high.max(point)];
-        let empty = [Vec3::INFINITY, Vec3::NEG_INFINITY];
-        if let Surface::Round(_) = self.surface {
-            let steps = || (0..=16).map(|step| f64::from(step) / 16.0);
-            let samples = (0..self.faces.len() as FaceId).flat_map(|face| {
-                let mut surface = self.face_surface(face);
-                let square = steps().flat_map(move |u| steps().map(move |v| DVec2::new(u, v)));
-                square.map(move |uv| surface.position(uv).as_vec3())
-            });
-            return samples.fold(empty, grow);
-        }
-        self.wedges
-            .iter()
-            .map(|wedge| self.points[wedge.point as usize])
-            .fold(empty, grow)
+    pub(in crate::geometry) fn face_ids(&self) -> impl Iterator<Item = FaceId> + use<> {
+        (0..self.faces.len()).map(FaceId::new)
     }
 
-    /// An edge length that dices the surface into about so many vertices.
-    pub fn sensible_edge(&self, about_vertices: u64) -> f32 {
-        let area = |face: FaceId| {
-            let [along, across] = self.shape(face).tangents(DVec2::splat(0.5));
-            along.cross(across).length()
-                * if self.faces[face as usize].is_triangle() {
-                    0.5
-                } else {
-                    1.0
-                }
-        };
-        // The round shapes have about this much more area than their control faces.
-        let bulge = if let Surface::Round(_) = self.surface {
-            1.8
-        } else {
-            1.0
-        };
-        let area = (0..self.faces.len() as FaceId).map(area).sum::<f64>() * bulge;
-        let ([low, high], count) = (self.bounds(), about_vertices.max(1) as f64);
-        let edge = (area / count)
-            .sqrt()
-            .max(f64::from(low.distance(high)) / count.sqrt() / 64.0) as f32;
-        if edge.is_normal() { edge } else { 1.0 }
+    pub(in crate::geometry) fn face(&self, face: FaceId) -> &Face {
+        &self.faces[face.index()]
+    }
+
+    pub(in crate::geometry) fn wedge(&self, wedge: WedgeId) -> &Wedge {
+        &self.wedges[wedge.index()]
+    }
+
+    pub(in crate::geometry) fn point(&self, point: PointId) -> Vec3 {
+        self.points[point.index()]
+    }
+
+    /// The points at the start and the end of each side of a face.
+    pub(in crate::geometry) fn edges(&self, face: FaceId) -> impl Iterator<Item = [PointId; 2]> {
+        let sides = self.face(face).sides();
+        sides.map(|ends| ends.map(|wedge| self.wedge(wedge).point))
+    }
+
+    /// If not, the face is its polygon, and is shaded with the normals of its wedges.
+    pub(in crate::geometry) fn is_face_curved(&self, _face: FaceId) -> bool {
+        self.is_curved()
     }
 
     /// The face as a polygon, whatever surface it stands for.

@@ -6,6 +6,31 @@ pub type PointId = u32;
 pub type WedgeId = u32;
 pub type FaceId = u32;
 
+/// A number that names one point, wedge or face.
+pub trait Handle: Copy {
+    fn new(index: usize) -> Self;
+    fn number(self) -> u32;
+
+    fn index(self) -> usize {
+        self.number() as usize
+    }
+}
+
+impl Handle for u32 {
+    fn new(index: usize) -> Self {
+        index as u32
+    }
+
+    fn number(self) -> u32 {
+        self
+    }
+}
+
+/// Names an edge, whichever way it is walked.
+pub fn unordered(a: PointId, b: PointId) -> [PointId; 2] {
+    [a.min(b), a.max(b)]
+}
+
 /// No corner, or no wedge.
 pub const NONE: u32 = u32::MAX;
 
@@ -30,6 +55,27 @@ impl Face {
 
     pub fn is_triangle(&self) -> bool {
         self.0[3] == NONE
+    }
+
+    /// The wedges at the start and the end of each side.
+    pub fn sides(&self) -> impl Iterator<Item = [WedgeId; 2]> {
+        let wedges = self.wedges();
+        let ends = wedges[1..].iter().chain(&wedges[..1]);
+        wedges.iter().zip(ends).map(|(&from, &to)| [from, to])
+    }
+
+    /// Where the corners are in the face's own square.
+    pub fn corner_places(&self) -> &'static [DVec2] {
+        if self.is_triangle() {
+            &[DVec2::ZERO, DVec2::X, DVec2::Y]
+        } else {
+            &[DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y]
+        }
+    }
+
+    /// Where the centre is in the face's own square.
+    pub fn centre(&self) -> DVec2 {
+        DVec2::splat(if self.is_triangle() { 1.0 / 3.0 } else { 0.5 })
     }
 
     pub fn blend(&self, value: impl Fn(WedgeId) -> Vec3) -> Bilinear {

@@ -8,12 +8,19 @@
 
 mod adjacency;
 mod cage;
+mod centres;
+mod choice;
 mod control_mesh;
 mod face;
+mod fade;
+mod figures;
 mod limit;
+mod origins;
 mod primitive;
 mod projection;
+mod region;
 mod ring;
+mod sets;
 mod sources;
 mod subdivide;
 mod surface;
@@ -21,7 +28,13 @@ mod triangulate;
 mod wedges;
 
 pub use control_mesh::{ControlMesh, SurfaceOptions};
-pub(super) use face::{Bilinear, FaceId, WedgeId};
+pub use figures::MeshFigures;
 pub use primitive::Primitive;
 pub use projection::Projection;
 pub(super) use surface::{FaceSurface, Sample};
+#[allow(unused_imports)]
+pub(super) use {
+    choice::Choice,
+    face::{Bilinear, FaceId, Handle, PointId, WedgeId},
+    fade::Fade,
+};

@@ -41,6 +41,18 @@ impl Sources {
         }
     }
 
+    /// For polygons in which nothing tells the positions at one point apart.
+    pub fn first_at_each_point(point_of: &[PointId], points: usize) -> Self {
+        let mut first = vec![NONE; points];
+        for (position, &point) in point_of.iter().enumerate().rev() {
+            first[point as usize] = position as u32;
+        }
+        Self::ByPoint {
+            first,
+            other_corners: FxHashMap::default(),
+        }
+    }
+
     pub fn get(&self, corner: usize, point: PointId) -> u32 {
         match self {
             Self::ByCorner(sources) => sources.get(corner).copied().unwrap_or(0),

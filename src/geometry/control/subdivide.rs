@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::adjacency::Adjacency;
 use super::cage::Cage;
 use super::face::{FaceId, NONE, PointId};
+use super::origins::Coarse;
 use super::ring::{Ring, Rule};
 use super::sources::Sources;
 use crate::error::{Error, Result};
@@ -184,6 +185,15 @@ impl Subdivision {
             ),
             attributes: attributes.collect(),
             sources: Sources::ByCorner((0..corners.len() as u32).collect()),
+            source_faces: (0..cage.corners.len())
+                .map(|corner| cage.source_face(cage.face_of(corner)))
+                .collect(),
+            coarse: Some(Coarse {
+                positions: (0..cage.corners.len())
+                    .map(|corner| cage.source(corner))
+                    .collect(),
+                face_ends: cage.face_ends.clone(),
+            }),
             corners,
         };
         (finer, Adjacency(opposite))

@@ -8,13 +8,20 @@ use super::face::{Face, NONE, WedgeId};
 /// Tests of a corner against an ear that one polygon may take, for each of its corners. Past that it is cut blindly.
 const PATIENCE: usize = 4_000;
 
-pub fn faces(cage: &Cage, wedge_of: &[WedgeId], notes: &mut Vec<String>) -> Vec<Face> {
+pub fn faces(
+    cage: &Cage,
+    wedge_of: &[WedgeId],
+    source_faces: &mut Vec<u32>,
+    notes: &mut Vec<String>,
+) -> Vec<Face> {
     let mut faces = Vec::with_capacity(cage.face_ends.len());
     let (mut outline, mut tangled) = (Vec::new(), 0);
-    for corners in cage.faces() {
+    for (face, corners) in cage.faces().enumerate() {
+        let source = cage.source_face(face);
         let wedges = &wedge_of[corners.clone()];
         if let &[a, b, c] = wedges {
             faces.push(Face([a, b, c, NONE]));
+            source_faces.push(source);
             continue;
         }
         let spoke = |corner: usize| cage.position(corner) - cage.position(corners.start);
@@ -32,12 +39,17 @@ pub fn faces(cage: &Cage, wedge_of: &[WedgeId], notes: &mut Vec<String>) -> Vec<
             && (0..4).all(|k| is_convex([outline[k], outline[(k + 1) % 4], outline[(k + 2) % 4]]))
         {
             faces.push(Face([a, b, c, d]));
+            source_faces.push(source);
             continue;
         }
         let simple = clip_ears(&outline, |[a, b, c]| {
             faces.push(Face([wedges[a], wedges[b], wedges[c], NONE]))
         });
+        source_faces.resize(faces.len(), source);
         tangled += usize::from(!simple);
+    }
+    if source_faces.iter().copied().eq(0..faces.len() as u32) {
+        *source_faces = Vec::new();
     }
     if tangled > 0 {
         notes.push(format!(

@@ -16,6 +16,8 @@ pub struct Wedges {
     pub of_corner: Vec<WedgeId>,
     /// One value for each wedge.
     pub attributes: Vec<Attribute>,
+    /// For each wedge, its position in the polygons.
+    pub positions: Vec<u32>,
 }
 
 pub struct WedgeMaker<'a> {
@@ -41,6 +43,7 @@ impl WedgeMaker<'_> {
             })
             .collect();
         let (mut fan, mut founders) = (Vec::new(), Vec::<usize>::new());
+        let mut positions = Vec::new();
         for seed in 0..cage.corners.len() {
             if of_corner[seed] != NONE {
                 continue;
@@ -81,6 +84,7 @@ impl WedgeMaker<'_> {
                         st,
                     });
                     founders.push(corner);
+                    positions.push(cage.source(corner));
                     for (attribute, values) in
                         attributes.iter_mut().zip(cage.attribute_values(corner))
                     {
@@ -94,6 +98,7 @@ impl WedgeMaker<'_> {
             wedges,
             of_corner,
             attributes,
+            positions,
         }
     }
 

@@ -1,0 +1,102 @@
+//! The sizes and counts of a control mesh.
+
+use glam::{DVec2, Vec3};
+use rayon::prelude::*;
+
+use super::ControlMesh;
+use super::face::{FaceId, Handle, unordered};
+use super::surface::Surface;
+
+/// What there is to say about a mesh before it is diced.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MeshFigures {
+    /// The lowest and the highest corner of a box round it.
+    pub bounds: [Vec3; 2],
+    /// After equal positions are joined, and without those that no face uses.
+    pub vertices: u64,
+    /// As the file has them.
+    pub faces: u64,
+    /// If no face is diced.
+    pub triangles: u64,
+    pub open_edges: u64,
+}
+
+impl ControlMesh {
+    pub fn figures(&self) -> MeshFigures {
+        let mut used = vec![false; self.points.len()];
+        for wedge in &self.wedges {
+            used[wedge.point.index()] = true;
+        }
+        let triangles = self.face_ids().map(|face| {
+            let sides = self.edges(face).filter(|[from, to]| from != to);
+            (sides.count() as u64).saturating_sub(2)
+        });
+        MeshFigures {
+            bounds: self.bounds(),
+            vertices: used.iter().filter(|&&used| used).count() as u64,
+            faces: self.source_face_count() as u64,
+            triangles: triangles.sum(),
+            open_edges: self.open_edges(),
+        }
+    }
+
+    /// Counts the edges that are not walked as often one way as the other.
+    fn open_edges(&self) -> u64 {
+        let edges = self.face_ids().flat_map(|face| self.edges(face));
+        let mut walks: Vec<_> = edges
+            .map(|[from, to]| (unordered(from, to), from.cmp(&to) as i32))
+            .collect();
+        walks.par_sort_unstable();
+        let is_open = |walks: &&[(_, i32)]| walks.iter().map(|walk| walk.1).sum::<i32>() != 0;
+        walks.chunk_by(|a, b| a.0 == b.0).filter(is_open).count() as u64
+    }
+
+    /// The lowest and the highest corner of a box round the surface at rest.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let grow = |[low, high]: [Vec3; 2], point: Vec3| [low.min(point), high.max(point)];
+        let empty = [Vec3::INFINITY, Vec3::NEG_INFINITY];
+        if let Surface::Round(_) = self.surface {
+            let steps = || (0..=16).map(|step| f64::from(step) / 16.0);
+            let samples = self.face_ids().flat_map(|face| {
+                let mut surface = self.face_surface(face);
+                let square = steps().flat_map(move |u| steps().map(move |v| DVec2::new(u, v)));
+                square.map(move |uv| surface.position(uv).as_vec3())
+            });
+            return samples.fold(empty, grow);
+        }
+        let points = self.wedges.iter().map(|wedge| self.point(wedge.point));
+        points.fold(empty, grow)
+    }
+
+    /// An edge length that dices the chosen faces into about so many vertices.
+    pub fn sensible_edge(&self, about_vertices: u64) -> f32 {
+        let [low, high] = self.bounds();
+        let count = about_vertices.max(1) as f64;
+        let shortest = f64::from(low.distance(high)) / count.sqrt() / 64.0;
+        let edge = (self.diced_area() / count).sqrt().max(shortest) as f32;
+        if edge.is_normal() { edge } else { 1.0 }
+    }
+
+    /// Roughly the area of the faces that dicing cuts up.
+    pub fn diced_area(&self) -> f64 {
+        // The round shapes have about this much more area than their control faces.
+        let bulge = match self.surface {
+            Surface::Round(_) => 1.8,
+            _ => 1.0,
+        };
+        let is_diced = |&face: &FaceId| !self.is_held(face) || self.is_face_curved(face);
+        let diced = self.face_ids().filter(is_diced);
+        diced.map(|face| self.polygon_area(face)).sum::<f64>() * bulge
+    }
+
+    /// The area of a face as a polygon, whatever surface it stands for.
+    pub(super) fn polygon_area(&self, face: FaceId) -> f64 {
+        let [along, across] = self.shape(face).tangents(DVec2::splat(0.5));
+        let part = if self.face(face).is_triangle() {
+            0.5
+        } else {
+            1.0
+        };
+        along.cross(across).length() * part
+    }
+}

@@ -1,0 +1,32 @@
+//! Disjoint sets of numbers, also known as union-find.
+
+pub struct Sets {
+    /// For each number a lower one in its set, or itself if it is the lowest.
+    lower: Vec<u32>,
+}
+
+impl Sets {
+    /// Each number starts alone.
+    pub fn new(count: usize) -> Self {
+        Self {
+            lower: (0..count as u32).collect(),
+        }
+    }
+
+    /// The lowest number in the same set.
+    pub fn first(&mut self, mut number: u32) -> u32 {
+        while self.lower[number as usize] != number {
+            // Skipping a link on the way keeps the chains short.
+            let next = self.lower[self.lower[number as usize] as usize];
+            self.lower[number as usize] = next;
+            number = next;
+        }
+        number
+    }
+
+    pub fn join(&mut self, a: u32, b: u32) {
+        let a = self.first(a);
+        let b = self.first(b);
+        self.lower[a.max(b) as usize] = a.min(b);
+    }
+}
