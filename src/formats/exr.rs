@@ -1,11 +1,11 @@
 //! OpenEXR: linear floats. Unlike `image`, the `exr` crate reads the one-channel files that hold heights.
 
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Seek, Write};
 
 use exr::meta::MetaData;
 use exr::prelude::{
-    self as openexr, Encoding, Image, ReadChannels, ReadLayers, SpecificChannels, Vec2,
-    WritableImage,
+    self as openexr, AnyChannel, AnyChannels, Encoding, FlatSamples, Image, ReadChannels,
+    ReadLayers, SpecificChannels, Vec2, WritableImage,
 };
 
 use super::texels::{Decoded, Texels, check_size};
@@ -27,6 +27,37 @@ pub fn write(out: &mut Output, picture: &Picture) -> io::Result<()> {
         .non_parallel()
         .to_unbuffered(out)
         .map_err(io::Error::other)
+}
+
+/// `values` are interleaved, in 1, 3 or 4 channels.
+pub fn write_data(
+    out: impl Write + Seek,
+    [width, height]: [u32; 2],
+    channels: usize,
+    values: &[f32],
+) -> io::Result<()> {
+    let names: &[&str] = match channels {
+        1 => &["Y"],
+        _ => &["R", "G", "B", "A"],
+    };
+    let planes = names
+        .iter()
+        .take(channels)
+        .enumerate()
+        .map(|(index, &name)| {
+            let samples = values.iter().skip(index).step_by(channels).copied();
+            AnyChannel::new(name, FlatSamples::F32(samples.collect()))
+        });
+    let size = (width as usize, height as usize);
+    Image::from_encoded_channels(
+        size,
+        Encoding::SMALL_LOSSLESS,
+        AnyChannels::sort(planes.collect()),
+    )
+    .write()
+    .non_parallel()
+    .to_unbuffered(out)
+    .map_err(io::Error::other)
 }
 
 pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
@@ -92,5 +123,6 @@ pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
         channels: chosen.len(),
         values,
         is_float: true,
+        ..Texels::default()
     })
 }

@@ -11,16 +11,27 @@ use crate::{Error, Result, files, limits};
 /// Four floats for each pixel of the largest picture, and some room for headers.
 const PICTURE_BYTES: u64 = 17 * limits::PICTURE_PIXELS;
 
-#[derive(Clone, Debug, PartialEq)]
+/// What lies beyond the edge of a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Clamp,
+    Periodic,
+    Black,
+    Mirror,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Texels {
     pub width: usize,
     pub height: usize,
     /// From 1 to 4, as in the file.
     pub channels: usize,
-    /// Interleaved, top row first, with integers scaled so that the greatest is 1.
+    /// Interleaved, top row first, with integers scaled so that the greatest is 1. A void in the data is NaN.
     pub values: Vec<f32>,
     /// Whether the file holds floats, and so linear light.
     pub is_float: bool,
+    /// Along `s` and `t`, where the file says.
+    pub wraps: [Option<Wrap>; 2],
 }
 
 pub(super) type Decoded<T> = Result<T, Box<dyn std::error::Error>>;
@@ -28,6 +39,11 @@ pub(super) type Decoded<T> = Result<T, Box<dyn std::error::Error>>;
 /// The contents say which format it is, whatever the extension.
 pub fn read_picture(path: &Path) -> Result<Texels> {
     decode(&files::read(path, PICTURE_BYTES)?).map_err(|cause| Error::in_file(path, cause))
+}
+
+/// The same for a picture in memory.
+pub fn decode_picture(bytes: &[u8]) -> Result<Texels, String> {
+    decode(bytes).map_err(|cause| cause.to_string())
 }
 
 fn decode(bytes: &[u8]) -> Decoded<Texels> {
@@ -72,6 +88,7 @@ fn decode(bytes: &[u8]) -> Decoded<Texels> {
         channels,
         values,
         is_float,
+        ..Texels::default()
     })
 }
 

@@ -6,6 +6,8 @@
 
 mod camera;
 mod depth_map;
+mod film;
+mod object;
 mod picture;
 mod rasterize;
 mod runs;
@@ -15,7 +17,9 @@ mod shadow;
 mod tests;
 mod tile;
 
-pub use camera::Camera;
+pub use camera::{Camera, Projection};
+pub use film::{Encoding, Exposure, Film, FilterShape, PixelFilter, Quantize};
+pub use object::Sides;
 pub use picture::{Picture, linear_from_srgb, srgb8_from_linear};
 pub use rasterize::rasterize;
 pub use shadow::{ShadowLight, ShadowMap};

@@ -13,6 +13,14 @@ pub struct Picture {
 }
 
 impl Picture {
+    pub fn new(width: u32, height: u32, pixels: Vec<[f32; 4]>) -> Self {
+        Self {
+            width,
+            height,
+            pixels,
+        }
+    }
+
     pub fn filled(width: u32, height: u32, pixel: [f32; 4]) -> Self {
         Self {
             width,

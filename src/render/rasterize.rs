@@ -1,6 +1,6 @@
 //! Draws coloured vertices over a background.
 
-use glam::{DMat4, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::runs::{Binned, Shapes};
@@ -36,14 +36,7 @@ pub fn rasterize(
         [] => Shapes::Discs((size[1] * ONE / 240).max(samples as i32 * ONE * 3 / 2)),
         _ => Shapes::Triangles(triangles),
     };
-    // Moving the eye to the origin in double precision keeps a scene far from the origin steady.
-    let at_origin = Camera {
-        eye: Vec3::ZERO,
-        target: camera.target - camera.eye,
-        ..*camera
-    };
-    let world_to_clip =
-        at_origin.world_to_clip().as_dmat4() * DMat4::from_translation(-camera.eye.as_dvec3());
+    let world_to_clip = camera.precise_world_to_clip();
     let scene = Binned::new(
         Screen::new(world_to_clip, size, positions),
         shapes,

@@ -62,12 +62,7 @@ impl ShadowMap {
         positions: &[Vec3],
         triangles: &[[u32; 3]],
     ) -> Self {
-        let (to_camera, half_extent) = (camera.axes().transpose(), camera.half_extent() * 1.2);
-        let distance_if_seen = |position: Vec3| {
-            let local = to_camera * (position - camera.eye);
-            (local.z < 0.0 && local.truncate().abs().cmple(half_extent * -local.z).all())
-                .then_some(-local.z)
-        };
+        let distance_if_seen = camera.depths_in_view(1.2);
         let seen = || {
             positions
                 .par_iter()

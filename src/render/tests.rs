@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Camera, Picture, ShadowLight, ShadowMap, rasterize};
+use super::{Camera, Picture, Projection, ShadowLight, ShadowMap, rasterize};
 
 const QUAD: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 /// It sees from -1 to 1 in the plane `z = -1`, across several tiles.
@@ -14,6 +14,11 @@ const CAMERA: Camera = Camera {
     up: Vec3::Y,
     fov_degrees: 90.0,
     size: [160, 160],
+    matrix: None,
+    projection: Projection::Perspective,
+    screen_window: None,
+    crop_window: None,
+    clipping: None,
 };
 
 fn draw(

@@ -134,6 +134,7 @@ fn heights_keep_their_precision() {
         channels: 1,
         values: values.into(),
         is_float,
+        ..Texels::default()
     };
     assert_eq!(
         texels(png.get_ref()).unwrap(),

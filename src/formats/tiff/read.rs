@@ -5,7 +5,7 @@ use std::io::Cursor;
 use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 
-use super::texels::{Decoded, Texels, check_size, scaled};
+use crate::formats::texels::{Decoded, Texels, check_size, scaled};
 use crate::limits;
 
 /// `None` for any other kind of TIFF.
@@ -36,5 +36,6 @@ pub fn decode_heights(bytes: &[u8]) -> Decoded<Option<Texels>> {
         channels: 1,
         values,
         is_float,
+        ..Texels::default()
     }))
 }

@@ -1,0 +1,63 @@
+//! Writes TIFF as every reader takes it: one strip, not compressed.
+
+use std::io::{self, Seek, Write};
+
+use tiff::TiffResult;
+use tiff::encoder::{TiffEncoder, TiffValue};
+use tiff::tags::{ExtraSamples, PhotometricInterpretation, SampleFormat, Tag};
+
+/// A fourth channel is data like the others, so they are not marked as multiplied by it.
+pub fn write_data(
+    out: impl Write + Seek,
+    size: [u32; 2],
+    channels: usize,
+    words: &[u16],
+) -> io::Result<()> {
+    let layout = Layout {
+        size,
+        channels,
+        format: SampleFormat::Uint,
+        fourth_channel: ExtraSamples::UnassociatedAlpha,
+    };
+    layout.write(out, words).map_err(io::Error::other)
+}
+
+struct Layout {
+    size: [u32; 2],
+    /// 1, 3 or 4.
+    channels: usize,
+    format: SampleFormat,
+    fourth_channel: ExtraSamples,
+}
+
+impl Layout {
+    fn write<T>(&self, out: impl Write + Seek, samples: &[T]) -> TiffResult<()>
+    where
+        [T]: TiffValue,
+    {
+        let [width, height] = self.size;
+        let for_each_channel = |value: u16| vec![value; self.channels];
+        let colors = match self.channels {
+            1 => PhotometricInterpretation::BlackIsZero,
+            _ => PhotometricInterpretation::RGB,
+        };
+        let mut encoder = TiffEncoder::new(out)?;
+        let mut tags = encoder.image_directory()?;
+        let strip = tags.write_data::<&[T]>(samples)?;
+        tags.write_tag::<u32>(Tag::ImageWidth, width)?;
+        tags.write_tag::<u32>(Tag::ImageLength, height)?;
+        let bits = for_each_channel(8 * size_of::<T>() as u16);
+        tags.write_tag::<&[u16]>(Tag::BitsPerSample, &bits)?;
+        tags.write_tag::<u16>(Tag::Compression, 1)?;
+        tags.write_tag::<u16>(Tag::PhotometricInterpretation, colors.to_u16())?;
+        tags.write_tag::<u32>(Tag::StripOffsets, strip.try_into()?)?;
+        tags.write_tag::<u16>(Tag::SamplesPerPixel, self.channels as u16)?;
+        tags.write_tag::<u32>(Tag::RowsPerStrip, height)?;
+        tags.write_tag::<u32>(Tag::StripByteCounts, size_of_val(samples).try_into()?)?;
+        tags.write_tag::<&[u16]>(Tag::SampleFormat, &for_each_channel(self.format.to_u16()))?;
+        if self.channels == 4 {
+            tags.write_tag::<u16>(Tag::ExtraSamples, self.fourth_channel.to_u16())?;
+        }
+        tags.finish()
+    }
+}
