@@ -4,6 +4,11 @@
 // The width of a pixel at `p`. Unlike `area`, it needs no neighbours, so the displacement need not run again.
 float pixelwidth(point p)
 {
+    // A baked map has a texel for each micropolygon, and no camera.
+    float unlit = 0;
+    option("Unlit", unlit);
+    if (unlit != 0)
+        return sqrt(area(p));
     vector unit = transform("camera", "raster", point(1, 0, 1)) - transform("camera", "raster", point(0, 0, 1));
     return distance(p, E) / abs(unit[0]);
 }

@@ -43,4 +43,6 @@ surface landscape(
         color clear = exp(-pow(length(I) / visibility, 2) * color(0.7, 0.95, 1.35));
         Ci = mix(environment("sky", vector(ray[0], 0, ray[2])), Ci, clear);
     }
+    Oi = Os;
+    Ci *= Os;
 }

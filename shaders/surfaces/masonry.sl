@@ -24,4 +24,6 @@ surface masonry(
 
     normal n = faceforward(normalize(N), I);
     Ci = body * (ambient() * (1 - 0.4 * cavity) + diffuse(n)) + 0.02 * (1 - cavity) * specular(n, -normalize(I), 0.3);
+    Oi = Os;
+    Ci *= Os;
 }

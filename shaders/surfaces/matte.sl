@@ -5,5 +5,6 @@ surface matte(
 )
 {
     normal facing = faceforward(normalize(N), I);
-    Ci = Cs * (Ka * ambient() + Kd * diffuse(facing));
+    Oi = Os;
+    Ci = Os * Cs * (Ka * ambient() + Kd * diffuse(facing));
 }

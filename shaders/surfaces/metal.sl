@@ -14,4 +14,6 @@ surface metal(
         light += Kr * environment(map, reflect(-view, facing));
     // Every metal turns white at a grazing angle.
     Ci = light * mix(Cs, color 1, pow(1 - clamp(facing . view, 0, 1), 5));
+    Oi = Os;
+    Ci *= Os;
 }

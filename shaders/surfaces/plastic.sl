@@ -11,4 +11,6 @@ surface plastic(
     color body = Ka * ambient() + Kd * diffuse(facing);
     color gloss = specular(facing, -normalize(I), roughness);
     Ci = Cs * body + specularcolor * gloss * Ks;
+    Oi = Os;
+    Ci *= Os;
 }

@@ -2,7 +2,7 @@
 #include "film.h"
 #include "fractals.h"
 
-// Deep water in metres, with +Y up. It reads `foam`, `crest` and `roughness` from a displacement that has them.
+// Water in metres, with +Y up. It reads `foam`, `crest`, `roughness` and `depth` from a displacement that has them.
 surface water(
     color deepcolor = (0.002, 0.026, 0.052);  // of the light that comes back from the depths
     color crestcolor = (0.02, 0.38, 0.37);    // of the light that shines through a crest
@@ -12,6 +12,8 @@ surface water(
     float roughness = 0.04;                   // the RMS slope of ripples too small to see; it widens the glitter
     float visibility = 6000;                  // the distance at which haze hides two thirds of the water
     string map = "sky";                       // what it reflects: a latitude-longitude picture, or "sky"
+    float clarity = 0;                        // the distance through it that hides two thirds of the bed; 0 for opaque
+    varying float depth = 1;                  // down to the bed, unless the displacement has an output of this name
 )
 {
     float schlick(float cosine)
@@ -61,11 +63,23 @@ surface water(
         // Beckmann's distribution of slopes.
         float cosine2 = max(pow(sparkling . halfway, 2), 1e-4);
         float facets = exp((1 - 1 / cosine2) / width) / (width * cosine2 * cosine2);
-        glints += Cl * (facets * schlick(view . halfway) * smoothstep(0, 0.05, n . light));
+        float unwanted = 0;
+        lightsource("__nonspecular", unwanted);
+        glints += Cl * (1 - unwanted) * (facets * schlick(view . halfway) * smoothstep(0, 0.05, n . light));
     }
     // The near side of a high, steep wave is lit from behind.
     float thin = pow(smoothstep(-0.6, 1.5, crest), 2) * (0.06 + 1.7 * smoothstep(0.05, 0.75, n . level));
     color body = deepcolor * daylight + crestcolor * (thin * (horizon + skylight) / 2 + 0.15 * foam * daylight);
+    // What is not mirrored goes down to the bed and back, and loses its red first.
+    color clear = 0;
+    if (clarity > 0) {
+        float below = depth;
+        displacement("depth", below);
+        float sinking = sqrt(1 - (1 - facing * facing) / (1.33 * 1.33));
+        clear = exp(-max(below, 0) * (1 + 1 / sinking) / (2 * clarity) * color(2.6, 0.75, 0.6));
+        body *= 1 - clear;
+        clear *= 1 - reflectance;
+    }
     Ci = (1 - reflectance) * body + mirrored + glints * (0.22 * glitter / (4 * (facing + lean) + 0.1));
 
     // Thick foam is whole. As it thins, holes of three sizes open until only lace is left.
@@ -82,7 +96,11 @@ surface water(
         float thickness = foam * (1.25 + 0.9 * mottle) + sqrt(foam) * (0.22 + 0.25 * bubbles) - 0.8 * holes;
         float cover = 1 - exp(-2.2 * max(thickness, 0));
         Ci = mix(Ci, foamcolor * onfoam * (1 + 0.3 * bubbles), cover * smoothstep(0, 0.1, foam));
+        if (clarity > 0)
+            clear *= 1 - cover * smoothstep(0, 0.1, foam);
     }
 
-    Ci = mix(horizon, rolloff(Ci), exp(-length(I) / visibility));
+    float unhazed = exp(-length(I) / visibility);
+    Ci = Os * mix(horizon, rolloff(Ci), unhazed);
+    Oi = Os * (clarity > 0 ? 1 - clear * unhazed : color 1);
 }

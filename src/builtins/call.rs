@@ -36,6 +36,8 @@ pub struct Call<'a> {
     pub salt: [Value; 2],
     /// The result goes to a variable that is declared `uniform`.
     pub wants_uniform: bool,
+    /// The surface's own colour is being baked, so there is no picture.
+    pub unlit: bool,
 }
 
 impl Call<'_> {

@@ -3,8 +3,9 @@
 use super::call::{Call, one};
 use super::declare::{Family, native, source};
 use crate::batch::Field;
-use crate::graph::{Bounds, Graph, Value, Values};
-use crate::simd::arithmetic::{ABS, CLAMP, MAX};
+use crate::graph::{Bounds, Graph, Triple, Value, Values};
+use crate::lang::Base;
+use crate::simd::arithmetic::{ABS, CLAMP, MAX, NEG};
 use crate::simd::stencil::{AREA, DERIVATIVE, FLAT_NORMAL, SMOOTH_NORMAL};
 
 pub static FAMILY: Family = Family {
@@ -48,7 +49,8 @@ fn by(call: &mut Call, parameter: usize) -> Values {
         .collect()
 }
 
-fn derivative(graph: &mut Graph, value: Value, parameter: usize) -> Value {
+/// By `u` if `parameter` is 0, and by `v` if it is 1.
+pub fn derivative(graph: &mut Graph, value: Value, parameter: usize) -> Value {
     if value.uniform().is_some() {
         return Value::ZERO;
     }
@@ -60,13 +62,34 @@ fn derivative(graph: &mut Graph, value: Value, parameter: usize) -> Value {
 }
 
 fn calculatenormal(call: &mut Call) -> Values {
-    let mut inputs = call.values(0);
-    if call.graph.flat_faces {
-        return call.graph.ops(&FLAT_NORMAL, &inputs);
+    let position = call.values(0);
+    let (graph, surroundings) = (&mut *call.graph, call.surroundings);
+    if !graph.flat_faces {
+        let rest = [(Base::Point, Field::P), (Base::Normal, Field::N)].map(|(kind, field)| {
+            let in_world = graph.field(field);
+            surroundings.world_to_current(graph, kind, in_world)
+        });
+        return graph.ops(
+            &SMOOTH_NORMAL,
+            &[&position[..], &rest[0], &rest[1]].concat(),
+        );
     }
-    inputs.extend(call.graph.field::<3>(Field::P));
-    inputs.extend(call.graph.field::<3>(Field::N));
-    call.graph.ops(&SMOOTH_NORMAL, &inputs)
+    let normal = graph.ops(&FLAT_NORMAL, &position);
+    match surroundings.is_mirrored() {
+        true => graph.each(&NEG, &[&normal]),
+        false => normal,
+    }
+}
+
+/// What `calculatenormal` gives for a position in world space.
+pub fn true_normal(graph: &mut Graph, position: Triple) -> Triple {
+    let normal = if graph.flat_faces {
+        graph.ops(&FLAT_NORMAL, &position)
+    } else {
+        let [rest, rest_normal] = [Field::P, Field::N].map(|field| graph.field(field));
+        graph.ops(&SMOOTH_NORMAL, &[position, rest, rest_normal].concat())
+    };
+    [normal[0], normal[1], normal[2]]
 }
 
 fn filterstep(call: &mut Call) -> Values {

@@ -5,6 +5,16 @@ use super::declare::{Family, source};
 /// The category of `illuminance` that takes the ambient lights, which no other does.
 pub const AMBIENT_CATEGORY: &str = "<ambient>";
 
+/// What a built-in gives when a surface's own colour is wanted, without the light on it or what it mirrors.
+pub fn when_unlit(name: &str) -> Option<f32> {
+    match name {
+        "diffuse" => Some(1.0),
+        "ambient" | "specular" | "specularstd" | "specularbrdf" | "phong" | "environment"
+        | "sky" => Some(0.0),
+        _ => None,
+    }
+}
+
 pub static FAMILY: Family = Family {
     title: "Lighting",
     builtins: &[

@@ -3,7 +3,7 @@
 use super::call::{Call, one};
 use super::declare::{Family, native};
 use crate::graph::{Value, Values};
-use crate::lang::{ShaderKind, Type};
+use crate::lang::{Base, ShaderKind, Type};
 
 pub static FAMILY: Family = Family {
     title: "Messages",
@@ -32,7 +32,8 @@ pub static FAMILY: Family = Family {
         native(
             "float option(string name; output any value)",
             "Answers `\"Format\"`, `\"DeviceResolution\"`, `\"FrameAspectRatio\"`, `\"CropWindow\"`, `\"Clipping\"`, \
-             `\"Shutter\"`, `\"Frame\"` or `\"sun\"`, the direction towards the key light, and gives 1; otherwise 0.",
+             `\"Shutter\"`, `\"Frame\"`, `\"sun\"` (the direction towards the key light) or `\"Unlit\"` (1 while \
+             a colour map is baked), and gives 1; otherwise 0.",
             option,
         ),
         native(
@@ -113,7 +114,12 @@ fn option(call: &mut Call) -> Values {
         "Clipping" => answer_numbers(call, &surroundings.viewpoint.clipping),
         "Shutter" => answer_numbers(call, &[surroundings.time; 2]),
         "Frame" => answer_numbers(call, &[surroundings.frame as f32]),
-        "sun" => answer_numbers(call, &surroundings.sun.to_array()),
+        "Unlit" => answer_numbers(call, &[f32::from(call.unlit)]),
+        "sun" => {
+            let sun = surroundings.sun.to_array().map(Value::from);
+            let sun = surroundings.world_to_current(call.graph, Base::Vector, sun);
+            answer(call, Some((Type::FLOAT, sun[..].into())))
+        }
         _ => answer(call, None),
     }
 }

@@ -6,6 +6,7 @@
 
 mod call;
 mod colors;
+mod current;
 mod declare;
 mod derivatives;
 mod geometry;
@@ -25,7 +26,9 @@ mod table;
 mod textures;
 
 pub use call::{Argument, Call, Messages};
-pub use lighting::AMBIENT_CATEGORY;
+pub use current::transformed;
+pub use derivatives::{derivative, true_normal};
+pub use lighting::{AMBIENT_CATEGORY, when_unlit};
 pub use map::Map;
 pub use matrices::{inverse, product};
 pub use surroundings::{Maps, Surroundings, Viewpoint};

@@ -13,8 +13,8 @@ mod plan;
 mod profile;
 mod specialize;
 
-pub use executable::Executable;
-pub use instance::{Conditions, Instance, Light, Look, Setting};
+pub use executable::{Executable, Listing};
+pub use instance::{Alpha, Conditions, Instance, Light, Look, Material, Setting};
 pub use log::{Log, Messages};
 pub use profile::Profile;
 pub use specialize::Output;

@@ -60,6 +60,14 @@ pub struct Shader {
     pub body: Vec<Statement>,
     /// It has an `illuminate` or `solar`, so it is not an ambient light.
     pub directional: bool,
+    /// The globals that it, or a function that it calls, may assign.
+    pub assigned: Vec<Global>,
+}
+
+impl Shader {
+    pub fn assigns(&self, global: Global) -> bool {
+        self.assigned.contains(&global)
+    }
 }
 
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use super::branch::Destination;
 use super::reference::Reference;
 use super::walker::Walker;
-use crate::builtins::{Argument, Call, table};
+use crate::builtins::{Argument, Call, table, when_unlit};
 use crate::graph::{Purpose, Value, Values};
 use crate::lang::tree::{Callee, Expression, FunctionId};
 use crate::lang::{BuiltinId, Global, Library, Type};
@@ -21,6 +21,9 @@ impl Walker<'_> {
             .map(|argument| self.reference(argument))
             .collect();
         self.at(call.span);
+        if let Some(number) = self.without_light(callee) {
+            return Values::from_elem(number.into(), call.ty.base.width());
+        }
         let result = match callee {
             Callee::Function(id) => self.inline(id, references),
             Callee::Builtin(id, _) => {
@@ -41,6 +44,21 @@ impl Walker<'_> {
         };
         self.at(call.span);
         result
+    }
+
+    /// The number that stands in for a built-in while a surface is unlit.
+    fn without_light(&self, callee: Callee) -> Option<f32> {
+        if !self.unlit {
+            return None;
+        }
+        match callee {
+            Callee::Builtin(id, _) => when_unlit(table().name(id)),
+            Callee::Function(id) => {
+                let function = &self.program().functions[id.0 as usize];
+                function.builtin?;
+                when_unlit(&self.program().variable(function.result).name)
+            }
+        }
     }
 
     fn inline(&mut self, id: FunctionId, arguments: Vec<Reference>) -> Values {
@@ -95,6 +113,7 @@ impl Walker<'_> {
             globals: self.memory.view(globals),
             salt: [self.round, (self.calls as f32).into()],
             wants_uniform: self.wants_uniform,
+            unlit: self.unlit,
         };
         let values = table().call(id, &mut call);
         for &(index, reference) in outputs {

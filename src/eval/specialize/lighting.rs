@@ -4,11 +4,11 @@ use std::f32::consts::PI;
 
 use super::branch::Destination;
 use super::walker::Walker;
-use crate::builtins::AMBIENT_CATEGORY;
+use crate::builtins::{AMBIENT_CATEGORY, Argument};
 use crate::eval::Light;
 use crate::graph::{Purpose, Value, Values};
 use crate::lang::tree::Lighting;
-use crate::lang::{Global, LightingKind, ShaderKind};
+use crate::lang::{Global, LightingKind, ShaderKind, Type};
 use crate::simd::arithmetic::{LESS_OR_EQUAL, MUL, NEG, NORMALIZE, SUB};
 use crate::simd::transcendental::SIN_COS;
 
@@ -72,7 +72,7 @@ impl<'a> Walker<'a> {
             .as_ref()
             .map_or(Value::ZERO, |category| self.evaluate(category)[0]);
         let category = self.graph.strings.text(category);
-        if self.program().shader.kind != ShaderKind::Surface {
+        if ![ShaderKind::Surface, ShaderKind::Volume].contains(&self.program().shader.kind) {
             let message = "only a surface shader sees the lights, so there are none here";
             return self
                 .reporter()
@@ -84,7 +84,14 @@ impl<'a> Walker<'a> {
             self.messages.clone(),
             [Global::L, Global::Cl].map(|global| self.global(global)),
         );
-        for (number, light) in self.frame.lights.clone() {
+        if self.unlit {
+            self.light_from_straight_above(lighting, cone);
+        }
+        let lights = match self.unlit {
+            true => Vec::new(),
+            false => self.frame.lights.clone(),
+        };
+        for (number, light) in lights {
             if self.stopped()
                 || light.instance.program.shader.directional == (*category == *AMBIENT_CATEGORY)
             {
@@ -108,6 +115,21 @@ impl<'a> Walker<'a> {
         self.set_global(Global::Cl, &outer[1]);
     }
 
+    /// A white light along the normal that makes no highlight, so that a shader's own diffuse term is 1.
+    fn light_from_straight_above(&mut self, lighting: &Lighting, cone: &Cone) {
+        let axis = cone.as_ref().map(|(axis, _)| axis.clone());
+        let axis = axis.unwrap_or_else(|| self.global(Global::N));
+        self.set_global(Global::L, &axis);
+        self.set_global(Global::Cl, &[Value::ONE; 3]);
+        let yes = Argument {
+            ty: Type::FLOAT,
+            values: Values::from_elem(Value::ONE, 1),
+        };
+        self.messages
+            .insert((ShaderKind::Light, "__nonspecular".into()), yes);
+        self.within_cone(lighting, &None);
+    }
+
     /// Runs a light at a position, and gives the direction towards it and its colour.
     fn shine(&mut self, number: usize, light: &'a Light, position: &[Value]) -> [Values; 2] {
         let (site, height, normal) = (
@@ -115,10 +137,7 @@ impl<'a> Walker<'a> {
             self.memory.height(),
             self.global(Global::N),
         );
-        let globals: Values = Global::ALL
-            .iter()
-            .flat_map(|&global| self.global(global))
-            .collect();
+        let globals = self.all_globals();
         let surface = self.enter(&light.instance, number, &globals);
         self.set_global(Global::Ps, position);
         self.set_global(Global::Ns, &normal);

@@ -1,18 +1,28 @@
-//! Partial evaluation of the typed tree.
+//! Partial evaluation of the typed tree: all that is uniform is computed, and the rest becomes steps of a graph.
 //!
-//! `shader` sets up the globals and parameters, in the cells of `memory`. `statement`, `expression`, `reference`,
-//! `call` and `lighting` walk the tree. Where a condition varies, `branch` runs both arms and selects between their
-//! results, and `loops` leaves a loop for run time; all else is unrolled and inlined.
+//! `stack` runs displacement shaders and may `fade` them, and `surface` those that make a picture, with the `materials` of an asset. Each
+//! `shader` starts from `globals`, in the cells of `memory`. `statement`, `expression`, `reference`, `call` and
+//! `lighting` walk the tree. Where a condition varies, `branch` runs both arms and selects between their results, and
+//! `loops` leaves a loop for run time; all else is unrolled and inlined.
 
 mod branch;
 mod call;
 mod expression;
+mod fade;
+mod globals;
 mod lighting;
 mod loops;
+mod materials;
 mod memory;
 mod reference;
 mod shader;
+mod specialized;
+mod stack;
 mod statement;
+mod surface;
 mod walker;
 
-pub use shader::{Output, Residue, displace, shade};
+pub use specialized::Specialized;
+pub use stack::{Output, displace, stay};
+pub use surface::{image, shade};
+pub use walker::Walker;

@@ -1,11 +1,14 @@
 //! The state of the walk.
 
+use rustc_hash::FxHashMap;
+
+use super::Specialized;
 use super::branch::{Exit, Target};
 use super::memory::{Memory, Place};
 use super::reference::Reference;
-use crate::builtins::Messages;
+use crate::builtins::{Argument, Messages};
 use crate::eval::{Conditions, Instance, Light};
-use crate::graph::{Graph, Purpose, Value, Values};
+use crate::graph::{Bounds, Graph, Purpose, Value, Values};
 use crate::lang::tree::{Program, Shader, VariableId};
 use crate::lang::{Global, Span};
 use crate::limits;
@@ -25,12 +28,30 @@ pub struct Frame<'a> {
     pub in_builtin: bool,
 }
 
+impl<'a> Frame<'a> {
+    /// With no variables yet.
+    pub fn new(instance: &'a Instance, number: usize) -> Self {
+        Self {
+            instance,
+            shaders: Vec::new(),
+            number,
+            variables: Vec::new(),
+            lights: Vec::new(),
+            in_builtin: false,
+        }
+    }
+}
+
 pub struct Walker<'a> {
     pub graph: Graph,
     pub memory: Memory,
     pub conditions: &'a Conditions,
     pub frame: Frame<'a>,
     pub messages: Messages,
+    /// The outputs of the displacements so far, by name.
+    pub handed_on: FxHashMap<String, Argument>,
+    /// See [`Look::unlit`](crate::eval::Look::unlit).
+    pub unlit: bool,
     /// The position and normal at which shadows are looked up, whatever the surface shader makes of them.
     pub shadowed: Values,
     /// The conditions of the enclosing varying branches and loops.
@@ -47,10 +68,50 @@ pub struct Walker<'a> {
     pub round: Value,
     pub calls: u32,
     pub depth: usize,
+    /// The depth that the thread's stack has room for.
+    most_depth: usize,
+    too_deep: bool,
     pub work: usize,
 }
 
 impl<'a> Walker<'a> {
+    /// Outside any shader, about to enter `first`.
+    pub fn new(first: &'a Instance, conditions: &'a Conditions, most_depth: usize) -> Self {
+        let mut graph = Graph::new(conditions.flat_faces);
+        let [low, high] = conditions.st_range;
+        graph.st_ranges = [0, 1].map(|axis| Bounds::new(low[axis], high[axis]));
+        graph.loose_points = conditions.loose_points;
+        Self {
+            graph,
+            memory: Memory::default(),
+            conditions,
+            frame: Frame::new(first, 0),
+            messages: Messages::default(),
+            handed_on: FxHashMap::default(),
+            unlit: false,
+            shadowed: Values::new(),
+            within: Vec::new(),
+            targets: Vec::new(),
+            exits: Vec::new(),
+            leaving: None,
+            assigned: Vec::new(),
+            wants_uniform: false,
+            round: Value::ZERO,
+            calls: 0,
+            depth: 0,
+            most_depth,
+            too_deep: false,
+            work: 0,
+        }
+    }
+
+    pub fn finish(self, results: Vec<Value>) -> Specialized {
+        Specialized {
+            too_deep: self.too_deep,
+            ..Specialized::new(self.graph, results)
+        }
+    }
+
     pub fn program(&self) -> &'a Program {
         &self.frame.instance.program
     }
@@ -85,6 +146,7 @@ impl<'a> Walker<'a> {
     /// Counts work, and says whether the walk is to go on.
     pub fn spend(&mut self, work: usize) -> bool {
         self.work += work;
+        self.too_deep |= self.depth > self.most_depth;
         let limited = [
             (
                 self.graph.step_count(),
@@ -108,7 +170,7 @@ impl<'a> Walker<'a> {
             ),
             (
                 self.depth,
-                limits::DEPTH,
+                self.most_depth,
                 "calls and statements within one another",
             ),
         ];

@@ -84,6 +84,11 @@ impl Checker<'_> {
             parameters,
             body: statements,
             directional: body.directional,
+            assigned: Global::ALL
+                .iter()
+                .copied()
+                .filter(|&global| assignment(global).is_some())
+                .collect(),
         }
     }
 

@@ -1,0 +1,43 @@
+//! The colour and opacity that an asset's materials give its surface.
+
+use super::globals::{Patch, given, triple};
+use super::walker::Walker;
+use crate::eval::{Alpha, Material};
+use crate::graph::{Graph, Value, Values};
+use crate::simd::arithmetic::{ABS, MUL};
+
+impl Walker<'_> {
+    /// Multiplies `Cs` and `Os` by the material at each vertex.
+    pub fn with_materials(&mut self, patch: Patch) -> Patch {
+        let conditions = self.conditions;
+        let number = given(&mut self.graph, &conditions.material_number);
+        let number = number.first().copied().unwrap_or(Value::ZERO);
+        let mut tint = Values::from_elem(Value::ONE, 4);
+        for (index, material) in conditions.materials.iter().enumerate() {
+            // The number has been interpolated, so it may be off by a rounding.
+            let apart = self.graph.sub(number, index as f32);
+            let apart = self.graph.op(&ABS, &[apart]);
+            let is_here = self.graph.less(apart, 0.5);
+            let own = |walker: &mut Self| color_and_alpha(&mut walker.graph, material);
+            tint = self.choose(is_here, 4, own, |_| tint);
+        }
+        Patch {
+            color: triple(&self.graph.each(&MUL, &[&patch.color, &tint[..3]])),
+            opacity: triple(&self.graph.each(&MUL, &[&patch.opacity, &tint[3..]])),
+            ..patch
+        }
+    }
+}
+
+fn color_and_alpha(graph: &mut Graph, material: &Material) -> Values {
+    let mut values: Values = material.factor.map(Value::from).into();
+    values[3] = match material.alpha {
+        Alpha::Opaque => Value::ONE,
+        Alpha::Blend => values[3],
+        Alpha::Mask(cutoff) => {
+            let is_cut = graph.less(values[3], cutoff);
+            graph.not(is_cut)
+        }
+    };
+    values
+}

@@ -1,0 +1,142 @@
+//! The shaders that make a picture: a surface with its lights and atmosphere, and an imager.
+
+use rustc_hash::FxHashMap;
+
+use super::Specialized;
+use super::globals::{Patch, triple};
+use super::stack::{Stacked, settle};
+use super::walker::Walker;
+use crate::batch::Field;
+use crate::eval::{Instance, Look};
+use crate::graph::{Purpose, Triple, Value, Values};
+use crate::lang::{Global, ShaderKind};
+
+/// The results are `Ci`, then `Oi`.
+///
+/// If the displacement is `stored`, the fields hold its `P` and `N`, and the attribute registers after those of the
+/// conditions hold its outputs; otherwise it runs again. Shaders are numbered in the order of [`Look::instances`],
+/// after those of the stack.
+pub fn shade<'a>(
+    mut walker: Walker<'a>,
+    stack: &'a [Instance],
+    look: &'a Look,
+    stored: bool,
+) -> Specialized {
+    let shapes_itself = stack
+        .last()
+        .is_some_and(|last| last.program.shader.kind == ShaderKind::Surface);
+    let rest = walker.patch_of_fields();
+    walker.graph.muted = true;
+    let mut patch = if stored && !shapes_itself {
+        walker.read_stack(stack, rest)
+    } else {
+        walker.settle_stack(stack, rest)
+    };
+    walker.shadowed = [patch.position, patch.normal].concat().into();
+    if shapes_itself {
+        // It starts from the surface that it found, and moves that again.
+        walker.handed_on.clear();
+        patch = walker.settle_stack(&stack[..stack.len() - 1], rest);
+    }
+    walker.graph.muted = false;
+    walker.graph.assume_unit_length(patch.normal);
+    patch.face_normal = patch.normal;
+    let patch = walker.with_materials(patch);
+
+    walker.unlit = look.unlit;
+    walker.run_surface(look, stack.len(), patch, shapes_itself);
+    let results = [walker.global(Global::Ci), walker.global(Global::Oi)].concat();
+    Specialized {
+        needs_surface_at_rest: shapes_itself || !stored,
+        ..walker.finish(results)
+    }
+}
+
+/// The globals that an imager reads from the attribute registers, and gives as its results.
+const OF_A_PIXEL: [Global; 3] = [Global::Ci, Global::Oi, Global::Alpha];
+
+pub fn image<'a>(mut walker: Walker<'a>, imager: &'a Instance) -> Specialized {
+    let patch = walker.patch_of_fields();
+    let globals = walker.globals_on(patch, &imager.surroundings);
+    walker.enter(imager, 0, &globals);
+    walker.set_global(Global::P, &patch.position);
+    let mut registers = (0..).map(Field::attribute_register);
+    for global in OF_A_PIXEL {
+        let own = registers.by_ref().take(global.base().width());
+        let values: Values = own.map(|register| walker.graph.input(register)).collect();
+        walker.set_global(global, &values);
+    }
+    walker.run_shader();
+    let results = OF_A_PIXEL.map(|global| walker.global(global)).concat();
+    walker.finish(results)
+}
+
+impl<'a> Walker<'a> {
+    fn settle_stack(&mut self, stack: &'a [Instance], rest: Patch) -> Patch {
+        let moved = self.run_stack(stack, rest).patch;
+        let settled = settle(&mut self.graph, moved, rest);
+        let tangents = match moved.position == rest.position {
+            true => rest.tangents,
+            false => rest.moved_to(&mut self.graph, triple(&settled)).tangents,
+        };
+        Patch {
+            position: triple(&settled),
+            normal: triple(&settled[3..]),
+            tangents,
+            ..moved
+        }
+    }
+
+    /// Walks the stack only to learn its parameters, and takes what varies among its outputs from registers.
+    fn read_stack(&mut self, stack: &'a [Instance], fields: Patch) -> Patch {
+        let Stacked { patch, outputs } = self.run_stack(stack, fields);
+        self.graph.take_steps();
+        let components = outputs.iter().flat_map(|output| &output.1);
+        let mut stored = FxHashMap::default();
+        for (number, &value) in (self.conditions.attribute_components..).zip(components) {
+            let register = self.graph.input(Field::attribute_register(number));
+            if value.uniform().is_none() {
+                stored.entry(value).or_insert(register);
+            }
+        }
+        let read = |value: Value| stored.get(&value).copied().unwrap_or(value);
+        // Its other parameters may hold values that were computed from the surface at rest.
+        let inputs = &self.graph.inputs;
+        let is_known = |value: &Value| {
+            let is_input = |node| inputs.iter().any(|input| input.0 == node);
+            value.node().is_none_or(is_input)
+        };
+        self.messages.retain(|_, message| {
+            message.values = message.values.iter().copied().map(read).collect();
+            message.values.iter().all(is_known)
+        });
+        let color: Triple = patch.color.map(read);
+        let is_kept = color.iter().all(is_known);
+        Patch {
+            color: if is_kept { color } else { fields.color },
+            ..fields
+        }
+    }
+
+    /// Ends in the frame whose `Ci` and `Oi` reach the camera.
+    fn run_surface(&mut self, look: &'a Look, number: usize, patch: Patch, may_move: bool) {
+        let lights: Vec<_> = (number + 1..).zip(&look.lights).collect();
+        let globals = self.globals_on(patch, &look.surface.surroundings);
+        self.enter(&look.surface, number, &globals);
+        self.frame.lights = lights.clone();
+        let position = self.global(Global::P);
+        self.run_shader();
+        if !may_move && self.global(Global::P) != position {
+            let message = "a surface shader that moves `P` changes the shading, but not the shape";
+            self.graph.remark(Purpose::Warning, message.into());
+        }
+        if let Some(atmosphere) = look.atmosphere.as_ref().filter(|_| !look.unlit) {
+            let results = [Global::Ci, Global::Oi].map(|global| self.global(global));
+            self.enter(atmosphere, number + 1 + lights.len(), &globals);
+            self.frame.lights = lights;
+            self.set_global(Global::Ci, &results[0]);
+            self.set_global(Global::Oi, &results[1]);
+            self.run_shader();
+        }
+    }
+}
