@@ -7,6 +7,7 @@ mod animated;
 mod carry;
 mod columns;
 mod csv;
+mod data_map;
 mod exr;
 mod gif;
 mod gltf;
@@ -28,6 +29,7 @@ mod tiff;
 mod writing;
 
 pub use animated::is_animated;
+pub use data_map::{DataMap, DataMapFormat, PngBits};
 pub use gltf::MorphAnimation;
 pub use model::{Bones, MapRole, MaterialMap, Model, Written};
 pub use png::encode_png;
@@ -38,5 +40,5 @@ pub use registry::{
     OutputKind, PictureAnimation, holds_animation, holds_mesh, needs_provenance, output_kind,
     read_mesh, write_mesh, write_models, write_picture,
 };
-pub use source::{Image, Material, Source, Texture, Wrap};
-pub use texels::{Texels, read_picture};
+pub use source::{Image, Material, Source, Texture};
+pub use texels::{Texels, Wrap, decode_picture, read_picture};

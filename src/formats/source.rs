@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::texels::Wrap;
 use crate::geometry::Attribute;
 use crate::{Result, files, limits};
 
@@ -65,13 +66,6 @@ pub struct Texture {
     pub image: Image,
     /// Along `s` and `t`.
     pub wrap: [Wrap; 2],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wrap {
-    Repeat,
-    Clamp,
-    Mirror,
 }
 
 /// A picture that is still encoded.
