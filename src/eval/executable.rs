@@ -373,8 +373,8 @@ impl Executable {
             .find_map(|&result| tracer.origin(result))
         else {
             let site = Site {
-                shader: 0,
                 span: self.programs[0].shader.span,
+                ..Site::default()
             };
             let message =
                 "`P` or `N` ends up too large to be finite, so the vertex stays where it was";
