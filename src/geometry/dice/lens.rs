@@ -5,17 +5,32 @@ use glam::{DVec3, DVec4};
 use super::Dicing;
 use crate::geometry::ControlMesh;
 
+/// The most that a step along the line of sight counts for, beside one across it.
+const MOST_FORESHORTENING: f64 = 0.25;
+
 #[derive(Clone, Copy)]
 pub struct Lens {
-    eye: DVec3,
-    depth: DVec4,
-    /// The sides of the frustum and the plane of the eye, as signed distances that are positive inside.
-    planes: [DVec4; 5],
-    /// At a depth of 1.
+    sight: Sight,
+    /// The sides of what is seen, as signed distances that are positive inside.
+    sides: [DVec4; 4],
+    /// In perspective, at a depth of 1.
     micropolygons_per_unit: f64,
+    /// How far displacement may move the surface.
     pub bound: f64,
     /// A flat surface may run to the horizon; a round one needs its outline fine.
     least_foreshortening: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Sight {
+    /// `depth` is the plane of the eye, as a signed distance that is positive in front of it.
+    Perspective {
+        eye: DVec3,
+        depth: DVec4,
+    },
+    Orthographic {
+        direction: DVec3,
+    },
 }
 
 impl Lens {
@@ -23,54 +38,74 @@ impl Lens {
         let Dicing::Camera(view) = dicing else {
             return None;
         };
-        let [x, y, depth] = [0, 1, 3].map(|row| view.world_to_clip.row(row).as_dvec4());
+        let as_distance = |plane: DVec4| plane / plane.truncate().length();
+        let [x, y, w] = [0, 1, 3].map(|row| view.world_to_clip.row(row).as_dvec4());
+        let sight = if w.truncate() == DVec3::ZERO {
+            let direction = x.truncate().cross(y.truncate()).normalize_or_zero();
+            Sight::Orthographic { direction }
+        } else {
+            Sight::Perspective {
+                eye: view.eye.as_dvec3(),
+                depth: as_distance(w),
+            }
+        };
         // The filter of a pixel at the edge of the picture reaches past it.
-        let [wide, high] = view
-            .size
-            .map(|pixels| depth * (1.0 + 4.0 / f64::from(pixels.max(1))));
-        let planes = [wide + x, wide - x, high + y, high - y, depth]
-            .map(|plane| plane / plane.truncate().length());
-        let micropolygons_per_unit =
-            f64::from(view.pixels_per_unit) / f64::from(view.micropolygon_pixels);
+        let widened = |pixels: u32| w * (1.0 + 4.0 / f64::from(pixels.max(1)));
+        let [wide, high] = view.size.map(widened);
         Some(Self {
-            eye: view.eye.as_dvec3(),
-            depth: planes[4],
-            planes,
-            micropolygons_per_unit,
+            sight,
+            sides: [wide + x, wide - x, high + y, high - y].map(as_distance),
+            micropolygons_per_unit: f64::from(view.pixels_per_unit)
+                / f64::from(view.micropolygon_pixels),
             bound: f64::from(view.bound).max(0.0),
-            least_foreshortening: if mesh.is_flat() { 1.0 / 16.0 } else { 0.25 },
+            least_foreshortening: if mesh.is_flat() {
+                1.0 / 16.0
+            } else {
+                MOST_FORESHORTENING
+            },
         })
     }
 
+    /// How far the hull of some points lies outside what is seen. It is negative if they may be in the picture.
     pub fn distance_outside(&self, hull: &[DVec3]) -> f64 {
         let beyond = |plane: &DVec4| {
             hull.iter()
                 .map(|point| -plane.dot(point.extend(1.0)))
                 .fold(f64::INFINITY, f64::min)
         };
-        self.planes
-            .iter()
-            .map(beyond)
-            .fold(f64::NEG_INFINITY, f64::max)
+        let behind = match &self.sight {
+            Sight::Perspective { depth, .. } => beyond(depth),
+            Sight::Orthographic { .. } => f64::NEG_INFINITY,
+        };
+        self.sides.iter().map(beyond).fold(behind, f64::max)
     }
 
-    /// What is nearer than the displacement is high will be somewhere else by the time it is seen.
+    /// From the eye. A point very near the eye counts as a quarter of the bound away: displacement is likely to
+    /// move it that far, so dicing it for where it rests would be wasted.
     pub fn distance(&self, point: DVec3) -> f64 {
-        point.distance(self.eye).max(0.25 * self.bound).max(1e-30)
+        match self.sight {
+            Sight::Perspective { eye, .. } => point.distance(eye).max(0.25 * self.bound).max(1e-30),
+            Sight::Orthographic { .. } => f64::INFINITY,
+        }
     }
 
-    /// A step, in micropolygons. Its part along the line of sight counts for a little, and for more where displacement is
-    /// large enough to turn it towards the eye.
+    /// A step, in micropolygons. Its part along the line of sight counts for a little, and for more where
+    /// displacement is large enough to turn it towards the eye.
     pub fn seen(&self, middle: DVec3, step: DVec3) -> DVec3 {
-        let sight = (middle - self.eye).normalize_or_zero();
-        let distance = self.distance(middle).max(0.25 * step.length());
-        let scale = self.micropolygons_per_unit
-            / self
-                .depth
-                .dot(middle.extend(1.0))
-                .min(distance)
-                .max(0.7 * distance);
-        let foreshortening = (2.0 * self.bound / distance).clamp(self.least_foreshortening, 0.25);
-        (step - sight * (step.dot(sight) * (1.0 - foreshortening))) * scale
+        let (sight, depth, foreshortening) = match self.sight {
+            Sight::Orthographic { direction } => (direction, 1.0, MOST_FORESHORTENING),
+            Sight::Perspective { eye, depth } => {
+                let distance = self.distance(middle).max(0.25 * step.length());
+                let depth = depth.dot(middle.extend(1.0));
+                let relief = 2.0 * self.bound / distance;
+                (
+                    (middle - eye).normalize_or_zero(),
+                    depth.min(distance).max(0.7 * distance),
+                    relief.clamp(self.least_foreshortening, MOST_FORESHORTENING),
+                )
+            }
+        };
+        let shortened = step - sight * (step.dot(sight) * (1.0 - foreshortening));
+        shortened * (self.micropolygons_per_unit / depth)
     }
 }

@@ -13,13 +13,13 @@ pub enum Dicing {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct View {
-    /// A perspective projection, whose `w` is the depth.
+    /// What is seen has `x` and `y` within `w`. In perspective `w` grows with the depth, and otherwise it is constant.
     pub world_to_clip: Mat4,
     /// The same for what the shader gives, since the mesh may have been moved after it was laid out.
     pub result_to_clip: Mat4,
     pub eye: Vec3,
     pub size: [u32; 2],
-    /// At a distance of 1.
+    /// In perspective, at a depth of 1.
     pub pixels_per_unit: f32,
     pub micropolygon_pixels: f32,
     /// How far displacement may move the surface, in world units.

@@ -14,8 +14,7 @@ pub const ROOMY: Budget = Budget {
 };
 pub const SUBDIV: SurfaceOptions = SurfaceOptions {
     subdiv: true,
-    crease_degrees: None,
-    projection: None,
+    ..SurfaceOptions::DEFAULT
 };
 
 pub struct Lane {

@@ -111,7 +111,7 @@ proptest! {
 
     #[test]
     fn closed_meshes_stay_closed(mesh in closed_mesh(), dicing in dicing(), subdiv: bool, crease_degrees in prop::option::of(0.0..180.0_f32)) {
-        assert_closed(control(mesh, SurfaceOptions { subdiv, crease_degrees, projection: None }), dicing);
+        assert_closed(control(mesh, SurfaceOptions { subdiv, crease_degrees, ..SurfaceOptions::DEFAULT }), dicing);
     }
 
     #[test]
