@@ -43,6 +43,17 @@ impl Error {
         }
     }
 
+    /// Says which object of a scene it is about, if the object has a name.
+    pub(crate) fn about(mut self, object: Option<&str>) -> Self {
+        if let Some(name) = object {
+            self.message = match self.kind {
+                ErrorKind::Shader => format!("{}\nin the object `{name}`", self.message.trim_end()),
+                ErrorKind::Other => format!("the object `{name}`: {}", self.message),
+            };
+        }
+        self
+    }
+
     /// Whether the shader or something else is at fault.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -39,7 +39,8 @@ pub fn reference(bytes: &[u8]) {
         .write_all(bytes)
         .and_then(|()| wrapped.finish())
         .unwrap_or_default();
-    for snapshots in [bytes, &wrapped].into_iter().flat_map(decode_reference) {
+    for recording in [bytes, &wrapped].into_iter().flat_map(decode_reference) {
+        let snapshots = recording.snapshots;
         let ranges = Ranges::over(
             snapshots
                 .iter()

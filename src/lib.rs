@@ -24,8 +24,8 @@
 extern crate alloc;
 
 mod api;
-mod bake;
 mod asset;
+mod bake;
 mod batch;
 mod builtins;
 #[doc(hidden)]
@@ -41,9 +41,11 @@ mod graph;
 mod lang;
 mod limits;
 mod lock;
+mod pipeline;
 mod regress;
 mod render;
 mod rib;
+mod scene;
 mod shot;
 #[allow(unsafe_code)]
 mod simd;

@@ -1,18 +1,17 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
 use crate::formats::read_mesh;
 use crate::geometry::{CornerValues, Polygons};
-use crate::shot::MeshSource;
+use crate::scene::Shape;
 use crate::{Error, Result};
 
 /// A surface, or loose points, to run a shader on.
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    pub(super) source: MeshSource,
-    /// Unless the source is a primitive.
-    pub(super) polygons: Option<Polygons>,
+    pub(super) shape: Shape,
     pub(super) warnings: Vec<String>,
 }
 
@@ -21,8 +20,7 @@ impl Mesh {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let loaded = read_mesh(path.as_ref())?;
         Ok(Self {
-            source: MeshSource::File(path.as_ref().into()),
-            polygons: Some(loaded.polygons),
+            shape: Shape::Polygons(Arc::new(loaded.polygons)),
             warnings: loaded.notes,
         })
     }
@@ -30,9 +28,8 @@ impl Mesh {
     /// `"plane"`, `"sphere"`, `"cylinder"`, `"torus"` or `"cube"`, centred on the origin and `size` across.
     pub fn primitive(name: &str, size: f32) -> Result<Self> {
         match format!("{name}:{size}").parse() {
-            Ok(source @ MeshSource::Primitive(..)) => Ok(Self {
-                source,
-                polygons: None,
+            Ok(shape @ Shape::Primitive(..)) => Ok(Self {
+                shape,
                 warnings: Vec::new(),
             }),
             _ => Err(Error::new(format!(
@@ -51,21 +48,23 @@ impl Mesh {
         };
         polygons.check().map_err(Error::new)?;
         Ok(Self {
-            source: MeshSource::default(),
-            polygons: Some(polygons),
+            shape: Shape::Polygons(Arc::new(polygons)),
             warnings: Vec::new(),
         })
     }
 
     /// Gives each position its `s` and `t`, in place of a projection.
     pub fn with_texture_coordinates(mut self, st: &[[f32; 2]]) -> Result<Self> {
-        let polygons = self
-            .polygons
-            .as_mut()
-            .filter(|polygons| polygons.positions.len() == st.len());
-        let polygons = polygons.ok_or_else(|| {
-            Error::new("there must be one pair of texture coordinates for each position")
-        })?;
+        let polygons = match &mut self.shape {
+            Shape::Polygons(polygons) if polygons.positions.len() == st.len() => {
+                Arc::make_mut(polygons)
+            }
+            _ => {
+                return Err(Error::new(
+                    "there must be one pair of texture coordinates for each position",
+                ));
+            }
+        };
         polygons.st = CornerValues::ByPosition(st.iter().copied().map(Vec2::from).collect());
         Ok(self)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::lang::tree::Program;
 use crate::lang::{Compilation, Options};
-use crate::shot::{Session, Silent, compile_file, compile_text};
+use crate::pipeline::{Journal, Silent, accept, compile_file, compile_text};
 
 /// A compiled shader. It is cheap to clone, and threads can share it.
 #[derive(Clone)]
@@ -79,18 +79,18 @@ impl Compiler {
     }
 
     fn accept(&self, compilation: Compilation, name: &str) -> Result<Shader> {
-        let session = Session::new(&Silent);
-        let program = session.accept(compilation, name)?;
+        let journal = Journal::new(&Silent);
+        let program = accept(compilation, name, &journal)?;
         Ok(Shader {
             program,
             options: self.options.clone(),
-            warnings: plain_warnings(&session),
+            warnings: plain_warnings(&journal),
         })
     }
 }
 
-pub(super) fn plain_warnings(session: &Session) -> Vec<String> {
-    session
+pub(super) fn plain_warnings(journal: &Journal) -> Vec<String> {
+    journal
         .warnings()
         .iter()
         .map(|warning| anstream::adapter::strip_str(&warning.styled).to_string())

@@ -10,7 +10,7 @@ use super::flags::Preprocessor;
 use super::terminal::{print_json, say};
 use crate::Result;
 use crate::lang::{Diagnostic, Severity};
-use crate::shot::compile_file;
+use crate::pipeline::compile_file;
 use crate::words::counted;
 
 #[derive(Args)]

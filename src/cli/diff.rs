@@ -8,8 +8,8 @@ use super::command::Verdict;
 use super::terminal::{print, say};
 use crate::Result;
 use crate::formats::write_picture;
+use crate::pipeline::{Journal, Silent};
 use crate::regress::{Tolerance, diff};
-use crate::shot::{Session, Silent};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -45,9 +45,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         output,
         ..
     } = arguments;
-    let session = Session::new(&Silent);
-    session.add_inputs([before.clone(), after.clone()]);
-    session.protect_inputs(output.clone())?;
+    let journal = Journal::new(&Silent);
+    journal.add_inputs([before.clone(), after.clone()]);
+    journal.protect_inputs(output.clone())?;
     let tolerance = Tolerance {
         values: arguments.tolerance,
         normals: arguments.normal_tolerance,

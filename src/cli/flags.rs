@@ -4,9 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::asset_flags::AssetFlags;
 use crate::geometry::Projection;
 use crate::lang::Options;
-use crate::shot::{Background, Frames, LightSettings, Named, Parameters, Shot, Show, Size, Track};
+use crate::scene::{
+    Background, CameraSettings, Frames, Moment, PictureSettings, Show, Size, Track,
+};
+use crate::shot::{Named, ObjectKeys, SceneKeys, ShaderKeys, Shot, Table, set};
 
 #[derive(Args)]
 pub struct Preprocessor {
@@ -27,8 +31,8 @@ impl Preprocessor {
     }
 
     pub fn apply(&self, shot: &mut Shot) {
-        shot.include.splice(..0, self.include.clone());
-        shot.define.extend(self.define.clone());
+        shot.keys.include.splice(..0, self.include.clone());
+        shot.keys.define.extend(self.define.clone());
     }
 }
 
@@ -39,17 +43,30 @@ fn assignment(text: &str) -> Result<Assignment, String> {
     Ok((name.trim().into(), value.into()))
 }
 
-fn light(text: &str) -> Result<LightSettings, String> {
-    let mut words = text.split_whitespace();
-    let mut light = LightSettings {
-        shader: words.next().ok_or("name a light shader")?.into(),
-        params: Parameters::new(),
-    };
-    assign(
-        &mut light.params,
-        &words.map(assignment).collect::<Result<Vec<_>, _>>()?,
-    );
-    Ok(light)
+/// A shader and values for it: `SHADER NAME=VALUE...`. Words before the first `=` are the shader's path.
+fn shader_with_values(text: &str) -> Result<ShaderKeys, String> {
+    let words: Vec<_> = text.split_whitespace().collect();
+    let first_value = words
+        .iter()
+        .position(|word| word.contains('='))
+        .unwrap_or(words.len());
+    let (path, values) = words.split_at(first_value);
+    if path.is_empty() {
+        return Err("name a shader first".into());
+    }
+    let values = values
+        .iter()
+        .copied()
+        .map(assignment)
+        .collect::<Result<Vec<_>, _>>()?;
+    Ok(ShaderKeys {
+        shader: path.join(" ").into(),
+        params: table(&values),
+    })
+}
+
+fn point(text: &str) -> Result<[f32; 3], String> {
+    Track::from(text).exactly(Moment::STILL)
 }
 
 /// A lone number is that frame, not a count.
@@ -61,10 +78,12 @@ fn part(text: &str) -> Result<Frames, String> {
     }
 }
 
-fn assign(parameters: &mut Parameters, assignments: &[Assignment]) {
-    assignments
-        .iter()
-        .for_each(|(name, value)| Shot::set(parameters, name, value.as_str()));
+fn table(assignments: &[Assignment]) -> Table {
+    let mut table = Table::new();
+    for (name, value) in assignments {
+        set(&mut table, name, value.as_str());
+    }
+    table
 }
 
 #[derive(Args)]
@@ -80,6 +99,9 @@ pub struct ShotFlags {
     /// Set a parameter: 0.5, 0,1,2 or text; A..B moves from A to B over the frames
     #[arg(short, long = "param", value_name = "NAME=VALUE", value_parser = assignment, help_heading = "Shader")]
     params: Vec<Assignment>,
+    /// Run another displacement on the result: "ripples Km=0.02". Earlier outputs set its parameters
+    #[arg(long, value_name = "SHADER NAME=VALUE...", value_parser = shader_with_values, help_heading = "Shader")]
+    then: Vec<ShaderKeys>,
     /// Define a space: "waves=translate(0,3,0) rotate(40,1,0,0) scale(2)". `object` places the mesh
     #[arg(long = "space", value_name = "NAME=TRANSFORM", value_parser = assignment, help_heading = "Shader")]
     spaces: Vec<Assignment>,
@@ -98,7 +120,7 @@ pub struct ShotFlags {
     /// Cut every edge into N
     #[arg(long, value_name = "N", conflicts_with = "edge", help_heading = "Mesh")]
     dice: Option<u32>,
-    /// Dice until no edge is longer, before displacement
+    /// Dice until no side of a micropolygon is longer, before displacement
     #[arg(
         long,
         value_name = "LENGTH",
@@ -121,6 +143,32 @@ pub struct ShotFlags {
     /// Refuse to make more vertices [default: 25000000]
     #[arg(long, value_name = "N", help_heading = "Mesh")]
     max_vertices: Option<u64>,
+
+    /// Displace only the parts of this name, which may have * and ?; `rumple info MESH` lists them
+    #[arg(long, value_name = "PATTERN", help_heading = "Faces")]
+    only: Vec<String>,
+    /// Displace only the faces at whose centre this holds: "N[1] > 0.5"
+    #[arg(
+        long = "where",
+        value_name = "EXPRESSION",
+        allow_hyphen_values = true,
+        help_heading = "Faces"
+    )]
+    conditions: Vec<String>,
+    /// Displace only the smooth region round the face nearest to this point
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Faces")]
+    pick: Vec<[f32; 3]>,
+    /// Ease the displacement in over this distance from the other faces
+    #[arg(
+        long,
+        value_name = "LENGTH",
+        allow_negative_numbers = true,
+        help_heading = "Faces"
+    )]
+    fade: Option<f32>,
+
+    #[command(flatten)]
+    asset: AssetFlags,
 
     /// The `time` of frame 1, in seconds [default: 0]
     #[arg(
@@ -152,9 +200,12 @@ pub struct ShotFlags {
     /// The surface's `Cs`, in linear light
     #[arg(long, value_name = "R,G,B", help_heading = "Picture")]
     color: Option<Track>,
+    /// The surface's `Os`: 1 is opaque, and 0 is clear [default: 1]
+    #[arg(long, value_name = "A|R,G,B", help_heading = "Picture")]
+    opacity: Option<Track>,
     /// Add a light, in place of the usual ones: "distantlight intensity=2 from=1,2,1"
-    #[arg(long = "light", value_name = "SHADER NAME=VALUE...", value_parser = light, help_heading = "Picture")]
-    lights: Vec<LightSettings>,
+    #[arg(long = "light", value_name = "SHADER NAME=VALUE...", value_parser = shader_with_values, help_heading = "Picture")]
+    lights: Vec<ShaderKeys>,
     /// Leave out the key light's shadows
     #[arg(long, help_heading = "Picture")]
     no_shadows: bool,
@@ -212,40 +263,82 @@ pub struct ShotFlags {
 }
 
 impl ShotFlags {
-    /// Lays the flags over what a file said.
-    pub fn apply(&self, shot: &mut Shot) {
-        macro_rules! override_in {
-            ($target:expr; $($name:ident),*) => { $($target.$name = self.$name.clone().or($target.$name.take());)* };
-        }
-        if self.dice.is_some() || self.edge.is_some() {
-            (shot.dice, shot.edge) = (self.dice, self.edge);
-        }
-        if self.orbit.is_some() {
-            shot.camera.eye = None;
-        }
-        if self.surface.is_some() && self.surface != shot.surface {
-            shot.surface_params.clear();
-        }
-        override_in!(shot; report, max_iterations, crease, projection, max_triangles, max_vertices, fps, part);
-        override_in!(shot; size, surface, color, background, show, samples, micropolygon);
-        override_in!(shot.camera; eye, target, up, fov, orbit, zoom);
-        assign(&mut shot.params, &self.params);
-        assign(&mut shot.spaces, &self.spaces);
-        assign(&mut shot.surface_params, &self.surface_params);
-        self.preprocessor.apply(shot);
-        shot.strict |= self.strict;
-        shot.profile |= self.profile;
-        shot.subdiv |= self.subdiv;
-        shot.time = self.time.unwrap_or(shot.time);
-        shot.frames = self.frames.unwrap_or(shot.frames);
-        if self.no_shadows {
-            shot.shadows = Some(false);
-        }
-        if !self.lights.is_empty() {
-            shot.lights = Some(self.lights.clone());
-        }
-        if !self.output.is_empty() {
-            shot.output = self.output.clone();
+    /// What the flags say, to be laid over what a file said.
+    pub fn shot(&self) -> Shot {
+        let mut shot = Shot {
+            keys: self.scene_keys(),
+            object: self.object_keys(),
+            picture: self.picture(),
+            asset: self.asset.settings(),
+            ..Shot::default()
+        };
+        self.preprocessor.apply(&mut shot);
+        shot
+    }
+
+    fn scene_keys(&self) -> SceneKeys {
+        SceneKeys {
+            strict: self.strict,
+            max_iterations: self.max_iterations,
+            max_vertices: self.max_vertices,
+            profile: self.profile,
+            time: self.time,
+            frames: self.frames,
+            fps: self.fps,
+            part: self.part,
+            output: self.output.clone(),
+            report: self.report.clone(),
+            lights: if_any(&self.lights),
+            ..SceneKeys::default()
         }
     }
+
+    fn object_keys(&self) -> ObjectKeys {
+        ObjectKeys {
+            params: table(&self.params),
+            then: if_any(&self.then),
+            spaces: table(&self.spaces),
+            dice: self.dice,
+            edge: self.edge,
+            subdiv: self.subdiv.then_some(true),
+            crease: self.crease,
+            projection: self.projection,
+            max_triangles: self.max_triangles,
+            micropolygon: self.micropolygon,
+            only: self.only.clone(),
+            conditions: self.conditions.clone(),
+            pick: self.pick.clone(),
+            fade: self.fade,
+            surface: self.surface.clone(),
+            surface_params: table(&self.surface_params),
+            color: self.color.clone(),
+            opacity: self.opacity.clone(),
+            ..ObjectKeys::default()
+        }
+    }
+
+    fn picture(&self) -> PictureSettings {
+        let camera = CameraSettings {
+            eye: self.eye.clone(),
+            target: self.target.clone(),
+            up: self.up.clone(),
+            fov: self.fov.clone(),
+            orbit: self.orbit.clone(),
+            zoom: self.zoom.clone(),
+            ..CameraSettings::default()
+        };
+        PictureSettings {
+            camera,
+            size: self.size,
+            samples: self.samples,
+            background: self.background.clone(),
+            shadows: self.no_shadows.then_some(false),
+            show: self.show.clone(),
+            ..PictureSettings::default()
+        }
+    }
+}
+
+fn if_any<T: Clone>(list: &[T]) -> Option<Vec<T>> {
+    (!list.is_empty()).then(|| list.to_vec())
 }

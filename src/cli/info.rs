@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::command::Verdict;
 use super::flags::Preprocessor;
 use super::terminal::{print, print_json};
-use crate::shot::{ShaderInfo, built_in_shaders, built_in_source};
+use crate::pipeline::{ShaderInfo, built_in_shaders, built_in_source};
 use crate::{Error, Result};
 
 #[derive(Args)]

@@ -6,27 +6,21 @@ use std::time::Instant;
 use clap::Args;
 
 use super::command::Verdict;
-use super::flags::ShotFlags;
+use super::subject::Subject;
 use super::terminal::{Terminal, say};
 use super::watch::watch;
-use crate::shot::{self, DicingReport, MeshSource, Report, Session, Shot};
+use crate::Result;
+use crate::pipeline::{self, Context, DicingReport, Report};
 use crate::words::counted;
-use crate::{Result, files};
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A shader file, the name of a built-in shader, or a shot file that the flags override
-    #[arg(value_name = "SHADER|SHOT.toml")]
-    subject: PathBuf,
-    /// An OBJ, PLY, STL, glTF or CSV file, or plane, sphere, cylinder, torus or cube, with an optional size, as in
-    /// plane:400 [default: plane]
-    mesh: Option<MeshSource>,
     /// Run again whenever a shader, header, map, mesh or shot changes
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
-    flags: ShotFlags,
+    subject: Subject,
 }
 
 const EXAMPLES: &str = "\
@@ -51,28 +45,27 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
 /// The outcome, and the files that it depends on.
 fn once(arguments: &Arguments) -> (Result<()>, Vec<PathBuf>) {
-    let (started, mut inputs) = (Instant::now(), vec![arguments.subject.clone()]);
-    let outcome = described(arguments).and_then(|shot| {
-        let terminal = Terminal::new(shot.frames.count() > 1);
-        let session = Session::new(&terminal);
-        let outcome = shot::run(shot, &session);
-        inputs.extend(session.inputs());
-        outcome
-    });
+    let started = Instant::now();
+    let terminal = Terminal::new();
+    let context = Context::new(&terminal);
+    let outcome = arguments
+        .subject
+        .read(&context.journal)
+        .and_then(|(scenes, delivery)| {
+            terminal.name_frames(
+                scenes
+                    .iter()
+                    .map(|scene| scene.timeline.frames.count())
+                    .sum::<u32>()
+                    > 1,
+            );
+            pipeline::run(scenes, &delivery, &context)
+        });
+    let inputs = context.journal.inputs().into_iter().collect();
+    // The progress bar goes before the summary comes.
+    drop(context);
+    drop(terminal);
     (outcome.map(|report| summarize(&report, started)), inputs)
-}
-
-fn described(arguments: &Arguments) -> Result<Shot> {
-    let mut shot = match &*files::extension(&arguments.subject) {
-        "toml" => Shot::read(&arguments.subject)?,
-        _ => Shot {
-            shader: Some(arguments.subject.clone()),
-            ..Shot::default()
-        },
-    };
-    shot.mesh = arguments.mesh.clone().unwrap_or(shot.mesh);
-    arguments.flags.apply(&mut shot);
-    Ok(shot)
 }
 
 /// To four significant figures.
@@ -89,8 +82,12 @@ fn summarize(report: &Report, started: Instant) {
         }
         None => String::new(),
     };
+    let objects = match report.objects.len() {
+        0 | 1 => String::new(),
+        count => counted(count, "object", "objects") + ", ",
+    };
     say(format!(
-        "{}, {}{dicing}",
+        "{objects}{}, {}{dicing}",
         counted(report.vertices, "vertex", "vertices"),
         counted(report.triangles, "triangle", "triangles")
     ));
@@ -103,8 +100,14 @@ fn summarize(report: &Report, started: Instant) {
         counted(report.open_edges, "open edge", "open edges"),
     ));
     if report.folded + report.non_finite > 0 {
-        say("`--show folds` draws where; such places flash in an animation");
+        let why = if report.frames.len() > 1 {
+            "; such places flash in an animation"
+        } else {
+            ""
+        };
+        say(format!("`--show folds` draws where{why}"));
     }
+    report.asset.summary().iter().for_each(say);
     if let Some(profile) = &report.profile {
         let total: f64 = profile.0.iter().map(|line| line.seconds).sum();
         say("\n share        ms  line");

@@ -3,12 +3,13 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::lang::Diagnostic;
-use crate::shot::{FrameReport, Listener};
+use crate::pipeline::{FrameReport, Listener};
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -43,17 +44,22 @@ pub fn print_json(value: &impl serde::Serialize) {
 pub struct Terminal {
     bar: ProgressBar,
     started: Instant,
-    names_frames: bool,
+    names_frames: AtomicBool,
 }
 
 const BAR_STEPS: u64 = 10_000;
 
 impl Terminal {
-    pub fn new(names_frames: bool) -> Self {
+    /// In an animation, each frame that has faults is named.
+    pub fn name_frames(&self, wanted: bool) {
+        self.names_frames.store(wanted, Ordering::Relaxed);
+    }
+
+    pub fn new() -> Self {
         Self {
             bar: ProgressBar::new(BAR_STEPS),
             started: Instant::now(),
-            names_frames,
+            names_frames: AtomicBool::new(false),
         }
     }
 
@@ -94,7 +100,7 @@ impl Listener for Terminal {
     }
 
     fn frame(&self, report: &FrameReport) {
-        if self.names_frames && report.folded + report.non_finite > 0 {
+        if self.names_frames.load(Ordering::Relaxed) && report.folded + report.non_finite > 0 {
             let folded = counted(report.folded, "folded micropolygon", "folded micropolygons");
             let lost = counted(report.non_finite, "vertex", "vertices");
             self.above_the_bar(|| {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::command::Verdict;
 use super::flags::Preprocessor;
 use super::terminal::{print, say};
-use crate::regress::{Outcome, Status, Suite, Test, write_html, write_junit};
+use crate::regress::{Outcome, Status, Suite, Test, Update, write_html, write_junit};
 use crate::words::counted;
 use crate::{Error, Result, files};
 
@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Write the references that are missing or differ, and say what changed
     #[arg(long)]
     update: bool,
+    /// As --update, and also move references of an older format to today's defaults
+    #[arg(long)]
+    upgrade: bool,
     /// Write the report with pictures here, even if nothing fails [default: rumple-report.html, on a failure]
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -52,7 +55,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             "this is the name of a test's file, so no report is written to it",
         ));
     }
-    let Suite { mut tests, notes } = Suite::find(&arguments.paths)?;
+    let suite = Suite::find(&arguments.paths)?;
+    let mut writers = suite.writers();
+    let Suite { mut tests, notes } = suite;
     let found = tests.len();
     tests.retain(|test| {
         arguments.filter.is_empty() || arguments.filter.iter().any(|text| test.name.contains(text))
@@ -60,9 +65,15 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     tests
         .iter_mut()
         .flat_map(|test| &mut test.shot)
+        .chain(&mut writers)
         .for_each(|shot| arguments.preprocessor.apply(shot));
+    let update = match (arguments.upgrade, arguments.update) {
+        (true, _) => Update::DifferingOrOld,
+        (_, true) => Update::Differing,
+        _ => Update::Nothing,
+    };
     let run = |test: &Test| {
-        let outcome = test.run(arguments.update);
+        let outcome = test.run(update, &writers);
         print(format!(
             "test {} ... {}\n",
             outcome.name,

@@ -4,11 +4,13 @@ use glam::Vec3;
 
 use super::finding::{Quantity, brief, distance, place, tuple};
 use super::tolerance::diagonal;
-use crate::Result;
 use crate::error::choices;
 use crate::geometry::Displaced;
-use crate::shot::{Frame, PointCheck, Stage};
+use crate::pipeline::{Context, Frame, FrameObject, Prepared, rest_positions};
+use crate::scene::Moment;
+use crate::shot::{PointCheck, Shot, TestSettings};
 use crate::words::counted;
+use crate::{Error, Result};
 
 /// Of a value at a point, or of 1 if the value is less.
 const POINT_TOLERANCE: f32 = 1e-4;
@@ -25,14 +27,56 @@ pub enum Assertion {
     Point(usize, usize),
 }
 
-/// Each assertion that the frame breaks, and how.
-pub fn broken(stage: &Stage, frame: &Frame) -> Result<Vec<(Assertion, String)>> {
-    let (settings, displaced) = (&stage.shot.test, &frame.displaced);
-    let general = [
+/// Each assertion that the frame breaks: the object by its place in the scene, the assertion, and how.
+pub fn broken(
+    shot: &Shot,
+    prepared: &Prepared,
+    frame: &Frame,
+    context: &Context,
+) -> Result<Vec<(usize, Assertion, String)>> {
+    let settings = &shot.keys.test;
+    let timeline = &prepared.scene.timeline;
+    let mut broken = Vec::new();
+    for (object, made) in frame.objects.iter().enumerate() {
+        let general = of_every_object(settings, made).into_iter();
+        broken.extend(general.filter_map(|(assertion, how)| Some((object, assertion, how?))));
+    }
+    for (index, point) in settings.points.iter().enumerate() {
+        if point.frame.unwrap_or(timeline.frames.first) != frame.number {
+            continue;
+        }
+        let object = object_of(point, prepared)?;
+        let displaced = &frame.objects[object].displaced;
+        let vertex = vertex_at(point, displaced, || {
+            rest_positions(prepared, frame, object, context)
+        })?;
+        let wrong = wrong_values(
+            shot,
+            point,
+            displaced,
+            vertex,
+            timeline.moment(frame.number),
+        )?;
+        broken.extend(
+            wrong
+                .into_iter()
+                .enumerate()
+                .map(|(value, how)| (object, Assertion::Point(index, value), how)),
+        );
+    }
+    Ok(broken)
+}
+
+fn of_every_object(
+    settings: &TestSettings,
+    made: &FrameObject,
+) -> Vec<(Assertion, Option<String>)> {
+    let displaced = &made.displaced;
+    vec![
         (Assertion::Finite, not_finite(displaced)),
         (
             Assertion::Closed,
-            settings.closed.then(|| opening(frame)).flatten(),
+            settings.closed.then(|| opening(made)).flatten(),
         ),
         (
             Assertion::NoFolds,
@@ -44,18 +88,7 @@ pub fn broken(stage: &Stage, frame: &Frame) -> Result<Vec<(Assertion, String)>> 
                 .displacement
                 .and_then(|range| out_of_range(displaced, range)),
         ),
-    ];
-    let mut broken: Vec<_> = general
-        .into_iter()
-        .filter_map(|(assertion, how)| Some((assertion, how?)))
-        .collect();
-    for (index, point) in settings.points.iter().enumerate() {
-        if point.frame.unwrap_or(stage.shot.frames.first) == frame.number {
-            let wrong = wrong_values(stage, frame, point)?.into_iter().enumerate();
-            broken.extend(wrong.map(|(value, how)| (Assertion::Point(index, value), how)));
-        }
-    }
-    Ok(broken)
+    ]
 }
 
 fn not_finite(
@@ -83,9 +116,9 @@ fn not_finite(
     })
 }
 
-fn opening(frame: &Frame) -> Option<String> {
-    match frame.diced.open_edges() {
-        _ if frame.displaced.mesh.topology.triangles.is_empty() => {
+fn opening(made: &FrameObject) -> Option<String> {
+    match made.diced.open_edges() {
+        _ if made.displaced.mesh.topology.triangles.is_empty() => {
             Some("the mesh is not closed: it has no faces".into())
         }
         0 => None,
@@ -131,26 +164,51 @@ fn out_of_range(
     ))
 }
 
-fn wrong_values(stage: &Stage, frame: &Frame, point: &PointCheck) -> Result<Vec<String>> {
-    let (shot, Displaced { mesh, heights, .. }) = (&stage.shot, &frame.displaced);
+fn object_of(point: &PointCheck, prepared: &Prepared) -> Result<usize> {
+    let Some(name) = &point.object else {
+        return Ok(0);
+    };
+    let names = || prepared.objects.iter().map(|object| object.name());
+    names().position(|own| own == Some(name)).ok_or_else(|| {
+        Error::new(format!(
+            "one of `test.points` is on `{name}`, which is no object{}",
+            choices(name, names().flatten())
+        ))
+    })
+}
+
+fn vertex_at(
+    point: &PointCheck,
+    displaced: &Displaced,
+    rest_positions: impl FnOnce() -> Result<Vec<Vec3>>,
+) -> Result<usize> {
     let (places, wanted): (Vec<_>, _) = match (point.st, point.at) {
         (Some([s, t]), None) => (
-            mesh.st.iter().map(|st| st.extend(0.0)).collect(),
+            displaced.mesh.st.iter().map(|st| st.extend(0.0)).collect(),
             Vec3::new(s, t, 0.0),
         ),
-        (None, Some(at)) => (stage.rest_positions(frame)?, Vec3::from(at)),
+        (None, Some(at)) => (rest_positions()?, Vec3::from(at)),
         _ => {
-            return Err(shot.error(
-                None,
+            return Err(Error::new(
                 "each of `test.points` needs `st` or `at`, and not both",
             ));
         }
     };
     let away = |vertex: usize| places[vertex].distance(wanted);
-    let vertex = (0..places.len())
+    (0..places.len())
         .min_by(|&a, &b| away(a).total_cmp(&away(b)))
         .filter(|&nearest| away(nearest) <= (NEAR_ENOUGH * diagonal(&places)).max(POINT_TOLERANCE))
-        .ok_or_else(|| shot.error(None, "one of `test.points` is not near any vertex"))?;
+        .ok_or_else(|| Error::new("one of `test.points` is not near any vertex"))
+}
+
+fn wrong_values(
+    shot: &Shot,
+    point: &PointCheck,
+    displaced: &Displaced,
+    vertex: usize,
+    moment: Moment,
+) -> Result<Vec<String>> {
+    let Displaced { mesh, heights, .. } = displaced;
     let mut wrong = Vec::new();
     for (key, track) in &point.expect {
         let name = key.get_ref().as_str();
@@ -163,16 +221,16 @@ fn wrong_values(stage: &Stage, frame: &Frame, point: &PointCheck) -> Result<Vec<
                 .into_iter()
                 .chain(mesh.attributes.iter().map(|one| one.name.as_str()));
             return Err(shot.error(
-                Some(key),
+                key,
                 format!("there is no `{name}` to expect{}", choices(name, known)),
             ));
         };
         let expected = track
-            .numbers(shot.moment(frame.number))
-            .map_err(|cause| shot.error(Some(key), cause))?;
+            .numbers(moment)
+            .map_err(|cause| shot.error(key, cause))?;
         if expected.len() != width {
             return Err(shot.error(
-                Some(key),
+                key,
                 format!("`{name}` has {}", counted(width, "number", "numbers")),
             ));
         }

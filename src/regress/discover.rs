@@ -8,16 +8,21 @@ use walkdir::{DirEntry, WalkDir};
 use super::reference::is_reference;
 use crate::error::closest;
 use crate::geometry::Primitive;
-use crate::shot::{MeshSource, Shot};
+use crate::scene::{Methods, ShaderUse, Shape};
+use crate::shot::Shot;
 use crate::words::counted;
 use crate::{Error, Result, files, limits};
 
 /// A bare shader runs at this time, so that what moves has moved.
 const BARE_TIME: f64 = 0.7;
 /// A TOML file with none of these belongs to some other tool.
-const TELLTALE_KEYS: [&str; 6] = ["shader", "mesh", "params", "dice", "surface", "frames"];
+const TELLTALE_KEYS: [&str; 7] = [
+    "shader", "mesh", "params", "dice", "surface", "frames", "objects",
+];
 
 pub struct Test {
+    pub path: PathBuf,
+    /// The path, with `/` on every system.
     pub name: String,
     /// Or why it cannot be read.
     pub shot: Result<Shot>,
@@ -62,6 +67,28 @@ impl Suite {
         Ok(suite)
     }
 
+    /// The shots that write files, among the tests and in their folders. A test may read what one of them writes.
+    pub fn writers(&self) -> Vec<Shot> {
+        let folders: BTreeSet<_> = self
+            .tests
+            .iter()
+            .filter_map(|test| test.path.parent())
+            .collect();
+        let entries = folders
+            .into_iter()
+            .filter_map(|folder| folder.join(".").read_dir().ok())
+            .flatten()
+            .flatten();
+        let paths: BTreeSet<_> = entries
+            .map(|entry| entry.path().components().collect::<PathBuf>())
+            .collect();
+        let shots = paths
+            .iter()
+            .filter(|path| files::extension(path) == "toml")
+            .filter_map(|path| Shot::read(path).ok());
+        shots.filter(|shot| !shot.keys.output.is_empty()).collect()
+    }
+
     fn note_what_is_left(&mut self, found: &BTreeSet<PathBuf>) -> Result<()> {
         let mut used = BTreeSet::new();
         for test in &self.tests {
@@ -71,13 +98,19 @@ impl Suite {
                     "two tests would share this reference; rename one",
                 ));
             }
-            let shaders = test.shot.iter().flat_map(|shot| {
-                shot.shader
-                    .iter()
-                    .chain(&shot.surface)
-                    .chain(shot.lights.iter().flatten().map(|light| &light.shader))
-            });
-            used.extend(shaders.map(|shader| files::resolved(shader)));
+            if let Some(scene) = test
+                .shot
+                .as_ref()
+                .ok()
+                .and_then(|shot| shot.scene(Methods::default()).ok())
+            {
+                used.extend(
+                    scene
+                        .shaders()
+                        .filter_map(ShaderUse::path)
+                        .map(files::resolved),
+                );
+            }
         }
         let left = |extension| {
             found
@@ -106,18 +139,15 @@ impl Test {
         let (shot, reference) = match &*files::extension(path) {
             "toml" => (Shot::read(path), path.with_extension("ref")),
             "sl" => {
-                let mesh = MeshSource::Primitive(Primitive::Sphere, 2.0);
-                let shot = Shot {
-                    shader: Some(path.to_owned()),
-                    mesh,
-                    time: BARE_TIME,
-                    ..Shot::default()
-                };
+                let mut shot = Shot::of_shader(path);
+                shot.object.mesh = Some(Shape::Primitive(Primitive::Sphere, 2.0));
+                shot.keys.time = Some(BARE_TIME);
                 (Ok(shot), path.with_added_extension("ref"))
             }
             _ => return None,
         };
         Some(Self {
+            path: path.to_owned(),
             name: path
                 .to_string_lossy()
                 .replace(std::path::MAIN_SEPARATOR, "/"),
@@ -128,14 +158,14 @@ impl Test {
 
     /// Whether it is a shader with no shot file.
     pub(super) fn is_bare(&self) -> bool {
-        self.shot.as_ref().is_ok_and(|shot| shot.file.is_none())
+        self.shot.as_ref().is_ok_and(|shot| shot.document.is_none())
     }
 
     pub(super) fn has_reference(&self) -> bool {
         !self
             .shot
             .as_ref()
-            .is_ok_and(|shot| shot.test.reference == Some(false))
+            .is_ok_and(|shot| shot.keys.test.reference == Some(false))
     }
 }
 
@@ -179,7 +209,7 @@ fn tests_among(files: &[PathBuf]) -> Vec<Test> {
         .iter()
         .filter_map(|path| Test::at(path).map(|test| (path, test)));
     let is_test = |(path, test): &(&PathBuf, Test)| match &test.shot {
-        Ok(shot) if shot.shader.is_some() => true,
+        Ok(shot) if shot.object.shader.is_some() || !shot.objects.is_empty() => true,
         _ => test.reference.exists() || !is_foreign(path),
     };
     let mut tests: Vec<_> = candidates.filter(is_test).map(|found| found.1).collect();

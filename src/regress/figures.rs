@@ -6,8 +6,8 @@ use super::finding::{Quantity, Spread};
 use super::pictures::Levels;
 use super::tolerance::range;
 use crate::geometry::Mesh;
+use crate::pipeline::heat;
 use crate::render::{Camera, Picture, linear_from_srgb, rasterize};
-use crate::shot::heat;
 
 const BACKGROUND: [f32; 4] = [0.012, 0.013, 0.016, 1.0];
 const TOWARDS_EYE: Vec3 = Vec3::new(0.32, 0.64, 0.7);
@@ -121,11 +121,7 @@ impl Figure {
             .into_iter()
             .map(|color| color.extend(1.0).to_array())
             .collect();
-        let mut heat = Picture {
-            width: after.width,
-            height: after.height,
-            pixels,
-        };
+        let mut heat = Picture::new(after.width, after.height, pixels);
         if let Some(spread) = spread {
             let width = after.width as usize;
             ring(

@@ -1,24 +1,33 @@
 //! Regression tests, and the comparison of any two results.
 //!
-//! `discover` finds each test. `run` takes its `snapshot`s, checks its `assertions`, and holds it against its
-//! `reference`. `meshes` and `pictures` compare, within a `tolerance`, and give each `finding`; `diff` does the same
-//! for two files, after `pairing` their vertices.
-//! `figures` draws a finding, and `html` and `junit` report each `outcome`.
+//! `discover` finds each test, and `run` runs it. `record` makes a `recording` of its chosen `frames`, as `snapshot`s,
+//! and checks its `assertions`. `compare` holds that against its `reference`, whose arrays `packing` stores. `sources`
+//! says which files have changed since, and `stale` whether an input is an output that is out of date.
+//!
+//! `meshes` and `pictures` compare, within a `tolerance`, and give each `finding`; `diff` does the same for two files,
+//! after `pairing` their vertices. `figures` draws a finding, and `html` and `junit` report each `outcome`.
 
 mod assertions;
+mod compare;
 mod diff;
 mod discover;
 mod figures;
 mod finding;
+mod frames;
 mod html;
 mod junit;
 mod meshes;
 mod outcome;
+mod packing;
 mod pairing;
 mod pictures;
+mod record;
+mod recording;
 mod reference;
 mod run;
 mod snapshot;
+mod sources;
+mod stale;
 mod tolerance;
 
 pub use diff::diff;
@@ -29,4 +38,5 @@ pub use meshes::compare_meshes;
 pub use outcome::{Outcome, Status};
 #[cfg(fuzzing)]
 pub use reference::decode as decode_reference;
+pub use run::Update;
 pub use tolerance::{Ranges, Tolerance};

@@ -70,11 +70,11 @@ impl Levels {
                 [red, green, blue].map(|encoded| linear_from_srgb(encoded) * alpha);
             [red, green, blue, alpha]
         };
-        Picture {
-            width: self.size[0],
-            height: self.size[1],
-            pixels: self.to_bytes().into_iter().map(decode).collect(),
-        }
+        Picture::new(
+            self.size[0],
+            self.size[1],
+            self.to_bytes().into_iter().map(decode).collect(),
+        )
     }
 }
 

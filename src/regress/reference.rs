@@ -1,5 +1,6 @@
 //! The reference file. `docs/testing.md` describes the format, which every later release must still read.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -9,25 +10,39 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use super::packing::{Arrays, pack};
 use super::pictures::Levels;
+use super::recording::{Glimpse, Recording};
 use super::snapshot::Snapshot;
+use super::sources::Sources;
 use crate::geometry::{Attribute, AttributeKind, Mesh, Topology};
+use crate::scene::Methods;
 use crate::{Error, Result, files, limits};
 
 /// The zero makes version control treat the file as binary.
 const MAGIC: &[u8] = b"rumple reference\0";
-const VERSION: u32 = 1;
+const VERSION: u32 = Methods::FORMAT;
 const KINDS: [(&str, AttributeKind); 3] = [
     ("float", AttributeKind::Float),
     ("triple", AttributeKind::Triple),
     ("color", AttributeKind::Color),
 ];
 
+/// Format 1 has only the list of snapshots.
+#[derive(Default, Serialize, Deserialize)]
+struct Header {
+    snapshots: Vec<SnapshotHeader>,
+    /// The frame, the object and the number of vertices of each.
+    glimpses: Vec<(u32, Option<String>, usize)>,
+    sources: Sources,
+}
+
 #[derive(Serialize, Deserialize)]
-struct FrameHeader {
+struct SnapshotHeader {
     frame: u32,
+    object: Option<String>,
     vertices: usize,
-    /// Absent if the triangles and texture coordinates are those of the frame before.
+    /// Absent if the triangles and texture coordinates are those of the object's last snapshot.
     triangles: Option<usize>,
     displacement: [f32; 2],
     /// The name and the kind of each.
@@ -43,67 +58,45 @@ pub fn is_reference(path: &Path) -> bool {
         && start == MAGIC
 }
 
-pub fn read(path: &Path) -> Result<Vec<Snapshot>> {
+pub fn read(path: &Path) -> Result<Recording> {
     decode(&files::read(path, limits::MESH_BYTES)?).map_err(|cause| Error::in_file(path, cause))
 }
 
 /// Gives the size of the file.
-pub fn write(path: &Path, snapshots: &[Snapshot]) -> Result<usize> {
-    let bytes = encode(snapshots).map_err(|cause| Error::in_file(path, cause))?;
+pub fn write(path: &Path, recording: &Recording) -> Result<usize> {
+    let bytes = encode(recording).map_err(|cause| Error::in_file(path, cause))?;
     files::write(path, &bytes)?;
     Ok(bytes.len())
 }
 
-fn encode(snapshots: &[Snapshot]) -> io::Result<Vec<u8>> {
-    let (mut headers, mut arrays, mut last) = (Vec::new(), Vec::new(), None::<&Mesh>);
-    for Snapshot {
-        frame,
-        mesh,
-        displacement,
-        picture,
-    } in snapshots
-    {
-        let triangles = &mesh.topology.triangles;
-        let is_new_grid = last
-            .replace(mesh)
-            .is_none_or(|last| last.topology.triangles != *triangles || last.st != mesh.st);
-        if is_new_grid {
-            pack(triangles.as_flattened(), 3, &mut arrays);
-            pack(bytemuck::cast_slice(&mesh.st), 2, &mut arrays);
-        }
-        pack(bytemuck::cast_slice(&mesh.positions), 3, &mut arrays);
-        pack(bytemuck::cast_slice(&mesh.normals), 3, &mut arrays);
-        let mut outputs = Vec::new();
-        for Attribute { name, kind, values } in &mesh.attributes {
-            pack(bytemuck::cast_slice(values), kind.width(), &mut arrays);
-            outputs.extend(
-                KINDS
-                    .iter()
-                    .find(|named| named.1 == *kind)
-                    .map(|named| (name.clone(), named.0.into())),
-            );
-        }
-        if let Some(picture) = picture {
-            pack(
-                &picture
-                    .to_bytes()
-                    .into_iter()
-                    .map(u32::from_le_bytes)
-                    .collect::<Vec<_>>(),
-                1,
-                &mut arrays,
-            );
-        }
-        headers.push(FrameHeader {
-            frame: *frame,
-            vertices: mesh.positions.len(),
-            triangles: is_new_grid.then_some(triangles.len()),
-            displacement: *displacement,
-            outputs,
-            picture: picture.as_ref().map(|picture| picture.size),
-        });
+fn encode(recording: &Recording) -> io::Result<Vec<u8>> {
+    let mut header = Header {
+        sources: recording.sources.clone(),
+        ..Header::default()
+    };
+    let mut arrays = Vec::new();
+    let mut latest = BTreeMap::new();
+    for snapshot in &recording.snapshots {
+        let last = latest.insert(&snapshot.object, &snapshot.mesh);
+        header
+            .snapshots
+            .push(encode_snapshot(snapshot, last, &mut arrays));
     }
-    let body = [serde_json::to_vec(&headers)?, vec![b'\n'], arrays].concat();
+    let mut glimpsed = Vec::new();
+    for Glimpse {
+        frame,
+        object,
+        positions,
+    } in &recording.glimpses
+    {
+        header
+            .glimpses
+            .push((*frame, object.clone(), positions.len()));
+        glimpsed.extend_from_slice(positions);
+    }
+    pack(bytemuck::cast_slice(&glimpsed), 3, &mut arrays);
+
+    let body = [serde_json::to_vec(&header)?, vec![b'\n'], arrays].concat();
     if body.len() as u64 > limits::MESH_BYTES {
         return Err(io::Error::other(
             "it is past the limit of 1 GB; set a coarser `dice` under `[test]`",
@@ -117,17 +110,58 @@ fn encode(snapshots: &[Snapshot]) -> io::Result<Vec<u8>> {
     compressor.finish()
 }
 
-pub fn decode(bytes: &[u8]) -> Result<Vec<Snapshot>, String> {
+/// `last` is the mesh of the same object's snapshot before.
+fn encode_snapshot(
+    snapshot: &Snapshot,
+    last: Option<&Mesh>,
+    arrays: &mut Vec<u8>,
+) -> SnapshotHeader {
+    let mesh = &snapshot.mesh;
+    let triangles = &mesh.topology.triangles;
+    let is_new_grid =
+        last.is_none_or(|last| last.topology.triangles != *triangles || last.st != mesh.st);
+    if is_new_grid {
+        pack(triangles.as_flattened(), 3, arrays);
+        pack(bytemuck::cast_slice(&mesh.st), 2, arrays);
+    }
+    pack(bytemuck::cast_slice(&mesh.positions), 3, arrays);
+    pack(bytemuck::cast_slice(&mesh.normals), 3, arrays);
+    let mut outputs = Vec::new();
+    for Attribute { name, kind, values } in &mesh.attributes {
+        pack(bytemuck::cast_slice(values), kind.width(), arrays);
+        let named = KINDS.iter().find(|named| named.1 == *kind);
+        outputs.extend(named.map(|named| (name.clone(), named.0.into())));
+    }
+    if let Some(picture) = &snapshot.picture {
+        let words: Vec<_> = picture
+            .to_bytes()
+            .into_iter()
+            .map(u32::from_le_bytes)
+            .collect();
+        pack(&words, 1, arrays);
+    }
+    SnapshotHeader {
+        frame: snapshot.frame,
+        object: snapshot.object.clone(),
+        vertices: mesh.positions.len(),
+        triangles: is_new_grid.then_some(triangles.len()),
+        displacement: snapshot.displacement,
+        outputs,
+        picture: snapshot.picture.as_ref().map(|picture| picture.size),
+    }
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Recording, String> {
     let damaged =
         || "this reference is damaged; restore it, or record it again with `--update`".to_owned();
-    let (version, compressed) = bytes
+    let (format, compressed) = bytes
         .strip_prefix(MAGIC)
         .and_then(<[u8]>::split_first_chunk)
         .ok_or_else(damaged)?;
-    let version = u32::from_le_bytes(*version);
-    if version > VERSION {
+    let format = u32::from_le_bytes(*format);
+    if format > VERSION {
         return Err(format!(
-            "this reference has format {version}, from a newer rumple; this one reads up to {VERSION}"
+            "this reference has format {format}, from a newer rumple; this one reads up to {VERSION}"
         ));
     }
     let mut body = Vec::new();
@@ -135,143 +169,110 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<Snapshot>, String> {
         .take(limits::MESH_BYTES)
         .read_to_end(&mut body)
         .map_err(|_| damaged())?;
-    snapshots(&body)
-        .filter(|_| version == VERSION)
-        .ok_or_else(damaged)
+    recording(format, &body).ok_or_else(damaged)
 }
 
-fn snapshots(body: &[u8]) -> Option<Vec<Snapshot>> {
-    let (headers, arrays) = body.split_at(body.iter().position(|&byte| byte == b'\n')? + 1);
-    let (mut arrays, mut snapshots) = (Arrays(arrays), Vec::<Snapshot>::new());
-    for header in serde_json::from_slice::<Vec<FrameHeader>>(headers).ok()? {
-        let vertices = header.vertices;
-        let (topology, st) = match header.triangles {
-            Some(count) => {
-                let triangles: Vec<[u32; 3]> = arrays.unpack(count, 3)?;
-                triangles
-                    .as_flattened()
-                    .iter()
-                    .all(|&vertex| (vertex as usize) < vertices)
-                    .then_some(())?;
-                (
-                    Arc::new(Topology {
-                        triangles,
-                        leaders: Vec::new(),
-                    }),
-                    arrays.unpack(vertices, 2)?,
-                )
-            }
-            None => snapshots
-                .last()
-                .map(|last| (last.mesh.topology.clone(), last.mesh.st.clone()))?,
-        };
-        let (positions, normals) = (arrays.unpack(vertices, 3)?, arrays.unpack(vertices, 3)?);
-        let output = |(name, kind): (String, String)| {
-            let kind = KINDS.iter().find(|named| named.0 == kind)?.1;
-            Some(Attribute {
-                name,
-                kind,
-                values: arrays.unpack(vertices, kind.width())?,
-            })
-        };
-        let attributes = header
-            .outputs
-            .into_iter()
-            .map(output)
-            .collect::<Option<_>>()?;
-        let mesh = Mesh {
-            topology,
+fn recording(format: u32, body: &[u8]) -> Option<Recording> {
+    let (header, arrays) = body.split_at(body.iter().position(|&byte| byte == b'\n')? + 1);
+    let header = match format {
+        0 => return None,
+        1 => Header {
+            snapshots: serde_json::from_slice(header).ok()?,
+            ..Header::default()
+        },
+        _ => serde_json::from_slice(header).ok()?,
+    };
+    let mut arrays = Arrays(arrays);
+    let mut recording = Recording {
+        format,
+        sources: header.sources,
+        ..Recording::default()
+    };
+    // Where each object's last snapshot is.
+    let mut latest = BTreeMap::new();
+    for snapshot in header.snapshots {
+        let last = latest.insert(snapshot.object.clone(), recording.snapshots.len());
+        let last = last.map(|index: usize| &recording.snapshots[index].mesh);
+        recording
+            .snapshots
+            .push(decode_snapshot(snapshot, last, &mut arrays)?);
+    }
+    let count = header
+        .glimpses
+        .iter()
+        .try_fold(0_usize, |sum, glimpse| sum.checked_add(glimpse.2))?;
+    let mut glimpsed = arrays.unpack(count, 3)?.into_iter();
+    for (frame, object, vertices) in header.glimpses {
+        let positions = glimpsed.by_ref().take(vertices).collect();
+        recording.glimpses.push(Glimpse {
+            frame,
+            object,
             positions,
-            normals,
-            st,
-            attributes,
-        };
-        (mesh.st.len() == vertices && mesh.positions.iter().all(|position| position.is_finite()))
-            .then_some(())?;
-        let picture = match header.picture {
-            Some(size @ [width, height]) => {
-                let words: Vec<u32> = arrays.unpack(
-                    width.checked_mul(height).filter(|&all| all > 0)? as usize,
-                    1,
-                )?;
-                Some(Levels::from_bytes(
-                    size,
-                    &words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>(),
-                ))
-            }
-            None => None,
-        };
-        snapshots.push(Snapshot {
-            frame: header.frame,
-            mesh,
-            displacement: header.displacement,
-            picture,
         });
     }
-    arrays.0.is_empty().then_some(snapshots)
+    arrays.0.is_empty().then_some(recording)
 }
 
-/// Neighbouring rows are alike, so the high bytes of their differences are mostly zero and compress well together.
-fn pack(words: &[u32], width: usize, out: &mut Vec<u8>) {
-    for column in 0..width {
-        let mut last = 0;
-        let zigzag = |&word: &u32| {
-            let step = word
-                .wrapping_sub(std::mem::replace(&mut last, word))
-                .cast_signed();
-            ((step << 1) ^ (step >> 31)).to_le_bytes()
-        };
-        let steps: Vec<_> = words
+fn decode_snapshot(
+    header: SnapshotHeader,
+    last: Option<&Mesh>,
+    arrays: &mut Arrays,
+) -> Option<Snapshot> {
+    let vertices = header.vertices;
+    let mut mesh = Mesh::default();
+    if let Some(count) = header.triangles {
+        let triangles = arrays.unpack(count, 3)?;
+        mesh.topology = Arc::new(Topology {
+            triangles,
+            ..Topology::default()
+        });
+        mesh.st = arrays.unpack(vertices, 2)?;
+    } else {
+        mesh.topology = last?.topology.clone();
+        mesh.st = last?.st.clone();
+    }
+    mesh.positions = arrays.unpack(vertices, 3)?;
+    mesh.normals = arrays.unpack(vertices, 3)?;
+    for (name, kind) in header.outputs {
+        let kind = KINDS.iter().find(|named| named.0 == kind)?.1;
+        mesh.attributes.push(Attribute {
+            name,
+            kind,
+            values: arrays.unpack(vertices, kind.width())?,
+        });
+    }
+    let mut picture = None;
+    if let Some(size @ [width, height]) = header.picture {
+        let pixels = width.checked_mul(height).filter(|&all| all > 0)?;
+        let words: Vec<u32> = arrays.unpack(pixels as usize, 1)?;
+        picture = Some(Levels::from_bytes(
+            size,
+            &words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>(),
+        ));
+    }
+    let is_sound = mesh.st.len() == vertices
+        && mesh
+            .topology
+            .triangles
+            .as_flattened()
             .iter()
-            .skip(column)
-            .step_by(width)
-            .map(zigzag)
-            .collect();
-        (0..4).for_each(|byte| out.extend(steps.iter().map(|step| step[byte])));
-    }
-}
-
-/// The arrays that are still to be read.
-struct Arrays<'a>(&'a [u8]);
-
-impl Arrays<'_> {
-    fn unpack<T: bytemuck::Pod>(&mut self, rows: usize, width: usize) -> Option<Vec<T>> {
-        let planes = self.0.split_off(..rows.checked_mul(4 * width)?)?;
-        let mut words = vec![0_u32; rows * width];
-        for column in 0..width {
-            let mut last = 0_u32;
-            for row in 0..rows {
-                let step = u32::from_le_bytes(std::array::from_fn(|byte| {
-                    planes[(4 * column + byte) * rows + row]
-                }));
-                last = last.wrapping_add((step >> 1) ^ (step & 1).wrapping_neg());
-                words[row * width + column] = last;
-            }
-        }
-        Some(bytemuck::pod_collect_to_vec(&words))
-    }
+            .all(|&vertex| (vertex as usize) < vertices)
+        && mesh.positions.iter().all(|position| position.is_finite());
+    is_sound.then_some(Snapshot {
+        frame: header.frame,
+        object: header.object,
+        mesh,
+        displacement: header.displacement,
+        picture,
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn packing_keeps_every_bit() {
-        let words = [
-            0,
-            u32::MAX,
-            1 << 31,
-            7,
-            (-0.0_f32).to_bits(),
-            f32::NAN.to_bits(),
-            1,
-            u32::MAX >> 1,
-            3,
-        ];
-        let mut bytes = Vec::new();
-        pack(&words, 3, &mut bytes);
-        assert_eq!(Arrays(&bytes).unpack::<u32>(3, 3).unwrap(), words);
+    fn snapshots(body: &[u8]) -> Option<Recording> {
+        recording(1, body)
     }
 
     #[test]

@@ -1,41 +1,53 @@
 //! Runs one test.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::assertions::{self, Assertion};
-use super::finding::Quantity;
-use super::pictures::Levels;
+use super::compare::Comparison;
+use super::record::{Recorder, span};
+use super::recording::Recording;
 use super::snapshot::Snapshot;
-use super::{Outcome, Status, Test, Tolerance, reference};
+use super::stale::stale_inputs;
+use super::{Outcome, Status, Test, Tolerance, reference, sources};
 use crate::lang::tree::Program;
 use crate::lang::{Severity, ShaderKind};
-use crate::shot::{
-    Drawn, Session, Shot, Silent, Size, Stage, Supplied, Track, Wanted, compile_file,
-};
+use crate::pipeline::{Context, Silent, accept, compile_file};
+use crate::scene::{Methods, Scene, ShaderSource};
+use crate::shot::Shot;
 use crate::words::counted;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
-/// With no dicing in its shot, a test has about this many vertices. References depend on it.
-const VERTICES: u64 = 5_000;
-/// How many keyframes are compared by default, beside the first, middle and last frames.
-const KEYFRAMES: usize = 6;
-const PICTURE_WIDTH: u32 = 320;
-/// How many frames of a loop show how far its values range.
-const LOOP_FRAMES: u32 = 6;
-const MOST_ILLUSTRATIONS: usize = 3;
+/// Which references are written. None is for a test that breaks an assertion.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Update {
+    Nothing,
+    /// Those that are missing, unreadable or different.
+    Differing,
+    /// Also those of an older format, which moves them to today's defaults.
+    DifferingOrOld,
+}
+
+/// One test, while it runs.
+struct Attempt<'a> {
+    test: &'a Test,
+    shot: &'a Shot,
+    /// The one shader of a shot with no objects.
+    main: Option<Arc<Program>>,
+    context: &'a Context<'a>,
+    outcome: &'a mut Outcome,
+}
 
 impl Test {
-    /// With `update`, a reference that is missing, unreadable or different is written, unless an assertion fails.
-    pub fn run(&self, update: bool) -> Outcome {
-        let (started, session) = (Instant::now(), Session::new(&Silent));
+    /// `writers` are the shots whose outputs this one might read.
+    pub fn run(&self, update: Update, writers: &[Shot]) -> Outcome {
+        let started = Instant::now();
+        let context = Context::new(&Silent);
         let mut outcome = Outcome {
             name: self.name.clone(),
             ..Outcome::default()
         };
         outcome.status = self
-            .attempt(update, &session, &mut outcome)
+            .attempt(update, writers, &context, &mut outcome)
             .unwrap_or_else(|error| {
                 outcome.messages.push(error.styled());
                 if error.kind() == ErrorKind::Shader {
@@ -45,9 +57,13 @@ impl Test {
                 }
             });
         if outcome.status.is_failure() {
-            outcome
-                .messages
-                .extend(session.warnings().into_iter().map(|warning| warning.styled));
+            outcome.messages.extend(
+                context
+                    .journal
+                    .warnings()
+                    .into_iter()
+                    .map(|warning| warning.styled),
+            );
         }
         Outcome {
             seconds: started.elapsed().as_secs_f64(),
@@ -55,302 +71,193 @@ impl Test {
         }
     }
 
-    fn attempt(&self, update: bool, session: &Session, outcome: &mut Outcome) -> Result<Status> {
-        let mut shot = self.shot.clone()?;
-        let Some(shader) = self.shader(&shot, session)? else {
-            return Ok(Status::Skipped);
-        };
-        if shot.test.dice.is_some() {
-            (shot.dice, shot.edge) = (shot.test.dice, None);
-        }
-        let is_surface = shader.shader.kind == ShaderKind::Surface;
-        let misplaced = (is_surface && shot.test.asserts_geometry())
-            .then_some("a surface shader has no geometry to assert on");
-        if let Some(fault) = shot.test.fault(shot.frames).or(misplaced) {
-            return Err(shot.error(None, fault));
-        }
-        let stage = |shot, wanted| {
-            Stage::new(
-                shot,
-                Supplied {
-                    shader: Some(shader.clone()),
-                    polygons: None,
-                },
-                wanted,
-                session,
-            )
-        };
-        let mut snapshots = match is_surface {
-            true => kept_frames(&shot)
-                .into_iter()
-                .map(|frame| Snapshot {
-                    frame,
-                    ..Snapshot::default()
-                })
-                .collect(),
-            false => displace(
-                &stage(
-                    shot.clone(),
-                    Wanted {
-                        vertices: Some(VERTICES),
-                        pictures: false,
-                    },
-                )?,
-                outcome,
-            )?,
-        };
-        if is_surface || shot.test.picture {
-            let size = Some(picture_size(&shot));
-            let stage = stage(
-                Shot {
-                    size,
-                    ..shot.clone()
-                },
-                Wanted {
-                    vertices: None,
-                    pictures: true,
-                },
-            )?;
-            snapshots
-                .iter_mut()
-                .try_for_each(|snapshot| draw(&stage, snapshot, outcome))?;
-        }
-        session.enforce(shot.strict)?;
-        let holds = outcome.messages.is_empty();
-        let status = match self.has_reference() && (holds || (!update && self.reference.exists())) {
-            true => self.against_reference(&shot, &snapshots, update, outcome)?,
-            false => Status::Passed,
-        };
-        Ok(if holds { status } else { Status::Failed })
-    }
-
-    fn shader(&self, shot: &Shot, session: &Session) -> Result<Option<Arc<Program>>> {
-        let kinds = [ShaderKind::Displacement, ShaderKind::Surface];
-        let path = shot.shader_path()?;
-        if !self.is_bare() {
-            return session.load(path, shot, &kinds).map(Some);
-        }
-        let compilation = compile_file(path, &shot.options())?;
-        let is_runnable = compilation
-            .program
-            .as_ref()
-            .is_some_and(|program| kinds.contains(&program.shader.kind));
-        // One that had a reference has lost its shader, which is a failure.
-        if is_runnable
-            || compilation
-                .diagnostics
-                .iter()
-                .any(|told| told.severity == Severity::Error)
-        {
-            session.accept(compilation, &self.name).map(Some)
-        } else {
-            self.reference
-                .exists()
-                .then(|| session.load(path, shot, &kinds))
-                .transpose()
-        }
-    }
-
-    fn against_reference(
+    fn attempt(
         &self,
-        shot: &Shot,
-        snapshots: &[Snapshot],
-        update: bool,
+        update: Update,
+        writers: &[Shot],
+        context: &Context,
         outcome: &mut Outcome,
     ) -> Result<Status> {
-        let status = match self
-            .reference
-            .exists()
-            .then(|| reference::read(&self.reference))
+        let shot = self.shot.as_ref().map_err(Error::clone)?;
+        context.journal.add_inputs([self.path.clone()]);
+        let mut main = None;
+        if let Some(path) = shot
+            .object
+            .shader
+            .as_ref()
+            .filter(|_| shot.objects.is_empty())
         {
-            None if update => Status::Recorded,
-            None => {
-                outcome.messages.push(format!(
+            context.journal.add_inputs([path.clone()]);
+            let compilation = compile_file(path, &shot.scene(Methods::default())?.options)?;
+            let can_run = |program: &Program| {
+                matches!(
+                    program.shader.kind,
+                    ShaderKind::Displacement | ShaderKind::Surface
+                )
+            };
+            let is_broken = compilation
+                .diagnostics
+                .iter()
+                .any(|told| told.severity == Severity::Error);
+            // One that had a reference has lost its shader, which is a failure.
+            if self.is_bare()
+                && !is_broken
+                && !compilation.program.as_ref().is_some_and(can_run)
+                && !self.reference.exists()
+            {
+                return Ok(Status::Skipped);
+            }
+            main = Some(accept(
+                compilation,
+                &path.to_string_lossy(),
+                &context.journal,
+            )?);
+        }
+        Attempt {
+            test: self,
+            shot,
+            main,
+            context,
+            outcome,
+        }
+        .judge(update, writers)
+    }
+}
+
+impl Attempt<'_> {
+    fn judge(&mut self, update: Update, writers: &[Shot]) -> Result<Status> {
+        let path = &self.test.reference;
+        let exists = self.test.has_reference() && path.exists();
+        let (stored, damage) = match exists.then(|| reference::read(path)).transpose() {
+            Ok(stored) => (stored, None),
+            Err(error) if update == Update::Nothing => return Err(error),
+            Err(error) => (None, Some(error.to_string())),
+        };
+        let format = stored
+            .as_ref()
+            .map_or(Methods::FORMAT, |stored| stored.format);
+        let scenes = self.scenes(format)?;
+        let all = span(&scenes);
+        let fresh = self.record(scenes, format, stored.as_ref())?;
+        self.outcome
+            .messages
+            .extend(stale_inputs(self.context.journal.inputs(), writers)?);
+        let holds = self.outcome.messages.is_empty();
+        let may_write = holds && update != Update::Nothing;
+
+        if !self.test.has_reference() || (!holds && stored.is_none()) {
+            return Ok(if holds {
+                Status::Passed
+            } else {
+                Status::Failed
+            });
+        }
+        let Some(stored) = stored else {
+            if !may_write {
+                self.outcome.messages.push(format!(
                     "there is no reference {}; `--update` records it",
-                    self.reference.display()
+                    path.display()
                 ));
                 return Ok(Status::Failed);
             }
-            Some(Err(error)) if update => {
-                outcome.messages.push(error.to_string());
-                Status::Updated
-            }
-            Some(stored) => match outcome.compare(shot, &stored?, snapshots, !update)? {
-                true => return Ok(Status::Passed),
-                false if update => Status::Updated,
-                false => return Ok(Status::Failed),
-            },
+            self.outcome.messages.extend(damage);
+            return self.write(fresh).map(|()| {
+                if exists {
+                    Status::Updated
+                } else {
+                    Status::Recorded
+                }
+            });
         };
-        let kilobytes = reference::write(&self.reference, snapshots)?.div_ceil(1000);
-        outcome.messages.push(format!(
-            "wrote {}, {}",
-            self.reference.display(),
-            counted(kilobytes, "kB", "kB")
-        ));
-        if shot.test.tolerance.is_none() && Snapshot::ranges(snapshots).is_lost_in_rounding() {
-            let advice = "so a change of 1% may pass; `tolerance = 0` under `[test]` sees any";
-            outcome.messages.push(format!(
-                "note: in {} the displacement is tiny beside the coordinates, {advice}",
-                self.name
+        let tolerance = Tolerance::of(&self.shot.keys.test);
+        let comparison = Comparison {
+            stored: &stored,
+            fresh: &fresh,
+            all,
+            tolerance,
+            illustrated: !may_write,
+        };
+        let agrees = comparison.agrees(self.outcome)?;
+        if !agrees {
+            let now = sources::checksums(&self.context.journal.inputs(), path);
+            self.outcome
+                .messages
+                .extend(sources::changes(&stored.sources, &now));
+        }
+        let is_outdated = !agrees || (update == Update::DifferingOrOld && format < Methods::FORMAT);
+        if may_write && is_outdated {
+            return self.record_anew(format);
+        }
+        Ok(if agrees && holds {
+            Status::Passed
+        } else {
+            Status::Failed
+        })
+    }
+
+    /// Replaces a reference by one with today's defaults, and only the frames that the test now keeps.
+    fn record_anew(&mut self, old_format: u32) -> Result<Status> {
+        let told = self.outcome.messages.len();
+        let fresh = self.record(self.scenes(Methods::FORMAT)?, Methods::FORMAT, None)?;
+        if self.outcome.messages.len() > told {
+            return Ok(Status::Failed);
+        }
+        if old_format < Methods::FORMAT {
+            self.outcome.messages.push(format!(
+                "the reference moves from format {old_format} to {}, with today's defaults",
+                Methods::FORMAT
             ));
         }
-        Ok(status)
+        self.write(fresh).map(|()| Status::Updated)
     }
-}
 
-fn kept_frames(shot: &Shot) -> BTreeSet<u32> {
-    let keys: BTreeSet<_> = shot
-        .params
-        .values()
-        .chain(shot.spaces.values())
-        .flat_map(Track::keyframes)
-        .collect();
-    let between = keys
-        .into_iter()
-        .filter(|&key| shot.frames.first < key && key < shot.frames.last)
-        .take(KEYFRAMES);
-    shot.test.frames.clone().map_or_else(
-        || shot.frames.spread(3).chain(between).collect(),
-        BTreeSet::from_iter,
-    )
-}
-
-fn picture_size(shot: &Shot) -> Size {
-    let [width, height] = shot.size();
-    let reduced = width.min(PICTURE_WIDTH);
-    shot.test
-        .size
-        .unwrap_or(Size([reduced, (height * reduced / width).max(1)]))
-}
-
-fn at_frame(shot: &Shot, frame: u32) -> String {
-    if shot.frames.count() > 1 {
-        format!("frame {frame}: ")
-    } else {
-        String::new()
-    }
-}
-
-/// Checks the assertions, and gives the frames that are kept.
-fn displace(stage: &Stage, outcome: &mut Outcome) -> Result<Vec<Snapshot>> {
-    let (shot, kept) = (&stage.shot, kept_frames(&stage.shot));
-    let mut checked: BTreeSet<_> = shot
-        .test
-        .points
-        .iter()
-        .map(|point| point.frame.unwrap_or(shot.frames.first))
-        .collect();
-    checked.extend(
-        shot.test
-            .frames
-            .clone()
-            .unwrap_or_else(|| (shot.frames.first..=shot.frames.last).collect()),
-    );
-    let (mut snapshots, mut broken) = (Vec::new(), BTreeMap::<Assertion, (String, usize)>::new());
-    for number in checked {
-        let frame = stage.frame(number, &|_| {})?;
-        for (assertion, how) in assertions::broken(stage, &frame)? {
-            broken
-                .entry(assertion)
-                .or_insert_with(|| (at_frame(shot, number) + &how, 0))
-                .1 += 1;
+    fn scenes(&self, format: u32) -> Result<Vec<Scene>> {
+        let mut scene = self.shot.scene(Methods::of_format(format))?;
+        if let Some(program) = &self.main {
+            scene.objects[0].displacement.source = ShaderSource::Compiled(program.clone());
         }
-        if kept.contains(&number) {
-            snapshots.push(Snapshot::of(number, &frame.displaced));
-        }
+        Ok(vec![scene])
     }
-    outcome
-        .messages
-        .extend(broken.into_values().map(|(how, frames)| match frames - 1 {
-            0 => how,
-            more => format!(
-                "{how}\n  and in {}",
-                counted(more, "later frame", "later frames")
-            ),
-        }));
-    if shot.test.loops {
-        check_loop(stage, outcome)?;
-    }
-    Ok(snapshots)
-}
 
-/// The first frame must come again just after the last or, as `A..B` makes it, at the last.
-fn check_loop(stage: &Stage, outcome: &mut Outcome) -> Result<()> {
-    let (frames, tolerance) = (stage.shot.frames, Tolerance::of(&stage.shot.test));
-    let snapshot = |number| {
-        stage
-            .frame(number, &|_| {})
-            .map(|frame| Snapshot::of(number, &frame.displaced))
-    };
-    let spread = frames
-        .spread(LOOP_FRAMES)
-        .map(snapshot)
-        .collect::<Result<Vec<_>>>()?;
-    let (ranges, next) = (Snapshot::ranges(&spread), snapshot(frames.last + 1)?);
-    if let [first, .., last] = &spread[..]
-        && let Some(finding) = first.changes_to(&next, &ranges, tolerance).first()
-        && !first.changes_to(last, &ranges, tolerance).is_empty()
-    {
-        let title = format!("from frame {} to frame {}", first.frame, next.frame);
-        outcome.messages.push(format!(
-            "the animation does not loop: {title}, {}",
-            finding.message
-        ));
-        outcome.illustrate(title, [first, &next], finding)?;
-    }
-    Ok(())
-}
-
-fn draw(stage: &Stage, snapshot: &mut Snapshot, outcome: &mut Outcome) -> Result<()> {
-    let frame = stage.frame(snapshot.frame, &|_| {})?;
-    let Drawn {
-        picture,
-        non_finite,
-    } = stage.picture(&frame)?;
-    if non_finite + frame.displaced.health.non_finite > 0 && outcome.messages.is_empty() {
-        outcome
-            .messages
-            .push(at_frame(&stage.shot, snapshot.frame) + "a value in the picture is not finite");
-    }
-    snapshot.picture = Some(Levels::from_bytes(
-        [picture.width, picture.height],
-        &picture.to_srgb8(),
-    ));
-    Ok(())
-}
-
-impl Outcome {
-    /// Whether they agree.
-    fn compare(
+    fn record(
         &mut self,
-        shot: &Shot,
-        stored: &[Snapshot],
-        fresh: &[Snapshot],
-        illustrated: bool,
-    ) -> Result<bool> {
-        let (told, ranges, mut shown) = (self.messages.len(), Snapshot::ranges(stored), Vec::new());
-        for after in fresh {
-            let Some(before) = stored.iter().find(|stored| stored.frame == after.frame) else {
-                self.messages
-                    .push(format!("the reference has no frame {}", after.frame));
-                continue;
-            };
-            for finding in before.changes_to(after, &ranges, Tolerance::of(&shot.test)) {
-                self.messages
-                    .push(at_frame(shot, after.frame) + &finding.message);
-                let follows_from_position =
-                    finding.quantity == Quantity::Normal && shown.contains(&Quantity::Position);
-                if illustrated
-                    && shown.len() < MOST_ILLUSTRATIONS
-                    && !follows_from_position
-                    && !shown.contains(&finding.quantity)
-                {
-                    let title = at_frame(shot, after.frame) + finding.quantity.name();
-                    self.illustrate(title, [before, after], &finding)?;
-                    shown.push(finding.quantity);
-                }
-            }
+        scenes: Vec<Scene>,
+        format: u32,
+        stored: Option<&Recording>,
+    ) -> Result<Recording> {
+        let is_surface = self
+            .main
+            .as_ref()
+            .is_some_and(|program| program.shader.kind == ShaderKind::Surface);
+        let mut recorder = Recorder {
+            shot: self.shot,
+            is_surface,
+            context: self.context,
+            outcome: self.outcome,
+        };
+        let recording = recorder.record(scenes, format, stored)?;
+        self.context.journal.enforce(self.shot.keys.strict)?;
+        Ok(recording)
+    }
+
+    fn write(&mut self, mut recording: Recording) -> Result<()> {
+        let path = &self.test.reference;
+        recording.sources = sources::checksums(&self.context.journal.inputs(), path);
+        let kilobytes = reference::write(path, &recording)?.div_ceil(1000);
+        self.outcome.messages.push(format!(
+            "wrote {}, {}",
+            path.display(),
+            counted(kilobytes, "kB", "kB")
+        ));
+        if self.shot.keys.test.tolerance.is_none()
+            && Snapshot::ranges(&recording.snapshots).is_lost_in_rounding()
+        {
+            let advice = "so a change of 1% may pass; `tolerance = 0` under `[test]` sees any";
+            let name = &self.test.name;
+            self.outcome.messages.push(format!(
+                "note: in {name} the displacement is tiny beside the coordinates, {advice}"
+            ));
         }
-        Ok(self.messages.len() == told)
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! What a test keeps of one frame.
+//! What a test keeps of one object in one frame.
 
 use super::figures::Figure;
 use super::finding::{Finding, Quantity};
@@ -9,30 +9,34 @@ use crate::geometry::{Displaced, Mesh};
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub frame: u32,
+    /// The one object of a plain shot has no name.
+    pub object: Option<String>,
     /// It has no vertices in the test of a surface shader.
     pub mesh: Mesh,
     /// The least and the greatest.
     pub displacement: [f32; 2],
+    /// The picture of the whole frame goes with its first object.
     pub picture: Option<Levels>,
 }
 
 impl Snapshot {
-    pub fn of(frame: u32, displaced: &Displaced) -> Self {
+    pub fn of(frame: u32, object: Option<&str>, displaced: &Displaced) -> Self {
         let displacement = [
             displaced.health.min_displacement,
             displaced.health.max_displacement,
         ];
         Self {
             frame,
+            object: object.map(String::from),
             mesh: displaced.mesh.clone(),
             displacement,
             picture: None,
         }
     }
 
-    pub fn ranges(all: &[Self]) -> Ranges {
+    pub fn ranges<'a>(all: impl IntoIterator<Item = &'a Self>) -> Ranges {
         Ranges::over(
-            all.iter()
+            all.into_iter()
                 .map(|snapshot| (&snapshot.mesh, Some(snapshot.displacement))),
         )
     }
@@ -45,7 +49,11 @@ impl Snapshot {
                 Quantity::Picture,
                 "the reference has no picture".into(),
             )),
-            (_, None) => None,
+            (Some(_), None) => Some(Finding::unpaired(
+                Quantity::Picture,
+                "the reference has a picture, and the test no longer draws one".into(),
+            )),
+            (None, None) => None,
         });
         findings
     }

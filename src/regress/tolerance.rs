@@ -92,6 +92,24 @@ impl Tolerance {
         self.levels.or(self.if_exact())
     }
 
+    /// The furthest that one of some positions has moved, if any has moved too far.
+    pub(super) fn excess(self, before: &[Vec3], after: &[Vec3], ranges: &Ranges) -> Option<f32> {
+        let mesh = Mesh {
+            positions: before.to_vec(),
+            ..Mesh::default()
+        };
+        let allowed = self.allowed(&Quantity::Position, &mesh, ranges);
+        let distances = before
+            .iter()
+            .zip(after)
+            .map(|(before, after)| before.distance(*after));
+        distances
+            .zip(allowed)
+            .filter(|(moved, allowed)| moved > allowed)
+            .map(|(moved, _)| moved)
+            .reduce(f32::max)
+    }
+
     /// For each vertex of `mesh`.
     pub(super) fn allowed(self, quantity: &Quantity, mesh: &Mesh, ranges: &Ranges) -> Vec<f32> {
         let slack = ranges

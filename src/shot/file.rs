@@ -1,12 +1,22 @@
 //! Shot files.
 
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::{Background, MeshSource, Shot};
-use crate::builtins::shaders;
+use serde::Deserialize;
+use toml::de::DeTable;
+
+use super::object_keys::anchor_shader;
+use super::sections::{Misread, Sections};
+use super::{ObjectKeys, Shot};
 use crate::error::choices;
-use crate::{Error, Result, files, limits};
+use crate::scene::{Document, Place};
+use crate::{Result, files, limits};
+
+#[derive(Deserialize)]
+struct Name {
+    name: String,
+}
 
 impl Shot {
     pub fn read(path: &Path) -> Result<Self> {
@@ -14,61 +24,75 @@ impl Shot {
             .replace('\u{a0}', " ")
             .replace("\r\n", "\n")
             .replace('\r', "\n");
-        let mut shot: Self = toml::from_str(&text).map_err(|fault| {
-            let span = fault.span().unwrap_or_default();
-            error_at(
-                path,
-                &text,
-                span.clone(),
-                &reworded(fault.message(), text.get(span).unwrap_or_default()),
-            )
+        let document = Arc::new(Document {
+            path: path.to_owned(),
+            text,
+        });
+        let mut shot = parse(&document.text).map_err(|Misread { span, message }| {
+            let written = document.text.get(span.clone()).unwrap_or_default();
+            let place = Place {
+                document: document.clone(),
+                offset: span.start,
+            };
+            place.error(&reworded(&message, written))
         })?;
-        shot.file = Some((path.to_owned(), text));
+        shot.document = Some(document);
         shot.anchor_paths();
         Ok(shot)
-    }
-
-    /// Where its relative paths start.
-    pub fn folder(&self) -> &Path {
-        self.file
-            .as_ref()
-            .and_then(|file| file.0.parent())
-            .unwrap_or(Path::new(""))
     }
 
     fn anchor_paths(&mut self) {
         let folder = self.folder().to_owned();
         // A shot that was written on Windows runs anywhere.
         let anchored = |path: &Path| folder.join(path.to_string_lossy().replace('\\', "/"));
-        let lights = self
-            .lights
-            .iter_mut()
-            .flatten()
-            .map(|light| &mut light.shader);
-        for shader in self
-            .shader
-            .iter_mut()
-            .chain(&mut self.surface)
-            .chain(lights)
-        {
-            if !shaders::names().any(|name| **shader == *name) {
-                *shader = anchored(shader);
-            }
+        self.object.anchor_paths(anchored);
+        for (_, object) in &mut self.objects {
+            object.anchor_paths(anchored);
         }
-        let mut others: Vec<&mut PathBuf> = self
+        self.picture.anchor_paths(anchored);
+        self.asset.anchor_paths(anchored);
+        let keys = &mut self.keys;
+        for light in keys.lights.iter_mut().flatten() {
+            anchor_shader(&mut light.shader, anchored);
+        }
+        for path in keys
             .include
             .iter_mut()
-            .chain(&mut self.output)
-            .chain(&mut self.report)
-            .collect();
-        if let MeshSource::File(path) = &mut self.mesh {
-            others.push(path);
+            .chain(&mut keys.output)
+            .chain(&mut keys.report)
+        {
+            *path = anchored(path);
         }
-        if let Some(Background::Map(path)) = &mut self.background {
-            others.push(path);
-        }
-        others.into_iter().for_each(|path| *path = anchored(path));
     }
+}
+
+fn parse(text: &str) -> Result<Shot, Misread> {
+    let table = DeTable::parse(text)?;
+    let span = table.span();
+    let mut top = Sections::new(table.into_inner(), span);
+    let shot = Shot {
+        object: top.take()?,
+        objects: top
+            .take_tables("objects")?
+            .into_iter()
+            .map(named_object)
+            .collect::<Result<_, _>>()?,
+        keys: top.take()?,
+        picture: top.take()?,
+        asset: top.take()?,
+        methods: top.take()?,
+        document: None,
+    };
+    top.finish()?;
+    Ok(shot)
+}
+
+fn named_object(mut table: Sections) -> Result<(String, ObjectKeys), Misread> {
+    let keys = table.take()?;
+    let name = table.take::<Name>();
+    // A misspelt `name` is better told as that than as a missing one.
+    table.finish()?;
+    Ok((name?.name, keys))
 }
 
 /// serde lists every key; the nearest is more use.
@@ -90,20 +114,4 @@ fn reworded(message: &str, written: &str) -> String {
         }
         None => message.to_owned(),
     }
-}
-
-pub(super) fn error_at(path: &Path, text: &str, span: Range<usize>, message: &str) -> Error {
-    let before = text.get(..span.start).unwrap_or_default();
-    let number = before.matches('\n').count() + 1;
-    let line: String = text
-        .lines()
-        .nth(number - 1)
-        .unwrap_or_default()
-        .chars()
-        .take(200)
-        .collect();
-    Error::new(format!(
-        "{}:{number}: {message}\n{number:>5} | {line}",
-        path.display()
-    ))
 }

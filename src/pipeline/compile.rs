@@ -1,0 +1,349 @@
+//! The stage that finds and compiles the shaders of a scene, each once.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::DMat4;
+
+use super::{Context, Journal, parameters};
+use crate::builtins::{shaders, table};
+use crate::error::{choices, closest};
+use crate::lang::tree::Program;
+use crate::lang::{self, Compilation, Global, Input, Options, Severity, ShaderKind};
+use crate::scene::{Moment, Need, Object, Parameters, Scene, ShaderSource, ShaderUse};
+use crate::{Error, Result};
+
+/// The displacement of an object that has none.
+pub const STILL: &str = "displacement still() {}";
+const DEFAULT_SURFACE: &str = "plastic";
+
+/// A shader with the values that are meant for it.
+#[derive(Clone)]
+pub struct Shader {
+    pub program: Arc<Program>,
+    pub params: Parameters,
+    /// From its own `"shader"` space to the world, if it is not that of its object.
+    pub space: Option<DMat4>,
+    /// Of a light: it casts shadows, whether or not it is the key light.
+    pub casts_shadow: bool,
+}
+
+impl Shader {
+    pub fn plain(program: Arc<Program>) -> Self {
+        Self {
+            program,
+            params: Parameters::new(),
+            space: None,
+            casts_shadow: false,
+        }
+    }
+
+    /// Whether they differ at most in where they are.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_placed_alike = self.space.is_some() == other.space.is_some();
+        Arc::ptr_eq(&self.program, &other.program) && self.params == other.params && is_placed_alike
+    }
+}
+
+#[derive(Clone)]
+pub struct ObjectShaders {
+    /// The displacements in the order in which they run. There is always one, if only one that does nothing.
+    pub stack: Vec<Shader>,
+    /// Whether the object was given no displacement.
+    pub is_still: bool,
+    /// Whether its one shader was a surface, which makes pictures and no mesh.
+    pub is_surface_alone: bool,
+    /// Compiled only if surfaces are wanted.
+    pub surface: Option<Shader>,
+    pub atmosphere: Option<Shader>,
+}
+
+impl ObjectShaders {
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        self.stack
+            .iter()
+            .chain(&self.surface)
+            .map(|shader| &*shader.program)
+    }
+}
+
+/// The shaders of each object.
+pub fn compile(
+    scene: &Scene,
+    with_surfaces: bool,
+    context: &Context,
+) -> Result<Vec<ObjectShaders>> {
+    let mut compiler = Compiler::new(scene, &context.journal);
+    let mut compiled = Vec::with_capacity(scene.objects.len());
+    for object in &scene.objects {
+        context.cancel.check()?;
+        let shaders = compiler.object(object, with_surfaces);
+        compiled.push(shaders.map_err(|error| error.about(object.name.as_deref()))?);
+    }
+    for light in scene.lights.iter().flatten().filter(|_| with_surfaces) {
+        compiler.shader(light, &[ShaderKind::Light])?;
+    }
+    let displacements = compiled.iter().flat_map(|shaders| &shaders.stack[..1]);
+    let of_surfaces_alone = compiled
+        .iter()
+        .filter(|shaders| shaders.is_surface_alone)
+        .flat_map(|shaders| &shaders.surface);
+    refuse_untaken(
+        scene.objects.iter().map(|object| &object.displacement),
+        displacements.chain(of_surfaces_alone),
+    )?;
+    if with_surfaces {
+        refuse_untaken(
+            scene.objects.iter().map(|object| &object.surface),
+            compiled.iter().flat_map(|shaders| &shaders.surface),
+        )?;
+    }
+    Ok(compiled)
+}
+
+/// A value that was given to several objects must reach at least one of their shaders.
+fn refuse_untaken<'a>(
+    given: impl Iterator<Item = &'a ShaderUse>,
+    shaders: impl Iterator<Item = &'a Shader>,
+) -> Result<()> {
+    let known: BTreeSet<&str> = shaders
+        .flat_map(|shader| parameters::names(&shader.program))
+        .collect();
+    let mut values = given.flat_map(|shader| &shader.params);
+    match values.find(|(name, value)| value.need == Need::Shared && !known.contains(name.as_str()))
+    {
+        Some((name, value)) => Err(value.error(format!(
+            "no object's shader has a parameter `{name}`{}",
+            choices(name, known)
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Compiles each file once, however many objects and lights use it.
+pub struct Compiler<'a> {
+    options: &'a Options,
+    first_frame: Moment,
+    surfaces_may_move: bool,
+    journal: &'a Journal<'a>,
+    files: BTreeMap<PathBuf, Arc<Program>>,
+    own: BTreeMap<&'static str, Arc<Program>>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(scene: &'a Scene, journal: &'a Journal<'a>) -> Self {
+        Self {
+            options: &scene.options,
+            first_frame: scene.timeline.moment(scene.timeline.frames.first),
+            surfaces_may_move: scene.is_renderman(),
+            journal,
+            files: BTreeMap::new(),
+            own: BTreeMap::new(),
+        }
+    }
+
+    /// A shader that is part of the program's own workings.
+    pub fn internal(&mut self, text: &'static str) -> Result<Arc<Program>> {
+        if let Some(program) = self.own.get(text) {
+            return Ok(program.clone());
+        }
+        let compilation = compile_text("<rumple>", text, &Options::default())?;
+        let program = accept(compilation, "<rumple>", self.journal)?;
+        self.own.insert(text, program.clone());
+        Ok(program)
+    }
+
+    fn file(&mut self, path: &Path) -> Result<Arc<Program>> {
+        if let Some(program) = self.files.get(path) {
+            return Ok(program.clone());
+        }
+        self.journal.add_inputs([path.to_owned()]);
+        let program = accept(
+            compile_file(path, self.options)?,
+            &path.to_string_lossy(),
+            self.journal,
+        )?;
+        self.files.insert(path.to_owned(), program.clone());
+        Ok(program)
+    }
+
+    /// The first of `kinds` is the one that an error asks for.
+    fn program(&mut self, given: &ShaderUse, kinds: &[ShaderKind]) -> Result<Arc<Program>> {
+        let program = match &given.source {
+            ShaderSource::Path(path) => self.file(path)?,
+            ShaderSource::Compiled(program) => program.clone(),
+            ShaderSource::Unnamed if kinds[0] == ShaderKind::Surface => {
+                self.file(Path::new(DEFAULT_SURFACE))?
+            }
+            ShaderSource::Unnamed => self.internal(STILL)?,
+        };
+        if kinds.contains(&program.shader.kind) {
+            return Ok(program);
+        }
+        let found = program.shader.kind.name();
+        Err(match given.path() {
+            Some(path) => Error::in_file(
+                path,
+                format!(
+                    "this is a {found} shader, and a {} shader is wanted here",
+                    kinds[0].name()
+                ),
+            ),
+            None => Error::new(format!(
+                "`{}` is a {found} shader, which cannot run alone",
+                program.shader.name
+            )),
+        })
+    }
+
+    fn with_values(&self, program: Arc<Program>, given: &ShaderUse) -> Result<Shader> {
+        let params =
+            parameters::meant_for(&program, &given.params, self.first_frame, self.journal)?;
+        Ok(Shader {
+            program,
+            params,
+            space: given.space,
+            casts_shadow: given.casts_shadow,
+        })
+    }
+
+    pub fn shader(&mut self, given: &ShaderUse, kinds: &[ShaderKind]) -> Result<Shader> {
+        let program = self.program(given, kinds)?;
+        self.with_values(program, given)
+    }
+
+    fn object(&mut self, object: &Object, with_surfaces: bool) -> Result<ObjectShaders> {
+        let first = self.program(
+            &object.displacement,
+            &[ShaderKind::Displacement, ShaderKind::Surface],
+        )?;
+        let is_surface_alone = first.shader.kind == ShaderKind::Surface;
+        let is_still =
+            (is_surface_alone || !object.displacement.is_named()) && object.then.is_empty();
+        let (first, surface) = match is_surface_alone {
+            true => (
+                Shader::plain(self.internal(STILL)?),
+                Some(self.surface_alone(first, object, with_surfaces)?),
+            ),
+            false => {
+                refuse_values_for_nothing(&object.displacement)?;
+                let first = self.with_values(first, &object.displacement)?;
+                let surface =
+                    with_surfaces.then(|| self.shader(&object.surface, &[ShaderKind::Surface]));
+                (first, surface.transpose()?)
+            }
+        };
+        let mut stack = vec![first];
+        for later in &object.then {
+            stack.push(self.shader(later, &[ShaderKind::Displacement])?);
+        }
+        if self.surfaces_may_move {
+            // In RenderMan the shape follows a surface shader too, so a mesh needs that shader as a picture does.
+            let mover = self.shader(&object.surface, &[ShaderKind::Surface])?;
+            stack.extend(mover.program.shader.assigns(Global::P).then_some(mover));
+        }
+        let is_still = is_still && stack.len() == 1;
+        let atmosphere = object.atmosphere.as_ref().filter(|_| with_surfaces);
+        let atmosphere = atmosphere
+            .map(|given| self.shader(given, &[ShaderKind::Volume]))
+            .transpose()?;
+        Ok(ObjectShaders {
+            stack,
+            is_still,
+            is_surface_alone,
+            surface,
+            atmosphere,
+        })
+    }
+
+    /// A surface shader that stands where the displacement goes takes the values of both.
+    fn surface_alone(
+        &self,
+        program: Arc<Program>,
+        object: &Object,
+        with_surfaces: bool,
+    ) -> Result<Shader> {
+        if object.surface.is_named() || !with_surfaces {
+            return Err(only_for_pictures(&program));
+        }
+        let mut given = object.surface.clone();
+        given.params.extend(object.displacement.params.clone());
+        self.with_values(program, &given)
+    }
+}
+
+pub fn only_for_pictures(surface: &Program) -> Error {
+    let name = &surface.shader.name;
+    Error::new(format!(
+        "`{name}` is a surface shader: it makes pictures alone, or colours a displacement as its `--surface`"
+    ))
+}
+
+fn refuse_values_for_nothing(displacement: &ShaderUse) -> Result<()> {
+    let required = displacement
+        .params
+        .iter()
+        .find(|(_, value)| value.need == Need::Required);
+    match required.filter(|_| !displacement.is_named()) {
+        Some((name, value)) => Err(value.error(format!(
+            "there is no `shader` here to take the parameter `{name}`"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// A file, or the name of a built-in shader.
+pub fn compile_file(path: &Path, options: &Options) -> Result<Compilation> {
+    let name = path.to_string_lossy();
+    if let Some(text) = shaders::find(&format!("{name}.sl")).filter(|_| !path.is_file()) {
+        return compile_text(&format!("<{name}>"), text, options);
+    }
+    if crate::formats::holds_mesh(path) {
+        let usage = format!("rumple run SHADER {name}");
+        return Err(Error::in_file(
+            path,
+            format!(
+                "this is a mesh, and a shader is wanted here; the mesh comes second, as in `{usage}`"
+            ),
+        ));
+    }
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let input = Input::read(path).map_err(|error| match closest(&stem, shaders::names()) {
+        Some(near) if !path.exists() => Error::new(format!(
+            "{error}; did you mean the built-in shader `{near}`?"
+        )),
+        _ => error,
+    })?;
+    lang::compile(&input, options, table())
+}
+
+pub fn compile_text(name: &str, text: &str, options: &Options) -> Result<Compilation> {
+    let input = Input {
+        name: name.into(),
+        text: text.into(),
+        path: None,
+    };
+    lang::compile(&input, options, table())
+}
+
+/// Tells the warnings. The errors are the failure.
+pub fn accept(compilation: Compilation, name: &str, journal: &Journal) -> Result<Arc<Program>> {
+    journal.add_inputs(compilation.files);
+    let (errors, others): (Vec<_>, _) = compilation
+        .diagnostics
+        .into_iter()
+        .partition(|diagnostic| diagnostic.severity == Severity::Error);
+    if compilation.program.is_none() && errors.is_empty() {
+        let message = format!("{name}: there is no shader in this file");
+        return Err(Error::in_shader(Error::new(message).styled()));
+    }
+    others
+        .into_iter()
+        .for_each(|diagnostic| journal.tell(diagnostic));
+    let rendered: Vec<_> = errors.into_iter().map(|error| error.styled).collect();
+    compilation
+        .program
+        .map(Arc::new)
+        .ok_or_else(|| Error::in_shader(rendered.join("\n\n")))
+}

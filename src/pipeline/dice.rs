@@ -1,0 +1,141 @@
+//! The stage that cuts the meshes into micropolygons: once for all frames, or for a camera.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+
+use super::instances::Posed;
+use super::load::in_order;
+use super::prepare::PreparedObject;
+use super::{Context, Prepared, Wanted};
+use crate::geometry::{Budget, Diced, Dicing, View};
+use crate::render::Camera;
+use crate::scene::Shape;
+use crate::{Error, Result, limits};
+
+/// A camera's dicing is coarsened to keep within this many vertices for each micropolygon's area of the picture.
+const VERTICES_A_PIXEL: f32 = 1.7;
+/// Nor does it make more than this, unless `max_vertices` is set: the largest picture then fits in 4 GB.
+const CAMERA_VERTICES: u64 = 12_000_000;
+/// So many objects each get the vertices that one alone would. More of them share those.
+const OBJECTS_IN_FULL: u64 = 4;
+
+/// For each object, the dicing that all its frames share, or nothing if it is left to the camera.
+pub fn dice(
+    prepared: &Prepared,
+    wanted: Wanted,
+    context: &Context,
+) -> Result<Vec<Option<Arc<Diced>>>> {
+    let vertices = wanted.vertices.map(|vertices| share(vertices, prepared));
+    let tally = Tally::new(prepared);
+    let one = |object: &PreparedObject| {
+        context.cancel.check()?;
+        let dicing = given_dicing(object)
+            .or_else(|| Some(default_dicing(object, vertices?, wanted.pictures)));
+        dicing.map(|dicing| tally.dice(object, dicing)).transpose()
+    };
+    in_order(prepared.objects.par_iter().map(one))
+}
+
+/// What each object gets, where one alone would get so many vertices.
+pub fn share(vertices: u64, prepared: &Prepared) -> u64 {
+    let objects = prepared.objects.len() as u64;
+    (vertices * OBJECTS_IN_FULL / objects.max(OBJECTS_IN_FULL)).max(1)
+}
+
+fn given_dicing(object: &PreparedObject) -> Option<Dicing> {
+    let given = object.settings.tessellation;
+    let mesh = &object.mesh.control;
+    match (given.dice, given.edge, given.max_triangles) {
+        (Some(rate), ..) => Some(Dicing::Rate(rate)),
+        (_, Some(length), _) => Some(Dicing::Edge(length)),
+        // Too fine on purpose: the budget coarsens it to the most that fits.
+        (.., Some(triangles)) => Some(Dicing::Edge(
+            mesh.sensible_edge(triangles.min(limits::VERTICES / 2)),
+        )),
+        _ => mesh.is_points().then_some(Dicing::Rate(1)),
+    }
+}
+
+fn default_dicing(object: &PreparedObject, vertices: u64, is_drawn: bool) -> Dicing {
+    let mesh = &object.mesh.control;
+    let is_read = matches!(object.settings.shape, Shape::File(_) | Shape::Polygons(_));
+    let is_polygons = mesh.is_flat() || (is_read && !object.settings.surface_options.subdiv);
+    // Polygons that nothing moves are best as they are. A picture still needs vertices to shade.
+    match object.shaders.is_still && is_polygons && !is_drawn {
+        true => Dicing::Rate(1),
+        false => Dicing::Edge(mesh.sensible_edge(vertices)),
+    }
+}
+
+/// How to dice for a camera.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sight {
+    pub camera: Camera,
+    /// Along the side of a micropolygon.
+    pub pixels: f32,
+    /// How far displacement may move the surface.
+    pub bound: f32,
+}
+
+pub fn for_camera(
+    posed: Posed,
+    Sight {
+        camera,
+        pixels,
+        bound,
+    }: Sight,
+) -> Result<Dicing> {
+    let motion = posed.motion()?;
+    let area = camera.size[0] as f32 * camera.size[1] as f32 / (pixels * pixels);
+    let most = posed.prepared.scene.max_vertices.unwrap_or(CAMERA_VERTICES);
+    Ok(Dicing::Camera(View {
+        world_to_clip: camera.world_to_clip() * motion,
+        result_to_clip: camera.world_to_clip(),
+        eye: motion.inverse().transform_point3(camera.eye),
+        size: camera.size,
+        pixels_per_unit: camera.pixels_per_unit(),
+        micropolygon_pixels: pixels,
+        bound: bound / libm::cbrtf(motion.determinant()),
+        max_vertices: most.min((VERTICES_A_PIXEL * area) as u64 + 20_000),
+        ..View::default()
+    }))
+}
+
+/// Keeps the vertices of all the objects together within the scene's limit.
+pub struct Tally {
+    limit: u64,
+    made: AtomicU64,
+}
+
+impl Tally {
+    pub fn new(prepared: &Prepared) -> Self {
+        Self {
+            limit: prepared.scene.max_vertices.unwrap_or(limits::VERTICES),
+            made: AtomicU64::new(0),
+        }
+    }
+
+    pub fn dice(&self, object: &PreparedObject, dicing: Dicing) -> Result<Arc<Diced>> {
+        self.add(0)?;
+        let budget = Budget {
+            max_vertices: self.limit,
+            max_triangles: object.settings.tessellation.max_triangles,
+        };
+        let diced = Diced::new(object.mesh.control.clone(), dicing, budget);
+        let diced = diced.map_err(|error| error.about(object.name()))?;
+        self.add(diced.vertex_count() as u64)?;
+        Ok(Arc::new(diced))
+    }
+
+    fn add(&self, vertices: u64) -> Result<()> {
+        let limit = self.limit;
+        if self.made.fetch_add(vertices, Ordering::Relaxed) + vertices <= limit {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the objects together have more vertices than the limit of {limit}; dice more coarsely, or raise --max-vertices"
+        )))
+    }
+}

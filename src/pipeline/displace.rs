@@ -1,0 +1,169 @@
+//! The stage that runs the displacements of one frame.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::batches::OnGrids;
+
+use super::instances::Posed;
+use super::load::in_order;
+use super::{Context, Journal, Prepared};
+use crate::Result;
+use crate::eval::{Executable, Log};
+use crate::geometry::{Diced, Displaced};
+use crate::lock::locked;
+
+pub struct Frame {
+    pub number: u32,
+    /// In the scene's order.
+    pub objects: Vec<FrameObject>,
+}
+
+pub struct FrameObject {
+    pub displaced: Displaced,
+    pub diced: Arc<Diced>,
+}
+
+/// What a frame's shaders had to say, and how long they took. A trial run drops it.
+pub struct Aftermath {
+    logs: Vec<(Arc<Executable>, Vec<Log>)>,
+    pub shade_seconds: f64,
+    pub weld_seconds: f64,
+}
+
+impl Aftermath {
+    pub fn tell(self, journal: &Journal) {
+        for (executable, logs) in self.logs {
+            journal.tell_logs(&executable, &logs);
+        }
+    }
+}
+
+/// `diced` has an entry for each object. `progress` is told the part of the frame that is done.
+pub fn displace(
+    prepared: &Prepared,
+    diced: &[Arc<Diced>],
+    number: u32,
+    progress: &(dyn Fn(f64) + Sync),
+    context: &Context,
+) -> Result<(Frame, Aftermath)> {
+    let started = Instant::now();
+    let executables = specialize(prepared, number, context)?;
+    let specializing = started.elapsed().as_secs_f64();
+
+    let total: usize = diced.iter().map(|diced| diced.vertex_count()).sum();
+    let done = AtomicUsize::new(0);
+    let advance = |more: usize| {
+        progress((done.fetch_add(more, Ordering::Relaxed) + more) as f64 / total as f64)
+    };
+    let one = |index: usize| {
+        let posed = prepared.posed(index, number);
+        let run = on_grids(posed, &executables[index])
+            .and_then(|shader| diced[index].displace_until(&shader, &advance, &context.cancel));
+        run.map_err(|error| error.about(posed.object.name()))
+    };
+    let (displaced, logs): (Vec<Displaced>, Vec<_>) =
+        in_order((0..diced.len()).into_par_iter().map(one))?
+            .into_iter()
+            .unzip();
+
+    // Objects run side by side, so their times add up to more than has passed.
+    let shading: f64 = displaced.iter().map(|object| object.shade_seconds).sum();
+    let welding: f64 = displaced.iter().map(|object| object.weld_seconds).sum();
+    let running = started.elapsed().as_secs_f64() - specializing;
+    let weld_seconds = running * welding / (shading + welding).max(f64::MIN_POSITIVE);
+    let aftermath = Aftermath {
+        logs: executables.into_iter().zip(logs).collect(),
+        shade_seconds: specializing + running - weld_seconds,
+        weld_seconds,
+    };
+    let objects = displaced
+        .into_iter()
+        .zip(diced)
+        .map(|(displaced, diced)| FrameObject {
+            displaced,
+            diced: diced.clone(),
+        });
+    Ok((
+        Frame {
+            number,
+            objects: objects.collect(),
+        },
+        aftermath,
+    ))
+}
+
+/// A displacement, as the geometry runs it.
+pub fn on_grids<'a>(posed: Posed, executable: &'a Executable) -> Result<OnGrids<'a>> {
+    Ok(OnGrids::new(
+        executable,
+        Executable::SETTLED,
+        &posed.object.bindings,
+        posed.motion()?,
+    ))
+}
+
+/// An object's displacements, made ready for one frame.
+struct Specialized {
+    executable: Arc<Executable>,
+
+    /// Whether a shader asked where its object is, so that the executable suits no object elsewhere.
+    is_placed: bool,
+}
+
+/// The executable of each object. Objects that are alike share one.
+fn specialize(prepared: &Prepared, number: u32, context: &Context) -> Result<Vec<Arc<Executable>>> {
+    let indices = || (0..prepared.objects.len()).into_par_iter();
+    let own = |index: usize| {
+        context.cancel.check()?;
+        let posed = prepared.posed(index, number);
+        specialize_one(posed, &context.journal).map_err(|error| error.about(posed.object.name()))
+    };
+    let is_first_of_kind = |index: usize| prepared.objects[index].like == index;
+    let firsts =
+        in_order(indices().map(|index| is_first_of_kind(index).then(|| own(index)).transpose()))?;
+    in_order(indices().map(|index| {
+        let suits = |first: &&Specialized| is_first_of_kind(index) || !first.is_placed;
+        match firsts[prepared.objects[index].like].as_ref().filter(suits) {
+            Some(first) => Ok(first.executable.clone()),
+            None => Ok(own(index)?.executable),
+        }
+    }))
+}
+
+fn specialize_one(posed: Posed, journal: &Journal) -> Result<Specialized> {
+    let mut surroundings =
+        posed.surroundings(posed.prepared.viewpoint_at_rest(posed.frame)?, journal)?;
+    let asked_for = Arc::new(Mutex::new(BTreeSet::new()));
+    surroundings.spaces_used = asked_for.clone();
+    let conditions = posed.conditions()?;
+    let executable = Executable::displacements(&posed.stack_in(surroundings)?, &conditions)?;
+
+    let mut asked_for = locked(&asked_for);
+    let is_placed = asked_for.contains("object") || asked_for.contains("shader");
+    locked(&journal.spaces_used).append(&mut asked_for);
+    Ok(Specialized {
+        executable: Arc::new(executable.profiled(posed.prepared.scene.profile)),
+        is_placed,
+    })
+}
+
+/// Where each vertex of an object is in a frame, before it is displaced.
+pub fn rest_positions(
+    prepared: &Prepared,
+    frame: &Frame,
+    object: usize,
+    context: &Context,
+) -> Result<Vec<Vec3>> {
+    let posed = prepared.posed(object, frame.number);
+    let executable = Executable::displacements(&[], &posed.conditions()?)?;
+    let diced = &frame.objects[object].diced;
+    let (at_rest, _) =
+        diced.displace_until(&on_grids(posed, &executable)?, &|_| {}, &context.cancel)?;
+    Ok(at_rest.mesh.positions)
+}

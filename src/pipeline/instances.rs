@@ -1,0 +1,166 @@
+//! What the evaluator is told of one object in one frame: its shaders with their values, and what surrounds them.
+
+use std::sync::Arc;
+
+use glam::Mat4;
+
+use super::compile::Shader;
+use super::parameters::{setting, settings};
+use super::prepare::PreparedObject;
+use super::{Journal, Prepared, parameters};
+use crate::builtins::{Surroundings, Viewpoint};
+use crate::eval::{Conditions, Instance, Setting};
+use crate::lang::{Base, ShaderKind, Type};
+use crate::scene::{Moment, Space, Track};
+use crate::{Error, Result, limits};
+
+/// `Cs`, where neither the scene nor the mesh gives one: a pale clay.
+const COLOR: [f32; 3] = [0.62, 0.56, 0.5];
+
+/// One object in one frame.
+#[derive(Clone, Copy)]
+pub struct Posed<'a> {
+    pub prepared: &'a Prepared,
+    pub object: &'a PreparedObject,
+    pub frame: u32,
+}
+
+impl Prepared {
+    pub fn posed(&self, object: usize, frame: u32) -> Posed<'_> {
+        Posed {
+            prepared: self,
+            object: &self.objects[object],
+            frame,
+        }
+    }
+
+    /// The camera as a displacement shader sees it.
+    pub fn viewpoint_at_rest(&self, frame: u32) -> Result<Viewpoint> {
+        let cameras = &self.cameras_at_rest;
+        Ok(cameras.viewpoint(&cameras.at(&self.scene, frame)?))
+    }
+}
+
+impl Posed<'_> {
+    pub fn moment(self) -> Moment {
+        self.prepared.scene.timeline.moment(self.frame)
+    }
+
+    /// From where the mesh is in the first frame to where it is in this one.
+    pub fn motion(self) -> Result<Mat4> {
+        let first = self.object.mesh.placement;
+        let now = self.object.settings.placement(self.moment())?;
+        if first.determinant() * now.determinant() < 0.0 {
+            return Err(Error::new(format!(
+                "the space `object` turns the mesh inside out by frame {}",
+                self.frame
+            )));
+        }
+        Ok(if first == now {
+            Mat4::IDENTITY
+        } else {
+            (now * first.inverse()).as_mat4()
+        })
+    }
+
+    pub fn surroundings(self, viewpoint: Viewpoint, journal: &Journal) -> Result<Surroundings> {
+        let scene = &self.prepared.scene;
+        let timeline = &scene.timeline;
+        let mut spaces = Vec::new();
+        for (name, space) in &self.object.settings.spaces {
+            if let Space::Written(written) = space
+                && Surroundings::FIXED_SPACES.contains(&name.as_str())
+            {
+                return Err(written.error(format!("the space `{name}`: it cannot be moved")));
+            }
+            spaces.push((name.clone(), space.at(name, self.moment())?));
+        }
+        Ok(Surroundings {
+            time: timeline.time_of(self.frame),
+            frame: self.frame,
+            frame_time: timeline.fps.recip() as f32,
+            spaces,
+            spaces_used: journal.spaces_used.clone(),
+            world_to_current: scene.world_to_current,
+            t_from_top: scene.is_renderman(),
+            filter_textures: scene.methods.filter_textures,
+            ..Surroundings::new(viewpoint, self.prepared.maps.clone())
+        })
+    }
+
+    /// A parameter that the scene gives no value takes the mesh's attribute of its name, unless it is a light's.
+    pub fn instance(self, shader: &Shader, surroundings: &Arc<Surroundings>) -> Result<Instance> {
+        let program = &shader.program;
+        let mut settings = settings(program, &shader.params, self.moment())?;
+        if program.shader.kind != ShaderKind::Light {
+            for (setting, (name, ty)) in settings.iter_mut().zip(parameters::declared(program)) {
+                *setting = setting
+                    .take()
+                    .or_else(|| self.object.bindings.setting(name, ty));
+            }
+        }
+        let mut surroundings = surroundings.clone();
+        if let Some(space) = shader.space {
+            Arc::make_mut(&mut surroundings)
+                .spaces
+                .insert(0, ("shader".into(), space));
+        }
+        Ok(Instance {
+            program: program.clone(),
+            settings,
+            surroundings,
+        })
+    }
+
+    /// The object's displacements, in the order in which they run.
+    pub fn stack_in(self, surroundings: Surroundings) -> Result<Vec<Instance>> {
+        let surroundings = Arc::new(surroundings);
+        self.object
+            .shaders
+            .stack
+            .iter()
+            .map(|shader| self.instance(shader, &surroundings))
+            .collect()
+    }
+
+    pub fn stack(self, journal: &Journal) -> Result<Vec<Instance>> {
+        self.stack_in(self.surroundings(self.prepared.viewpoint_at_rest(self.frame)?, journal)?)
+    }
+
+    pub fn conditions(self) -> Result<Conditions> {
+        let PreparedObject {
+            settings,
+            mesh,
+            bindings,
+            ..
+        } = self.object;
+        // What the scene gives comes before what the mesh has.
+        let global = |name: &str, key: &str, given: &Option<Track>, default: [f32; 3]| {
+            let ty = Type::of(Base::Color);
+            let given = given
+                .as_ref()
+                .map(|color| setting(color, ty, self.moment()))
+                .transpose();
+            let given = given.map_err(|cause| Error::new(format!("`{key}`: {cause}")))?;
+            Ok(given
+                .or_else(|| bindings.setting(name, ty))
+                .unwrap_or(Setting::Numbers(default.into())))
+        };
+        Ok(Conditions {
+            flat_faces: mesh.control.is_flat(),
+            st_in_unit_square: mesh.control.st_in_unit_square(),
+            st_range: mesh.control.st_range(),
+            loose_points: mesh.control.is_points(),
+            color: global("Cs", "color", &settings.color, COLOR)?,
+            opacity: global("Os", "opacity", &settings.opacity, [1.0; 3])?,
+            fades: self.object.fades(),
+            attribute_components: bindings.components(),
+            max_iterations: self
+                .prepared
+                .scene
+                .max_iterations
+                .unwrap_or(limits::ITERATIONS),
+            ..Conditions::default()
+        })
+    }
+}

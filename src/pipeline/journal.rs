@@ -1,0 +1,150 @@
+//! What a run tells whoever started it, as it goes.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use super::FrameReport;
+use crate::batch::Cancel;
+use crate::eval::{Executable, Log, Messages, Profile};
+use crate::lang::{Diagnostic, Severity};
+use crate::lock::locked;
+use crate::{Error, Result, files};
+
+pub trait Listener: Sync {
+    fn diagnostic(&self, _diagnostic: &Diagnostic) {}
+    /// What a shader's `printf` made.
+    fn printed(&self, _text: &str) {}
+    /// The part of the whole run that is done, from 0 to 1.
+    fn progress(&self, _done: f64) {}
+    fn frame(&self, _report: &FrameReport) {}
+}
+
+pub struct Silent;
+
+impl Listener for Silent {}
+
+/// The files that a run has read, or has tried to.
+pub type Inputs = Arc<Mutex<BTreeSet<PathBuf>>>;
+
+/// What every stage is given beside its values.
+pub struct Context<'a> {
+    pub journal: Journal<'a>,
+    pub cancel: Cancel,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(listener: &'a dyn Listener) -> Self {
+        Self {
+            journal: Journal::new(listener),
+            cancel: Cancel::default(),
+        }
+    }
+}
+
+/// What a run has read and said so far.
+pub struct Journal<'a> {
+    /// The named spaces that a shader has asked for.
+    pub(super) spaces_used: Arc<Mutex<BTreeSet<String>>>,
+    profile: Mutex<Profile>,
+    pub listener: &'a dyn Listener,
+    pub(super) inputs: Inputs,
+    /// Each is told once, however many frames meet it.
+    told: Mutex<Vec<Diagnostic>>,
+}
+
+impl<'a> Journal<'a> {
+    pub fn new(listener: &'a dyn Listener) -> Self {
+        Self {
+            listener,
+            inputs: Inputs::default(),
+            told: Mutex::default(),
+            spaces_used: Arc::default(),
+            profile: Mutex::default(),
+        }
+    }
+
+    pub fn inputs(&self) -> BTreeSet<PathBuf> {
+        locked(&self.inputs).clone()
+    }
+
+    pub fn add_inputs(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        locked(&self.inputs).extend(paths);
+    }
+
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        locked(&self.told)
+            .iter()
+            .filter(|told| told.severity == Severity::Warning)
+            .cloned()
+            .collect()
+    }
+
+    pub fn tell(&self, diagnostic: Diagnostic) {
+        let same_place = |told: &Diagnostic| {
+            (&told.file, told.line, told.column)
+                == (&diagnostic.file, diagnostic.line, diagnostic.column)
+        };
+        // At run time a message may hold a value, which changes from frame to frame.
+        let gist = |one: &Diagnostic| {
+            one.message
+                .replace(|c: char| c.is_ascii_digit() || "-.".contains(c), "")
+        };
+        let mut told = locked(&self.told);
+        if !told
+            .iter()
+            .any(|told| same_place(told) && gist(told) == gist(&diagnostic))
+        {
+            self.listener.diagnostic(&diagnostic);
+            told.push(diagnostic);
+        }
+    }
+
+    pub fn say(&self, severity: Severity, message: impl Into<String>) {
+        self.tell(Diagnostic::unplaced(severity, message));
+    }
+
+    /// Passes on what a shader printed and warned of, given the logs of its batches in order.
+    pub(super) fn tell_logs(&self, executable: &Executable, logs: &[Log]) {
+        let mut messages = Messages::default();
+        executable.tell(logs, &mut messages, &mut locked(&self.profile));
+        for text in &messages.printed {
+            self.listener.printed(text);
+        }
+        for diagnostic in messages.diagnostics {
+            self.tell(diagnostic);
+        }
+    }
+
+    pub fn profile(&self) -> Profile {
+        locked(&self.profile).clone()
+    }
+
+    /// With `strict`, a warning is a failure.
+    pub fn enforce(&self, strict: bool) -> Result<()> {
+        if strict && !self.warnings().is_empty() {
+            let message = "there are warnings, and `--strict` makes them fail";
+            return Err(Error::in_shader(Error::new(message).styled()));
+        }
+        Ok(())
+    }
+
+    /// Refuses to write over a file that the run has read.
+    pub fn protect_inputs(&self, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        for output in outputs {
+            let real = files::resolved(&output);
+            if real.exists()
+                && self
+                    .inputs()
+                    .iter()
+                    .any(|input| files::resolved(input) == real)
+            {
+                return Err(Error::in_file(
+                    &output,
+                    "this is one of the inputs, so it is not overwritten",
+                ));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! Carries a scene out. Each stage is a function from values to a value, and stops when its [`Context`] is cancelled.
+//!
+//! ```text
+//! compile ─┐                                ┌─ asset ─ meshes, tables, maps
+//! load ─ select ─ prepare ─ dice ─ displace ┤
+//!                                           └─ draw ─ pictures
+//! ```
+//!
+//! `run` is the whole, from top to bottom, into `outputs` and a `report`. A `sequence` keeps what its frames share.
+//! `survey` finds where things go, for the `camera` and its dicing. `instances` gives shaders their `parameters`, their
+//! `maps` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. A stage speaks to
+//! the user only through the `journal`. `info` describes a shader or a mesh.
+
+mod asset;
+mod batches;
+mod bindings;
+mod camera;
+mod compile;
+mod dice;
+mod displace;
+mod draw;
+mod info;
+mod instances;
+mod journal;
+mod load;
+mod maps;
+mod outputs;
+mod parameters;
+mod prepare;
+mod report;
+mod run;
+mod select;
+mod sequence;
+mod survey;
+
+pub use asset::*;
+pub use compile::{accept, compile_file, compile_text};
+pub use displace::{Frame, FrameObject, rest_positions};
+pub use draw::*;
+pub use info::{ShaderInfo, built_in_shaders, built_in_source};
+pub use journal::{Context, Journal, Listener, Silent};
+pub use outputs::numbered;
+pub use prepare::Prepared;
+pub use report::{DicingReport, FrameReport, Report};
+pub use run::run;
+pub use sequence::{Sequence, Wanted};

@@ -1,0 +1,207 @@
+//! The files that a run writes.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::Journal;
+use crate::files::{self, Draft};
+use crate::formats::{
+    Model, MorphAnimation, OutputKind, PictureAnimation, Written, holds_animation, output_kind,
+    write_models, write_picture,
+};
+use crate::render::Picture;
+use crate::scene::{Delivery, Scene};
+use crate::{Error, Result};
+
+struct OutputFile<Animation> {
+    path: PathBuf,
+    /// It holds all the frames.
+    is_animation: bool,
+    /// It starts with the first frame, so a run that fails before then makes nothing.
+    animation: Option<Animation>,
+}
+
+pub struct OutputFiles {
+    meshes: Vec<OutputFile<MorphAnimation>>,
+    pictures: Vec<OutputFile<PictureAnimation>>,
+    /// The frames that this run makes, in order.
+    pub frames: Vec<u32>,
+    fps: f32,
+    /// Every file that has been published, by its one absolute name.
+    published: BTreeSet<PathBuf>,
+}
+
+/// The path with the frame's number in place of the last run of `#` in its file name.
+pub fn numbered(path: &Path, frame: u32) -> PathBuf {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let Some(end) = name.rfind('#').map(|last| last + 1) else {
+        return path.to_owned();
+    };
+    let start = name[..end].trim_end_matches('#').len();
+    path.with_file_name(format!(
+        "{}{frame:0width$}{}",
+        &name[..start],
+        &name[end..],
+        width = end - start
+    ))
+}
+
+impl<Animation> OutputFile<Animation> {
+    fn new(path: &Path, has_several_frames: bool) -> Result<Self> {
+        let is_animation = has_several_frames && numbered(path, 0) == *path;
+        let is_meant_as_pattern = ["%d", "%0", "##", "$F"]
+            .iter()
+            .any(|mark| path.to_string_lossy().contains(mark));
+        if is_animation && is_meant_as_pattern {
+            return Err(Error::in_file(
+                path,
+                "the frame number is written as #### in the file's own name",
+            ));
+        } else if is_animation && !holds_animation(path) {
+            return Err(Error::in_file(
+                path,
+                "this holds one frame; put #### in its name to get a file for each",
+            ));
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            is_animation,
+            animation: None,
+        })
+    }
+}
+
+impl OutputFiles {
+    /// With no output given there is a picture, unless the scenes `write_maps`.
+    pub fn new(scenes: &[Scene], delivery: &Delivery, write_maps: bool) -> Result<Self> {
+        let all: Vec<u32> = scenes
+            .iter()
+            .map(|scene| scene.timeline.frames)
+            .flat_map(|frames| frames.first..=frames.last)
+            .collect();
+        let has_several_frames = all.len() > 1;
+        let mut outputs = Self {
+            meshes: Vec::new(),
+            pictures: Vec::new(),
+            frames: frames_of_part(all, delivery)?,
+            fps: scenes
+                .first()
+                .map_or(1.0, |scene| scene.timeline.fps as f32),
+            published: BTreeSet::new(),
+        };
+        let mut paths = delivery.outputs.clone();
+        if paths.is_empty() && !write_maps {
+            let number = if has_several_frames { ".####" } else { "" };
+            paths.push(format!("{}{number}.png", delivery.stem).into());
+        }
+        for path in &paths {
+            match output_kind(path)? {
+                OutputKind::Picture => outputs
+                    .pictures
+                    .push(OutputFile::new(path, has_several_frames)?),
+                _ => outputs
+                    .meshes
+                    .push(OutputFile::new(path, has_several_frames)?),
+            }
+        }
+        // Two outputs of one name are refused before any work is done.
+        let mut names = BTreeSet::new();
+        let first = outputs.frames.first().copied().unwrap_or(1);
+        for path in paths
+            .iter()
+            .map(|path| numbered(path, first))
+            .chain(delivery.report.clone())
+        {
+            claim(&mut names, &path)?;
+        }
+        Ok(outputs)
+    }
+
+    pub fn has_pictures(&self) -> bool {
+        !self.pictures.is_empty()
+    }
+
+    /// Of the meshes and the tables, as they were given.
+    pub fn mesh_paths(&self) -> Vec<PathBuf> {
+        self.meshes
+            .iter()
+            .map(|output| output.path.clone())
+            .collect()
+    }
+
+    pub fn is_last(&self, frame: u32) -> bool {
+        self.frames.last() == Some(&frame)
+    }
+
+    /// The picture files that this frame completes.
+    pub fn write_picture(&mut self, frame: u32, picture: &Picture) -> Result<Vec<Draft>> {
+        let is_last = self.is_last(frame);
+        let mut drafts = Vec::new();
+        for output in &mut self.pictures {
+            if !output.is_animation {
+                drafts.push(write_picture(&numbered(&output.path, frame), picture)?);
+                continue;
+            }
+            let start = || PictureAnimation::new(&output.path, self.frames.len(), self.fps);
+            let mut animation = output.animation.take().map_or_else(start, Ok)?;
+            animation.push(picture)?;
+            match is_last {
+                true => drafts.push(animation.finish()?),
+                false => output.animation = Some(animation),
+            }
+        }
+        Ok(drafts)
+    }
+
+    /// The mesh files that this frame completes.
+    pub fn write_models(&mut self, frame: u32, models: &[Model]) -> Result<Written> {
+        let is_last = self.is_last(frame);
+        let mut all = Written::default();
+        for output in &mut self.meshes {
+            // Bones hold every frame by themselves.
+            if !output.is_animation || models.iter().any(|model| model.bones.is_some()) {
+                let written = write_models(&numbered(&output.path, frame), models)?;
+                all.drafts.extend(written.drafts);
+                all.notes.extend(written.notes);
+                continue;
+            }
+            let start = || MorphAnimation::new(&output.path, self.frames.len(), self.fps);
+            let mut animation = output.animation.take().map_or_else(start, Ok)?;
+            all.notes.extend(animation.push_models(models)?);
+            match is_last {
+                true => all.drafts.push(animation.finish()?),
+                false => output.animation = Some(animation),
+            }
+        }
+        Ok(all)
+    }
+
+    /// Moves the drafts into place, unless one of them would replace an input or another output.
+    pub fn publish(&mut self, drafts: Vec<Draft>, journal: &Journal) -> Result<()> {
+        journal.protect_inputs(drafts.iter().map(|draft| draft.destination().to_owned()))?;
+        for draft in &drafts {
+            claim(&mut self.published, draft.destination())?;
+        }
+        drafts.into_iter().try_for_each(Draft::publish)
+    }
+}
+
+fn frames_of_part(mut frames: Vec<u32>, delivery: &Delivery) -> Result<Vec<u32>> {
+    if let Some(part) = delivery.part {
+        if !(frames.contains(&part.first) && frames.contains(&part.last)) {
+            return Err(Error::new("`part` must lie within `frames`"));
+        }
+        frames.retain(|&frame| part.contains(frame));
+    }
+    Ok(frames)
+}
+
+fn claim(names: &mut BTreeSet<PathBuf>, path: &Path) -> Result<()> {
+    match names.insert(files::resolved(path)) {
+        true => Ok(()),
+        false => Err(Error::in_file(
+            path,
+            "two outputs have this name, and one would replace the other",
+        )),
+    }
+}

@@ -1,0 +1,104 @@
+//! From the values that a scene gives to the settings of a shader's parameters.
+
+use super::Journal;
+use crate::error::choices;
+use crate::eval::Setting;
+use crate::lang::tree::Program;
+use crate::lang::{Base, Severity, Type};
+use crate::scene::{Moment, Need, Parameters, Track};
+use crate::{Result, limits};
+
+/// The name and the type of each parameter, in order.
+pub fn declared(program: &Program) -> impl Iterator<Item = (&str, Type)> {
+    program.shader.parameters.iter().map(|parameter| {
+        let variable = program.variable(parameter.declaration.variable);
+        (variable.name.as_str(), variable.ty)
+    })
+}
+
+pub fn names(program: &Program) -> impl Iterator<Item = &str> {
+    declared(program).map(|(name, _)| name)
+}
+
+/// Those of the values that the program takes. One that it must take and cannot is an error.
+pub fn meant_for(
+    program: &Program,
+    given: &Parameters,
+    moment: Moment,
+    journal: &Journal,
+) -> Result<Parameters> {
+    let mut kept = Parameters::new();
+    for (name, value) in given {
+        let is_declared = names(program).any(|own| own == name);
+        if !is_declared && value.need != Need::Required {
+            continue;
+        }
+        let alone = Parameters::from([(name.clone(), value.clone())]);
+        match settings(program, &alone, moment) {
+            Ok(_) => kept.extend(alone),
+            Err(error) if value.need == Need::Optional => {
+                journal.say(Severity::Warning, error.to_string())
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(kept)
+}
+
+/// For each of the program's parameters, what `given` says at this moment.
+pub fn settings(
+    program: &Program,
+    given: &Parameters,
+    moment: Moment,
+) -> Result<Vec<Option<Setting>>> {
+    let parameters: Vec<_> = declared(program).collect();
+    let mut settings = vec![None; parameters.len()];
+    for (name, value) in given {
+        let Some(index) = parameters.iter().rposition(|(own, _)| own == name) else {
+            let shader = &program.shader.name;
+            let known = choices(name, names(program));
+            return Err(value.error(format!(
+                "the shader `{shader}` has no parameter `{name}`{known}"
+            )));
+        };
+        let (_, ty) = parameters[index];
+        let unfit = |cause| value.error(format!("the parameter `{name}` is a {ty}: {cause}"));
+        settings[index] = Some(setting(&value.track, ty, moment).map_err(unfit)?);
+    }
+    Ok(settings)
+}
+
+pub fn setting(track: &Track, ty: Type, moment: Moment) -> Result<Setting, String> {
+    let width = ty.base.width();
+    let fits = |count: usize| match count {
+        _ if count > limits::ARRAY_LENGTH * width => Err(format!(
+            "it is past the limit of {} elements",
+            limits::ARRAY_LENGTH
+        )),
+        _ if ty.array && !count.is_multiple_of(width) => Err(format!(
+            "it takes {width} numbers for each element, and {count} are given"
+        )),
+        _ if !ty.array && count != width => Err(format!(
+            "it takes {width} value{}, not {count}",
+            if width == 1 { "" } else { "s" }
+        )),
+        _ => Ok(()),
+    };
+    if ty.base == Base::String {
+        let texts = track.texts(moment, ty.array)?;
+        return fits(texts.len()).map(|()| Setting::Texts(texts));
+    }
+    let numbers = match track.numbers(moment)?[..] {
+        [one] if !ty.array => (0..width)
+            .map(|k| {
+                if ty.base != Base::Matrix || k % 5 == 0 {
+                    one
+                } else {
+                    0.0
+                }
+            })
+            .collect(),
+        ref all => all.to_vec(),
+    };
+    fits(numbers.len()).map(|()| Setting::Numbers(numbers))
+}

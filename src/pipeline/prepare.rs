@@ -1,0 +1,147 @@
+//! A scene with its shaders compiled and its meshes loaded: what every later stage starts from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Context;
+use super::bindings::Bindings;
+use super::camera::Cameras;
+use super::compile::ObjectShaders;
+use super::load::LoadedMesh;
+use super::maps::MapFiles;
+use crate::Result;
+use crate::builtins::Maps;
+use crate::scene::{Object, Scene};
+
+/// How many kinds of object a new one is compared with. A missed match costs only time.
+const REMEMBERED_KINDS: usize = 32;
+
+pub struct Prepared {
+    pub scene: Scene,
+    /// In the scene's order.
+    pub objects: Vec<PreparedObject>,
+    pub maps: Arc<dyn Maps>,
+    /// The camera that a displacement shader sees frames the meshes at rest, since it cannot depend on the result.
+    pub cameras_at_rest: Cameras,
+}
+
+pub struct PreparedObject {
+    pub settings: Object,
+    pub shaders: ObjectShaders,
+    pub mesh: LoadedMesh,
+    pub bindings: Bindings,
+    /// The first object whose displacements do the same as this one's, unless they ask where their object is.
+    /// It may be this object itself.
+    pub like: usize,
+}
+
+impl PreparedObject {
+    pub fn name(&self) -> Option<&str> {
+        self.settings.name.as_deref()
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let (stack, other_stack) = (&self.shaders.stack, &other.shaders.stack);
+        let (spaces, other_spaces) = (&self.settings.spaces, &other.settings.spaces);
+        let is_placement = |name: &String| name == "object" || name == "shader";
+        stack.len() == other_stack.len()
+            && stack.iter().zip(other_stack).all(|(a, b)| a.is_like(b))
+            && spaces.keys().eq(other_spaces.keys())
+            && spaces
+                .iter()
+                .zip(other_spaces)
+                .all(|(a, b)| is_placement(a.0) || a == b)
+            && self.bindings == other.bindings
+            && self.settings.color == other.settings.color
+            && self.settings.opacity == other.settings.opacity
+            && self.mesh_traits() == other.mesh_traits()
+    }
+
+    /// What the evaluator is told of the mesh.
+    fn mesh_traits(&self) -> impl PartialEq {
+        let mesh = &self.mesh.control;
+        (
+            mesh.is_flat(),
+            mesh.is_points(),
+            mesh.st_range(),
+            self.fades(),
+        )
+    }
+
+    /// Whether some faces are held, so that the displacement is scaled.
+    pub fn fades(&self) -> bool {
+        self.mesh.chosen.is_some()
+    }
+}
+
+pub fn prepare(
+    scene: Scene,
+    shaders: Vec<ObjectShaders>,
+    meshes: Vec<LoadedMesh>,
+    context: &Context,
+) -> Result<Prepared> {
+    let mut objects: Vec<PreparedObject> = Vec::with_capacity(meshes.len());
+    let mut kinds: Vec<usize> = Vec::new();
+    for ((settings, shaders), mesh) in scene.objects.iter().zip(shaders).zip(meshes) {
+        let bindings = Bindings::new(&mesh.control, shaders.programs(), &context.journal);
+        let mut object = PreparedObject {
+            settings: settings.clone(),
+            shaders,
+            mesh,
+            bindings,
+            like: objects.len(),
+        };
+        let mut recent = kinds.iter().rev().take(REMEMBERED_KINDS);
+        match recent.find(|&&kind| objects[kind].is_like(&object)) {
+            Some(&kind) => object.like = kind,
+            None => kinds.push(object.like),
+        }
+        objects.push(object);
+    }
+    let maps = MapFiles::new(
+        map_folders(&scene, &objects),
+        context.journal.inputs.clone(),
+    );
+    Ok(Prepared {
+        cameras_at_rest: Cameras::framing(&corners(bounds(&objects)), &scene)?,
+        maps: Arc::new(maps),
+        scene,
+        objects,
+    })
+}
+
+/// In the order in which they are searched.
+fn map_folders(scene: &Scene, objects: &[PreparedObject]) -> Vec<PathBuf> {
+    let programs = objects.iter().flat_map(|object| object.shaders.programs());
+    let beside_shaders = programs.filter_map(|program| program.sources.paths().next()?.parent());
+    let included = scene.options.include.iter().map(PathBuf::as_path);
+    let mut folders = Vec::<PathBuf>::new();
+    for folder in [&*scene.folder, Path::new("")]
+        .into_iter()
+        .chain(beside_shaders)
+        .chain(included)
+    {
+        if !folders.iter().any(|known| known == folder) {
+            folders.push(folder.to_owned());
+        }
+    }
+    folders
+}
+
+/// The lowest and the highest corner of a box round all the objects at rest.
+pub fn bounds(objects: &[PreparedObject]) -> [Vec3; 2] {
+    let boxes = objects.iter().map(|object| object.mesh.control.bounds());
+    boxes
+        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        .unwrap_or_default()
+}
+
+fn corners([low, high]: [Vec3; 2]) -> Vec<Vec3> {
+    let corner = |number: u32| {
+        let is_low = [1, 2, 4].map(|axis_bit| number & axis_bit == 0);
+        Vec3::select(is_low.into(), low, high)
+    };
+    (0..8).map(corner).collect()
+}

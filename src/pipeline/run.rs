@@ -1,0 +1,100 @@
+//! A whole run: for each frame, displace, draw and write.
+
+use std::collections::BTreeSet;
+
+use super::asset::{self, Exporter};
+use super::outputs::OutputFiles;
+use super::report::Seconds;
+use super::{Context, Journal, Report, Sequence};
+use crate::Result;
+use crate::files::Draft;
+use crate::lang::Severity;
+use crate::lock::locked;
+use crate::scene::{Delivery, Scene, Space};
+
+/// Several scenes are the frames of one animation, in order.
+///
+/// The files of a frame appear together, once nothing can fail. A failure leaves the files that were there.
+pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result<Report> {
+    let journal = &context.journal;
+    let mut outputs = OutputFiles::new(&scenes, delivery, scenes.iter().any(asset::writes_maps))?;
+    let mut report = Report::default();
+    for scene in scenes {
+        let mut numbers = outputs.frames.clone();
+        numbers.retain(|&number| scene.timeline.frames.contains(number));
+        if numbers.is_empty() {
+            continue;
+        }
+        let wanted = asset::wanted(&scene, &outputs);
+        let mut sequence = Sequence::new(scene, wanted, context)?;
+        for mistake in sequence.scene().likely_mistakes() {
+            journal.say(Severity::Warning, mistake);
+        }
+        let mut exporter = Exporter::new(&mut sequence, &outputs, context)?;
+        for number in numbers {
+            let (before, count) = (report.frames.len() as f64, outputs.frames.len() as f64);
+            let progress = |done: f64| journal.listener.progress((before + done) / count);
+            let frame = sequence.frame(number, &progress, context)?;
+            let drawn = wanted
+                .pictures
+                .then(|| sequence.picture(&frame, context))
+                .transpose()?;
+            journal
+                .listener
+                .frame(report.add(&sequence.prepared, &frame));
+
+            let mut drafts = Seconds::time(&mut report.seconds.write, || -> Result<_> {
+                let mut drafts = drawn.map_or(Ok(Vec::new()), |drawn| {
+                    outputs.write_picture(number, &drawn.picture)
+                })?;
+                drafts.extend(exporter.write(
+                    &sequence,
+                    &frame,
+                    &mut outputs,
+                    &mut report.asset,
+                    context,
+                )?);
+                Ok(drafts)
+            })?;
+            journal.enforce(delivery.strict)?;
+            report.add_outputs(&drafts);
+            report.seconds.add(std::mem::take(&mut sequence.seconds));
+            if outputs.is_last(number) {
+                drafts.extend(conclude(&mut report, sequence.scene(), delivery, journal)?);
+            }
+            outputs.publish(drafts, journal)?;
+        }
+    }
+    Ok(report)
+}
+
+/// Completes the report, and gives its file if one is wanted.
+fn conclude(
+    report: &mut Report,
+    scene: &Scene,
+    delivery: &Delivery,
+    journal: &Journal,
+) -> Result<Option<Draft>> {
+    note_unused_spaces(scene, journal);
+    report.warnings = journal.warnings().len();
+    report.profile = scene.profile.then(|| journal.profile());
+    let write = |path| Draft::write(path, |out| Ok(serde_json::to_writer_pretty(out, report)?));
+    delivery.report.as_deref().map(write).transpose()
+}
+
+/// Not a warning: a shader that this run leaves out, such as the surface of a mesh, may use the space.
+fn note_unused_spaces(scene: &Scene, journal: &Journal) {
+    let used = locked(&journal.spaces_used).clone();
+    let spaces = scene.objects.iter().flat_map(|object| &object.spaces);
+    let unused = spaces.filter(|(name, space)| {
+        matches!(space, Space::Written(_)) && *name != "object" && !used.contains(*name)
+    });
+    let names: BTreeSet<_> = unused.map(|(name, _)| format!("`{name}`")).collect();
+    if !names.is_empty() {
+        let names = Vec::from_iter(names).join(", ");
+        journal.say(
+            Severity::Note,
+            format!("these spaces are defined, but no shader used them: {names}"),
+        );
+    }
+}

@@ -1,0 +1,202 @@
+//! Calls the stages in their order for one scene, and keeps the results that its frames share.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::compile::{compile, only_for_pictures};
+use super::dice::{Sight, Tally, dice, for_camera};
+use super::displace::displace;
+use super::draw::{Drawn, Lighting, draw};
+use super::load::{LoadedMesh, in_order, load};
+use super::prepare::prepare;
+use super::report::Seconds;
+use super::survey::{Survey, survey};
+use super::{Context, Frame, Prepared};
+use crate::geometry::{Diced, Dicing};
+use crate::scene::Scene;
+use crate::{Error, Result};
+
+/// The displacement that a camera's dicing allows for, as a multiple of what has been seen.
+const BOUND_MARGIN: f32 = 1.5;
+
+/// What will be asked of a sequence.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// About how many a mesh gets if the scene gives no dicing. With none, it is diced for the camera.
+    pub vertices: Option<u64>,
+    pub pictures: bool,
+    /// Whether the surface shaders are compiled, even if there are no pictures.
+    pub surfaces: bool,
+}
+
+impl Wanted {
+    pub const MESHES: Self = Self {
+        vertices: Some(150_000),
+        pictures: false,
+        surfaces: false,
+    };
+    pub const PICTURES: Self = Self {
+        vertices: None,
+        pictures: true,
+        surfaces: true,
+    };
+}
+
+pub struct Sequence {
+    pub prepared: Prepared,
+    /// For each object, unless each frame is diced for its camera.
+    pub fixed: Vec<Option<Arc<Diced>>>,
+    /// For each of the others, the last dicing that was asked for and what it gave. The next frame may share it.
+    latest: Vec<Option<(Dicing, Arc<Diced>)>>,
+    /// Made if pictures are wanted.
+    pub for_pictures: Option<(Survey, Lighting)>,
+    pub seconds: Seconds,
+}
+
+impl Sequence {
+    pub fn new(scene: Scene, wanted: Wanted, context: &Context) -> Result<Self> {
+        Self::with_meshes(scene, wanted, |scene| load(scene, context), context)
+    }
+
+    /// `meshes` stands in for the loading stage, for a caller who has kept its result.
+    pub fn with_meshes(
+        scene: Scene,
+        wanted: Wanted,
+        meshes: impl FnOnce(&Scene) -> Result<Vec<LoadedMesh>>,
+        context: &Context,
+    ) -> Result<Self> {
+        scene.validate()?;
+        let mut seconds = Seconds::default();
+        let shaders = Seconds::time(&mut seconds.compile, || {
+            compile(&scene, wanted.pictures || wanted.surfaces, context)
+        })?;
+        if let [only] = &shaders[..]
+            && let Some(surface) = only
+                .surface
+                .as_ref()
+                .filter(|_| only.is_surface_alone && !wanted.pictures)
+        {
+            return Err(only_for_pictures(&surface.program));
+        }
+        let meshes = Seconds::time(&mut seconds.load, || meshes(&scene))?;
+        let prepared = prepare(scene, shaders, meshes, context)?;
+        let fixed = Seconds::time(&mut seconds.dice, || dice(&prepared, wanted, context))?;
+        let mut for_pictures = None;
+        if wanted.pictures {
+            let survey = Seconds::time(&mut seconds.dice, || survey(&prepared, &fixed, context))?;
+            let lighting = Seconds::time(&mut seconds.compile, || {
+                Lighting::new(&prepared, &survey, context)
+            })?;
+            for_pictures = Some((survey, lighting));
+        }
+        Ok(Self {
+            latest: vec![None; fixed.len()],
+            prepared,
+            fixed,
+            for_pictures,
+            seconds,
+        })
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.prepared.scene
+    }
+
+    /// `progress` is told the part of the frame that is done.
+    pub fn frame(
+        &mut self,
+        number: u32,
+        progress: &(dyn Fn(f64) + Sync),
+        context: &Context,
+    ) -> Result<Frame> {
+        let mut bounds = match &self.for_pictures {
+            Some((survey, _)) => survey
+                .reaches
+                .iter()
+                .map(|reach| BOUND_MARGIN * reach)
+                .collect(),
+            None => vec![0.0; self.fixed.len()],
+        };
+        let mut may_retry = true;
+        loop {
+            let diced = self.dice_frame(number, &bounds, context)?;
+            let (frame, aftermath) = displace(&self.prepared, &diced, number, progress, context)?;
+            self.seconds.shade += aftermath.shade_seconds;
+            self.seconds.weld += aftermath.weld_seconds;
+            if !(std::mem::take(&mut may_retry) && self.widen_bounds(&mut bounds, &frame)) {
+                aftermath.tell(&context.journal);
+                return Ok(frame);
+            }
+        }
+    }
+
+    /// If the survey missed the peaks, coarse parts from outside the view may have moved into it. Says whether it did.
+    fn widen_bounds(&self, bounds: &mut [f32], frame: &Frame) -> bool {
+        let mut is_wider = false;
+        for ((bound, object), fixed) in bounds.iter_mut().zip(&frame.objects).zip(&self.fixed) {
+            let health = &object.displaced.health;
+            let moved = health.max_displacement.max(-health.min_displacement);
+            if fixed.is_none() && moved > BOUND_MARGIN * *bound {
+                *bound = BOUND_MARGIN * moved;
+                is_wider = true;
+            }
+        }
+        is_wider
+    }
+
+    fn dice_frame(
+        &mut self,
+        number: u32,
+        bounds: &[f32],
+        context: &Context,
+    ) -> Result<Vec<Arc<Diced>>> {
+        let prepared = &self.prepared;
+        let cameras = self
+            .for_pictures
+            .as_ref()
+            .map_or(&prepared.cameras_at_rest, |(survey, _)| &survey.cameras);
+        let camera = cameras.at(&prepared.scene, number)?;
+        let tally = Tally::new(prepared);
+        let one = |(index, latest): (usize, &mut Option<(Dicing, Arc<Diced>)>)| {
+            if let Some(diced) = &self.fixed[index] {
+                return Ok(diced.clone());
+            }
+            context.cancel.check()?;
+            let posed = prepared.posed(index, number);
+            let pixels = posed
+                .object
+                .settings
+                .tessellation
+                .micropolygon
+                .unwrap_or(1.0);
+            let dicing = for_camera(
+                posed,
+                Sight {
+                    camera,
+                    pixels,
+                    bound: bounds[index],
+                },
+            )?;
+            // One that does not suit is dropped before the next is made.
+            let diced = match latest.take().filter(|(asked, _)| *asked == dicing) {
+                Some((_, diced)) => diced,
+                None => tally.dice(posed.object, dicing)?,
+            };
+            *latest = Some((dicing, diced.clone()));
+            Ok(diced)
+        };
+        Seconds::time(&mut self.seconds.dice, || {
+            in_order(self.latest.par_iter_mut().enumerate().map(one))
+        })
+    }
+
+    pub fn picture(&mut self, frame: &Frame, context: &Context) -> Result<Drawn> {
+        let Some((survey, lighting)) = &self.for_pictures else {
+            return Err(Error::new("this scene was not prepared for pictures"));
+        };
+        Seconds::time(&mut self.seconds.render, || {
+            draw(&self.prepared, survey, lighting, frame, context)
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! What is to be made, as plain data. Shot files, flags and RIB each give a [`Scene`], and the pipeline carries it out.
+//!
+//! `whole` is the scene itself. Each `object` in it has a `shape` and some `shader`s, whose `parameters` are `track`s:
+//! values that may change along the `timeline`. A space is a track of `transform`s. `picture` holds the camera and
+//! how to draw, and `asset` what becomes of the mesh once it is displaced. `methods` are the defaults that have improved.
+
+mod asset;
+mod methods;
+mod object;
+mod parameters;
+mod picture;
+mod shader;
+mod shape;
+mod timeline;
+mod track;
+mod transform;
+mod whole;
+
+pub use asset::*;
+pub use methods::{MethodKeys, Methods};
+pub use object::{Choice, Object, Space, Tessellation};
+pub use parameters::{Document, Need, Parameter, Parameters, Place};
+pub use picture::*;
+pub use shader::{ShaderSource, ShaderUse};
+pub use shape::{Builder, Shape};
+pub use timeline::{Frames, Moment, Timeline};
+pub use track::{Literal, Track};
+pub use whole::{Delivery, Scene};

@@ -1,0 +1,59 @@
+//! The surface of an object before it is displaced.
+
+use std::fmt::Debug;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use glam::DMat4;
+
+use crate::error::choices;
+use crate::geometry::{ControlMesh, Polygons, Primitive, SurfaceOptions};
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// With its size across.
+    Primitive(Primitive, f32),
+    File(PathBuf),
+    /// Already in memory.
+    Polygons(Arc<Polygons>),
+    /// A surface that only its front end knows how to describe to the geometry.
+    Built(Arc<dyn Builder>),
+}
+
+pub trait Builder: Debug + Send + Sync {
+    /// `placement` leads from the shape's own coordinates to the world.
+    fn build(&self, placement: DMat4, options: SurfaceOptions) -> crate::Result<ControlMesh>;
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self::Primitive(Primitive::Plane, 2.0)
+    }
+}
+
+impl FromStr for Shape {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, size) = text.split_once(':').unwrap_or((text, "2"));
+        match Primitive::ALL
+            .into_iter()
+            .find(|primitive| primitive.name() == name)
+        {
+            Some(primitive) => match size.parse() {
+                Ok(size @ 1e-9..=1e9) => Ok(Self::Primitive(primitive, size)),
+                _ => Err(format!(
+                    "the size in `{text}` must be a number above zero, within the limit of 1e9"
+                )),
+            },
+            None if text.contains(['.', '/', '\\']) => Ok(Self::File(text.into())),
+            None => {
+                let known = choices(name, Primitive::ALL.map(Primitive::name));
+                Err(format!(
+                    "`{text}` is neither a mesh file nor a primitive{known}"
+                ))
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The frames of a scene, and the time of each.
+
+use std::str::FromStr;
+
+use crate::limits;
+
+/// Frames, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frames {
+    pub first: u32,
+    /// Never before `first`.
+    pub last: u32,
+}
+
+impl Default for Frames {
+    fn default() -> Self {
+        Self { first: 1, last: 1 }
+    }
+}
+
+impl Frames {
+    pub fn only(frame: u32) -> Self {
+        Self {
+            first: frame,
+            last: frame,
+        }
+    }
+
+    pub fn contains(self, frame: u32) -> bool {
+        (self.first..=self.last).contains(&frame)
+    }
+
+    pub fn count(self) -> u32 {
+        self.last - self.first + 1
+    }
+
+    /// At most `most` of them, evenly spread, with both ends.
+    pub fn spread(self, most: u32) -> impl Iterator<Item = u32> {
+        let (count, span) = (self.count().min(most), u64::from(self.last - self.first));
+        (0..count).map(move |index| {
+            self.first + (u64::from(index) * span / u64::from((count - 1).max(1))) as u32
+        })
+    }
+}
+
+impl FromStr for Frames {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (first, last) = text.split_once("..").unwrap_or(("1", text));
+        match [first, last].map(|end| end.trim().parse::<u64>()) {
+            [Ok(first), Ok(last)] if first <= last && last <= limits::FRAMES.into() => Ok(Self {
+                first: first as u32,
+                last: last as u32,
+            }),
+            [Ok(first), Ok(last)] if first <= last => Err(format!(
+                "frame {last} is past the limit of {}",
+                limits::FRAMES
+            )),
+            _ => Err(format!(
+                "`{text}` is neither a number of frames, such as 60, nor a range, such as 10..20"
+            )),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Timeline {
+    pub frames: Frames,
+    /// The `time` of frame 1, in seconds.
+    pub start: f64,
+    pub fps: f64,
+}
+
+impl Default for Timeline {
+    fn default() -> Self {
+        Self {
+            frames: Frames::default(),
+            start: 0.0,
+            fps: 24.0,
+        }
+    }
+}
+
+impl Timeline {
+    pub fn moment(&self, frame: u32) -> Moment {
+        Moment {
+            frame,
+            frames: self.frames,
+        }
+    }
+
+    /// In seconds.
+    pub fn time_of(&self, frame: u32) -> f32 {
+        (self.start + (f64::from(frame) - 1.0) / self.fps) as f32
+    }
+}
+
+/// A frame among the frames of a scene.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub frame: u32,
+    pub frames: Frames,
+}
+
+impl Moment {
+    /// The one frame of a still.
+    pub const STILL: Self = Self {
+        frame: 1,
+        frames: Frames { first: 1, last: 1 },
+    };
+
+    /// From 0 at the first frame to 1 at the last.
+    pub fn progress(self) -> f64 {
+        let Frames { first, last } = self.frames;
+        let done = self.frame.saturating_sub(first);
+        let span = (last - first).max(1);
+        (f64::from(done) / f64::from(span)).min(1.0)
+    }
+}

@@ -1,0 +1,223 @@
+//! Values as they are written, and how they change over the frames.
+
+use std::fmt;
+
+use super::{Frames, Moment};
+
+/// What it means depends on the type of the parameter that takes it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Numbers(Vec<f64>),
+    /// Numbers too, as in `0,1,2` and `1..4`, where numbers are wanted.
+    Text(String),
+    Texts(Vec<String>),
+}
+
+/// A value at each frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track {
+    /// By frame, in order. Never empty.
+    keys: Vec<(f64, Literal)>,
+    eased: bool,
+    /// Whether it was written as keyframes.
+    keyed: bool,
+}
+
+impl From<Literal> for Track {
+    fn from(literal: Literal) -> Self {
+        Self {
+            keys: vec![(1.0, literal)],
+            eased: false,
+            keyed: false,
+        }
+    }
+}
+
+impl From<&str> for Track {
+    fn from(text: &str) -> Self {
+        Literal::Text(text.into()).into()
+    }
+}
+
+/// Reads `0.5`, `0,1,2` or `A..B`.
+pub fn numbers_in(text: &str, moment: Moment) -> Result<Vec<f64>, String> {
+    match text.split_once("..") {
+        Some((from, to)) => blend(&list(from)?, &list(to)?, moment.progress()),
+        None => list(text),
+    }
+}
+
+fn list(text: &str) -> Result<Vec<f64>, String> {
+    let words = text
+        .split(|c: char| c.is_whitespace() || ",()[]{}".contains(c))
+        .filter(|word| !word.is_empty());
+    let number = |word: &str| {
+        word.parse()
+            .ok()
+            .filter(|number: &f64| (*number as f32).is_finite())
+    };
+    words
+        .map(|word| number(word).ok_or_else(|| format!("`{word}` is not a number")))
+        .collect()
+}
+
+/// One number goes with every number of the other side.
+pub fn blend(from: &[f64], to: &[f64], t: f64) -> Result<Vec<f64>, String> {
+    let count = from.len().max(to.len());
+    if [from, to]
+        .iter()
+        .any(|side| side.len() != count && side.len() != 1)
+    {
+        return Err(format!(
+            "{} numbers cannot turn into {}",
+            from.len(),
+            to.len()
+        ));
+    }
+    let mix = |(&a, &b): (&f64, &f64)| if a == b { a } else { a * (1.0 - t) + b * t };
+    Ok(from
+        .iter()
+        .cycle()
+        .zip(to.iter().cycle())
+        .take(count)
+        .map(mix)
+        .collect())
+}
+
+impl<const N: usize> From<[f32; N]> for Track {
+    fn from(numbers: [f32; N]) -> Self {
+        Literal::Numbers(numbers.map(f64::from).into()).into()
+    }
+}
+
+impl Track {
+    /// A value for each of some frames, in any order. Without any there is no track.
+    pub fn keyed(mut keys: Vec<(u32, Literal)>, eased: bool) -> Option<Self> {
+        keys.sort_by_key(|key| key.0);
+        let keys: Vec<_> = keys
+            .into_iter()
+            .map(|(frame, value)| (frame.into(), value))
+            .collect();
+        (!keys.is_empty()).then_some(Self {
+            keys,
+            eased,
+            keyed: true,
+        })
+    }
+
+    pub fn constant(mut self) -> Option<Literal> {
+        self.keys.pop().filter(|_| !self.keyed).map(|key| key.1)
+    }
+
+    pub fn keyframes(&self) -> impl Iterator<Item = u32> {
+        self.keys
+            .iter()
+            .filter(|_| self.keyed)
+            .map(|key| key.0 as u32)
+    }
+
+    /// The keyframes without which some frame would have another value.
+    pub fn turning_points(&self, frames: Frames) -> impl Iterator<Item = u32> {
+        let turns = move |&(index, frame): &(usize, u32)| {
+            let mut without = self.clone();
+            without.keys.remove(index);
+            // An eased key can lie on the curve and still bend it, which shows in the frames beside it.
+            let mut beside = [frame.saturating_sub(1), frame, frame.saturating_add(1)].into_iter();
+            !without.keys.is_empty()
+                && beside.any(|frame| !self.agrees_with(&without, Moment { frame, frames }))
+        };
+        self.keyframes()
+            .enumerate()
+            .filter(turns)
+            .map(|(_, frame)| frame)
+    }
+
+    fn agrees_with(&self, other: &Self, moment: Moment) -> bool {
+        let is_close = |(a, b): (&f32, &f32)| (a - b).abs() <= 4.0 * f32::EPSILON * a.abs();
+        match (self.numbers(moment), other.numbers(moment)) {
+            (Ok(own), Ok(others)) => {
+                own.len() == others.len() && own.iter().zip(&others).all(is_close)
+            }
+            // Strings, and the transforms of a space.
+            _ => match (
+                super::transform::matrix(self, moment),
+                super::transform::matrix(other, moment),
+            ) {
+                (Ok(own), Ok(others)) => own.abs_diff_eq(others, 1e-9),
+                _ => self.around(moment).0 == other.around(moment).0,
+            },
+        }
+    }
+
+    /// Whether it is written as `A..B`.
+    pub fn is_range(&self) -> bool {
+        matches!(&self.keys[..], [(_, Literal::Text(text))] if text.split_once("..").is_some_and(|(from, _)| !from.is_empty() && list(from).is_ok()))
+    }
+
+    /// The keys on either side of a frame, and how far it is from the first to the second.
+    pub fn around(&self, moment: Moment) -> (&Literal, &Literal, f64) {
+        let frame = f64::from(moment.frame);
+        let next = self.keys.partition_point(|key| key.0 <= frame);
+        let (before, after) = (
+            &self.keys[next.saturating_sub(1)],
+            &self.keys[next.min(self.keys.len() - 1)],
+        );
+        let t = if after.0 > before.0 {
+            (frame - before.0) / (after.0 - before.0)
+        } else {
+            0.0
+        };
+        (
+            &before.1,
+            &after.1,
+            if self.eased {
+                t * t * (3.0 - 2.0 * t)
+            } else {
+                t
+            },
+        )
+    }
+
+    pub fn numbers(&self, moment: Moment) -> Result<Vec<f32>, String> {
+        let read = |literal: &Literal| match literal {
+            Literal::Numbers(numbers) => Ok(numbers.clone()),
+            Literal::Text(text) => numbers_in(text, moment),
+            Literal::Texts(_) => Err("these are strings, and numbers are wanted".to_owned()),
+        };
+        let (before, after, t) = self.around(moment);
+        Ok(blend(&read(before)?, &read(after)?, t)?
+            .into_iter()
+            .map(|number| number as f32)
+            .collect())
+    }
+
+    pub fn exactly<const N: usize>(&self, moment: Moment) -> Result<[f32; N], String> {
+        self.numbers(moment)?
+            .try_into()
+            .map_err(|given: Vec<_>| format!("it takes {N} numbers, not {}", given.len()))
+    }
+
+    /// Strings do not blend: each holds until the next key.
+    pub fn texts(&self, moment: Moment, is_array: bool) -> Result<Vec<String>, String> {
+        match self.around(moment).0 {
+            Literal::Text(text) if is_array => Ok(text.split(',').map(String::from).collect()),
+            Literal::Text(text) => Ok(vec![text.clone()]),
+            Literal::Texts(texts) => Ok(texts.clone()),
+            Literal::Numbers(_) => Err("a string is wanted, so put it in quotes".into()),
+        }
+    }
+}
+
+impl fmt::Display for Literal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&match self {
+            Self::Numbers(numbers) => numbers
+                .iter()
+                .map(f64::to_string)
+                .collect::<Vec<_>>()
+                .join(","),
+            Self::Text(text) => text.clone(),
+            Self::Texts(texts) => texts.join(","),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! The scene as a whole, and the files that are wanted of it.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use glam::DMat4;
+
+use super::{AssetSettings, Frames, Methods, Object, PictureSettings, ShaderUse, Timeline};
+use crate::lang::Options;
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub objects: Vec<Object>,
+    pub timeline: Timeline,
+    /// With none given, there are a key, a fill, a rim and an ambient light.
+    pub lights: Option<Vec<ShaderUse>>,
+    /// A shader that runs on the finished picture's pixels.
+    pub imager: Option<ShaderUse>,
+    pub picture: PictureSettings,
+    pub asset: AssetSettings,
+    pub methods: Methods,
+    /// For the preprocessor. Maps are looked for in its folders too.
+    pub options: Options,
+    /// Where maps are looked for first.
+    pub folder: PathBuf,
+    /// Set in a scene that has RenderMan's own meanings: it leads from the world to `"current"`, the camera's space.
+    pub world_to_current: Option<DMat4>,
+    pub max_vertices: Option<u64>,
+    pub max_iterations: Option<u64>,
+    /// Whether to time each line of the shaders.
+    pub profile: bool,
+}
+
+/// The files that a run writes.
+#[derive(Clone, Debug, Default)]
+pub struct Delivery {
+    pub outputs: Vec<PathBuf>,
+    /// What the picture is called, without its extension, if no output is given.
+    pub stem: String,
+    pub report: Option<PathBuf>,
+    /// The frames to make, if not all.
+    pub part: Option<Frames>,
+    /// A warning fails the run.
+    pub strict: bool,
+}
+
+impl Scene {
+    /// Whether shaders and their values mean what they do in RenderMan, where that differs from a shot.
+    pub fn is_renderman(&self) -> bool {
+        self.world_to_current.is_some()
+    }
+
+    /// Refuses the settings that make no sense, whatever the shaders and the meshes.
+    pub fn validate(&self) -> Result<()> {
+        let mut names = BTreeSet::new();
+        for object in &self.objects {
+            if let Some(fault) = object.fault() {
+                return Err(Error::new(fault).about(object.name.as_deref()));
+            }
+            if let Some(name) = object.name.as_ref().filter(|&name| !names.insert(name)) {
+                return Err(Error::new(format!("two objects have the name `{name}`")));
+            }
+        }
+        let rules = [
+            (
+                (self.timeline.start as f32).is_finite(),
+                "`time` must be finite",
+            ),
+            (
+                (1e-3..=1e6).contains(&self.timeline.fps),
+                "`fps` must be from 0.001 to 1,000,000",
+            ),
+            (
+                self.max_iterations != Some(0),
+                "`max_iterations` must be at least 1",
+            ),
+        ];
+        let fault = rules.into_iter().find(|rule| !rule.0).map(|rule| rule.1);
+        fault
+            .or(self.picture.fault())
+            .map_or(Ok(()), |fault| Err(Error::new(fault)))
+    }
+
+    /// Settings that have a meaning, but hardly the one intended.
+    pub fn likely_mistakes(&self) -> BTreeSet<String> {
+        let moment = self.timeline.moment(self.timeline.frames.first);
+        self.objects
+            .iter()
+            .flat_map(|object| object.likely_mistakes(moment))
+            .collect()
+    }
+
+    /// Every shader that it names.
+    pub fn shaders(&self) -> impl Iterator<Item = &ShaderUse> {
+        let of_objects = self.objects.iter().flat_map(Object::shaders);
+        of_objects
+            .chain(self.lights.iter().flatten())
+            .chain(&self.imager)
+    }
+}
