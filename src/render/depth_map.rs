@@ -4,9 +4,11 @@ use fearless_simd::prelude::*;
 use glam::{DMat4, DVec4, Mat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::runs::{Binned, Shapes};
-use super::screen::Screen;
-use super::tile::{TILE_SIDE, Tile, UNCOVERED};
+use super::Shape;
+use super::bins::Bins;
+use super::tile::{DepthOnly, TILE_SIDE, Tile, UNCOVERED};
+use super::veil::{Veil, Veils};
+use super::viewport::Viewport;
 use crate::simd::{F, LANES, dot, normalize, splat};
 
 pub type Block = [f32; LANES];
@@ -58,62 +60,77 @@ pub struct DepthMap {
     texel: f32,
     size: [usize; 2],
     nearness: Vec<f32>,
+    /// Empty if nothing is translucent.
+    veils: Vec<Veil>,
 }
 
 impl DepthMap {
-    pub fn new(
-        view: LightView,
-        [low, high]: [Vec2; 2],
-        texels: f32,
-        positions: &[Vec3],
-        triangles: &[[u32; 3]],
-    ) -> Self {
-        let (centre, extent) = ((low + high) / 2.0, high - low);
+    /// An empty map of about `texels` texels, round a rectangle in the units of [`LightView::project`].
+    pub fn new(view: LightView, [low, high]: [Vec2; 2], texels: f32) -> Self {
+        let centre = (low + high) / 2.0;
+        let extent = high - low;
         // Texels finer than the precision of the positions would only show rounding.
-        let finest = 1e-6
-            * if view.is_perspective {
-                10.0
-            } else {
-                view.origin.length() + centre.length() + 1e-6
-            };
+        let magnitude = match view.is_perspective {
+            true => 10.0,
+            false => view.origin.length() + centre.length() + 1e-6,
+        };
         let texel = (extent.x / texels * extent.y)
             .sqrt()
             .max(extent.max_element() / LONGEST_SIDE)
-            .max(finest);
+            .max(1e-6 * magnitude);
         let size = extent
             .to_array()
             .map(|length| ((length / texel).min(LONGEST_SIDE) + 2.0 * MARGIN) as usize);
-
-        let [scale_x, scale_y] = size.map(|texels| 2.0 / (texels as f64 * f64::from(texel)));
-        let fit = DMat4::from_scale([scale_x, scale_y, 1.0].into())
-            * DMat4::from_translation(-centre.extend(0.0).as_dvec3());
-        let screen = Screen::new(
-            fit * view.world_to_clip(),
-            size.map(|texels| texels as i32),
-            positions,
-        );
-        let scene = Binned::new(screen, Shapes::Triangles(triangles), TILE_SIDE as i32);
-        let mut nearness = vec![UNCOVERED; size[0] * size[1]];
-        let bands = nearness
-            .par_chunks_mut(size[0] * TILE_SIDE)
-            .enumerate()
-            .with_max_len(1);
-        bands.for_each_init(Tile::new, |tile, (band, texels)| {
-            let keep = |tile: &Tile<0>| {
-                let (left, length) = (tile.bounds.left as usize, tile.bounds.width() as usize);
-                for (row, texels) in tile.rows().iter().zip(texels.chunks_mut(size[0])) {
-                    texels[left..left + length].copy_from_slice(&row.nearness[..length]);
-                }
-            };
-            scene.draw_band(band, tile, |_| [], keep);
-        });
         Self {
             view,
             centre,
             texel,
             size,
-            nearness,
+            nearness: vec![UNCOVERED; size[0] * size[1]],
+            veils: Vec::new(),
         }
+    }
+
+    fn viewport(&self) -> Viewport {
+        let [scale_x, scale_y] = self
+            .size
+            .map(|texels| 2.0 / (texels as f64 * f64::from(self.texel)));
+        let fit = DMat4::from_scale([scale_x, scale_y, 1.0].into())
+            * DMat4::from_translation(-self.centre.extend(0.0).as_dvec3());
+        Viewport::new(
+            fit * self.view.world_to_clip(),
+            self.size.map(|texels| texels as i32),
+        )
+    }
+
+    /// There are `opacities` for each translucent shape.
+    pub fn draw(&mut self, shapes: &[Shape], opacities: &[Vec<Vec3>]) {
+        let bins = Bins::new(self.viewport(), shapes, TILE_SIDE as i32, 0);
+        if shapes.iter().any(|shape| shape.is_translucent) {
+            self.veils = vec![Veil::NONE; self.nearness.len()];
+        }
+        let width = self.size[0];
+        let mut veil_bands = self.veils.chunks_mut(width * TILE_SIDE);
+        let bands: Vec<_> = (self.nearness.chunks_mut(width * TILE_SIDE))
+            .map(|nearness| (nearness, veil_bands.next().unwrap_or_default()))
+            .collect();
+        let bands = bands.into_par_iter().enumerate().with_max_len(1);
+        bands.for_each_init(Tile::new, |tile, (band, (nearness, band_veils))| {
+            let mut veils = Veils {
+                opacities,
+                texels: Vec::new(),
+            };
+            for bin in bins.band(band) {
+                tile.clear(bin.bounds);
+                bins.draw(&bin.opaque, tile, &mut DepthOnly);
+                if !bin.translucent.is_empty() {
+                    tile.reset(&mut veils.texels, Veil::NONE);
+                    bins.draw(&bin.translucent, tile, &mut veils);
+                    copy_to_band(tile, &veils.texels, band_veils, width);
+                }
+                copy_to_band(tile, &tile.nearness, nearness, width);
+            }
+        });
     }
 
     /// For each point, the corner of the filter's footprint in texels, and the nearness.
@@ -124,16 +141,16 @@ impl DepthMap {
         positions: [&Block; 3],
         normals: [&Block; 3],
     ) -> [Block; 3] {
-        let (view, zero, one) = (self.view, F::splat(simd, 0.0), F::splat(simd, 1.0));
-        let (mut position, mut normal) = ([zero; 3], [zero; 3]);
+        let view = self.view;
+        let zero = F::splat(simd, 0.0);
+        let one = F::splat(simd, 1.0);
+        let [mut position, mut normal] = [[zero; 3]; 2];
         for axis in 0..3 {
             position[axis] = F::load_array_ref(simd, positions[axis]) - view.origin[axis];
             normal[axis] = F::load_array_ref(simd, normals[axis]);
         }
-        let (mut local, normal) = (
-            rotated(view.rotation, position),
-            normalize(rotated(view.rotation, normal)),
-        );
+        let mut local = rotated(view.rotation, position);
+        let normal = normalize(rotated(view.rotation, normal));
         let (to_light, ahead) = match view.is_perspective {
             true => (normalize([-local[0], -local[1], -local[2]]), -local[2]),
             false => ([zero, zero, one], one),
@@ -164,14 +181,23 @@ impl DepthMap {
     /// The visibility for one lookup, if its footprint lies on the map.
     #[inline(always)]
     pub fn filtered(&self, Vec3 { x, y, z: nearness }: Vec3) -> Option<f32> {
-        let (left, top, width) = (x as i32 as usize, y as i32 as usize, self.size[0]);
-        if !(x >= 0.0 && y >= 0.0 && left + 3 < width && top + 3 < self.size[1]) {
+        let left = x as i32 as usize;
+        let top = y as i32 as usize;
+        let [width, height] = self.size;
+        if !(x >= 0.0 && y >= 0.0 && left + 3 < width && top + 3 < height) {
             return None;
         }
-        let (mut shadows, mut total) = ([[0.0; 4]; 4], [0.0; 4]);
+        let mut shadows = [[0.0; 4]; 4];
+        let mut total = [0.0; 4];
         for (row, shadows) in shadows.iter_mut().enumerate() {
-            let texels: &[f32; 4] = self.nearness[(top + row) * width + left..].first_chunk()?;
+            let first = (top + row) * width + left;
+            let texels: &[f32; 4] = self.nearness[first..].first_chunk()?;
             *shadows = std::array::from_fn(|k| if texels[k] > nearness { 1.0 } else { 0.0 });
+            if let Some(veils) = self.veils.get(first..first + 4) {
+                for (shadow, veil) in shadows.iter_mut().zip(veils) {
+                    *shadow = f32::max(*shadow, 1.0 - veil.light_at(nearness));
+                }
+            }
             total = std::array::from_fn(|k| total[k] + shadows[k]);
         }
         let total = (total[0] + total[2]) + (total[1] + total[3]);
@@ -183,6 +209,13 @@ impl DepthMap {
             .map(|(shadows, weight)| Vec4::from(shadows) * weight)
             .sum();
         Some((1.0 - columns.dot(spline_weights(x - left as f32).into())).max(0.0))
+    }
+}
+
+/// `band` holds the tile's rows, each `width` long.
+fn copy_to_band<T: Copy>(tile: &Tile, samples: &[T], band: &mut [T], width: usize) {
+    for (row, texels) in tile.rows(samples).zip(band.chunks_exact_mut(width)) {
+        texels[tile.bounds.left as usize..][..row.len()].copy_from_slice(row);
     }
 }
 

@@ -1,25 +1,39 @@
 //! Pictures of meshes.
 //!
-//! `screen` projects vertices to a fixed-point grid of samples and clips what falls off it, `runs` groups neighbouring
-//! triangles and hands them out to tiles, and `tile` fills them. `rasterize` averages the samples into a [`Picture`];
-//! `depth_map` keeps their depths instead, and `shadow` chooses where such maps are needed.
+//! A [`Drawing`] takes [`Shape`]s through these files in turn:
+//!
+//! - `viewport` projects vertices to a fixed-point grid of samples, and clips what falls off it;
+//! - `runs` groups neighbouring triangles, and `bins` hands the runs out to the squares of `tile`;
+//! - `packet` finds the samples in small triangles and `spans` those in large ones;
+//! - `layers` composites what is translucent;
+//! - `resolve` filters the samples into a [`Picture`], as `film` says.
+//!
+//! `depth_map` keeps the samples' depths instead, with a `veil` where light passes through something, and `shadow`
+//! chooses where such maps are needed.
 
+mod bins;
+mod bounds;
 mod camera;
 mod depth_map;
+mod drawing;
 mod film;
-mod object;
+mod layers;
+mod packet;
 mod picture;
-mod rasterize;
+mod resolve;
 mod runs;
-mod screen;
 mod shadow;
+mod shape;
+mod spans;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod veil;
+mod viewport;
 
 pub use camera::{Camera, Projection};
+pub use drawing::{Drawing, rasterize};
 pub use film::{Encoding, Exposure, Film, FilterShape, PixelFilter, Quantize};
-pub use object::Sides;
 pub use picture::{Picture, linear_from_srgb, srgb8_from_linear};
-pub use rasterize::rasterize;
 pub use shadow::{ShadowLight, ShadowMap};
+pub use shape::{Paint, Shape, Sides};

@@ -1,232 +1,162 @@
-//! Sorts runs of neighbouring triangles into tiles, and draws each tile from front to back.
+//! Groups a shape's triangles into runs: consecutive ones that lie close together in the picture.
+//!
+//! Sorting triangles into tiles, putting them in order of depth and asking whether they are hidden would each cost as
+//! much as drawing them. All three are done to runs instead.
 
-use fearless_simd::{Simd, dispatch};
-use glam::Vec3;
-use rayon::prelude::*;
+use std::ops::Range;
 
-use super::screen::{Bounds, ClippedCorner, Screen, ScreenPoint};
-use super::tile::Tile;
-use crate::simd::{InstructionSet, vectorized};
+use super::Shape;
+use super::bounds::Bounds;
+use super::tile::greater;
+use super::viewport::{GridPoint, Viewport, fan};
 
-/// A run ends at this many shapes, or before its width or height passes `RUN_EXTENT` samples.
-const RUN_LENGTH: u16 = 32;
-const RUN_EXTENT: i32 = 48;
-/// Shapes in one parallel job. It is fixed, so that runs do not depend on the number of threads.
-const JOB: usize = 1 << 14;
+/// The most triangles in a run.
+const RUN_LENGTH: usize = 16;
+/// A run that is wider or higher than this many samples is halved.
+const RUN_EXTENT: i32 = 96;
 
 #[derive(Clone, Copy)]
-pub enum Shapes<'a> {
-    Triangles(&'a [[u32; 3]]),
-    /// One at each vertex, with a radius in grid units.
-    Discs(i32),
-}
-
-/// Consecutive shapes that lie close together on screen.
-#[derive(Clone, Copy)]
-struct Run {
+pub struct Run {
+    pub shape: u32,
     first: u32,
-    length: u16,
-    bounds: Bounds,
-    nearest: f32,
+    length: u8,
+    /// It is one triangle, which is partly off the grid.
+    pub needs_clipping: bool,
+    pub bounds: Bounds,
+    pub nearest: f32,
 }
 
-pub struct Binned<'a> {
-    screen: Screen<'a>,
-    shapes: Shapes<'a>,
-    /// Samples along a tile.
-    tile_side: i32,
-    /// The runs that touch each row of tiles.
-    bands: Vec<Vec<Run>>,
+impl Run {
+    /// Its triangles, or its vertices if the shape is drawn as discs.
+    pub fn members(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + usize::from(self.length)
+    }
 }
 
-impl<'a> Binned<'a> {
-    pub fn new(screen: Screen<'a>, shapes: Shapes<'a>, tile_side: i32) -> Self {
-        let mut scene = Self {
-            screen,
-            shapes,
-            tile_side,
-            bands: Vec::new(),
-        };
-        let count = match shapes {
-            Shapes::Triangles(triangles) => triangles.len(),
-            Shapes::Discs(_) => scene.screen.points.len(),
-        };
-        let jobs: Vec<_> = (0..count)
-            .into_par_iter()
-            .step_by(JOB)
-            .map(|first| {
-                vectorized(
-                    #[inline(always)]
-                    || scene.runs(first..count.min(first + JOB)),
-                )
-            })
-            .collect();
-        scene.bands = vec![Vec::new(); (scene.screen.size[1] / tile_side + 1) as usize];
-        for run in jobs.into_iter().flatten() {
-            for band in run.bounds.top / tile_side..=run.bounds.bottom / tile_side {
-                scene.bands[band as usize].push(run);
-            }
+/// A shape on the grid.
+pub struct Projected<'a> {
+    pub shape: Shape<'a>,
+    pub points: Vec<GridPoint>,
+}
+
+impl Projected<'_> {
+    pub fn is_discs(&self) -> bool {
+        self.shape.triangles.is_empty()
+    }
+
+    pub fn member_count(&self) -> usize {
+        match self.is_discs() {
+            true => self.points.len(),
+            false => self.shape.triangles.len(),
         }
-        scene
     }
 
     #[inline(always)]
-    fn runs(&self, shapes: std::ops::Range<usize>) -> Vec<Run> {
-        let whole = Bounds::sized(0, 0, self.screen.size);
-        let mut runs = Vec::new();
-        let mut open: Option<Run> = None;
-        for shape in shapes {
-            let (bounds, nearest) = self.extent(shape);
-            let bounds = bounds.intersection(whole);
-            if bounds.is_empty() {
-                continue;
-            }
-            if let Some(run) = &mut open {
-                let (joined, length) = (
-                    run.bounds.union(bounds),
-                    (shape as u32 - run.first + 1) as u16,
-                );
-                if length <= RUN_LENGTH && joined.width().max(joined.height()) <= RUN_EXTENT {
-                    *run = Run {
-                        first: run.first,
-                        length,
-                        bounds: joined,
-                        nearest: greater(run.nearest, nearest),
-                    };
-                    continue;
-                }
-            }
-            runs.extend(open.replace(Run {
-                first: shape as u32,
-                length: 1,
+    pub fn corners(&self, [a, b, c]: [u32; 3]) -> [GridPoint; 3] {
+        [
+            self.points[a as usize],
+            self.points[b as usize],
+            self.points[c as usize],
+        ]
+    }
+}
+
+/// Finds the runs of one shape.
+pub struct RunFinder<'a> {
+    pub viewport: &'a Viewport,
+    pub projected: &'a Projected<'a>,
+    pub shape: u32,
+    /// In grid units.
+    pub disc_radius: i32,
+    pub runs: Vec<Run>,
+}
+
+impl RunFinder<'_> {
+    pub fn add(&mut self, members: Range<usize>) {
+        if self.projected.is_discs() {
+            return members.for_each(|vertex| self.add_disc(vertex));
+        }
+        for first in members.clone().step_by(RUN_LENGTH) {
+            self.add_triangles(first..members.end.min(first + RUN_LENGTH));
+        }
+    }
+
+    fn add_disc(&mut self, vertex: usize) {
+        let centre = self.projected.points[vertex];
+        if centre.is_on_grid() {
+            let bounds = Bounds::of_disc(centre, self.disc_radius);
+            self.push(vertex..vertex + 1, bounds, centre.nearness, false);
+        }
+    }
+
+    fn add_triangles(&mut self, members: Range<usize>) {
+        let [mut left, mut top] = [i32::MAX; 2];
+        let [mut right, mut bottom] = [i32::MIN; 2];
+        let mut nearest = f32::MIN;
+        for &triangle in &self.projected.shape.triangles[members.clone()] {
+            let [a, b, c] = self.projected.corners(triangle);
+            left = left.min(a.x.min(b.x).min(c.x));
+            right = right.max(a.x.max(b.x).max(c.x));
+            top = top.min(a.y.min(b.y).min(c.y));
+            bottom = bottom.max(a.y.max(b.y).max(c.y));
+            nearest = greater(
+                greater(greater(a.nearness, b.nearness), c.nearness),
+                nearest,
+            );
+        }
+        if left == GridPoint::OFF_GRID {
+            return members.for_each(|triangle| self.add_alone(triangle));
+        }
+        let bounds = self.within_picture(Bounds::within(left, top, right, bottom));
+        let is_spread = !bounds.is_empty() && bounds.width().max(bounds.height()) > RUN_EXTENT;
+        if is_spread && members.len() > 1 {
+            let middle = members.start + members.len() / 2;
+            self.add_triangles(members.start..middle);
+            self.add_triangles(middle..members.end);
+        } else {
+            self.push(members, bounds, nearest, false);
+        }
+    }
+
+    /// For a triangle that may be off the grid.
+    fn add_alone(&mut self, index: usize) {
+        let triangle = self.projected.shape.triangles[index];
+        let [a, b, c] = self.projected.corners(triangle);
+        if a.is_on_grid() && b.is_on_grid() && c.is_on_grid() {
+            return self.add_triangles(index..index + 1);
+        }
+        if a.planes_beyond() & b.planes_beyond() & c.planes_beyond() != 0 {
+            return;
+        }
+        let positions = triangle.map(|vertex| self.projected.shape.positions[vertex as usize]);
+        let polygon = self.viewport.clip(positions);
+        let bounds = fan(&polygon)
+            .map(|part| Bounds::of_triangle(part.map(|corner| corner.point)))
+            .fold(Bounds::EMPTY, Bounds::union);
+        let nearnesses = polygon.iter().map(|corner| corner.point.nearness);
+        self.push(
+            index..index + 1,
+            bounds,
+            nearnesses.fold(f32::MIN, f32::max),
+            true,
+        );
+    }
+
+    fn within_picture(&self, bounds: Bounds) -> Bounds {
+        bounds.intersection(Bounds::sized(0, 0, self.viewport.size))
+    }
+
+    fn push(&mut self, members: Range<usize>, bounds: Bounds, nearest: f32, needs_clipping: bool) {
+        let bounds = self.within_picture(bounds);
+        if !bounds.is_empty() {
+            self.runs.push(Run {
+                shape: self.shape,
+                first: members.start as u32,
+                length: members.len() as u8,
+                needs_clipping,
                 bounds,
                 nearest,
-            }));
-        }
-        runs.extend(open);
-        runs
-    }
-
-    /// The samples that a shape may cover, and its greatest nearness.
-    #[inline(always)]
-    fn extent(&self, shape: usize) -> (Bounds, f32) {
-        const NOTHING: (Bounds, f32) = (Bounds::EMPTY, f32::MIN);
-        let of_triangle = |corners @ [a, b, c]: [ScreenPoint; 3]| {
-            (
-                Bounds::of_triangle(corners),
-                greater(greater(a.nearness, b.nearness), c.nearness),
-            )
-        };
-        match self.shapes {
-            Shapes::Discs(radius) => match self.screen.points[shape] {
-                centre if centre.is_on_grid() => (Bounds::of_disc(centre, radius), centre.nearness),
-                _ => NOTHING,
-            },
-            Shapes::Triangles(triangles) => match self.screen.corners(triangles[shape]) {
-                [a, b, c] if a.is_on_grid() && b.is_on_grid() && c.is_on_grid() => {
-                    of_triangle([a, b, c])
-                }
-                [a, b, c] if a.planes_beyond() & b.planes_beyond() & c.planes_beyond() != 0 => {
-                    NOTHING
-                }
-                _ => fan(&self.screen.clip(triangles[shape]))
-                    .map(|part| of_triangle(part.map(|corner| corner.point)))
-                    .fold(NOTHING, |all, part| {
-                        (all.0.union(part.0), all.1.max(part.1))
-                    }),
-            },
+            });
         }
     }
-
-    /// Draws each tile in a row of tiles, and passes on those that may have something in them.
-    pub fn draw_band<const CHANNELS: usize>(
-        &self,
-        band: usize,
-        tile: &mut Tile<CHANNELS>,
-        color: impl Fn(u32) -> [f32; CHANNELS],
-        mut finished: impl FnMut(&Tile<CHANNELS>),
-    ) {
-        let side = self.tile_side;
-        let runs = &self.bands[band];
-        let mut columns = vec![Vec::new(); (self.screen.size[0] / side + 1) as usize];
-        for run in runs {
-            for column in run.bounds.left / side..=run.bounds.right / side {
-                columns[column as usize].push(run);
-            }
-        }
-        for (column, runs) in columns
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, runs)| !runs.is_empty())
-        {
-            let bounds = Bounds::sized(column as i32 * side, band as i32 * side, [side; 2]);
-            tile.clear(bounds.intersection(Bounds::sized(0, 0, self.screen.size)));
-            runs.sort_by(|a, b| b.nearest.total_cmp(&a.nearest));
-            for run in runs {
-                dispatch!(InstructionSet::chosen().level, simd => {
-                    if !tile.hides(run.bounds, run.nearest) {
-                        self.draw_run(simd, run, tile, &color);
-                    }
-                });
-            }
-            finished(tile);
-        }
-    }
-
-    #[inline(always)]
-    fn draw_run<const CHANNELS: usize>(
-        &self,
-        simd: impl Simd,
-        run: &Run,
-        tile: &mut Tile<CHANNELS>,
-        color: &impl Fn(u32) -> [f32; CHANNELS],
-    ) {
-        let members = run.first as usize..run.first as usize + usize::from(run.length);
-        match self.shapes {
-            Shapes::Discs(radius) => {
-                for vertex in members.filter(|&vertex| self.screen.points[vertex].is_on_grid()) {
-                    tile.fill_disc(self.screen.points[vertex], radius, color(vertex as u32));
-                }
-            }
-            Shapes::Triangles(triangles) => {
-                for &triangle in &triangles[members] {
-                    let corners @ [a, b, c] = self.screen.corners(triangle);
-                    let colors = || [color(triangle[0]), color(triangle[1]), color(triangle[2])];
-                    if a.is_on_grid() && b.is_on_grid() && c.is_on_grid() {
-                        tile.fill_triangle(simd, corners, colors);
-                    } else {
-                        fill_clipped(tile, &self.screen.clip(triangle), colors());
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Faster than `max`, which minds NaNs.
-#[inline(always)]
-fn greater(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[cold]
-fn fill_clipped<const CHANNELS: usize>(
-    tile: &mut Tile<CHANNELS>,
-    polygon: &[ClippedCorner],
-    colors: [[f32; CHANNELS]; 3],
-) {
-    let color = |corner: &ClippedCorner| {
-        std::array::from_fn(|channel| {
-            corner
-                .weights
-                .dot(Vec3::from(colors.map(|color| color[channel])))
-        })
-    };
-    for part in fan(polygon) {
-        tile.fill_by_spans(part.map(|corner| corner.point), part.map(color));
-    }
-}
-
-fn fan(polygon: &[ClippedCorner]) -> impl Iterator<Item = [&ClippedCorner; 3]> {
-    (2..polygon.len()).map(|last| [&polygon[0], &polygon[last - 1], &polygon[last]])
 }

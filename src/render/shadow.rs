@@ -7,9 +7,10 @@ use fearless_simd::dispatch;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::Camera;
 use super::camera::view_axes;
 use super::depth_map::{Block, DepthMap, LightView};
+use super::tile::greater;
+use super::{Camera, Projection, Shape, Sides};
 use crate::simd::{InstructionSet, LANES};
 
 /// One range of distances ends at most this many times as far away as it starts, until there are `RANGES`.
@@ -46,6 +47,14 @@ impl Group {
         vertices: 0,
     };
 
+    fn add(&mut self, place: Vec2) {
+        if place.is_finite() {
+            self.low = self.low.min(place);
+            self.high = self.high.max(place);
+            self.vertices += 1;
+        }
+    }
+
     fn union(self, other: Self) -> Self {
         Self {
             low: self.low.min(other.low),
@@ -56,70 +65,47 @@ impl Group {
 }
 
 impl ShadowMap {
+    /// Of one opaque mesh.
     pub fn new(
         light: ShadowLight,
         camera: &Camera,
         positions: &[Vec3],
         triangles: &[[u32; 3]],
     ) -> Self {
-        let distance_if_seen = camera.depths_in_view(1.2);
-        let seen = || {
-            positions
-                .par_iter()
-                .with_min_len(JOB)
-                .filter_map(|&at| Some((at, distance_if_seen(at)?)))
-        };
-        let (nearest, farthest) = seen()
-            .map(|(_, distance)| (distance, distance))
-            .reduce(|| (f32::MAX, 0.0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-        if triangles.is_empty() || nearest > farthest {
-            return Self { layers: Vec::new() };
-        }
-        let range_ends = range_ends(nearest, farthest);
-        let views = light_views(light, camera, (nearest + farthest) / 2.0);
+        Self::of_shapes(light, camera, &[Shape::opaque(positions, triangles)], &[])
+    }
 
-        let empty = || [Group::EMPTY; RANGES * SIDES];
-        let jobs = positions.par_chunks(JOB).map(|positions| {
-            let mut groups = empty();
-            for (position, distance) in positions
-                .iter()
-                .filter_map(|&at| Some((at, distance_if_seen(at)?)))
-            {
-                let side = side_of(&views, position);
-                let place = views[side].project(views[side].local(position)).truncate();
-                let group = &mut groups
-                    [range_ends.iter().filter(|&&end| distance > end).count() * SIDES + side];
-                if place.is_finite() {
-                    *group = group.union(Group {
-                        low: place,
-                        high: place,
-                        vertices: 1,
-                    });
-                }
-            }
-            groups
-        });
-        let groups = jobs.reduce(empty, |a, b| {
-            std::array::from_fn(|index| a[index].union(b[index]))
-        });
-        let groups: Vec<_> = groups
-            .into_iter()
-            .enumerate()
-            .filter(|(_, group)| group.vertices > 0)
+    /// `opacities` has those of each translucent shape's vertices, at the shape's index. Both sides of a triangle cast a
+    /// shadow, and loose points cast none.
+    pub fn of_shapes(
+        light: ShadowLight,
+        camera: &Camera,
+        shapes: &[Shape],
+        opacities: &[Vec<Vec3>],
+    ) -> Self {
+        let is_caster = |shape: &Shape<'_>| !shape.triangles.is_empty();
+        let casters: Vec<_> = shapes
+            .iter()
+            .map(|shape| match is_caster(shape) {
+                true => Shape {
+                    sides: Sides::Both,
+                    ..*shape
+                },
+                false => Shape::default(),
+            })
             .collect();
-
+        let groups = match shapes.iter().any(is_caster) {
+            true => groups_in_view(light, camera, shapes),
+            false => Vec::new(),
+        };
         let pixels = (camera.size[0] as f32 * camera.size[1] as f32).clamp(65_536.0, 4e6);
         let most_texels = pixels * (4.0 / groups.len() as f32).min(1.5);
-        let layer = |&(index, group): &(usize, Group)| {
+        let layer = |&(view, group): &(LightView, Group)| {
             // Shadows are looked up at vertices, so an edge that is sharper than their spacing comes out jagged.
             let texels = most_texels.min(group.vertices.max(FEWEST_TEXELS) as f32);
-            DepthMap::new(
-                views[index % SIDES],
-                [group.low, group.high],
-                texels,
-                positions,
-                triangles,
-            )
+            let mut map = DepthMap::new(view, [group.low, group.high], texels);
+            map.draw(&casters, opacities);
+            map
         };
         Self {
             layers: groups.iter().map(layer).collect(),
@@ -155,6 +141,61 @@ impl ShadowMap {
             [position, normal].map(|triple| triple.to_array().map(|value| [value; LANES]));
         self.visibilities(positions.each_ref(), normals.each_ref())[0]
     }
+}
+
+/// The groups that have any vertices, nearest to the camera first, each with its view from the light.
+fn groups_in_view(
+    light: ShadowLight,
+    camera: &Camera,
+    shapes: &[Shape],
+) -> Vec<(LightView, Group)> {
+    let jobs: Vec<&[Vec3]> = shapes
+        .iter()
+        .flat_map(|shape| shape.positions.chunks(JOB))
+        .collect();
+    let depth_if_seen = camera.depths_in_view(1.2);
+    let widen = |[a, b]: [f32; 2], [c, d]: [f32; 2]| [lesser(a, c), greater(b, d)];
+    let depths = jobs.par_iter().map(|positions| {
+        let depths = positions.iter().filter_map(|&at| depth_if_seen(at));
+        depths.fold([f32::MAX, 0.0], |range, depth| widen(range, [depth; 2]))
+    });
+    let [nearest, farthest] = depths.reduce(|| [f32::MAX, 0.0], widen);
+    if nearest > farthest {
+        return Vec::new();
+    }
+    let range_ends = match camera.projection {
+        Projection::Perspective => range_ends(nearest, farthest),
+        Projection::Orthographic => Vec::new(),
+    };
+    let views = light_views(light, camera, (nearest + farthest) / 2.0);
+
+    let empty = || [Group::EMPTY; RANGES * SIDES];
+    let add_job = |mut groups: [Group; RANGES * SIDES], positions: &&[Vec3]| {
+        for &position in *positions {
+            let Some(depth) = depth_if_seen(position) else {
+                continue;
+            };
+            let range = range_ends.iter().filter(|&&end| depth > end).count();
+            let side = side_of(&views, position);
+            let place = views[side].project(views[side].local(position));
+            groups[range * SIDES + side].add(place.truncate());
+        }
+        groups
+    };
+    let union =
+        |a: [Group; _], b: [Group; _]| std::array::from_fn(|index| a[index].union(b[index]));
+    let groups = jobs.par_iter().fold(empty, add_job).reduce(empty, union);
+    let filled = groups
+        .into_iter()
+        .enumerate()
+        .filter(|(_, group)| group.vertices > 0);
+    filled
+        .map(|(index, group)| (views[index % SIDES], group))
+        .collect()
+}
+
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 /// Where each range of distances but the last ends.

@@ -1,10 +1,14 @@
-//! Properties of whole pictures and shadows.
+//! Properties of whole pictures.
+
+mod layers;
+mod shadows;
+mod views;
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Camera, Picture, Projection, ShadowLight, ShadowMap, rasterize};
+use super::*;
 
 const QUAD: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 /// It sees from -1 to 1 in the plane `z = -1`, across several tiles.
@@ -233,79 +237,37 @@ fn loose_points_are_discs() {
     );
 }
 
-/// Adds a level square to a mesh.
-fn add_roof(mesh: &mut (Vec<Vec3>, Vec<[u32; 3]>), centre: Vec3, half: f32) {
-    mesh.1
-        .extend(QUAD.map(|triangle| triangle.map(|vertex| vertex + mesh.0.len() as u32)));
-    mesh.0.extend(level_square(centre, half));
-}
-
-#[test]
-fn shadows_fall_where_geometry_says_and_nowhere_else() {
-    let mut mesh = grid(60, |at| vec3(at.x, 0.0, at.y) * 6.0);
-    let floor = mesh.0.clone();
-    add_roof(&mut mesh, Vec3::Y, 1.0);
-    let camera = Camera::framing(&floor, vec3(0.2, -1.0, -1.0), Vec3::Y, 40.0, [400, 300]);
-    for (light, centre, half) in [
-        (
-            ShadowLight::Distant {
-                towards_scene: Vec3::NEG_Y,
-            },
-            Vec3::ZERO,
-            1.0,
-        ),
-        (
-            ShadowLight::Distant {
-                towards_scene: vec3(4.0, -1.0, 0.0),
-            },
-            vec3(4.0, 0.0, 0.0),
-            1.0,
-        ),
-        (
-            ShadowLight::Point {
-                from: vec3(0.5, 2.0, 0.0),
-            },
-            vec3(-0.5, 0.0, 0.0),
-            2.0,
-        ),
-    ] {
-        let map = ShadowMap::new(light, &camera, &mesh.0, &mesh.1);
-        for &at in &floor {
-            let (outside, visibility) = (
-                (at - centre).abs().max_element() - half,
-                map.visibility(at, Vec3::Y),
-            );
-            assert!(
-                outside.abs() < 0.3 || (visibility - f32::from(outside > 0.0)).abs() < 0.01,
-                "{light:?} at {at}"
-            );
-        }
-        assert_eq!(map.visibility(Vec3::splat(1e6), Vec3::Y), 1.0);
-    }
-}
-
-#[test]
-fn a_small_shadow_close_by_survives_on_a_vast_ocean() {
-    let spread = |at: f32| libm::sinhf(at * 10.0);
-    let mut mesh = grid(200, |at| vec3(spread(at.x), 0.0, spread(at.y)));
-    add_roof(&mut mesh, vec3(0.0, 1.0, -5.0), 0.3);
-    let camera = Camera {
-        eye: Vec3::Y * 2.0,
-        target: Vec3::NEG_Z * 10.0,
-        size: [640, 360],
-        ..CAMERA
+/// Each shape is one colour, and translucent if it has an opacity.
+fn draw_flat(
+    camera: &Camera,
+    samples: u32,
+    shapes: &[(Shape, Vec3, Option<Vec3>)],
+    background: [f32; 4],
+) -> Picture {
+    let as_shape = |&(shape, _, opacity): &(_, _, Option<Vec3>)| Shape {
+        is_translucent: opacity.is_some(),
+        ..shape
     };
-    let map = ShadowMap::new(
-        ShadowLight::Distant {
-            towards_scene: Vec3::NEG_Y,
-        },
-        &camera,
-        &mesh.0,
-        &mesh.1,
-    );
-    assert!(map.visibility(vec3(0.0, 0.0, -5.0), Vec3::Y) < 0.01);
-    assert_eq!(
-        [-4.0, -6.0, -9_000.0].map(|z| map.visibility(vec3(0.0, 0.0, z), Vec3::Y)),
-        [1.0; 3]
-    );
+    let as_paint = |&(shape, color, opacity): &(Shape, _, Option<Vec3>)| Paint {
+        colors: vec![color; shape.positions.len()],
+        opacities: vec![opacity.unwrap_or(Vec3::ONE); shape.positions.len()],
+        is_matte: false,
+    };
+    let paints: Vec<_> = shapes.iter().map(as_paint).collect();
+    let shapes: Vec<_> = shapes.iter().map(as_shape).collect();
+    let background = Picture::filled(camera.size[0], camera.size[1], background);
+    Drawing::new(camera, samples, &shapes).paint(&paints, PixelFilter::default(), background)
+}
+
+fn is_all(picture: &Picture, wanted: [f32; 4]) -> bool {
+    let is_near = |&pixel| glam::Vec4::from(pixel).abs_diff_eq(wanted.into(), 1e-5);
+    picture.pixels.iter().all(is_near)
+}
+
+fn total_alpha(picture: &Picture) -> f32 {
+    picture
+        .pixels
+        .iter()
+        .map(|pixel| f64::from(pixel[3]))
+        .sum::<f64>() as f32
 }

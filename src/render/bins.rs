@@ -1,0 +1,190 @@
+//! Sorts runs into tiles, and draws a tile's runs from front to back. A row of tiles is a band.
+
+use fearless_simd::{Simd, dispatch};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::bounds::Bounds;
+use super::packet::Packet;
+use super::runs::{Projected, Run, RunFinder};
+use super::spans::{Rules, scan_disc, scan_triangle};
+use super::tile::{Canvas, Fragment, Gradient, Tile};
+use super::viewport::{Viewport, fan};
+use super::{Shape, Sides};
+use crate::simd::InstructionSet;
+
+/// Triangles in one parallel job. It is fixed, so that runs do not depend on the number of threads.
+const JOB: usize = 1 << 14;
+
+pub struct Bins<'a> {
+    viewport: Viewport,
+    pub shapes: Vec<Projected<'a>>,
+    /// Samples along a tile.
+    tile_side: i32,
+    /// In grid units.
+    disc_radius: i32,
+    /// The runs that touch each band.
+    bands: Vec<Vec<Run>>,
+}
+
+/// The runs that touch one tile, nearest first.
+pub struct Bin<'a> {
+    pub bounds: Bounds,
+    pub opaque: Vec<&'a Run>,
+    pub translucent: Vec<&'a Run>,
+}
+
+impl<'a> Bins<'a> {
+    pub fn new(viewport: Viewport, shapes: &[Shape<'a>], tile_side: i32, disc_radius: i32) -> Self {
+        let project = |&shape: &Shape<'a>| Projected {
+            shape,
+            points: viewport.project(shape.positions),
+        };
+        let mut bins = Self {
+            viewport,
+            shapes: shapes.par_iter().map(project).collect(),
+            tile_side,
+            disc_radius,
+            bands: vec![Vec::new(); (viewport.size[1] as u32).div_ceil(tile_side as u32) as usize],
+        };
+        for run in bins.runs().into_iter().flatten() {
+            for band in run.bounds.top / tile_side..=run.bounds.bottom / tile_side {
+                bins.bands[band as usize].push(run);
+            }
+        }
+        bins
+    }
+
+    fn runs(&self) -> Vec<Vec<Run>> {
+        let mut jobs = Vec::new();
+        for (shape, projected) in self.shapes.iter().enumerate() {
+            let count = projected.member_count();
+            let starts = (0..count).step_by(JOB);
+            jobs.extend(starts.map(|first| (shape, first..count.min(first + JOB))));
+        }
+        let find = |(shape, members): (usize, _)| {
+            let mut finder = RunFinder {
+                viewport: &self.viewport,
+                projected: &self.shapes[shape],
+                shape: shape as u32,
+                disc_radius: self.disc_radius,
+                runs: Vec::new(),
+            };
+            finder.add(members);
+            finder.runs
+        };
+        jobs.into_par_iter().map(find).collect()
+    }
+
+    pub fn band_count(&self) -> usize {
+        self.bands.len()
+    }
+
+    /// The tiles of a band that may have something in them, from left to right.
+    pub fn band(&self, band: usize) -> impl Iterator<Item = Bin<'_>> {
+        let side = self.tile_side;
+        let whole = Bounds::sized(0, 0, self.viewport.size);
+        let mut columns = vec![Vec::new(); (self.viewport.size[0] / side + 1) as usize];
+        for run in &self.bands[band] {
+            for column in run.bounds.left / side..=run.bounds.right / side {
+                columns[column as usize].push((nearest_first(run.nearest), run));
+            }
+        }
+        let filled = (0..).zip(columns).filter(|(_, runs)| !runs.is_empty());
+        filled.map(move |(column, mut runs)| {
+            runs.sort_by_key(|&(key, _)| key);
+            let (translucent, opaque) = runs
+                .into_iter()
+                .map(|(_, run)| run)
+                .partition(|run| self.shapes[run.shape as usize].shape.is_translucent);
+            let square = Bounds::sized(column * side, band as i32 * side, [side; 2]);
+            Bin {
+                bounds: square.intersection(whole),
+                opaque,
+                translucent,
+            }
+        })
+    }
+
+    /// Draws those of the runs that what is already in the tile does not hide.
+    pub fn draw<C: Canvas>(&self, runs: &[&Run], tile: &mut Tile, canvas: &mut C) {
+        dispatch!(InstructionSet::chosen().level, simd => self.draw_with(simd, runs, tile, canvas));
+    }
+
+    #[inline(always)]
+    fn draw_with<C: Canvas>(
+        &self,
+        simd: impl Simd,
+        runs: &[&Run],
+        tile: &mut Tile,
+        canvas: &mut C,
+    ) {
+        let mut packet = Packet::new(self.viewport.is_perspective);
+        for run in runs {
+            if tile.hides(simd, run.bounds, run.nearest) {
+                continue;
+            }
+            let shape = run.shape as usize;
+            let projected = &self.shapes[shape];
+            if projected.is_discs() {
+                self.draw_disc(run, tile, canvas);
+            } else if run.needs_clipping {
+                self.draw_clipped(run, tile, canvas);
+            } else {
+                let hidden_sign = self.hidden_sign(projected.shape.sides);
+                for &triangle in &projected.shape.triangles[run.members()] {
+                    let corners = canvas.corners(shape, triangle);
+                    packet.push(projected.corners(triangle), hidden_sign, corners);
+                    if packet.is_full() {
+                        packet.flush(simd, tile, canvas);
+                    }
+                }
+            }
+        }
+        packet.flush(simd, tile, canvas);
+    }
+
+    /// The grid's `y` runs downwards, so a triangle that faces away has a positive area there.
+    fn hidden_sign(&self, sides: Sides) -> f32 {
+        match sides {
+            Sides::Both => 0.0,
+            Sides::Front if self.viewport.is_mirrored => -1.0,
+            Sides::Front => 1.0,
+        }
+    }
+
+    fn draw_disc(&self, run: &Run, tile: &mut Tile, canvas: &mut impl Canvas) {
+        let vertex = run.members().start;
+        let centre = self.shapes[run.shape as usize].points[vertex];
+        let corners = canvas.corners(run.shape as usize, [vertex as u32; 3]);
+        scan_disc(tile, centre, self.disc_radius, |opaque, fragment| {
+            canvas.fill(opaque, fragment, &corners)
+        });
+    }
+
+    #[cold]
+    fn draw_clipped(&self, run: &Run, tile: &mut Tile, canvas: &mut impl Canvas) {
+        let shape = self.shapes[run.shape as usize].shape;
+        let triangle = shape.triangles[run.members().start];
+        let corners = canvas.corners(run.shape as usize, triangle);
+        let rules = Rules {
+            is_perspective: self.viewport.is_perspective,
+            hidden_sign: self.hidden_sign(shape.sides),
+        };
+        let positions: [Vec3; 3] = triangle.map(|vertex| shape.positions[vertex as usize]);
+        for part in fan(&self.viewport.clip(positions)) {
+            let in_whole = Gradient::new(part.map(|corner| [corner.weights.y, corner.weights.z]));
+            let fill = |opaque: &mut f32, fragment: Fragment| {
+                let shares = in_whole.at(fragment.shares);
+                canvas.fill(opaque, Fragment { shares, ..fragment }, &corners);
+            };
+            scan_triangle(tile, part.map(|corner| corner.point), rules, fill);
+        }
+    }
+}
+
+/// A number that falls as the nearness rises, and is quicker to sort by.
+fn nearest_first(nearness: f32) -> i32 {
+    let bits = nearness.to_bits() as i32;
+    !(bits ^ ((bits >> 31) & i32::MAX))
+}
