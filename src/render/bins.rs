@@ -132,10 +132,12 @@ impl<'a> Bins<'a> {
                 self.draw_clipped(run, tile, canvas);
             } else {
                 let hidden_sign = self.hidden_sign(projected.shape.sides);
+                let is_large = run.has_large_triangles();
                 for &triangle in &projected.shape.triangles[run.members()] {
                     let corners = canvas.corners(shape, triangle);
                     packet.push(projected.corners(triangle), hidden_sign, corners);
-                    if packet.is_full() {
+                    // Large triangles hide much, so they do not wait for others.
+                    if packet.is_full() || is_large {
                         packet.flush(simd, tile, canvas);
                     }
                 }

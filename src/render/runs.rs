@@ -31,6 +31,10 @@ impl Run {
     pub fn members(&self) -> Range<usize> {
         self.first as usize..self.first as usize + usize::from(self.length)
     }
+
+    pub fn has_large_triangles(&self) -> bool {
+        self.length == 1 && self.bounds.width().min(self.bounds.height()) > RUN_EXTENT / 2
+    }
 }
 
 /// A shape on the grid.

@@ -1,0 +1,231 @@
+//! Reads the picture of an OpenEXR file, among whatever else it holds.
+//!
+//! A file has parts, and a part has channels. A channel named `ViewLayer.Combined.R` is `R` of the layer
+//! `ViewLayer.Combined`.
+
+use std::collections::BTreeMap;
+use std::io::Cursor;
+
+use exr::meta::{MetaData, header::Header};
+use exr::prelude::{self as openexr, AttributeValue, ReadChannels, ReadLayers, Text};
+
+use crate::formats::texels::{Decoded, Texels, Wrap, check_size, damaged};
+use crate::limits;
+
+/// What renderers call the finished picture.
+const MAIN_LAYERS: [&str; 8] = [
+    "composite",
+    "combined",
+    "rgba",
+    "rgb",
+    "beauty",
+    "image",
+    "color",
+    "c",
+];
+const COLOR_CHANNELS: [&[&str]; 5] = [
+    &["r", "g", "b"],
+    &["red", "green", "blue"],
+    &["x", "y", "z"],
+    &["y"],
+    &["r"],
+];
+
+struct Layer {
+    part: usize,
+    name: String,
+    /// Each one's index in the part, and its own name in lower case.
+    channels: Vec<(usize, String)>,
+}
+
+impl Layer {
+    fn find(&self, name: &str) -> Option<usize> {
+        let found = self.channels.iter().find(|channel| channel.1 == name);
+        found.map(|channel| channel.0)
+    }
+
+    fn colors(&self) -> Option<Vec<usize>> {
+        let all_of = |names: &&[&str]| names.iter().map(|name| self.find(name)).collect();
+        COLOR_CHANNELS.iter().find_map(all_of)
+    }
+
+    /// Its colours, or else its first channel of data such as `Z`; and then alpha.
+    fn chosen_channels(&self) -> Vec<usize> {
+        let alpha = self.find("a").or(self.find("alpha"));
+        let others = self.channels.iter().map(|channel| channel.0);
+        let mut chosen = self.colors().unwrap_or_else(|| {
+            others
+                .filter(|&index| Some(index) != alpha)
+                .take(1)
+                .collect()
+        });
+        chosen.extend(alpha);
+        chosen
+    }
+
+    /// The least is the picture.
+    fn rank(&self) -> (bool, usize) {
+        let last_word = self
+            .name
+            .rsplit('.')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase();
+        let mut names = [""].iter().chain(&MAIN_LAYERS);
+        let place = names.position(|&name| name == last_word);
+        (self.colors().is_none(), place.unwrap_or(usize::MAX))
+    }
+}
+
+pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
+    let headers = MetaData::read_from_buffered(bytes, false)
+        .map_err(in_plain_words)?
+        .headers;
+    check_sizes(&headers)?;
+    let layer = main_layer(&headers)?;
+    let header = &headers[layer.part];
+    let channels = openexr::read()
+        .no_deep_data()
+        .largest_resolution_level()
+        .all_channels();
+    let reader = channels.all_layers().all_attributes().non_parallel();
+    let image = reader
+        .from_buffered(Cursor::new(bytes))
+        .map_err(in_plain_words)?;
+
+    // The display window is the picture. The data may run past it, or cover only a part.
+    let [display, data] = [
+        header.shared_attributes.display_window,
+        header.data_window(),
+    ];
+    let [width, height] = [display.size.width(), display.size.height()];
+    let left = i64::from(display.position.x()) - i64::from(data.position.x());
+    let top = i64::from(display.position.y()) - i64::from(data.position.y());
+    let inside = |at: i64, length: usize| usize::try_from(at).ok().filter(|&at| at < length);
+    let chosen = layer.chosen_channels();
+    let mut values = vec![0.0; width * height * chosen.len()];
+    for (slot, &channel) in chosen.iter().enumerate() {
+        let samples = &image.layer_data[layer.part].channel_data.list[channel].sample_data;
+        for (row, y) in values.chunks_exact_mut(width * chosen.len()).zip(top..) {
+            for (pixel, x) in row.chunks_exact_mut(chosen.len()).zip(left..) {
+                if let Some((x, y)) =
+                    inside(x, data.size.width()).zip(inside(y, data.size.height()))
+                {
+                    pixel[slot] = samples
+                        .value_by_flat_index(y * data.size.width() + x)
+                        .to_f32();
+                }
+            }
+        }
+    }
+    Ok(Texels {
+        width,
+        height,
+        channels: chosen.len(),
+        values,
+        is_float: true,
+        wraps: wraps(header),
+    })
+}
+
+fn in_plain_words(cause: openexr::Error) -> String {
+    match cause {
+        openexr::Error::NotSupported(feature) => {
+            format!(
+                "this EXR has what is not read ({feature}); save it as RGB with ZIP compression"
+            )
+        }
+        _ => damaged("EXR", cause),
+    }
+}
+
+fn check_sizes(headers: &[Header]) -> Decoded<()> {
+    let mut samples = 0;
+    for header in headers {
+        for size in [
+            header.layer_size,
+            header.shared_attributes.display_window.size,
+        ] {
+            check_size(size.width(), size.height())?;
+        }
+        if header.deep {
+            return Err("this EXR holds deep data; save it as a flat picture".into());
+        }
+        if header
+            .channels
+            .list
+            .iter()
+            .any(|channel| channel.sampling.area() != 1)
+        {
+            return Err(
+                "this EXR has channels at less than full resolution; save it as RGB".into(),
+            );
+        }
+        samples += (header.layer_size.area() * header.channels.list.len()) as u64;
+    }
+    if samples > 4 * limits::PICTURE_PIXELS {
+        return Err(
+            "the picture has too many channels for its size; save only the ones you need".into(),
+        );
+    }
+    Ok(())
+}
+
+fn layers(headers: &[Header]) -> Vec<Layer> {
+    let mut layers = Vec::new();
+    for (part, header) in headers.iter().enumerate() {
+        let part_name = header
+            .own_attributes
+            .layer_name
+            .as_ref()
+            .filter(|_| headers.len() > 1);
+        let part_name = part_name.map(Text::to_string).unwrap_or_default();
+        let mut by_name = BTreeMap::<String, Vec<_>>::new();
+        for (index, channel) in header.channels.list.iter().enumerate() {
+            let whole = channel.name.to_string();
+            let (layer, own) = whole.rsplit_once('.').unwrap_or((&part_name, &whole));
+            by_name
+                .entry(layer.into())
+                .or_default()
+                .push((index, own.to_lowercase()));
+        }
+        layers.extend(by_name.into_iter().map(|(name, channels)| Layer {
+            part,
+            name,
+            channels,
+        }));
+    }
+    layers
+}
+
+fn main_layer(headers: &[Header]) -> Decoded<Layer> {
+    let mut layers = layers(headers);
+    let best = layers.iter().map(Layer::rank).min();
+    let best = best.ok_or("the picture has no channels")?;
+    layers.retain(|layer| layer.rank() == best);
+    // In a file of several parts, the first is by custom the picture.
+    let first_part = layers[0].part;
+    layers.retain(|layer| layer.part == first_part);
+    if layers.len() > 1 && best.1 == usize::MAX {
+        let names: Vec<_> = layers
+            .iter()
+            .take(8)
+            .map(|layer| layer.name.as_str())
+            .collect();
+        let names = names.join(", ");
+        return Err(format!(
+            "this EXR has several layers ({names}) and no main one; save the one you need by itself"
+        )
+        .into());
+    }
+    Ok(layers.swap_remove(0))
+}
+
+fn wraps(header: &Header) -> [Option<Wrap>; 2] {
+    let attributes = &header.own_attributes;
+    let modes = match attributes.other.get(&Text::from("wrapmodes")) {
+        Some(AttributeValue::Text(modes)) => Some(modes),
+        _ => attributes.wrap_mode_name.as_ref(),
+    };
+    modes.map_or([None; 2], |modes| Wrap::pair(&modes.to_string()))
+}
