@@ -1,16 +1,20 @@
 //! Texture and environment maps.
 
+mod look_up;
+
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-use super::call::{Call, one};
+use self::look_up::{Lookup, Place, default_wrap, from_srgb, look_up};
+use super::call::{Argument, Call, one};
 use super::declare::{Family, native, source};
-use super::map::{Map, Wrap};
+use super::map::{Addressing, Map, Sampler, TexelPlacement};
 use super::messages::answer;
-use crate::graph::{Graph, LaneFunction, Value, Values};
+use crate::formats::Wrap;
+use crate::graph::{Graph, Value, Values};
 use crate::lang::{Global, Type};
-use crate::simd::arithmetic::SQRT;
-use crate::simd::transcendental::{ATAN, POW};
+use crate::simd::arithmetic::{MAX, MIN, SQRT};
+use crate::simd::transcendental::ATAN;
 
 pub static FAMILY: Family = Family {
     title: "Textures",
@@ -23,11 +27,9 @@ pub static FAMILY: Family = Family {
         .varying(),
         native(
             "TEXEL texture(string name; float s, t; ...) | TEXEL texture(string name; float s1, t1, s2, t2, s3, t3, s4, t4; ...)",
-            "A PNG, JPEG, TIFF, EXR or HDR file as data, with `t` rising from its bottom row; of four corners, the \
-             centre. `name[1]` starts at another channel. Options: `\"blur\"`, a width in `s` and `t`; `\"fill\"`, for \
-             a channel that the file lacks; `\"colorspace\", \"srgb\"` to decode a colour; `\"wrap\"`, one of \
-             `\"periodic\"`, `\"clamp\"` and `\"black\"`. Without it the map repeats, unless the coordinate cannot \
-             leave 0..1.",
+            "A PNG, JPEG, TIFF, EXR or HDR file as data, averaged over a micropolygon or over four corners. `t` rises \
+             from its bottom row, and `name[1]` starts at another channel. The [options](textures.md#options) set the \
+             blur, the wrap and the colour space.",
             texture,
         ),
         source(
@@ -60,150 +62,102 @@ pub static FAMILY: Family = Family {
     ],
 };
 
-/// Samples along each side of a blurred lookup.
-const BLUR_TAPS: usize = 6;
-
 fn texture(call: &mut Call) -> Values {
-    let given = call.arguments[1..]
-        .iter()
-        .take_while(|argument| argument.ty == Type::FLOAT)
-        .count()
-        / 2
-        * 2;
-    let at = [(0, Global::S), (1, Global::T)].map(|(axis, global)| {
-        if given == 0 {
-            return call.global(global)[0];
+    let is_float = |argument: &&Argument| argument.ty == Type::FLOAT;
+    let corner_count = call.arguments[1..].iter().take_while(is_float).count() / 2;
+    let place = match corner_count {
+        0 => Place::at([Global::S, Global::T].map(|global| call.global(global)[0])),
+        _ => {
+            let corner = |number: usize| [1, 2].map(|axis| call.float(2 * number + axis));
+            let corners: Vec<_> = (0..corner_count).map(corner).collect();
+            box_around(call.graph, &corners)
         }
-        let corners = call.arguments[1 + axis..=given].iter().step_by(2);
-        call.graph
-            .sum_of_products(corners.map(|corner| (corner.values[0], (2.0 / given as f32).into())))
-    });
-    let wraps = at.map(|value| {
-        if call.graph.bounds(value).within(0.0, 1.0) {
-            Wrap::Clamp
-        } else {
-            Wrap::Periodic
-        }
-    });
-    look_up(call, at, wraps, 1 + given, false)
+    };
+    let lookup = Lookup {
+        place,
+        wraps: place
+            .centre
+            .map(|coordinate| default_wrap(call, coordinate)),
+        first_option: 1 + 2 * corner_count,
+        is_environment: false,
+    };
+    look_up(call, lookup)
+}
+
+/// The mean of the corners, and their extent if there are several.
+fn box_around(graph: &mut Graph, corners: &[[Value; 2]]) -> Place {
+    let share = Value::from(1.0 / corners.len() as f32);
+    let centre = [0, 1]
+        .map(|axis| graph.sum_of_products(corners.iter().map(|corner| (corner[axis], share))));
+    let extent = |axis: usize| {
+        let [low, high] = [&MIN, &MAX].map(|extreme| {
+            let further = |so_far, corner: &[Value; 2]| graph.op(extreme, &[so_far, corner[axis]]);
+            corners.iter().fold(corners[0][axis], further)
+        });
+        graph.sub(high, low)
+    };
+    Place {
+        centre,
+        footprint: (corners.len() > 1).then(|| [0, 1].map(extent)),
+    }
 }
 
 fn environment(call: &mut Call) -> Values {
     if &*call.text(0) == "sky" {
         return call.fail("the built-in sky takes one direction and no options".into());
     }
-    let given = call.arguments[1..]
-        .iter()
-        .take_while(|argument| argument.ty.is_triple())
-        .count();
+    let is_triple = |argument: &&Argument| argument.ty.is_triple();
+    let direction_count = call.arguments[1..].iter().take_while(is_triple).count();
     let graph = &mut *call.graph;
-    let directions = &call.arguments[1..=given];
-    let [x, y, z] = [0, 1, 2].map(|axis| {
+    let directions = &call.arguments[1..=direction_count];
+    let direction = [0, 1, 2].map(|axis| {
         graph.sum_of_products(directions.iter().map(|one| (one.values[axis], Value::ONE)))
     });
-    let (ahead, square) = (graph.sub(0.0, z), graph.sum_of_products([(x, x), (z, z)]));
+    let lookup = Lookup {
+        place: Place::at(longitude_and_latitude(graph, direction)),
+        wraps: [Wrap::Periodic, Wrap::Clamp],
+        first_option: 1 + direction_count,
+        is_environment: true,
+    };
+    look_up(call, lookup)
+}
+
+/// Each from 0 to 1.
+fn longitude_and_latitude(graph: &mut Graph, [x, y, z]: [Value; 3]) -> [Value; 2] {
+    let ahead = graph.sub(0.0, z);
+    let square = graph.sum_of_products([(x, x), (z, z)]);
     let level = graph.op(&SQRT, &[square]);
-    let at = [([x, ahead], TAU), ([y, level], PI)].map(|(legs, turn)| {
+    [([x, ahead], TAU), ([y, level], PI)].map(|(legs, turn)| {
         let angle = graph.op(&ATAN, &legs);
         graph.sum_of_products([(angle, turn.recip().into()), (0.5.into(), Value::ONE)])
-    });
-    look_up(call, at, [Wrap::Periodic, Wrap::Clamp], 1 + given, true)
-}
-
-fn look_up(
-    call: &mut Call,
-    at: [Value; 2],
-    mut wraps: [Wrap; 2],
-    first_option: usize,
-    is_light: bool,
-) -> Values {
-    let name = call.text(0);
-    if name.is_empty() {
-        call.warn(format!(
-            "`{}` has no file name here, so it gives 0",
-            call.name
-        ));
-        return call.filled(0.0);
-    }
-    let map = match call.surroundings.maps.open(&name) {
-        Ok(map) => map,
-        Err(message) => return call.fail(message),
-    };
-    let [channel, blur, fill, wrap, space] = call.options(
-        first_option,
-        ["channel", "blur", "fill", "wrap", "colorspace"],
-    );
-    let Some(first) = channel.unwrap_or(Value::ZERO).uniform() else {
-        return call.fail("the channel of a map must be uniform".into());
-    };
-    match wrap.map(|wrap| call.graph.strings.text(wrap)).as_deref() {
-        None => {}
-        Some("periodic") => wraps = [Wrap::Periodic; 2],
-        Some("clamp") => wraps = [Wrap::Clamp; 2],
-        Some("black") => wraps = [Wrap::Black; 2],
-        Some(other) => {
-            return call.fail(format!(
-                "\"wrap\" is \"periodic\", \"clamp\" or \"black\", not \"{other}\""
-            ));
-        }
-    }
-    let encoded = space.map_or(is_light && !map.is_linear, |space| {
-        call.graph.strings.text(space).eq_ignore_ascii_case("srgb")
-    });
-    let mut sampled: Vec<(usize, Value)> = Vec::new();
-    let component = |offset: usize| {
-        let Some(channel) = map.channel((first as usize).saturating_add(offset)) else {
-            return fill.unwrap_or(Value::ZERO);
-        };
-        let value = sampled
-            .iter()
-            .find(|earlier| earlier.0 == channel)
-            .map(|earlier| earlier.1)
-            .unwrap_or_else(|| {
-                call.graph.on_each_lane(
-                    &sampler(map.clone(), channel, wraps),
-                    &[at[0], at[1], blur.unwrap_or(Value::ZERO)],
-                )[0]
-            });
-        sampled.push((channel, value));
-        if encoded {
-            from_srgb(call.graph, value)
-        } else {
-            value
-        }
-    };
-    (0..call.width).map(component).collect()
-}
-
-/// A function of `s`, `t` and the blur.
-fn sampler(map: Arc<Map>, channel: usize, wraps: [Wrap; 2]) -> LaneFunction {
-    LaneFunction::new(1, move |inputs, result| {
-        let (s, t, blur) = (inputs[0], inputs[1], inputs[2]);
-        result[0] = if blur > 0.0 {
-            let offset = |tap: usize| blur * ((tap as f32 + 0.5) / BLUR_TAPS as f32 - 0.5);
-            let tap = |tap: usize| {
-                map.sample(
-                    channel,
-                    [s + offset(tap % BLUR_TAPS), t + offset(tap / BLUR_TAPS)],
-                    wraps,
-                )
-            };
-            (0..BLUR_TAPS * BLUR_TAPS).map(tap).sum::<f32>() / (BLUR_TAPS * BLUR_TAPS) as f32
-        } else {
-            map.sample(channel, [s, t], wraps)
-        };
     })
 }
 
-fn from_srgb(graph: &mut Graph, encoded: Value) -> Value {
-    let (dark, toe, lifted) = (
-        graph.less(encoded, 0.04045),
-        graph.mul(encoded, 1.0 / 12.92),
-        graph.add(encoded, 0.055),
-    );
-    let base = graph.div(lifted, 1.055.into());
-    let curve = graph.op(&POW, &[base, 2.4.into()]);
-    graph.select(dark, toe, curve)
+/// The linear red, green and blue of a material's map, and its alpha, averaged over a micropolygon.
+pub fn color_of_map(
+    graph: &mut Graph,
+    map: &Arc<Map>,
+    st: [Value; 2],
+    wraps: [Wrap; 2],
+) -> [Value; 4] {
+    const ALPHA: usize = 3;
+    let addressing = Addressing {
+        wraps,
+        placement: TexelPlacement::Cells,
+        t_from_top: false,
+    };
+    let footprint = st.map(|coordinate| graph.footprint(coordinate));
+    let inputs = [st, footprint, [Value::ZERO; 2]];
+    let sample = |channel: usize| {
+        let sampler = Sampler::new(map.clone(), channel, addressing);
+        graph.on_each_lane(&sampler.filtered(), inputs.as_flattened())[0]
+    };
+    let channels: Values = (0..map.texels().channels).map(sample).collect();
+    std::array::from_fn(|number| match map.channel(number) {
+        None => Value::ONE,
+        Some(channel) if number == ALPHA || map.texels().is_float => channels[channel],
+        Some(channel) => from_srgb(graph, channels[channel]),
+    })
 }
 
 fn textureinfo(call: &mut Call) -> Values {
@@ -216,9 +170,10 @@ fn textureinfo(call: &mut Call) -> Values {
             .map(|&number| Value::from(number as f32))
             .collect()
     };
+    let texels = map.texels();
     let found = match &*call.text(1) {
-        "resolution" => Some((Type::FLOAT, numbers(&[map.width, map.height]))),
-        "channels" => Some((Type::FLOAT, numbers(&[map.channels]))),
+        "resolution" => Some((Type::FLOAT, numbers(&[texels.width, texels.height]))),
+        "channels" => Some((Type::FLOAT, numbers(&[texels.channels]))),
         "exists" => Some((Type::FLOAT, numbers(&[1]))),
         "type" => Some((Type::STRING, one(call.graph.strings.intern("texture")))),
         _ => None,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::change::Definition;
 use super::strings::Strings;
 use super::{
     Bounds, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value,
@@ -54,6 +55,8 @@ pub struct Graph {
     pub inputs: Vec<(Node, Register)>,
     /// One for each node.
     bounds: Vec<Bounds>,
+    /// One for each node. An input has none, nor has a node of a loop that has ended.
+    definitions: Vec<Option<Definition>>,
     current: Scope,
     enclosing: Vec<Scope>,
     known: FxHashMap<Key, Node>,
@@ -76,6 +79,7 @@ impl Graph {
             remarks: Vec::new(),
             inputs: Vec::new(),
             bounds: Vec::new(),
+            definitions: Vec::new(),
             current: Scope::default(),
             enclosing: Vec::new(),
             known: FxHashMap::default(),
@@ -107,7 +111,12 @@ impl Graph {
 
     pub fn new_node(&mut self, bounds: Bounds) -> Node {
         self.bounds.push(bounds);
+        self.definitions.push(None);
         Node(self.bounds.len() as u32 - 1)
+    }
+
+    pub(super) fn definition(&self, node: Node) -> Option<&Definition> {
+        self.definitions[node.index()].as_ref()
     }
 
     pub fn bounds(&self, value: Value) -> Bounds {
@@ -198,31 +207,43 @@ impl Graph {
         if let Some(results) = folded(&operation, &inputs) {
             return results;
         }
-        let (key, count) = (
-            (operation.identity(), inputs.clone()),
-            operation.outputs() as u32,
-        );
+        let count = operation.outputs();
+        let key = (operation.identity(), inputs.clone());
         let first = self.known.get(&key).copied().unwrap_or_else(|| {
-            let of_inputs: SmallVec<[Bounds; 4]> =
-                inputs.iter().map(|&input| self.bounds(input)).collect();
-            let bounds = operation.kernel().map_or(Bounds::ANY, |kernel| {
-                Bounds::after(kernel, &inputs, &of_inputs)
-            });
-            let first = Node(self.bounds.len() as u32);
-            self.bounds.extend((0..count).map(|_| bounds));
-            self.push(Step::Op(Op {
-                operation,
-                inputs,
-                first,
-                site: self.site,
-            }));
+            let first = self.add_op(operation, inputs);
             self.known.insert(key.clone(), first);
             self.current.shared.push(key);
             first
         });
-        (first.0..first.0 + count)
-            .map(|number| Value::Varying(Node(number)))
+        (0..count)
+            .map(|result| Value::Varying(first.offset(result)))
             .collect()
+    }
+
+    /// Gives the first of its results.
+    fn add_op(&mut self, operation: Operation, inputs: Values) -> Node {
+        let first = Node(self.node_count() as u32);
+        let of_inputs: SmallVec<[Bounds; 4]> =
+            inputs.iter().map(|&input| self.bounds(input)).collect();
+        let bounds = match operation.kernel() {
+            Some(kernel) => Bounds::after(kernel, &inputs, &of_inputs),
+            None => Bounds::ANY,
+        };
+        for _ in 0..operation.outputs() {
+            let node = self.new_node(bounds);
+            self.definitions[node.index()] = operation.kernel().map(|kernel| Definition {
+                kernel,
+                inputs: inputs.clone(),
+                first,
+            });
+        }
+        self.push(Step::Op(Op {
+            operation,
+            inputs,
+            first,
+            site: self.site,
+        }));
+        first
     }
 
     fn push(&mut self, step: Step) {
@@ -296,6 +317,19 @@ impl Graph {
         }
     }
 
+    /// After a loop, the inputs of its steps no longer hold what the steps read.
+    fn forget_definitions(&mut self, steps: &[Step]) {
+        for step in steps {
+            match step {
+                Step::Op(op) => op
+                    .results()
+                    .for_each(|node| self.definitions[node.index()] = None),
+                Step::Guard(_, steps) => self.forget_definitions(steps),
+                Step::Loop(_) | Step::Report(_) => {}
+            }
+        }
+    }
+
     /// Ends a branch. Where `condition` is false, its results must either go unused or be right as zero.
     pub fn close_branch(&mut self, condition: Value) {
         let Scope {
@@ -315,6 +349,7 @@ impl Graph {
     pub fn close_loop(&mut self, repeated: Loop) {
         let Scope { steps, shared } = self.close();
         self.forget(shared);
+        self.forget_definitions(&steps);
         self.push(Step::Loop(Box::new(Loop { steps, ..repeated })));
     }
 }

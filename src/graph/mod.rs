@@ -6,6 +6,7 @@
 mod algebra;
 mod bounds;
 mod builder;
+mod change;
 mod fuse;
 mod prune;
 mod step;

@@ -15,6 +15,11 @@ impl Node {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// The results of one step have successive numbers. This is the one that comes `count` later.
+    pub fn offset(self, count: usize) -> Self {
+        Self(self.0 + count as u32)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -57,6 +62,8 @@ impl From<f32> for Value {
 pub struct Site {
     pub shader: usize,
     pub span: Span,
+    /// The chain of calls that led here, by its number among the executable's; 0 outside any function.
+    pub calls: u32,
 }
 
 /// Takes a block of each input, a block for each output, and how many of their lanes matter.
@@ -89,9 +96,17 @@ impl LaneFunction {
                         .for_each(|(block, &result)| block[lane] = result);
                 }
             };
+        Self::of_blocks(outputs, on_block)
+    }
+
+    /// From a function of a block of each input, a block for each output, and how many of their lanes matter.
+    pub fn of_blocks(
+        outputs: usize,
+        apply: impl Fn(&[[f32; LANES]], &mut [[f32; LANES]], usize) + Send + Sync + 'static,
+    ) -> Self {
         Self {
             outputs,
-            apply: Arc::new(on_block),
+            apply: Arc::new(apply),
         }
     }
 

@@ -1,0 +1,83 @@
+//! A texture map, and how it is filtered.
+//!
+//! A `sampler` reads one channel. Each `axis` turns a coordinate into a place among the texels. A small footprint is
+//! served from the sixteen texels around it by `interpolate`, and a large one from a `summed_area` table. `voids` fills
+//! the texels that hold no data, and `unfiltered` is the lookup that takes no account of the footprint.
+
+mod axis;
+mod interpolate;
+mod sampler;
+mod summed_area;
+#[cfg(test)]
+mod tests;
+mod unfiltered;
+mod voids;
+
+use std::sync::OnceLock;
+
+pub use axis::TexelPlacement;
+pub use sampler::{Addressing, Sampler};
+use summed_area::SummedArea;
+
+use crate::formats::Texels;
+
+/// A picture that is ready to be sampled.
+pub struct Map {
+    texels: Texels,
+    filled_voids: usize,
+    note: Option<String>,
+    /// For each channel, once a lookup has needed it.
+    sums: [OnceLock<SummedArea>; 4],
+}
+
+impl Map {
+    pub fn new(mut texels: Texels) -> Self {
+        let filled_voids = voids::fill(&mut texels);
+        Self {
+            texels,
+            filled_voids,
+            note: None,
+            sums: Default::default(),
+        }
+    }
+
+    /// With something for the user to know, which is said where a shader reads the map.
+    pub fn with_note(self, note: String) -> Self {
+        Self {
+            note: Some(note),
+            ..self
+        }
+    }
+
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
+    }
+
+    pub fn texels(&self) -> &Texels {
+        &self.texels
+    }
+
+    /// How many texels of the file held no data.
+    pub fn filled_voids(&self) -> usize {
+        self.filled_voids
+    }
+
+    /// The memory that it holds now.
+    pub fn bytes(&self) -> usize {
+        let tables = self.sums.iter().filter_map(OnceLock::get);
+        size_of_val(&self.texels.values[..]) + tables.map(SummedArea::bytes).sum::<usize>()
+    }
+
+    /// Where channel `number` of red, green, blue and alpha is kept: grey serves for all three colours.
+    pub fn channel(&self, number: usize) -> Option<usize> {
+        match (self.texels.channels, number) {
+            (1 | 2, 0..=2) => Some(0),
+            (2, 3) => Some(1),
+            (channels, _) => (number < channels).then_some(number),
+        }
+    }
+
+    fn sums(&self, channel: usize) -> &SummedArea {
+        self.sums[channel].get_or_init(|| SummedArea::new(&self.texels, channel))
+    }
+}
