@@ -307,6 +307,19 @@ impl Graph {
         self.enclosing.push(std::mem::take(&mut self.current));
     }
 
+    /// Adds steps before all the branches and loops that are open. They may read only inputs and each other.
+    pub(super) fn outside_branches<T>(&mut self, add_steps: impl FnOnce(&mut Self) -> T) -> T {
+        let swap = |graph: &mut Self| {
+            if let Some(outermost) = graph.enclosing.first_mut() {
+                std::mem::swap(outermost, &mut graph.current);
+            }
+        };
+        swap(self);
+        let result = add_steps(self);
+        swap(self);
+        result
+    }
+
     fn close(&mut self) -> Scope {
         std::mem::replace(&mut self.current, self.enclosing.pop().unwrap_or_default())
     }

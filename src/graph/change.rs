@@ -120,7 +120,10 @@ impl ChainRule<'_> {
         let jacobian: [Value; 4] = self.graph.field(Field::Jacobian);
         let steps: [Value; 2] = self.graph.field(Field::Steps);
         let rates = &jacobian[2 * self.parameter..];
-        let derivative = self.graph.op(&DERIVATIVE, &[input, rates[0], rates[1]]);
+        // A derivative inside a branch or a loop would make all the lanes run it.
+        let derivative = self
+            .graph
+            .outside_branches(|graph| graph.op(&DERIVATIVE, &[input, rates[0], rates[1]]));
         self.graph.mul(derivative, steps[self.parameter])
     }
 }
