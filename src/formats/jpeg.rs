@@ -6,13 +6,12 @@ use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 
 use super::writing::Output;
-use crate::render::{Picture, srgb8_from_linear};
+use crate::render::Picture;
 
 const QUALITY: u8 = 92;
 
 pub fn write(out: &mut Output, picture: &Picture) -> io::Result<()> {
-    let encode = |&[red, green, blue, _]: &[f32; 4]| [red, green, blue].map(srgb8_from_linear);
-    let pixels: Vec<_> = picture.pixels.iter().map(encode).collect();
+    let pixels = picture.to_rgb8();
     JpegEncoder::new_with_quality(out, QUALITY)
         .encode(
             pixels.as_flattened(),

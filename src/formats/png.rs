@@ -33,7 +33,7 @@ struct Frames<W: Write> {
 impl<W: Write> Frames<W> {
     fn new(out: W, first: &Picture, frames: usize, fps: f32) -> io::Result<Self> {
         // The header comes before any later frame can turn out to be transparent.
-        let has_alpha = frames > 1 || first.pixels.iter().any(|pixel| pixel[3] < 254.5 / 255.0);
+        let has_alpha = frames > 1 || !first.is_opaque();
         let mut encoder = png::Encoder::new(out, first.width, first.height);
         encoder.set_color(if has_alpha {
             png::ColorType::Rgba
@@ -59,15 +59,11 @@ impl<W: Write> Frames<W> {
 
 impl<W: Write + Send> FrameWriter for Frames<W> {
     fn push(&mut self, picture: &Picture) -> io::Result<()> {
-        let pixels = picture.to_srgb8();
-        if self.has_alpha {
-            return Ok(self.writer.write_image_data(pixels.as_flattened())?);
-        }
-        let opaque: Vec<_> = pixels
-            .iter()
-            .map(|&[red, green, blue, _]| [red, green, blue])
-            .collect();
-        Ok(self.writer.write_image_data(opaque.as_flattened())?)
+        let bytes = match self.has_alpha {
+            true => picture.to_srgb8().into_flattened(),
+            false => picture.to_rgb8().into_flattened(),
+        };
+        Ok(self.writer.write_image_data(&bytes)?)
     }
 
     fn finish(self: Box<Self>) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use crate::builtins::Viewpoint;
-use crate::render::Camera;
+use crate::render::{Camera, Projection};
 use crate::scene::{Scene, Track};
 use crate::{Error, Result};
 
@@ -16,6 +16,8 @@ pub struct Cameras {
     framing: Camera,
     /// Of a ball round the points.
     radius: f32,
+    /// The whole picture, where only a crop window of it is drawn.
+    uncropped: Option<Camera>,
 }
 
 fn read<const N: usize>(
@@ -53,70 +55,97 @@ fn fov(scene: &Scene, frame: u32) -> Result<f32> {
         .ok_or_else(|| Error::new("the camera's `fov` must be from 0.01 to 179 degrees"))
 }
 
+fn zoom(scene: &Scene, frame: u32) -> Result<f32> {
+    let [zoom] = read(scene, "zoom", &scene.picture.camera.zoom, frame)?.unwrap_or([1.0]);
+    match zoom {
+        1e-3..=1e3 => Ok(zoom),
+        _ => Err(Error::new("the camera's `zoom` must be from 0.001 to 1000")),
+    }
+}
+
+/// A scene's own whole camera, with what the settings change in it.
+fn adjusted(mut lens: Camera, scene: &Scene, frame: u32) -> Result<Camera> {
+    lens.size = scene.picture.size();
+    if scene.picture.camera.fov.is_some() {
+        lens.fov_degrees = fov(scene, frame)?;
+    }
+    let zoom = zoom(scene, frame)?;
+    lens.screen_window = Some(lens.window().map(|side| side / zoom));
+    Ok(lens)
+}
+
 impl Cameras {
     pub fn framing(points: &[Vec3], scene: &Scene) -> Result<Self> {
-        let first = scene.timeline.frames.first;
-        let (direction, up, fov) = (-orbit(scene, first)?, up(scene, first)?, fov(scene, first)?);
+        let frames = scene.timeline.frames;
+        let direction = -orbit(scene, frames.first)?;
+        let up = up(scene, frames.first)?;
+        let fov = fov(scene, frames.first)?;
         let mut framing = Camera::framing(points, direction, up, fov, scene.picture.size());
         let low = points.iter().copied().fold(Vec3::INFINITY, Vec3::min);
-        let centre = (low + points.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max)) / 2.0;
-        let radius = points
-            .iter()
-            .map(|point| point.distance(centre))
-            .fold(1e-6, f32::max);
-        let turns = scene
-            .timeline
-            .frames
-            .spread(8)
-            .map(|frame| orbit(scene, frame))
-            .collect::<Result<Vec<_>>>()?
-            .iter()
-            .any(|&other| other != -direction);
-        if (turns || scene.picture.camera.eye.is_some()) && centre.is_finite() {
-            // A turntable must hold the points from every side.
-            let narrowest =
-                fov.to_radians() / 2.0 * (framing.size[0] as f32 / framing.size[1] as f32).min(1.0);
-            (framing.target, framing.eye) = (
-                centre,
-                centre - direction * (1.04 * radius / libm::sinf(narrowest)),
-            );
+        let high = points.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
+        let centre = (low + high) / 2.0;
+        let distances = points.iter().map(|point| point.distance(centre));
+        let radius = distances.fold(1e-6, f32::max);
+        let mut turns = false;
+        for frame in frames.spread(8) {
+            turns |= orbit(scene, frame)? != -direction;
         }
-        Ok(Self { framing, radius })
+        if (turns || scene.picture.camera.is_placed()) && centre.is_finite() {
+            // A turntable must hold the points from every side.
+            let aspect = framing.size[0] as f32 / framing.size[1] as f32;
+            let narrowest = fov.to_radians() / 2.0 * aspect.min(1.0);
+            framing.target = centre;
+            framing.eye = centre - direction * (1.04 * radius / libm::sinf(narrowest));
+        }
+        let lens = scene.picture.camera.lens_in_use();
+        let lens = lens.filter(|lens| lens.crop_window.is_some());
+        Ok(Self {
+            framing,
+            radius,
+            uncropped: lens
+                .map(|lens| adjusted(lens, scene, frames.first))
+                .transpose()?,
+        })
     }
 
+    /// What is diced for and drawn: only the crop window, if there is one.
     pub fn at(&self, scene: &Scene, frame: u32) -> Result<Camera> {
         let settings = &scene.picture.camera;
+        if let Some(lens) = settings.lens_in_use() {
+            return Ok(adjusted(lens, scene, frame)?.cropped());
+        }
         let target =
             read(scene, "target", &settings.target, frame)?.map_or(self.framing.target, Vec3::from);
-        let [zoom] = read(scene, "zoom", &settings.zoom, frame)?.unwrap_or([1.0]);
         let automatic =
             target + orbit(scene, frame)? * self.framing.eye.distance(self.framing.target);
         let eye = read(scene, "eye", &settings.eye, frame)?.map_or(automatic, Vec3::from);
-        if eye == target || !(1e-3..=1e3).contains(&zoom) {
+        if eye == target {
             return Err(Error::new(
-                "the camera needs an `eye` apart from its `target`, and a `zoom` from 0.001 to 1000",
+                "the camera needs an `eye` apart from its `target`",
             ));
         }
-        let fov_degrees = 2.0
-            * libm::atanf(libm::tanf(fov(scene, frame)?.to_radians() / 2.0) / zoom).to_degrees();
+        let half_slope = libm::tanf(fov(scene, frame)?.to_radians() / 2.0) / zoom(scene, frame)?;
         Ok(Camera {
             eye,
             target,
             up: up(scene, frame)?,
-            fov_degrees,
+            fov_degrees: 2.0 * libm::atanf(half_slope).to_degrees(),
             size: scene.picture.size(),
-            ..Default::default()
+            ..Camera::default()
         })
     }
 
+    /// What shaders are told of a camera.
     pub fn viewpoint(&self, camera: &Camera) -> Viewpoint {
+        let camera = self.uncropped.as_ref().unwrap_or(camera);
         let far = camera.eye.distance(self.framing.target) + 2.0 * self.radius;
         Viewpoint {
             world_to_camera: camera.world_to_camera(),
+            orthographic: camera.projection == Projection::Orthographic,
             fov_degrees: camera.fov_degrees,
+            screen_window: camera.screen_window,
             size: camera.size,
-            clipping: [far / 1e4, far],
-            ..Default::default()
+            clipping: camera.clipping.unwrap_or([far / 1e4, far]),
         }
     }
 }

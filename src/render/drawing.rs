@@ -191,6 +191,10 @@ impl Canvas for Opaque<'_> {
         if paint.is_matte {
             return Gradient::default();
         }
+        if paint.is_mosaic {
+            let color = paint.colors[a as usize] * tint([a, b, c]);
+            return Gradient::new([color.extend(1.0).to_array(); 3]);
+        }
         let color = |vertex: u32| paint.colors[vertex as usize].extend(1.0).to_array();
         Gradient::new([color(a), color(b), color(c)])
     }
@@ -202,6 +206,13 @@ impl Canvas for Opaque<'_> {
             self.samples[fragment.sample] = colors.at(fragment.shares);
         }
     }
+}
+
+/// A pale colour that has nothing to do with those of a triangle's neighbours.
+fn tint(vertices: [u32; 3]) -> Vec3 {
+    let mix = |bits: u32, vertex: u32| ((bits ^ vertex).wrapping_mul(0x9e37_79b9)).rotate_left(15);
+    let [red, green, blue, _] = mix(vertices.into_iter().fold(1, mix), 0).to_le_bytes();
+    Vec3::new(red.into(), green.into(), blue.into()) / 160.0 + 0.5
 }
 
 /// Marks the corners of every triangle that is not skipped as hidden.

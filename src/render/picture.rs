@@ -4,12 +4,20 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
+use super::resolve::lay_over;
+use super::{Encoding, Film, Quantize};
+
+/// Pixels in one parallel job.
+const JOB: usize = 1 << 14;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
     pub width: u32,
     pub height: u32,
     /// Linear and premultiplied, top row first.
     pub pixels: Vec<[f32; 4]>,
+    /// For the formats that hold whole numbers.
+    pub encoding: Encoding,
 }
 
 impl Picture {
@@ -18,40 +26,117 @@ impl Picture {
             width,
             height,
             pixels,
+            encoding: Encoding::Srgb,
         }
     }
 
     pub fn filled(width: u32, height: u32, pixel: [f32; 4]) -> Self {
-        Self {
-            width,
-            height,
-            pixels: vec![pixel; width as usize * height as usize],
+        let count = width as usize * height as usize;
+        // Memory that is asked for as zeros costs nothing until it is written.
+        let pixels = match pixel == [0.0; 4] {
+            true => bytemuck::zeroed_vec(count),
+            false => vec![pixel; count],
+        };
+        Self::new(width, height, pixels)
+    }
+
+    /// Makes it the background of another picture of its size.
+    pub fn lay_under(&mut self, front: &Self) {
+        for (pixel, &front) in self.pixels.iter_mut().zip(&front.pixels) {
+            lay_over(front, pixel);
         }
     }
 
-    /// With straight alpha.
+    /// With the film's exposure, and its encoding.
+    pub fn developed(mut self, film: Film) -> Self {
+        if let Some(exposure) = film.exposure {
+            let pixels = self.pixels.par_iter_mut().with_min_len(JOB);
+            pixels.for_each(|pixel| {
+                pixel[..3]
+                    .iter_mut()
+                    .for_each(|value| *value = exposure.apply(*value))
+            });
+        }
+        self.encoding = film.encoding;
+        self
+    }
+
+    /// Whether every alpha is the greatest that a byte holds.
+    pub fn is_opaque(&self) -> bool {
+        let is_clear = |any: bool, pixel: &[f32; 4]| any | (pixel[3] < 254.5 / 255.0);
+        !self
+            .pixels
+            .par_chunks(JOB)
+            .any(|pixels| pixels.iter().fold(false, is_clear))
+    }
+
+    /// As a screen shows it, with straight alpha.
     pub fn to_srgb8(&self) -> Vec<[u8; 4]> {
         let codes = &*SRGB_CODES;
-        let encode = |&[red, green, blue, alpha]: &[f32; 4]| {
-            let scale = if alpha > 0.0 && alpha < 1.0 {
-                1.0 / alpha
-            } else {
-                1.0
-            };
-            let code = |channel: f32| codes[step(channel * scale)];
-            [
-                code(red),
-                code(green),
-                code(blue),
-                (alpha * 255.0 + 0.5) as u8,
-            ]
-        };
-        self.pixels
-            .par_iter()
-            .with_min_len(1 << 14)
-            .map(encode)
-            .collect()
+        match self.encoding {
+            Encoding::Srgb => self.encoded(|[red, green, blue, alpha], _| {
+                let scale = if alpha > 0.0 && alpha < 1.0 {
+                    1.0 / alpha
+                } else {
+                    1.0
+                };
+                let code = |channel: f32| codes[step(channel * scale)];
+                [
+                    code(red),
+                    code(green),
+                    code(blue),
+                    (alpha * 255.0 + 0.5) as u8,
+                ]
+            }),
+            Encoding::Quantized(quantize) => {
+                let quantize = quantize.in_bytes();
+                self.encoded(|pixel, index| straightened(quantized_bytes(quantize, pixel, index)))
+            }
+        }
     }
+
+    /// The same over black.
+    pub fn to_rgb8(&self) -> Vec<[u8; 3]> {
+        let codes = &*SRGB_CODES;
+        match self.encoding {
+            Encoding::Srgb => self.encoded(|[red, green, blue, _], _| {
+                [codes[step(red)], codes[step(green)], codes[step(blue)]]
+            }),
+            Encoding::Quantized(quantize) => {
+                let quantize = quantize.in_bytes();
+                self.encoded(|[red, green, blue, _], index| {
+                    quantized_bytes(quantize, [red, green, blue], index)
+                })
+            }
+        }
+    }
+
+    /// `encode` takes a pixel and its index.
+    pub fn encoded<T: bytemuck::Zeroable + Send>(
+        &self,
+        encode: impl Fn([f32; 4], usize) -> T + Sync,
+    ) -> Vec<T> {
+        let mut encoded = bytemuck::zeroed_vec(self.pixels.len());
+        let jobs = encoded.par_chunks_mut(JOB).zip(self.pixels.par_chunks(JOB));
+        jobs.enumerate().for_each(|(job, (codes, pixels))| {
+            for ((code, &pixel), index) in codes.iter_mut().zip(pixels).zip(job * JOB..) {
+                *code = encode(pixel, index);
+            }
+        });
+        encoded
+    }
+}
+
+fn quantized_bytes<const N: usize>(quantize: Quantize, values: [f32; N], pixel: usize) -> [u8; N] {
+    values.map(|value| quantize.code(value, pixel) as u8)
+}
+
+/// Divides alpha out. A glow may be brighter than its alpha, which is then raised so that the colour is kept.
+fn straightened([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
+    let alpha = alpha.max(red).max(green).max(blue);
+    let whole = u32::from(alpha.max(1));
+    let divided = |code: u8| ((u32::from(code) * 255 + whole / 2) / whole) as u8;
+    [divided(red), divided(green), divided(blue), alpha]
 }
 
 pub fn linear_from_srgb(encoded: f32) -> f32 {
@@ -103,14 +188,37 @@ mod tests {
             [f32::NAN, f32::INFINITY, -1.0, 1.0],
             [0.0; 4],
         ];
-        let picture = Picture {
-            width: 3,
-            height: 1,
-            pixels,
-        };
+        let picture = Picture::new(3, 1, pixels);
         assert_eq!(
             picture.to_srgb8(),
             [[255, 188, 0, 128], [0, 255, 0, 255], [0; 4]]
         );
+    }
+
+    #[test]
+    fn a_quantized_picture_has_only_the_curve_of_its_exposure() {
+        let developed = |pixel, exposure| {
+            let film = Film {
+                exposure,
+                encoding: Encoding::Quantized(Quantize::default()),
+                ..Film::default()
+            };
+            Picture::filled(64, 64, pixel).developed(film).to_srgb8()
+        };
+        let plain = developed([0.2, 0.0, 7.0, 1.0], None);
+        assert!(plain.iter().all(|&pixel| pixel == [51, 0, 255, 255]));
+        let exposure = super::super::Exposure {
+            gain: 2.0,
+            gamma: 2.0,
+        };
+        assert_eq!(developed([0.08, 0.0, 0.0, 1.0], Some(exposure))[0][0], 102);
+        assert_eq!(developed([0.4, 0.2, 0.0, 0.0], None)[0], [255, 128, 0, 102]);
+        let dithered = developed([100.25 / 255.0, 0.0, 0.0, 1.0], None);
+        let mean = dithered
+            .iter()
+            .map(|pixel| f32::from(pixel[0]))
+            .sum::<f32>()
+            / 4096.0;
+        assert!((mean - 100.25).abs() < 0.03, "{mean}");
     }
 }

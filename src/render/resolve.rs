@@ -13,7 +13,7 @@ const HEADROOM: f32 = 2.0;
 const WIDEST_FILTER: f32 = 16.0;
 
 #[inline(always)]
-fn lay_over(front: Rgba, pixel: &mut Rgba) {
+pub fn lay_over(front: Rgba, pixel: &mut Rgba) {
     let showing = 1.0 - front[3];
     for (channel, front) in pixel.iter_mut().zip(front) {
         *channel = front + *channel * showing;

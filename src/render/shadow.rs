@@ -65,19 +65,9 @@ impl Group {
 }
 
 impl ShadowMap {
-    /// Of one opaque mesh.
-    pub fn new(
-        light: ShadowLight,
-        camera: &Camera,
-        positions: &[Vec3],
-        triangles: &[[u32; 3]],
-    ) -> Self {
-        Self::of_shapes(light, camera, &[Shape::opaque(positions, triangles)], &[])
-    }
-
     /// `opacities` has those of each translucent shape's vertices, at the shape's index. Both sides of a triangle cast a
     /// shadow, and loose points cast none.
-    pub fn of_shapes(
+    pub fn new(
         light: ShadowLight,
         camera: &Camera,
         shapes: &[Shape],

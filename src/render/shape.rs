@@ -40,4 +40,6 @@ pub struct Paint {
     pub opacities: Vec<Vec3>,
     /// It hides what is behind it, and shows the background in its own place.
     pub is_matte: bool,
+    /// Each triangle of an opaque shape gets a flat tint of its own, so that they can be told apart.
+    pub is_mosaic: bool,
 }

@@ -67,7 +67,7 @@ pub struct CameraSettings {
     pub fov: Option<Track>,
     pub orbit: Option<Track>,
     pub zoom: Option<Track>,
-    /// A whole camera, which is used as it is unless another setting is given.
+    /// A whole camera. `fov` and `zoom` change it, and any other setting takes its place.
     #[serde(skip)]
     pub lens: Option<Camera>,
 }
@@ -75,7 +75,13 @@ pub struct CameraSettings {
 impl CameraSettings {
     /// Whether it is told where to stand, and so does not frame the scene.
     pub fn is_placed(&self) -> bool {
-        self.eye.is_some()
+        self.eye.is_some() || self.lens_in_use().is_some()
+    }
+
+    pub fn lens_in_use(&self) -> Option<Camera> {
+        let moves = [&self.eye, &self.target, &self.up, &self.orbit];
+        self.lens
+            .filter(|_| moves.iter().all(|track| track.is_none()))
     }
 }
 
@@ -113,11 +119,13 @@ pub enum Show {
     Displacement,
     /// Folded micropolygons and vertices that were not finite.
     Faults,
+    /// Each triangle in a shade of its own.
+    Dicing,
     Output(String),
 }
 
 impl Show {
-    pub const NAMES: [&str; 4] = ["normals", "displacement", "folds", "non-finite"];
+    pub const NAMES: [&str; 5] = ["normals", "displacement", "folds", "non-finite", "dicing"];
 }
 
 impl FromStr for Show {
@@ -128,6 +136,7 @@ impl FromStr for Show {
             "normals" => Self::Normals,
             "displacement" => Self::Displacement,
             "folds" | "non-finite" => Self::Faults,
+            "dicing" => Self::Dicing,
             output => Self::Output(output.into()),
         })
     }

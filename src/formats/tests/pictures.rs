@@ -26,11 +26,7 @@ fn water(light: f32) -> Picture {
         ]
     };
     let pixels = (0..128 * 96).map(|at| pixel((at % 128) as f32 / 128.0, (at / 128) as f32 / 96.0));
-    Picture {
-        width: 128,
-        height: 96,
-        pixels: pixels.collect(),
-    }
+    Picture::new(128, 96, pixels.collect())
 }
 
 fn animated(name: &str, frames: &[Picture]) -> Vec<u8> {

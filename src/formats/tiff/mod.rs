@@ -11,4 +11,4 @@ mod unpack;
 mod write;
 
 pub use read::decode;
-pub use write::write_data;
+pub use write::{write, write_data};

@@ -6,6 +6,41 @@ use tiff::TiffResult;
 use tiff::encoder::{TiffEncoder, TiffValue};
 use tiff::tags::{ExtraSamples, PhotometricInterpretation, SampleFormat, Tag};
 
+use crate::formats::writing::Output;
+use crate::render::{Encoding, Picture};
+
+/// In 8-bit sRGB. A picture that is quantized as in RenderMan keeps its own depth, and its premultiplied colours.
+pub fn write(out: &mut Output, picture: &Picture) -> io::Result<()> {
+    let mut layout = Layout {
+        size: [picture.width, picture.height],
+        channels: if picture.is_opaque() { 3 } else { 4 },
+        format: SampleFormat::Uint,
+        fourth_channel: ExtraSamples::AssociatedAlpha,
+    };
+    let written = match picture.encoding {
+        Encoding::Srgb => {
+            layout.fourth_channel = ExtraSamples::UnassociatedAlpha;
+            layout.write_pixels(out, &picture.to_srgb8())
+        }
+        Encoding::Quantized(quantize) if quantize.one == 0.0 => {
+            layout.format = SampleFormat::IEEEFP;
+            layout.write_pixels(out, &picture.pixels)
+        }
+        Encoding::Quantized(quantize) => {
+            let codes =
+                |pixel: [f32; 4], index| pixel.map(|value| quantize.code(value, index) as u16);
+            match quantize.max > 255.0 {
+                true => layout.write_pixels(out, &picture.encoded(codes)),
+                false => {
+                    let bytes = |pixel, index| codes(pixel, index).map(|code| code as u8);
+                    layout.write_pixels(out, &picture.encoded(bytes))
+                }
+            }
+        }
+    };
+    written.map_err(io::Error::other)
+}
+
 /// A fourth channel is data like the others, so they are not marked as multiplied by it.
 pub fn write_data(
     out: impl Write + Seek,
@@ -31,6 +66,14 @@ struct Layout {
 }
 
 impl Layout {
+    fn write_pixels<T: Copy>(&self, out: impl Write + Seek, pixels: &[[T; 4]]) -> TiffResult<()>
+    where
+        [T]: TiffValue,
+    {
+        let samples = pixels.iter().flat_map(|pixel| &pixel[..self.channels]);
+        self.write::<T>(out, &samples.copied().collect::<Vec<_>>())
+    }
+
     fn write<T>(&self, out: impl Write + Seek, samples: &[T]) -> TiffResult<()>
     where
         [T]: TiffValue,

@@ -1,22 +1,25 @@
-//! The lights of a shot, and which way the key light shines.
+//! The lights of a frame: where they are, and their shadows.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{DMat4, Vec3};
+use rayon::prelude::*;
 
+use super::frame::FrameView;
+use super::points::in_batches;
 use crate::Result;
 use crate::batch::Field;
 use crate::eval::{Conditions, Executable, Instance, Light, Look};
-use crate::lang::tree::Program;
-use crate::pipeline::batches::{on_points, spread};
-use crate::render::{Camera, ShadowLight};
+use crate::graph::LaneFunction;
+use crate::render::{Camera, ShadowLight, ShadowMap, Shape};
 use crate::scene::ShaderUse;
+use crate::simd::LANES;
 
 /// A surface shader whose colour is the vector towards its one light.
-pub const PROBE: &str = "surface probe() { illuminance(P) Ci = color L; }";
+pub const FINDER: &str = "surface finder() { illuminance(P) Ci = color L; }";
 
 /// A warm key from the upper left, a cool fill and a rim, as this camera sees them, and a little ambient light.
-pub fn studio(camera: &Camera) -> Vec<ShaderUse> {
+pub fn defaults(camera: &Camera) -> Vec<ShaderUse> {
     let to_world = camera.world_to_camera().inverse();
     let light = |shader: &str, color: [f32; 3], from: Option<[f32; 3]>| {
         let mut light = ShaderUse::at(shader);
@@ -35,67 +38,140 @@ pub fn studio(camera: &Camera) -> Vec<ShaderUse> {
     ]
 }
 
-pub struct KeyLight {
-    pub index: usize,
-    pub shape: ShadowLight,
-    /// From the camera's target.
-    pub direction: Vec3,
+/// A shadow map is drawn only after the surfaces are specialized, since it needs their opacities.
+type LateShadowMap = Arc<OnceLock<ShadowMap>>;
+
+pub struct Lights {
+    /// In the scene's order.
+    all: Vec<Light>,
+    /// From the camera's target towards the key light, which is the first that has a direction.
+    pub sun: Vec3,
+    shadows: Vec<(ShadowLight, LateShadowMap)>,
 }
 
-/// The first light that has a direction. Any shader may be one, so it is run at two places to see where it is.
-pub fn key_light(
-    lights: &[Instance],
-    probe: &Arc<Program>,
-    displacement: &Instance,
-    conditions: &Conditions,
-    camera: &Camera,
-) -> Result<Option<KeyLight>> {
-    let Some(index) = lights
-        .iter()
-        .position(|light| light.program.shader.directional)
-    else {
-        return Ok(None);
+impl Lights {
+    pub fn new(view: &FrameView) -> Result<Self> {
+        // A light is placed in the world, wherever the meshes and their shaders are.
+        let posed = view.posed(0);
+        let mut surroundings = posed.surroundings(view.viewpoint, &view.context.journal)?;
+        surroundings
+            .spaces
+            .insert(0, ("shader".into(), DMat4::IDENTITY));
+        let surroundings = Arc::new(surroundings);
+
+        let shaders = &view.lighting.lights;
+        let key = shaders
+            .iter()
+            .position(|light| light.program.shader.directional);
+        let key_casts_shadow = view.prepared.scene.picture.shadows != Some(false);
+        let mut lights = Self {
+            all: Vec::new(),
+            sun: Vec3::Y,
+            shadows: Vec::new(),
+        };
+        for (index, shader) in shaders.iter().enumerate() {
+            let is_key = key == Some(index);
+            let mut light = Light {
+                instance: posed.instance(shader, &surroundings)?,
+                shadow: None,
+            };
+            if (is_key || shader.casts_shadow)
+                && let Some((direction, source)) = locate(&light, view)?
+            {
+                if is_key {
+                    lights.sun = direction;
+                }
+                if shader.casts_shadow || key_casts_shadow {
+                    let map = LateShadowMap::default();
+                    light.shadow = Some(look_up_in(map.clone()));
+                    lights.shadows.push((source, map));
+                }
+            }
+            lights.all.push(light);
+        }
+        Ok(lights)
+    }
+
+    /// Those with these numbers, or all.
+    pub fn chosen(&self, numbers: Option<&[usize]>) -> Vec<Light> {
+        let Some(numbers) = numbers else {
+            return self.all.clone();
+        };
+        let known = numbers.iter().filter_map(|&number| self.all.get(number));
+        known.cloned().collect()
+    }
+
+    pub fn cast_shadows(&self) -> bool {
+        !self.shadows.is_empty()
+    }
+
+    pub fn draw_shadows(&self, camera: &Camera, shapes: &[Shape], opacities: &[Vec<Vec3>]) {
+        for (source, map) in &self.shadows {
+            map.get_or_init(|| ShadowMap::new(*source, camera, shapes, opacities));
+        }
+    }
+}
+
+/// From a position and a normal to the share of the light that arrives.
+fn look_up_in(map: LateShadowMap) -> LaneFunction {
+    let look_up = move |at: &[[f32; LANES]], visible: &mut [[f32; LANES]], _| {
+        let in_map =
+            |map: &ShadowMap| map.visibilities([&at[0], &at[1], &at[2]], [&at[3], &at[4], &at[5]]);
+        visible[0] = map.get().map_or([1.0; LANES], in_map);
     };
-    let surface = Instance {
-        program: probe.clone(),
+    LaneFunction {
+        outputs: 1,
+        apply: Arc::new(look_up),
+    }
+}
+
+/// The direction to a light from the camera's target, and where it shines from. Any shader may be a light, so it is run
+/// at two places to see.
+fn locate(light: &Light, view: &FrameView) -> Result<Option<(Vec3, ShadowLight)>> {
+    let finder = Instance {
+        program: view.lighting.light_finder.clone(),
         settings: Vec::new(),
-        surroundings: lights[index].surroundings.clone(),
+        surroundings: light.instance.surroundings.clone(),
     };
-    let look = Look::new(
-        surface,
-        vec![Light {
-            instance: lights[index].clone(),
-            shadow: None,
-        }],
-    );
-    let places = [camera.target, camera.eye];
-    let (towards, _) = on_points(
-        &Executable::surface(displacement, &look, conditions, true)?,
-        2,
-        |_, registers| {
-            spread(
-                registers,
-                Field::P.register(0),
-                places.iter().map(Vec3::to_array),
-            );
-            spread(
-                registers,
-                Field::N.register(0),
-                places.iter().map(|_| Vec3::Y.to_array()),
-            );
+    let look = Look::new(finder, vec![light.clone()]);
+    let conditions = Conditions {
+        max_iterations: view.posed(0).conditions()?.max_iterations,
+        ..Conditions::default()
+    };
+    let executable = Executable::surfaces(&[], &look, &conditions, true)?;
+    let places = [view.camera.target, view.camera.eye].map(Vec3::into);
+    let mut towards = [[0.0; 3]; 2];
+    let batch = towards.par_chunks_mut(2);
+    in_batches(
+        &executable,
+        batch,
+        &view.context.cancel,
+        |lanes, towards| {
+            lanes.start(2);
+            lanes.put::<3>(Field::P.register(0), 0, &places);
+            lanes.put(Field::N.register(0), 0, &[Vec3::Y.to_array(); 2]);
+            let log = lanes.run()?;
+            lanes.take(0..3, 0, towards);
+            Ok(log)
         },
     )?;
-    Ok(towards[0].try_normalize().map(|direction| KeyLight {
-        index,
-        direction,
-        shape: if towards[0] == towards[1] {
-            ShadowLight::Distant {
+
+    let mut from_target = Vec3::from(towards[0]);
+    if let Some(to_current) = view.prepared.scene.world_to_current {
+        from_target = to_current
+            .inverse()
+            .as_mat4()
+            .transform_vector3(from_target);
+    }
+    Ok(from_target.try_normalize().map(|direction| {
+        let source = match towards[0] == towards[1] {
+            true => ShadowLight::Distant {
                 towards_scene: -direction,
-            }
-        } else {
-            ShadowLight::Point {
-                from: places[0] + towards[0],
-            }
-        },
+            },
+            false => ShadowLight::Point {
+                from: view.camera.target + from_target,
+            },
+        };
+        (direction, source)
     }))
 }

@@ -101,6 +101,7 @@ fn a_matte_shows_the_background_through_what_it_hides() {
             colors: vec![Vec3::X; 4],
             opacities: vec![Vec3::splat(opacity); 4],
             is_matte,
+            ..Paint::default()
         });
         let drawing = Drawing::new(&CAMERA, 2, &[matte, Shape::opaque(&squares[1], &QUAD)]);
         let background = Picture::filled(160, 160, [0.0, 0.0, 1.0, 1.0]);
@@ -170,7 +171,7 @@ fn the_thread_count_changes_no_layer() {
     let paint = [Paint {
         colors: positions.clone(),
         opacities: positions.iter().map(|at| at.abs() / 4.0).collect(),
-        is_matte: false,
+        ..Paint::default()
     }];
     let filter = PixelFilter {
         shape: FilterShape::Sinc,

@@ -114,7 +114,7 @@ proptest! {
         let picture = draw(&CAMERA, &positions, &QUAD, &positions, 2);
         prop_assert!(picture.pixels.as_flattened().iter().all(|value| value.is_finite()));
         for light in [ShadowLight::Point { from: near }, ShadowLight::Distant { towards_scene: positions[1] }] {
-            let map = ShadowMap::new(light, &CAMERA, &positions, &QUAD);
+            let map = ShadowMap::new(light, &CAMERA, &[Shape::opaque(&positions, &QUAD)], &[]);
             prop_assert!(positions.iter().all(|&at| (0.0..=1.0).contains(&map.visibility(at, near))));
         }
     }
@@ -150,8 +150,8 @@ fn the_thread_count_changes_nothing() {
                 let map = ShadowMap::new(
                     ShadowLight::Point { from: Vec3::X },
                     &CAMERA,
-                    &positions,
-                    &triangles,
+                    &[Shape::opaque(&positions, &triangles)],
+                    &[],
                 );
                 let colors: Vec<_> = positions
                     .iter()
@@ -251,7 +251,7 @@ fn draw_flat(
     let as_paint = |&(shape, color, opacity): &(Shape, _, Option<Vec3>)| Paint {
         colors: vec![color; shape.positions.len()],
         opacities: vec![opacity.unwrap_or(Vec3::ONE); shape.positions.len()],
-        is_matte: false,
+        ..Paint::default()
     };
     let paints: Vec<_> = shapes.iter().map(as_paint).collect();
     let shapes: Vec<_> = shapes.iter().map(as_shape).collect();

@@ -38,7 +38,7 @@ fn shadows_fall_where_geometry_says_and_nowhere_else() {
             2.0,
         ),
     ] {
-        let map = ShadowMap::new(light, &camera, &mesh.0, &mesh.1);
+        let map = ShadowMap::new(light, &camera, &[Shape::opaque(&mesh.0, &mesh.1)], &[]);
         for &at in &floor {
             let (outside, visibility) = (
                 (at - centre).abs().max_element() - half,
@@ -69,8 +69,8 @@ fn a_small_shadow_close_by_survives_on_a_vast_ocean() {
             towards_scene: Vec3::NEG_Y,
         },
         &camera,
-        &mesh.0,
-        &mesh.1,
+        &[Shape::opaque(&mesh.0, &mesh.1)],
+        &[],
     );
     assert!(map.visibility(vec3(0.0, 0.0, -5.0), Vec3::Y) < 0.01);
     assert_eq!(
@@ -101,7 +101,7 @@ fn translucent_roofs_take_their_share_of_the_light() {
     let light = ShadowLight::Distant {
         towards_scene: Vec3::NEG_Y,
     };
-    let map = ShadowMap::of_shapes(light, &camera, &shapes, &opacities);
+    let map = ShadowMap::new(light, &camera, &shapes, &opacities);
     for (x, y, light) in [
         (0.0, 2.0, 1.0),
         (0.0, 1.0, 0.5),

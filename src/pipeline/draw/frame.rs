@@ -1,0 +1,193 @@
+//! From a displaced frame to its picture.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::background::{BACKDROP, background};
+use super::false_color::FalseColor;
+use super::imager::run_imager;
+use super::legend::add_legend;
+use super::lights::{self, Lights};
+use super::surfaces::Surfaces;
+use crate::builtins::Viewpoint;
+use crate::lang::tree::Program;
+use crate::lang::{Severity, ShaderKind};
+use crate::pipeline::compile::{Compiler, Shader};
+use crate::pipeline::instances::Posed;
+use crate::pipeline::survey::Survey;
+use crate::pipeline::{Context, Frame, Prepared};
+use crate::render::{Camera, Drawing, Paint, Picture, Shape, Sides};
+use crate::scene::Show;
+use crate::{Error, Result};
+
+/// Along a pixel.
+const SAMPLES: u32 = 3;
+
+/// The shaders that pictures need beside the objects' own.
+pub struct Lighting {
+    pub(super) lights: Vec<Shader>,
+    imager: Option<Shader>,
+    pub(super) light_finder: Arc<Program>,
+    pub(super) backdrop: Arc<Program>,
+}
+
+pub struct Drawn {
+    pub picture: Picture,
+    /// Vertices whose colour was not finite.
+    pub non_finite: u64,
+}
+
+impl Lighting {
+    pub fn new(prepared: &Prepared, survey: &Survey, context: &Context) -> Result<Self> {
+        let scene = &prepared.scene;
+        let given = match &scene.lights {
+            Some(lights) => lights.clone(),
+            None => lights::defaults(&survey.cameras.at(scene, scene.timeline.frames.first)?),
+        };
+        let mut compiler = Compiler::new(scene, &context.journal);
+        let lights = given
+            .iter()
+            .map(|light| compiler.shader(light, &[ShaderKind::Light]));
+        let lights = lights.collect::<Result<_>>()?;
+        let imager = scene.imager.as_ref();
+        let imager = imager.map(|imager| compiler.shader(imager, &[ShaderKind::Imager]));
+        Ok(Self {
+            lights,
+            imager: imager.transpose()?,
+            light_finder: compiler.internal(lights::FINDER)?,
+            backdrop: compiler.internal(BACKDROP)?,
+        })
+    }
+}
+
+/// One frame as its camera sees it: what every step of drawing reads.
+pub struct FrameView<'a> {
+    pub prepared: &'a Prepared,
+    pub lighting: &'a Lighting,
+    pub frame: &'a Frame,
+    pub camera: Camera,
+    pub viewpoint: Viewpoint,
+    pub context: &'a Context<'a>,
+}
+
+pub fn draw(
+    prepared: &Prepared,
+    survey: &Survey,
+    lighting: &Lighting,
+    frame: &Frame,
+    context: &Context,
+) -> Result<Drawn> {
+    if frame.objects.is_empty() {
+        return Err(Error::new("the scene has nothing to draw"));
+    }
+    let camera = survey.cameras.at(&prepared.scene, frame.number)?;
+    let view = FrameView {
+        prepared,
+        lighting,
+        frame,
+        camera,
+        viewpoint: survey.cameras.viewpoint(&camera),
+        context,
+    };
+    match &prepared.scene.picture.show {
+        Some(show) => view.in_false_color(show, survey),
+        None => view.shaded(),
+    }
+}
+
+impl<'a> FrameView<'a> {
+    pub fn posed(&self, object: usize) -> Posed<'a> {
+        self.prepared.posed(object, self.frame.number)
+    }
+
+    fn shaded(&self) -> Result<Drawn> {
+        let film = self.prepared.scene.picture.film;
+        let lights = Lights::new(self)?;
+        let surfaces = Surfaces::new(self, &lights)?;
+        let shapes = self.shapes(|object| surfaces.is_translucent(object));
+        if lights.cast_shadows() {
+            lights.draw_shadows(&self.camera, &shapes, &surfaces.opacities()?);
+        }
+        self.context.cancel.check()?;
+        let drawing = self.drawing(&shapes);
+        let visible = surfaces.are_costly().then(|| drawing.visible_vertices());
+        let paints = surfaces.paints(visible.as_deref())?;
+        let sun = lights.sun;
+        // The shadow maps go before the picture comes.
+        drop((surfaces, lights));
+
+        let non_finite = self.count_non_finite(&paints);
+        let mut picture = background(self, sun)?;
+        self.context.cancel.check()?;
+        if let Some(imager) = &self.lighting.imager {
+            let empty = Picture::filled(picture.width, picture.height, [0.0; 4]);
+            let drawn = drawing.paint(&paints, film.filter, empty);
+            picture.lay_under(&run_imager(self, imager, drawn)?);
+        } else {
+            picture = drawing.paint(&paints, film.filter, picture);
+        }
+        Ok(Drawn {
+            picture: picture.developed(film),
+            non_finite,
+        })
+    }
+
+    /// The film's exposure and encoding are left out, so that a colour means the same in every scene.
+    fn in_false_color(&self, show: &Show, survey: &Survey) -> Result<Drawn> {
+        let scene = &self.prepared.scene;
+        let false_color = FalseColor::new(show, self.frame, &survey.ranges)?;
+        let objects = self.frame.objects.par_iter();
+        let paints: Vec<_> = objects
+            .map(|object| false_color.paint(&object.displaced, &self.camera))
+            .collect();
+        let background = background(self, Lights::new(self)?.sun)?;
+        let drawing = self.drawing(&self.shapes(|_| false));
+        let mut picture = drawing.paint(&paints, scene.picture.film.filter, background);
+        if let Some(scale) = false_color.scale().filter(|_| scene.methods.legend) {
+            add_legend(&mut picture, scale);
+        }
+        Ok(Drawn {
+            picture,
+            non_finite: self.count_non_finite(&paints),
+        })
+    }
+
+    fn shapes(&self, is_translucent: impl Fn(usize) -> bool) -> Vec<Shape<'a>> {
+        let shape = |object: usize| {
+            let mesh = &self.frame.objects[object].displaced.mesh;
+            let is_one_sided = self.prepared.objects[object].settings.one_sided;
+            Shape {
+                positions: &mesh.positions,
+                triangles: &mesh.topology.triangles,
+                sides: if is_one_sided {
+                    Sides::Front
+                } else {
+                    Sides::Both
+                },
+                is_translucent: is_translucent(object),
+            }
+        };
+        (0..self.frame.objects.len()).map(shape).collect()
+    }
+
+    fn drawing(&self, shapes: &[Shape<'a>]) -> Drawing<'a> {
+        let samples = self.prepared.scene.picture.samples.unwrap_or(SAMPLES);
+        Drawing::new(&self.camera, samples, shapes)
+    }
+
+    /// Also warns of them.
+    fn count_non_finite(&self, paints: &[Paint]) -> u64 {
+        let count = |colors: &[Vec3]| colors.iter().filter(|color| !color.is_finite()).count();
+        let jobs = paints
+            .par_iter()
+            .flat_map(|paint| paint.colors.par_chunks(1 << 16));
+        let non_finite = jobs.map(count).sum::<usize>() as u64;
+        if non_finite > 0 {
+            let message = format!("`Ci` is not finite at {non_finite} of the vertices");
+            self.context.journal.say(Severity::Warning, message);
+        }
+        non_finite
+    }
+}

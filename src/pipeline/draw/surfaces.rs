@@ -1,0 +1,176 @@
+//! Runs each object's surface shader, with its lights and its atmosphere.
+//!
+//! A shader that reads only what the displaced mesh holds runs on its vertices. Any other runs on the object's grids,
+//! after the displacement again.
+
+use bytemuck::zeroed_vec;
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::frame::FrameView;
+use super::kinds::{Kind, kinds};
+use super::lights::Lights;
+use super::points::in_batches;
+use super::vertices::{Batches, on_vertices};
+use crate::Result;
+use crate::eval::{Executable, Log};
+use crate::graph::Step;
+use crate::pipeline::batches::OnGrids;
+use crate::pipeline::load::in_order;
+use crate::render::Paint;
+
+/// A shader with more operations than this costs more on hidden vertices than it does to find them.
+const COSTLY: usize = 250;
+
+pub struct Surfaces<'a> {
+    view: &'a FrameView<'a>,
+    kinds: Vec<Kind>,
+    /// For each object.
+    are_translucent: Vec<bool>,
+}
+
+impl<'a> Surfaces<'a> {
+    pub fn new(view: &'a FrameView<'a>, lights: &Lights) -> Result<Self> {
+        let kinds = kinds(view, lights)?;
+        let mut are_translucent = vec![false; view.frame.objects.len()];
+        for kind in kinds.iter().filter(|kind| !kind.executable.is_opaque()) {
+            for &object in &kind.objects {
+                are_translucent[object] = view.prepared.scene.methods.transparency;
+            }
+        }
+        Ok(Self {
+            view,
+            kinds,
+            are_translucent,
+        })
+    }
+
+    pub fn is_translucent(&self, object: usize) -> bool {
+        self.are_translucent[object]
+    }
+
+    /// Whether it pays to find the vertices that are hidden.
+    pub fn are_costly(&self) -> bool {
+        let on_points = self
+            .kinds
+            .iter()
+            .filter(|kind| kind.executable.runs_on_points());
+        let mut costs = on_points.map(|kind| operations(&kind.executable.listing().steps));
+        costs.any(|cost| cost > COSTLY)
+    }
+
+    /// `Oi` at the vertices of each translucent object, and nothing for the others.
+    pub fn opacities(&self) -> Result<Vec<Vec<Vec3>>> {
+        let translucent = self
+            .kinds
+            .par_iter()
+            .filter(|kind| self.is_translucent(kind.objects[0]));
+        let one = |kind: &Kind| {
+            let (paints, _) = self.shade(kind, &kind.executable.opacity_alone(), None)?;
+            Ok(kind.objects.iter().copied().zip(paints).collect::<Vec<_>>())
+        };
+        let found: Vec<Result<_>> = translucent.map(one).collect();
+        let mut opacities = vec![Vec::new(); self.are_translucent.len()];
+        for of_kind in found {
+            for (object, paint) in of_kind? {
+                opacities[object] = paint.colors;
+            }
+        }
+        Ok(opacities)
+    }
+
+    /// `Ci` and `Oi` of each object. The vertices that `visible` leaves out may stay black.
+    pub fn paints(&self, visible: Option<&[Vec<bool>]>) -> Result<Vec<Paint>> {
+        let shaded = self
+            .kinds
+            .par_iter()
+            .map(|kind| self.shade(kind, &kind.executable, visible));
+        let mut all = vec![Paint::default(); self.are_translucent.len()];
+        for (kind, (paints, logs)) in self.kinds.iter().zip(in_order(shaded)?) {
+            self.view.context.journal.tell_logs(&kind.executable, &logs);
+            for (&object, paint) in kind.objects.iter().zip(paints) {
+                all[object] = Paint {
+                    is_matte: self.view.prepared.objects[object].settings.matte,
+                    ..paint
+                };
+            }
+        }
+        Ok(all)
+    }
+
+    /// The first three results of `executable` become the colours, and any others the opacities.
+    fn shade(
+        &self,
+        kind: &Kind,
+        executable: &Executable,
+        visible: Option<&[Vec<bool>]>,
+    ) -> Result<(Vec<Paint>, Vec<Log>)> {
+        let has_opacities = executable.results().len() > 3 && self.is_translucent(kind.objects[0]);
+        let mesh = |object: usize| &self.view.frame.objects[object].displaced.mesh;
+        let blank = |&object: &usize| {
+            let vertices = mesh(object).positions.len();
+            Paint {
+                colors: zeroed_vec(vertices),
+                opacities: zeroed_vec(if has_opacities { vertices } else { 0 }),
+                ..Paint::default()
+            }
+        };
+        let mut paints: Vec<_> = kind.objects.iter().map(blank).collect();
+        if !kind.executable.runs_on_points() {
+            let objects = kind.objects.par_iter().zip(&mut paints);
+            let logs = objects.map(|(&object, paint)| self.on_grids(object, executable, paint));
+            let logs = in_order(logs)?.into_iter().flatten().collect();
+            return Ok((paints, logs));
+        }
+        let mut batches = Batches::default();
+        for (&object, paint) in kind.objects.iter().zip(&mut paints) {
+            batches.add(
+                mesh(object),
+                paint,
+                visible.map(|visible| &visible[object][..]),
+            );
+        }
+        let cancel = &self.view.context.cancel;
+        let logs = in_batches(
+            executable,
+            batches.all.into_par_iter(),
+            cancel,
+            |lanes, stretches| on_vertices(lanes, executable, kind.first_output, stretches),
+        )?;
+        Ok((paints, logs))
+    }
+
+    fn on_grids(
+        &self,
+        object: usize,
+        executable: &Executable,
+        paint: &mut Paint,
+    ) -> Result<Vec<Log>> {
+        let posed = self.view.posed(object);
+        let shader = OnGrids::new(executable, 0, &posed.object.bindings, posed.motion()?);
+        let diced = &self.view.frame.objects[object].diced;
+        let sampled = diced.sample_until(&shader, &self.view.context.cancel);
+        let sampled = sampled.map_err(|error| error.about(posed.object.name()))?;
+        let triples = [&mut paint.colors, &mut paint.opacities];
+        for (triples, channels) in triples.into_iter().zip(sampled.values.chunks_exact(3)) {
+            for (vertex, triple) in triples.iter_mut().enumerate() {
+                *triple = Vec3::new(
+                    channels[0][vertex],
+                    channels[1][vertex],
+                    channels[2][vertex],
+                );
+            }
+        }
+        Ok(sampled.logs)
+    }
+}
+
+fn operations(steps: &[Step]) -> usize {
+    let cost = |step: &Step| match step {
+        Step::Guard(_, steps) => operations(steps),
+        // It is likely to go round several times.
+        Step::Loop(repeated) => 4_usize.saturating_mul(operations(&repeated.steps)),
+        _ => 1,
+    };
+    steps.iter().map(cost).fold(0, usize::saturating_add)
+}
