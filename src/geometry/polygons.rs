@@ -17,6 +17,8 @@ pub struct Polygons {
     pub st: CornerValues<Vec2>,
     /// One value for each position.
     pub attributes: Vec<Attribute>,
+    /// One value for each of `corners`.
+    pub corner_attributes: Vec<Attribute>,
     /// The named sets of faces. They may overlap.
     pub parts: Vec<Part>,
     /// Where the positions are measured from, if a file's coordinates are too far out for 32 bits to tell them apart.
@@ -55,28 +57,49 @@ impl PartKind {
     }
 }
 
+/// A corner's number must leave three bits of 32 for other uses.
+pub(super) const MOST_CORNERS: usize = 1 << 29;
+
 impl Polygons {
-    /// Whether the positions and corners are as promised.
+    /// Whether all is as the fields promise.
     pub fn check(&self) -> Result<(), String> {
         let count = self.positions.len();
         if count == 0 {
-            Err("the mesh has no vertices".into())
-        } else if let Some(vertex) = self
-            .positions
-            .iter()
-            .position(|position| !position.is_finite())
-        {
-            Err(format!(
+            return Err("the mesh has no vertices".into());
+        }
+        if let Some(vertex) = self.positions.iter().position(|at| !at.is_finite()) {
+            return Err(format!(
                 "the position of vertex {} is not finite",
                 vertex + 1
-            ))
-        } else if let Some(index) = self.corners.iter().find(|&&index| index as usize >= count) {
-            Err(format!(
-                "a face uses index {index}, but there are only {count} vertices"
-            ))
-        } else {
-            Ok(())
+            ));
         }
+        if self.corners.len() > MOST_CORNERS {
+            return Err(format!(
+                "the faces pass the limit of {MOST_CORNERS} corners"
+            ));
+        }
+        if let Some(index) = self.corners.iter().find(|&&index| index as usize >= count) {
+            return Err(format!(
+                "a face uses index {index}, but there are only {count} vertices"
+            ));
+        }
+        let last_end = self.face_ends.last().map_or(0, |&end| end as usize);
+        if !self.face_ends.is_sorted() || last_end > self.corners.len() {
+            return Err("the faces have more corners than the mesh lists".into());
+        }
+        check_lengths(&self.attributes, count, "vertex")?;
+        check_lengths(&self.corner_attributes, self.corners.len(), "corner")
+    }
+}
+
+fn check_lengths(attributes: &[Attribute], count: usize, each: &str) -> Result<(), String> {
+    let is_wrong =
+        |attribute: &&Attribute| attribute.values.len() != count * attribute.kind.width();
+    match attributes.iter().find(is_wrong) {
+        Some(Attribute { name, .. }) => Err(format!(
+            "the attribute `{name}` does not have one value for each {each}"
+        )),
+        None => Ok(()),
     }
 }
 
@@ -92,6 +115,7 @@ pub enum CornerValues<T> {
 }
 
 impl<T: Copy> CornerValues<T> {
+    #[inline]
     pub fn get(&self, corner: usize, position: u32) -> Option<T> {
         match self {
             Self::Absent => None,
@@ -110,6 +134,24 @@ pub struct Attribute {
     pub kind: AttributeKind,
     /// `kind.width()` floats for each vertex.
     pub values: Vec<f32>,
+}
+
+impl Attribute {
+    /// The value at one vertex.
+    #[inline]
+    pub fn at(&self, vertex: usize) -> &[f32] {
+        let width = self.kind.width();
+        &self.values[vertex * width..][..width]
+    }
+
+    /// An attribute of the same name and kind.
+    pub fn with_values(&self, values: Vec<f32>) -> Self {
+        Self {
+            name: self.name.clone(),
+            kind: self.kind,
+            values,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,10 +10,13 @@ use rayon::prelude::*;
 use super::Context;
 use super::select::select;
 use crate::formats::{Source, read_mesh};
-use crate::geometry::{ControlMesh, Polygons};
+use crate::geometry::{Attribute, AttributeKind, ControlMesh, Polygons, SurfaceOptions};
 use crate::lang::Severity;
 use crate::scene::{Object, Scene, Shape};
 use crate::{Error, Result};
+
+/// The attribute that holds each face's index in its source's materials, or -1. No shader can have this name.
+pub const MATERIAL_NUMBER: &str = "material number";
 
 #[derive(Clone)]
 pub struct LoadedMesh {
@@ -29,8 +32,41 @@ pub struct LoadedMesh {
 /// What was read from a file.
 type Contents = (Arc<Polygons>, Arc<Source>);
 
-/// The mesh of each object. A file that several use is read once.
 pub fn load(scene: &Scene, context: &Context) -> Result<Vec<LoadedMesh>> {
+    load_meshes(scene, false, context)
+}
+
+/// The mesh of each object. `with_materials`, they get the attribute [`MATERIAL_NUMBER`], which gives the two sides of
+/// a border between materials vertices of their own.
+pub fn load_meshes(
+    scene: &Scene,
+    with_materials: bool,
+    context: &Context,
+) -> Result<Vec<LoadedMesh>> {
+    let contents = read_files(scene, context)?;
+    let first_frame = scene.timeline.moment(scene.timeline.frames.first);
+    let one = |(object, contents): (&Object, Option<Contents>)| {
+        context.cancel.check()?;
+        let placement = object.placement(first_frame);
+        let placed = placement
+            .and_then(|placement| place(scene, object, contents, placement, with_materials));
+        placed.map_err(|error| error.about(object.name.as_deref()))
+    };
+    let meshes = in_order(scene.objects.par_iter().zip(contents).map(one))?;
+    for mesh in &meshes {
+        for warning in mesh.control.warnings() {
+            context.journal.say(Severity::Warning, warning);
+        }
+        for note in mesh.control.notes() {
+            context.journal.say(Severity::Note, note);
+        }
+    }
+    select(scene, meshes, context)
+}
+
+/// For each object, what its file holds. A file that several use is read once, and the last to use it takes its
+/// polygons without a copy.
+fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>> {
     let mut files = BTreeMap::<&Path, Contents>::new();
     let mut contents = Vec::with_capacity(scene.objects.len());
     for object in &scene.objects {
@@ -47,21 +83,7 @@ pub fn load(scene: &Scene, context: &Context) -> Result<Vec<LoadedMesh>> {
         }
         contents.push(files.get(&**path).cloned());
     }
-    // The last object to use some polygons can then take them without a copy.
-    drop(files);
-    let first_frame = scene.timeline.moment(scene.timeline.frames.first);
-    let one = |(object, contents): (&Object, Option<Contents>)| {
-        context.cancel.check()?;
-        let placed = object
-            .placement(first_frame)
-            .and_then(|placement| place(object, contents, placement));
-        placed.map_err(|error| error.about(object.name.as_deref()))
-    };
-    let meshes = in_order(scene.objects.par_iter().zip(contents).map(one))?;
-    for note in meshes.iter().flat_map(|mesh| mesh.control.notes()) {
-        context.journal.say(Severity::Note, note);
-    }
-    select(scene, meshes, context)
+    Ok(contents)
 }
 
 /// Gathers parallel results so that the error, if any, is the first in order and not the first in time.
@@ -79,20 +101,37 @@ fn read(path: &Path, context: &Context) -> Result<Contents> {
     Ok((Arc::new(loaded.polygons), loaded.source))
 }
 
-fn place(object: &Object, contents: Option<Contents>, placement: DMat4) -> Result<LoadedMesh> {
+fn place(
+    scene: &Scene,
+    object: &Object,
+    contents: Option<Contents>,
+    placement: DMat4,
+    with_materials: bool,
+) -> Result<LoadedMesh> {
     let (polygons, source) = contents.unzip();
-    let options = object.surface_options;
-    let of_polygons = |polygons| {
-        ControlMesh::from_polygons(Arc::unwrap_or_clone(polygons), placement.as_mat4(), options)
+    let options = SurfaceOptions {
+        tilt_flat_faces: !scene.methods.flat_faces,
+        ..object.surface_options
     };
     let control = match &object.shape {
         Shape::Primitive(primitive, size) => {
             ControlMesh::primitive(*primitive, *size, placement.as_mat4(), options)?
         }
         Shape::Built(builder) => builder.build(placement, options)?,
-        Shape::Polygons(polygons) => of_polygons(polygons.clone())?,
-        Shape::File(path) => of_polygons(polygons.unwrap_or_default())
-            .map_err(|cause| Error::in_file(path, cause))?,
+        Shape::Polygons(polygons) => {
+            ControlMesh::new(Polygons::clone(polygons), placement, options)?
+        }
+        Shape::File(path) => {
+            let mut polygons = Arc::unwrap_or_clone(polygons.unwrap_or_default());
+            if let Some(source) = &source
+                && with_materials
+                && scene.methods.materials
+            {
+                number_materials(&mut polygons, source);
+            }
+            let control = ControlMesh::new(polygons, placement, options);
+            control.map_err(|cause| Error::in_file(path, cause))?
+        }
     };
     Ok(LoadedMesh {
         control: Arc::new(control),
@@ -100,4 +139,22 @@ fn place(object: &Object, contents: Option<Contents>, placement: DMat4) -> Resul
         source,
         chosen: None,
     })
+}
+
+/// Adds the attribute [`MATERIAL_NUMBER`], if the file has materials.
+fn number_materials(polygons: &mut Polygons, source: &Source) {
+    if source.materials.is_empty() || polygons.face_ends.is_empty() {
+        return;
+    }
+    let mut values = Vec::with_capacity(polygons.corners.len());
+    for (&end, face) in polygons.face_ends.iter().zip(0..) {
+        let number = source.material_of(face).map_or(-1.0, |index| index as f32);
+        values.resize(end as usize, number);
+    }
+    values.resize(polygons.corners.len(), -1.0);
+    polygons.corner_attributes.push(Attribute {
+        name: MATERIAL_NUMBER.into(),
+        kind: AttributeKind::Float,
+        values,
+    });
 }

@@ -2,37 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-pub type PointId = u32;
-pub type WedgeId = u32;
-pub type FaceId = u32;
-
-/// A number that names one point, wedge or face.
-pub trait Handle: Copy {
-    fn new(index: usize) -> Self;
-    fn number(self) -> u32;
-
-    fn index(self) -> usize {
-        self.number() as usize
-    }
-}
-
-impl Handle for u32 {
-    fn new(index: usize) -> Self {
-        index as u32
-    }
-
-    fn number(self) -> u32 {
-        self
-    }
-}
-
-/// Names an edge, whichever way it is walked.
-pub fn unordered(a: PointId, b: PointId) -> [PointId; 2] {
-    [a.min(b), a.max(b)]
-}
-
-/// No corner, or no wedge.
-pub const NONE: u32 = u32::MAX;
+use super::handles::{Handle, PointId, WedgeId};
 
 /// The corners round a point that agree in everything.
 #[derive(Clone, Copy, Debug)]
@@ -44,17 +14,21 @@ pub struct Wedge {
     pub st: Vec2,
 }
 
-/// A triangle, whose fourth wedge is [`NONE`], or a quad; counter-clockwise.
+/// A triangle, whose fourth wedge is [`Handle::NONE`], or a quad; counter-clockwise.
 #[derive(Clone, Copy, Debug)]
 pub struct Face(pub [WedgeId; 4]);
 
 impl Face {
+    pub fn triangle([a, b, c]: [WedgeId; 3]) -> Self {
+        Self([a, b, c, WedgeId::NONE])
+    }
+
     pub fn wedges(&self) -> &[WedgeId] {
         &self.0[..if self.is_triangle() { 3 } else { 4 }]
     }
 
     pub fn is_triangle(&self) -> bool {
-        self.0[3] == NONE
+        self.0[3] == WedgeId::NONE
     }
 
     /// The wedges at the start and the end of each side.

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3};
 use rayon::prelude::*;
 
 use super::ControlMesh;
-use super::face::{FaceId, Handle, unordered};
+use super::handles::{FaceId, Handle, unordered};
 use super::surface::Surface;
 
 /// What there is to say about a mesh before it is diced.
@@ -23,6 +23,9 @@ pub struct MeshFigures {
 
 impl ControlMesh {
     pub fn figures(&self) -> MeshFigures {
+        if let Some(polygons) = self.unsubdivided() {
+            return polygons.figures();
+        }
         let mut used = vec![false; self.points.len()];
         for wedge in &self.wedges {
             used[wedge.point.index()] = true;
@@ -55,14 +58,9 @@ impl ControlMesh {
     pub fn bounds(&self) -> [Vec3; 2] {
         let grow = |[low, high]: [Vec3; 2], point: Vec3| [low.min(point), high.max(point)];
         let empty = [Vec3::INFINITY, Vec3::NEG_INFINITY];
-        if let Surface::Round(_) = self.surface {
-            let steps = || (0..=16).map(|step| f64::from(step) / 16.0);
-            let samples = self.face_ids().flat_map(|face| {
-                let mut surface = self.face_surface(face);
-                let square = steps().flat_map(move |u| steps().map(move |v| DVec2::new(u, v)));
-                square.map(move |uv| surface.position(uv).as_vec3())
-            });
-            return samples.fold(empty, grow);
+        if let Surface::Round(_) | Surface::Exact(_) = self.surface {
+            let samples = self.outline_triangles().flatten();
+            return samples.map(|sample| sample.as_vec3()).fold(empty, grow);
         }
         let points = self.wedges.iter().map(|wedge| self.point(wedge.point));
         points.fold(empty, grow)
@@ -79,6 +77,12 @@ impl ControlMesh {
 
     /// Roughly the area of the faces that dicing cuts up.
     pub fn diced_area(&self) -> f64 {
+        if let Surface::Exact(_) = self.surface {
+            let doubled = self
+                .outline_triangles()
+                .map(|[a, b, c]| (b - a).cross(c - a).length());
+            return doubled.sum::<f64>() / 2.0;
+        }
         // The round shapes have about this much more area than their control faces.
         let bulge = match self.surface {
             Surface::Round(_) => 1.8,

@@ -1,40 +1,59 @@
-//! The surface before dicing.
+//! The surface before dicing, which is called the *control mesh*: quads and triangles in world space, and what they
+//! stand for.
 //!
-//! `cage` joins and cleans a file's polygons, keeping their `sources`, and `adjacency` finds their neighbours. `wedges`
-//! gives each corner a normal and texture coordinates, from `projection` if need be, and `triangulate` cuts what is
-//! not a convex quad.
-//! `primitive` builds the built-in shapes. `subdivide`, `ring` and `limit` are the Catmull-Clark surface.
-//! `control_mesh` holds the result, and `surface` evaluates one of its faces.
+//! A file's *positions* that are at one place become one *point*. A *corner* is a point as one face has it. The
+//! corners round a point that no hard edge parts are a *fan*, and those of a fan that agree in normal, texture
+//! coordinates and attributes are one *wedge*. So a point on a texture seam has one fan and two wedges, and a corner
+//! of a cube has three of each. A *source face* is a face as the file numbers it; it may become several control faces.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `control_mesh`, `face`, `handles` | The result and its parts |
+//! | `options`, `placement` | How it is to be made, and where |
+//! | `polygonal`, `cage/` | From a file's polygons: joining, cleaning, normals and triangles |
+//! | `subdivision/` | The Catmull-Clark limit surface |
+//! | `primitive`, `round` | The built-in shapes |
+//! | `exact` | A surface that is given as a function |
+//! | `loose` | Points with no faces |
+//! | `projection`, `axis` | Texture coordinates for a mesh that has none |
+//! | `surface` | Evaluates one face, whatever it stands for |
+//! | `origins` | Where each face and wedge came from in the file |
+//! | `choice/` | Choosing the faces that a shader may move |
+//! | `figures` | Bounds, areas and counts |
 
-mod adjacency;
+mod axis;
 mod cage;
-mod centres;
 mod choice;
 mod control_mesh;
+mod exact;
 mod face;
-mod fade;
 mod figures;
-mod limit;
+mod handles;
+mod loose;
+mod options;
 mod origins;
+mod placement;
+mod polygonal;
 mod primitive;
 mod projection;
-mod region;
-mod ring;
+mod round;
 mod sets;
-mod sources;
-mod subdivide;
+mod subdivision;
 mod surface;
-mod triangulate;
-mod wedges;
+#[cfg(test)]
+mod tests;
 
-pub use control_mesh::{ControlMesh, SurfaceOptions};
+pub use control_mesh::ControlMesh;
+pub use exact::ExactSurface;
 pub use figures::MeshFigures;
+pub use options::SurfaceOptions;
 pub use primitive::Primitive;
 pub use projection::Projection;
-pub(super) use surface::{FaceSurface, Sample};
+pub use subdivision::SubdivisionTags;
 #[allow(unused_imports)]
 pub(super) use {
-    choice::Choice,
-    face::{Bilinear, FaceId, Handle, PointId, WedgeId},
-    fade::Fade,
+    choice::{Choice, Fade},
+    face::{Bilinear, Face, Wedge},
+    handles::{FaceId, Handle, PointId, WedgeId},
+    surface::{FaceSurface, Sample},
 };

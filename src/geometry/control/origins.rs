@@ -1,27 +1,28 @@
 //! Where the faces and wedges of a control mesh came from in the polygons that it was made of.
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::ControlMesh;
-use super::face::{FaceId, Handle};
+use super::handles::{FaceId, Handle, Renumbering, WedgeId};
+use super::surface::Surface;
 use crate::geometry::{Origin, Part};
 
 #[derive(Default)]
 pub struct Lineage {
-    /// For each control face, its source face. Empty if they are numbered alike, as in a clean mesh of triangles.
-    pub faces: Vec<u32>,
+    /// For each control face, its source face.
+    pub faces: Renumbering,
     /// How many faces the polygons had, with those that were left out.
     pub face_count: u32,
-    /// For each wedge, its position in the polygons. Empty if they are numbered alike.
-    pub positions: Vec<u32>,
-    /// Set if the first faces were made by a step of subdivision. Their wedges have no one position.
-    pub coarse: Option<Coarse>,
+    /// For each wedge, its position in the polygons. It means nothing for those that subdivision made.
+    pub positions: Renumbering,
+    /// The wedges that were put halfway between two others, where a held face meets subdivided ones.
+    pub halfway: FxHashMap<WedgeId, [WedgeId; 2]>,
     pub parts: Vec<Part>,
 }
 
 /// The faces before a step of subdivision, which made a quad of each of their corners.
-#[derive(Clone, Default)]
 pub struct Coarse {
     /// For each corner, its position in the polygons.
     pub positions: Vec<u32>,
@@ -52,11 +53,16 @@ impl Coarse {
             add_weight(blend, position, weight / taken as f64);
         }
     }
+}
 
-    pub fn origin(&self, quad: usize, corner: usize) -> Origin {
-        let mut blend = Blend::new();
-        self.add(quad, corner, 1.0, &mut blend);
-        heaviest(blend)
+impl Lineage {
+    fn add(&self, wedge: WedgeId, weight: f64, blend: &mut Blend) {
+        match self.halfway.get(&wedge) {
+            Some(ends) => ends
+                .iter()
+                .for_each(|&end| self.add(end, weight / 2.0, blend)),
+            None => add_weight(blend, self.positions.before(wedge.index()), weight),
+        }
     }
 }
 
@@ -93,35 +99,38 @@ impl ControlMesh {
 
     /// The face of the file or of the primitive that a control face is, or is a part of.
     pub(in crate::geometry) fn source_face(&self, face: FaceId) -> u32 {
-        let listed = self.lineage.faces.get(face.index());
-        listed.copied().unwrap_or(face.number())
+        self.lineage.faces.before(face.index())
     }
 
     /// A place in a face's own square, as a blend of the file's positions.
     pub(in crate::geometry) fn origin_at(&self, face: FaceId, uv: DVec2) -> Origin {
-        let wedges = self.face(face).wedges();
-        let DVec2 { x: u, y: v } = uv;
-        let weights = match wedges.len() {
-            3 => [1.0 - u - v, u, v, 0.0],
-            _ => [(1.0 - u) * (1.0 - v), u * (1.0 - v), u * v, (1.0 - u) * v],
-        };
-        let coarse = self.lineage.coarse.as_ref();
-        let coarse = coarse.filter(|coarse| face.index() < coarse.positions.len());
         let mut blend = Blend::new();
-        for (corner, (&wedge, weight)) in wedges.iter().zip(weights).enumerate() {
-            // A weight that is only rounding would bring in a position from across the face.
-            if weight < 1e-9 {
-                continue;
+        if let Surface::Limit(limit) = &self.surface
+            && let Some((coarse, quad, uv)) = limit.after_first_step(face, uv)
+        {
+            for (corner, weight) in corner_weights(4, uv) {
+                coarse.add(quad, corner, weight, &mut blend);
             }
-            match coarse {
-                Some(coarse) => coarse.add(face.index(), corner, weight, &mut blend),
-                None => {
-                    let listed = self.lineage.positions.get(wedge.index());
-                    let position = listed.copied().unwrap_or(wedge.number());
-                    add_weight(&mut blend, position, weight);
-                }
+        } else {
+            let wedges = self.face(face).wedges();
+            for (corner, weight) in corner_weights(wedges.len(), uv) {
+                self.lineage.add(wedges[corner], weight, &mut blend);
             }
         }
         heaviest(blend)
     }
+}
+
+/// The corners that have a share in a place of a triangle or a quad, and their shares.
+fn corner_weights(corners: usize, uv: DVec2) -> impl Iterator<Item = (usize, f64)> {
+    let DVec2 { x: u, y: v } = uv;
+    let weights = match corners {
+        3 => [1.0 - u - v, u, v, 0.0],
+        _ => [(1.0 - u) * (1.0 - v), u * (1.0 - v), u * v, (1.0 - u) * v],
+    };
+    // A weight that is only rounding would bring in a position from across the face.
+    weights
+        .into_iter()
+        .enumerate()
+        .filter(|&(_, weight)| weight > 1e-9)
 }

@@ -1,10 +1,12 @@
-//! Texture coordinates for a mesh that has none. They are made in object space, so they move with the mesh.
+//! Texture coordinates for a mesh that has none.
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DMat4, DVec2, DVec3, Vec2};
+use glam::{DMat3, DMat4, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::cage::Placement;
+use super::SurfaceOptions;
+use super::axis::{self, Triangle};
+use super::placement::Placement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Projection {
@@ -24,84 +26,149 @@ const VIEWS: [[DVec3; 2]; 3] = [
 #[derive(Clone, Debug)]
 pub struct Projector {
     pub projection: Projection,
-    placement: Placement,
+    /// From the world to the space that is projected in,
+    to_local: DMat4,
+    /// and the same for normals.
+    normal_to_local: DMat3,
     centre: DVec3,
     extent: DVec3,
 }
 
+/// Where a flat projection sees a face from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Side {
+    axis: usize,
+    is_negative: bool,
+}
+
 /// What a projection chooses once for a whole face, so that its seams follow edges.
-pub struct Chart {
-    /// For flat projections, the gradients of `s` and `t`.
-    axes: [DVec3; 2],
-    /// For round ones, an `s` inside the face.
-    turn: f64,
+pub enum Chart {
+    /// The gradients of `s` and `t`.
+    Flat([DVec3; 2]),
+    /// An `s` inside the face.
+    Round(f64),
 }
 
 impl Projector {
     /// With no choice made, a sheet gets a planar projection and anything else a box.
+    ///
+    /// A projection that the user chose is made in the world. One that was not moves with the mesh, unless the
+    /// placement stands the mesh on another of its axes, as it does for a part that was drawn with Z up.
     pub fn new(
-        choice: Option<Projection>,
-        placement: Placement,
-        world: impl Iterator<Item = DVec3>,
+        options: SurfaceOptions,
+        placement: &Placement,
+        world: impl Iterator<Item = Vec3>,
     ) -> Self {
-        let (low, high) = world.fold(
-            (DVec3::INFINITY, DVec3::NEG_INFINITY),
-            |(low, high), point| {
-                let point = apply(&placement.to_object, point);
-                (low.min(point), high.max(point))
-            },
-        );
-        let extent = high - low;
+        let is_in_world = options.projection.is_some() || stands_on_another_axis(placement);
+        let space = match is_in_world && !options.project_in_file_axes {
+            true => &Placement::NONE,
+            false => placement,
+        };
+        let mut projector = Self {
+            projection: Projection::Planar,
+            to_local: space.to_object,
+            normal_to_local: DMat3::from_mat4(space.to_world).transpose(),
+            centre: DVec3::ZERO,
+            extent: DVec3::ZERO,
+        };
+        projector.measure(world);
+        let extent = projector.extent;
         let middle = extent.element_sum() - extent.min_element() - extent.max_element();
-        let fitting = if extent.min_element() <= 0.25 * middle {
+        let is_sheet = extent.min_element() <= 0.25 * middle;
+        let fitting = if is_sheet {
             Projection::Planar
         } else {
             Projection::Box
         };
-        Self {
-            projection: choice.unwrap_or(fitting),
-            placement,
-            centre: (low + high) / 2.0,
-            extent,
+        projector.projection = options.projection.unwrap_or(fitting);
+        projector
+    }
+
+    fn measure(&mut self, world: impl Iterator<Item = Vec3>) {
+        let mut low = DVec3::INFINITY;
+        let mut high = DVec3::NEG_INFINITY;
+        for point in world.map(|point| apply(&self.to_local, point.as_dvec3())) {
+            low = low.min(point);
+            high = high.max(point);
         }
+        self.centre = (low + high) / 2.0;
+        self.extent = high - low;
+    }
+
+    /// Moves a cylindrical projection in the world onto the axis of the part. Returns a note if that is not along Y.
+    pub fn wrap_round_axis(
+        &mut self,
+        triangles: &[Triangle],
+        world: impl Iterator<Item = Vec3>,
+    ) -> Option<String> {
+        let (name, turn) = axis::AXES[axis::direction(triangles)];
+        self.to_local = DMat4::from_mat3(turn);
+        self.normal_to_local = turn;
+        self.measure(world);
+        let size = self.extent.xz().max_element();
+        if let Some(centre) = axis::centre(triangles, turn, self.centre.xz(), size) {
+            self.centre = DVec3::new(centre.x, self.centre.y, centre.y);
+        }
+        (name != 'Y').then(|| {
+            format!(
+                "the mesh is round about {name}, so the cylindrical projection goes round {name}"
+            )
+        })
     }
 
     pub fn is_linear(&self) -> bool {
         matches!(self.projection, Projection::Planar | Projection::Box)
     }
 
+    /// For the face that has this point inside it, and this normal.
     pub fn chart(&self, inside: DVec3, normal: DVec3) -> Chart {
-        let over = |length: f64| if length > 0.0 { 1.0 / length } else { 0.0 };
-        let axes = if self.projection == Projection::Box {
-            let normal = (self.placement.to_world.transpose() * normal.extend(0.0)).truncate();
-            let axis = normal.abs().max_position();
-            let [s, t] = VIEWS[axis];
-            [s * normal[axis].signum(), t]
-                .map(|direction| direction * over(self.extent.max_element()))
+        if self.is_linear() {
+            self.flat_chart(self.side(normal))
         } else {
-            let thinnest = if self.extent.y <= self.extent.min_element() {
+            Chart::Round(turn(self.local(inside)).unwrap_or(0.5))
+        }
+    }
+
+    #[inline]
+    pub fn side(&self, normal: DVec3) -> Side {
+        if self.projection == Projection::Box {
+            let normal = self.normal_to_local * normal;
+            let axis = normal.abs().max_position();
+            let is_negative = normal[axis] < 0.0;
+            return Side { axis, is_negative };
+        }
+        let is_level = self.extent.y <= self.extent.min_element();
+        Side {
+            axis: if is_level {
                 1
             } else {
                 self.extent.min_position()
-            };
-            VIEWS[thinnest].map(|direction| direction * over(direction.dot(self.extent).abs()))
-        };
-        Chart {
-            axes,
-            turn: if self.is_linear() {
-                0.0
-            } else {
-                turn(self.local(inside)).unwrap_or(0.5)
             },
+            is_negative: false,
         }
+    }
+
+    pub fn flat_chart(&self, side: Side) -> Chart {
+        let [s, t] = VIEWS[side.axis];
+        let gradient = |direction: DVec3| {
+            let length = match self.projection {
+                Projection::Box => self.extent.max_element(),
+                _ => direction.dot(self.extent).abs(),
+            };
+            direction * if length > 0.0 { 1.0 / length } else { 0.0 }
+        };
+        Chart::Flat([if side.is_negative { -s } else { s }, t].map(gradient))
     }
 
     pub fn st(&self, world: DVec3, chart: &Chart) -> Vec2 {
         let point = self.local(world);
-        if self.is_linear() {
-            return (DVec2::from(chart.axes.map(|axis| axis.dot(point))) + 0.5).as_vec2();
-        }
-        let s = turn(point).map_or(chart.turn, |s| s + libm::round(chart.turn - s));
+        let inside = match *chart {
+            Chart::Flat(axes) => {
+                return (DVec2::from(axes.map(|axis| axis.dot(point))) + 0.5).as_vec2();
+            }
+            Chart::Round(inside) => inside,
+        };
+        let s = turn(point).map_or(inside, |s| s + libm::round(inside - s));
         let t = match self.projection {
             Projection::Spherical => libm::atan2(point.y, point.with_y(0.0).length()) / PI,
             _ if self.extent.y > 0.0 => point.y / self.extent.y,
@@ -111,8 +178,17 @@ impl Projector {
     }
 
     fn local(&self, world: DVec3) -> DVec3 {
-        apply(&self.placement.to_object, world) - self.centre
+        apply(&self.to_local, world) - self.centre
     }
+}
+
+/// Whether the placement takes axes to axes, and another than Y points up.
+fn stands_on_another_axis(placement: &Placement) -> bool {
+    let axes = DVec3::AXES.map(|axis| placement.vector(axis).normalize_or_zero());
+    let are_square = axes
+        .iter()
+        .all(|axis| axis.abs().max_element() > 1.0 - 1e-6);
+    are_square && axes[1].y.abs() < 0.5
 }
 
 fn apply(matrix: &DMat4, point: DVec3) -> DVec3 {

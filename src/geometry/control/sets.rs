@@ -24,6 +24,14 @@ impl Sets {
         number
     }
 
+    /// For each number, the lowest in its set.
+    pub fn into_firsts(mut self) -> Vec<u32> {
+        for number in 0..self.lower.len() {
+            self.lower[number] = self.lower[self.lower[number] as usize];
+        }
+        self.lower
+    }
+
     pub fn join(&mut self, a: u32, b: u32) {
         let a = self.first(a);
         let b = self.first(b);

@@ -2,21 +2,23 @@
 
 use glam::{DAffine2, DVec2, DVec3};
 
-use super::ControlMesh;
-use super::cage::Placement;
-use super::face::{Bilinear, FaceId};
-use super::limit::LimitFace;
-use super::primitive::{Sector, Turn};
-use super::subdivide::Subdivision;
+use super::axis::Triangle;
+use super::exact::{Exact, ExactFace};
+use super::face::Bilinear;
+use super::handles::{FaceId, Handle};
+use super::placement::Placement;
+use super::projection::Projector;
+use super::round::{Sector, Turn};
+use super::subdivision::{Limit, LimitFace};
+use super::{ControlMesh, Projection, SurfaceOptions};
 
-/// Exchanges `u` and `v`.
-pub const SWAP: DAffine2 = DAffine2::from_cols(DVec2::Y, DVec2::X, DVec2::ZERO);
-
+/// What the faces stand for.
 pub enum Surface {
     Polygons,
     /// One sector for each face.
     Round(Vec<Sector>),
-    Limit(Box<Subdivision>),
+    Exact(Exact),
+    Limit(Box<Limit>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,35 +37,113 @@ pub enum FaceSurface<'a> {
         window: DAffine2,
         placement: &'a Placement,
     },
+    Exact(ExactFace<'a>),
     Limit {
         face: Box<LimitFace>,
-        mirrored: bool,
+        rewound: bool,
     },
 }
 
 impl ControlMesh {
+    /// Whether any face is more than its polygon.
+    pub(in crate::geometry) fn is_curved(&self) -> bool {
+        !matches!(self.surface, Surface::Polygons)
+    }
+
+    /// If not, the face is its polygon, and is shaded with the normals of its wedges.
+    pub(in crate::geometry) fn is_face_curved(&self, face: FaceId) -> bool {
+        match &self.surface {
+            Surface::Polygons => false,
+            Surface::Round(_) | Surface::Exact(_) => true,
+            Surface::Limit(limit) => limit.covers(face),
+        }
+    }
+
+    /// How many of these faces lie along an edge of the mesh as it was given.
+    pub(in crate::geometry) fn faces_per_edge(&self) -> u32 {
+        match &self.surface {
+            Surface::Limit(limit) => 1 << limit.steps,
+            _ => 1,
+        }
+    }
+
+    /// From a face's own square to the `u` and `v` that a shader sees.
+    pub(in crate::geometry) fn window(&self, face: FaceId) -> DAffine2 {
+        self.placement.unwind(match &self.surface {
+            Surface::Round(sectors) => sectors[face.index()].window,
+            Surface::Exact(exact) => exact.window(face),
+            Surface::Polygons | Surface::Limit(_) => DAffine2::IDENTITY,
+        })
+    }
+
     pub(in crate::geometry) fn face_surface(&self, face: FaceId) -> FaceSurface<'_> {
         match &self.surface {
-            Surface::Polygons => FaceSurface::Polygon(self.shape(face)),
             Surface::Round(sectors) => FaceSurface::Round {
-                sector: &sectors[face as usize],
+                sector: &sectors[face.index()],
                 window: self.window(face),
                 placement: &self.placement,
             },
-            Surface::Limit(subdivision) => FaceSurface::Limit {
-                face: Box::new(LimitFace::new(subdivision.rings(face))),
-                mirrored: self.placement.mirrored,
+            Surface::Exact(exact) => FaceSurface::Exact(exact.face(face, &self.placement)),
+            Surface::Limit(limit) if limit.covers(face) => FaceSurface::Limit {
+                face: Box::new(limit.face(face)),
+                rewound: self.placement.rewound,
             },
+            Surface::Polygons | Surface::Limit(_) => FaceSurface::Polygon(self.shape(face)),
         }
+    }
+
+    /// Triangles with their corners on the surface of a face, which is cut into so many steps each way.
+    pub(super) fn coarse_triangles(&self, face: FaceId, steps: u32) -> Vec<Triangle> {
+        let mut surface = self.face_surface(face);
+        if self.face(face).is_triangle() {
+            return vec![[DVec2::ZERO, DVec2::X, DVec2::Y].map(|uv| surface.position(uv))];
+        }
+        let place = |k: u32| DVec2::new(f64::from(k % (steps + 1)), f64::from(k / (steps + 1)));
+        let places = (0..(steps + 1) * (steps + 1)).map(|k| place(k) / f64::from(steps));
+        let grid: Vec<DVec3> = places.map(|uv| surface.position(uv)).collect();
+        let row = steps as usize + 1;
+        let cells = (0..grid.len() - row).filter(|k| k % row != row - 1);
+        let halves = |k: usize| [[k, k + 1, k + row + 1], [k, k + row + 1, k + row]];
+        cells
+            .flat_map(halves)
+            .map(|corners| corners.map(|k| grid[k]))
+            .collect()
+    }
+
+    /// Triangles that follow the whole surface closely enough to measure it.
+    pub(super) fn outline_triangles(&self) -> impl Iterator<Item = Triangle> {
+        let steps = match self.faces.len() {
+            ..=256 => 16,
+            257..=4_096 => 4,
+            _ => 2,
+        };
+        self.face_ids()
+            .flat_map(move |face| self.coarse_triangles(face, steps))
+    }
+
+    /// Sets up the projection that was asked for, if any, on a surface whose faces are curved.
+    pub(super) fn project_on_surface(&mut self, options: SurfaceOptions) {
+        let Some(projection) = options.projection else {
+            return;
+        };
+        let triangles: Vec<Triangle> = self.outline_triangles().collect();
+        let points = || triangles.iter().flatten().map(|corner| corner.as_vec3());
+        let mut projector = Projector::new(options, &self.placement, points());
+        if projection == Projection::Cylindrical && !options.project_in_file_axes {
+            self.remarks
+                .notes
+                .extend(projector.wrap_round_axis(&triangles, points()));
+        }
+        self.projector = Some(projector);
     }
 }
 
 impl FaceSurface<'_> {
     pub fn position(&mut self, uv: DVec2) -> DVec3 {
-        if let Self::Polygon(shape) = self {
-            shape.at(uv)
-        } else {
-            self.sample(uv).position
+        match self {
+            Self::Polygon(shape) => shape.at(uv),
+            Self::Exact(face) => face.position(uv),
+            _ => self.sample(uv).position,
         }
     }
 
@@ -85,9 +165,10 @@ impl FaceSurface<'_> {
                 let uv = window.transform_point2(uv);
                 Turn::new(uv.x, placement).sample(&sector.meridian(uv.y))
             }
-            Self::Limit { face, mirrored } => {
+            Self::Exact(face) => face.sample(uv),
+            Self::Limit { face, rewound } => {
                 let mut sample = face.sample(uv);
-                if *mirrored {
+                if *rewound {
                     sample.tangents.reverse();
                 }
                 sample
@@ -131,4 +212,24 @@ impl FaceSurface<'_> {
             }
         }
     }
+}
+
+/// The unit normal of two tangents, unless one of them vanishes or they are parallel.
+pub fn normal_of([along, across]: [DVec3; 2]) -> Option<DVec3> {
+    let normal = along.cross(across);
+    let [shorter, longer] = match [along.length_squared(), across.length_squared()] {
+        [a, b] if a < b => [a, b],
+        [a, b] => [b, a],
+    };
+    let is_sound = shorter > 1e-12 * longer && normal.length_squared() > 1e-10 * shorter * longer;
+    is_sound.then(|| normal.try_normalize()).flatten()
+}
+
+/// The normal where there is none to be had, as at a pole: that of a place a little way into the face.
+pub fn normal_near(uv: DVec2, mut tangents: impl FnMut(DVec2) -> [DVec3; 2]) -> DVec3 {
+    let inward = |part: f64| uv.lerp(DVec2::splat(0.5), part);
+    let mut normals = [1e-4, 1e-3, 1e-2, 0.1, 1.0]
+        .into_iter()
+        .map(|part| normal_of(tangents(inward(part))));
+    normals.find_map(|normal| normal).unwrap_or(DVec3::Y)
 }

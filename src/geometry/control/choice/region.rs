@@ -1,12 +1,12 @@
 //! The smooth region round a point: all the faces that can be reached from the nearest without crossing a crease.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::ControlMesh;
-use super::face::{FaceId, Handle, PointId, WedgeId, unordered};
 use super::fade::squared_distance;
-use super::sets::Sets;
+use crate::geometry::control::ControlMesh;
+use crate::geometry::control::handles::{FaceId, Handle, PointId, WedgeId, unordered};
+use crate::geometry::control::sets::Sets;
 
 /// The cosine of 20 degrees. A file that is shaded flat has other normals on each side of every edge, even where it
 /// stands for a round surface, so its normals must differ by more than this to make a crease.
@@ -24,8 +24,11 @@ impl ControlMesh {
     /// For each source face, whether it lies in the smooth region round the face that is nearest to a point in the
     /// world.
     pub fn region_at(&self, point: Vec3) -> Vec<bool> {
+        if let Some(polygons) = self.unsubdivided() {
+            return polygons.region_at(point);
+        }
         let mut chosen = vec![false; self.source_face_count()];
-        let Some(nearest) = self.nearest_face(point.as_dvec3()) else {
+        let Some((_, nearest)) = self.nearest_face(point.as_dvec3()) else {
             return chosen;
         };
         let mut regions = Sets::new(chosen.len());
@@ -41,6 +44,15 @@ impl ControlMesh {
             *chosen = regions.first(face) == region;
         }
         chosen
+    }
+
+    /// From a point in the world to the face that [`Self::region_at`] starts from. Infinite if there are no faces.
+    pub fn distance_to(&self, point: Vec3) -> f32 {
+        if let Some(polygons) = self.unsubdivided() {
+            return polygons.distance_to(point);
+        }
+        let nearest = self.nearest_face(point.as_dvec3());
+        nearest.map_or(f32::INFINITY, |(squared, _)| squared.sqrt() as f32)
     }
 
     fn is_smooth(&self, a: WedgeId, b: WedgeId) -> bool {
@@ -66,30 +78,18 @@ impl ControlMesh {
         sides
     }
 
-    /// Of faces that are as near as each other, the first.
-    fn nearest_face(&self, point: DVec3) -> Option<FaceId> {
+    /// With the square of its distance. Of faces that are as near as each other, the first.
+    fn nearest_face(&self, point: DVec3) -> Option<(f64, FaceId)> {
         let faces = (0..self.faces.len()).into_par_iter().map(FaceId::new);
         let measured = faces.map(|face| (self.squared_distance_to(face, point), face));
-        let nearest = measured.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        nearest.map(|(_, face)| face)
+        measured.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
     }
 
     fn squared_distance_to(&self, face: FaceId, point: DVec3) -> f64 {
-        let mut surface = self.face_surface(face);
-        if self.face(face).is_triangle() {
-            let corners = [DVec2::ZERO, DVec2::X, DVec2::Y].map(|uv| surface.position(uv));
-            return squared_distance_to_triangle(point, corners);
-        }
-        let steps: u32 = if self.is_face_curved(face) { 8 } else { 1 };
-        let mut best = f64::INFINITY;
-        for cell in 0..steps * steps {
-            let start = DVec2::new(f64::from(cell % steps), f64::from(cell / steps));
-            let [a, b, c, d] = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y]
-                .map(|corner| surface.position((start + corner) / f64::from(steps)));
-            best = best.min(squared_distance_to_triangle(point, [a, b, c]));
-            best = best.min(squared_distance_to_triangle(point, [a, c, d]));
-        }
-        best
+        let steps = if self.is_face_curved(face) { 8 } else { 1 };
+        let triangles = self.coarse_triangles(face, steps).into_iter();
+        let distances = triangles.map(|triangle| squared_distance_to_triangle(point, triangle));
+        distances.fold(f64::INFINITY, f64::min)
     }
 }
 

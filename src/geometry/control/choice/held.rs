@@ -3,10 +3,10 @@
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashSet;
 
-use super::ControlMesh;
-use super::face::{FaceId, Handle, PointId, unordered};
 use super::fade::Fade;
 use crate::error::{Error, Result};
+use crate::geometry::control::ControlMesh;
+use crate::geometry::control::handles::{FaceId, Handle, PointId, unordered};
 
 /// A curved border is followed by chords that stray from it by at most this part of the fade's length.
 const STRAY: f64 = 1.0 / 512.0;
@@ -50,6 +50,10 @@ impl ControlMesh {
             return Err(Error::new(format!(
                 "the fade must be a length of 0 or more, not {length}"
             )));
+        }
+        if let Some(recipe) = self.recipe() {
+            // Subdivision would shrink the faces that are to be held, so it is done again without them.
+            *self = recipe.clone().subdivide(Some(chosen))?;
         }
         let is_held = |face| !chosen[self.source_face(face) as usize];
         let held: Vec<bool> = self.face_ids().map(is_held).collect();

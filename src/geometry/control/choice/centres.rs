@@ -2,15 +2,17 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::ControlMesh;
-use super::face::{FaceId, Handle};
-use crate::geometry::{Attribute, CornerValues, Polygons};
+use crate::geometry::control::{ControlMesh, FaceId, Handle};
+use crate::geometry::{CornerValues, Polygons};
 
 impl ControlMesh {
     /// Loose points in world space, one for each source face: at its centre, with its own normal and the texture
     /// coordinates and attributes there. A face that was left out repeats the first that was not, so it never makes a
     /// condition hold that holds for no other.
     pub fn face_centres(&self) -> Polygons {
+        if let Some(polygons) = self.unsubdivided() {
+            return polygons.face_centres();
+        }
         let mean = FaceMeans::new(self);
         let sample = |face: FaceId| self.face_surface(face).sample(self.face(face).centre());
         let positions = mean.of(|face| sample(face).position);
@@ -20,17 +22,13 @@ impl ControlMesh {
             let width = attribute.kind.width();
             let means = mean.of(|face| {
                 let corners = self.face(face).blend(|wedge| {
-                    let values = &attribute.values[wedge.index() * width..];
+                    let values = attribute.at(wedge.index());
                     Vec3::from_array([0, 1, 2].map(|k| values[k % width]))
                 });
                 corners.at(self.face(face).centre())
             });
             let values = means.iter().flat_map(|v| (0..width).map(|k| v[k]));
-            Attribute {
-                name: attribute.name.clone(),
-                kind: attribute.kind,
-                values: values.collect(),
-            }
+            attribute.with_values(values.collect())
         });
         let normals = normals.iter().map(|normal| normal.normalize_or(Vec3::Y));
         Polygons {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::primitive::sin_cos_of_turns;
+use crate::geometry::control::round::sin_cos_of_turns;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
@@ -140,9 +140,13 @@ impl Ring {
         let mut ring = self.clone();
         (0..10).for_each(|_| ring.subdivide());
         let spoke = |k: usize| ring.spokes[k % ring.spokes.len()] - ring.centre;
-        let normal = (0..ring.diagonals.len())
-            .map(|k| spoke(k).cross(spoke(k + 1)))
-            .sum();
+        let normal = match ring.diagonals[..] {
+            // Two edges span no plane, so the far corners of the two faces are needed too.
+            [first, second] if ring.is_closed() => (spoke(0) - spoke(1)).cross(first - second),
+            _ => (0..ring.diagonals.len())
+                .map(|k| spoke(k).cross(spoke(k + 1)))
+                .sum(),
+        };
         (0..20).for_each(|_| ring.subdivide());
         (ring.centre, normal)
     }

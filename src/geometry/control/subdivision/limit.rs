@@ -6,12 +6,12 @@
 use glam::{DVec2, DVec3, DVec4};
 
 use super::ring::Ring;
-use super::surface::Sample;
+use crate::geometry::control::surface::{Sample, normal_near, normal_of};
 
 /// Steps past which a sample counts as the corner itself.
 const DEPTH: usize = 24;
 /// Where each corner is in the face's square, and the direction of the edge that leaves it.
-const FRAMES: [(DVec2, DVec2); 4] = [
+pub const FRAMES: [(DVec2, DVec2); 4] = [
     (DVec2::ZERO, DVec2::X),
     (DVec2::X, DVec2::Y),
     (DVec2::ONE, DVec2::NEG_X),
@@ -25,6 +25,8 @@ pub struct LimitFace {
     /// One net if all corners are regular; otherwise each corner has a quarter of the face.
     whole: Option<Net>,
     quarters: Vec<Quarter>,
+    /// For each corner, whether no other face meets this one smoothly there.
+    is_lone_corner: [bool; 4],
 }
 
 struct Quarter {
@@ -37,10 +39,12 @@ struct Quarter {
 
 impl LimitFace {
     pub fn new(mut rings: [Ring; 4]) -> Self {
+        let is_lone_corner = rings.each_ref().map(|ring| ring.diagonals.len() == 1);
         if rings.iter().all(Ring::is_regular) {
             return Self {
                 whole: Some(assemble(&rings.each_ref().map(Ring::block), 0, 1)),
                 quarters: Vec::new(),
+                is_lone_corner,
             };
         }
         rings.iter_mut().for_each(Ring::subdivide);
@@ -53,10 +57,24 @@ impl LimitFace {
         Self {
             whole: None,
             quarters: rings.into_iter().zip(0..).map(quarter).collect(),
+            is_lone_corner,
         }
     }
 
     pub fn sample(&mut self, uv: DVec2) -> Sample {
+        let mut sample = self.sample_anywhere(uv);
+        // The two edges at a corner of the boundary may lie in one line.
+        let is_at_corner = (uv - 0.5).abs().abs_diff_eq(DVec2::splat(0.5), 1e-9);
+        if is_at_corner
+            && self.is_lone_corner[corner_nearest(uv)]
+            && normal_of(sample.tangents).is_none()
+        {
+            sample.normal = normal_near(uv, |uv| self.sample_anywhere(uv).tangents);
+        }
+        sample
+    }
+
+    fn sample_anywhere(&mut self, uv: DVec2) -> Sample {
         if let Some(net) = &self.whole {
             return spline(net, [0, 0], uv);
         }
@@ -78,7 +96,7 @@ impl LimitFace {
     }
 
     fn sample_inside(&mut self, uv: DVec2) -> Sample {
-        let corner = [[0, 1], [3, 2]][usize::from(uv.y > 0.5)][usize::from(uv.x > 0.5)];
+        let corner = corner_nearest(uv);
         let (origin, x) = FRAMES[corner];
         let mut sample = self.quarters[corner].sample(DVec2::new(
             (uv - origin).dot(x),
@@ -88,6 +106,10 @@ impl LimitFace {
         sample.tangents = [along * x.x - across * x.y, along * x.y + across * x.x];
         sample
     }
+}
+
+fn corner_nearest(uv: DVec2) -> usize {
+    [[0, 1], [3, 2]][usize::from(uv.y > 0.5)][usize::from(uv.x > 0.5)]
 }
 
 impl Quarter {

@@ -1,0 +1,85 @@
+//! The values that a file gives, by the file's own numbering of corners and positions.
+
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::SHARE;
+use crate::geometry::control::handles::Renumbering;
+use crate::geometry::control::placement::Placement;
+use crate::geometry::{Attribute, CornerValues, Polygons};
+
+#[derive(Default)]
+pub struct Given {
+    /// For each corner, its position.
+    pub positions: Renumbering,
+    /// In world space, at unit length or zero.
+    pub normals: CornerValues<Vec3>,
+    pub st: CornerValues<Vec2>,
+    /// One value for each position.
+    pub attributes: Vec<Attribute>,
+    pub corner_attributes: Vec<Attribute>,
+}
+
+impl Given {
+    pub fn new(mut polygons: Polygons, placement: &Placement) -> Self {
+        if let CornerValues::ByPosition(values) | CornerValues::Indexed { values, .. } =
+            &mut polygons.normals
+        {
+            let normals = values.par_iter_mut().with_min_len(SHARE);
+            normals.for_each(|normal| *normal = placement.normal(normal.as_dvec3()).as_vec3());
+        }
+        Self {
+            positions: Renumbering::new(polygons.corners),
+            normals: polygons.normals,
+            st: polygons.st,
+            attributes: polygons.attributes,
+            corner_attributes: polygons.corner_attributes,
+        }
+    }
+
+    #[inline]
+    pub fn normal(&self, corner: usize) -> Option<Vec3> {
+        let normal = self.normals.get(corner, self.positions.before(corner));
+        normal.filter(|&normal| normal != Vec3::ZERO)
+    }
+
+    #[inline]
+    pub fn st(&self, corner: usize) -> Option<Vec2> {
+        let st = self.st.get(corner, self.positions.before(corner));
+        st.filter(|st| st.is_finite())
+    }
+
+    /// Those by position first.
+    pub fn all_attributes(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes.iter().chain(&self.corner_attributes)
+    }
+
+    /// The value at a corner of the attribute that is at `index` in [`Self::all_attributes`].
+    pub fn value(&self, index: usize, corner: usize) -> &[f32] {
+        match self.attributes.get(index) {
+            Some(attribute) => attribute.at(self.positions.before(corner) as usize),
+            None => self.corner_attributes[index - self.attributes.len()].at(corner),
+        }
+    }
+
+    #[inline]
+    pub fn have_same_attributes(&self, a: usize, b: usize) -> bool {
+        let agree = |attributes: &[Attribute], a: usize, b: usize| {
+            a == b || attributes.iter().all(|one| one.at(a) == one.at(b))
+        };
+        let position = |corner: usize| self.positions.before(corner) as usize;
+        agree(&self.attributes, position(a), position(b)) && agree(&self.corner_attributes, a, b)
+    }
+
+    /// The attributes, each with one value for each of some corners.
+    pub fn attributes_at(&self, corners: impl Iterator<Item = usize> + Clone) -> Vec<Attribute> {
+        let gather = |(index, attribute): (usize, &Attribute)| {
+            let mut values = Vec::with_capacity(corners.size_hint().0 * attribute.kind.width());
+            for corner in corners.clone() {
+                values.extend_from_slice(self.value(index, corner));
+            }
+            attribute.with_values(values)
+        };
+        self.all_attributes().enumerate().map(gather).collect()
+    }
+}

@@ -1,0 +1,74 @@
+//! Which corners make each face. Corners are numbered face after face, counter-clockwise.
+
+use std::ops::Range;
+
+pub enum Loops {
+    /// So many triangles.
+    Triangles(usize),
+    Quads(usize),
+    Mixed {
+        ends: Vec<u32>,
+        face_of_corner: Vec<u32>,
+    },
+}
+
+impl Loops {
+    /// `ends` says where each face ends.
+    pub fn new(ends: Vec<u32>) -> Self {
+        let all_have = |sides: u32| ends.iter().zip(1..).all(|(&end, k)| end == k * sides);
+        if all_have(3) {
+            return Self::Triangles(ends.len());
+        }
+        if all_have(4) {
+            return Self::Quads(ends.len());
+        }
+        let mut face_of_corner = Vec::with_capacity(ends[ends.len() - 1] as usize);
+        for (&end, face) in ends.iter().zip(0..) {
+            face_of_corner.resize(end as usize, face);
+        }
+        Self::Mixed {
+            ends,
+            face_of_corner,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Triangles(count) | Self::Quads(count) => *count,
+            Self::Mixed { ends, .. } => ends.len(),
+        }
+    }
+
+    #[inline]
+    pub fn corners(&self, face: usize) -> Range<usize> {
+        match self {
+            Self::Triangles(_) => face * 3..face * 3 + 3,
+            Self::Quads(_) => face * 4..face * 4 + 4,
+            Self::Mixed { ends, .. } => {
+                let start = face.checked_sub(1).map_or(0, |before| ends[before]);
+                start as usize..ends[face] as usize
+            }
+        }
+    }
+
+    #[inline]
+    pub fn face_of(&self, corner: usize) -> usize {
+        match self {
+            Self::Triangles(_) => corner / 3,
+            Self::Quads(_) => corner / 4,
+            Self::Mixed { face_of_corner, .. } => face_of_corner[corner] as usize,
+        }
+    }
+
+    #[inline(always)]
+    pub fn next(&self, corner: usize) -> usize {
+        let face = self.corners(self.face_of(corner));
+        std::hint::select_unpredictable(corner + 1 == face.end, face.start, corner + 1)
+    }
+
+    #[inline(always)]
+    pub fn previous(&self, corner: usize) -> usize {
+        let face = self.corners(self.face_of(corner));
+        std::hint::select_unpredictable(corner == face.start, face.end, corner) - 1
+    }
+}

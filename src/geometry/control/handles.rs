@@ -1,0 +1,57 @@
+//! The numbers that name the parts of a control mesh.
+
+pub type PointId = u32;
+pub type WedgeId = u32;
+pub type FaceId = u32;
+
+/// A number that names one point, wedge or face.
+pub trait Handle: Copy {
+    /// Names nothing.
+    const NONE: Self;
+
+    fn new(index: usize) -> Self;
+    fn number(self) -> u32;
+
+    fn index(self) -> usize {
+        self.number() as usize
+    }
+}
+
+impl Handle for u32 {
+    const NONE: Self = Self::MAX;
+
+    fn new(index: usize) -> Self {
+        index as u32
+    }
+
+    fn number(self) -> u32 {
+        self
+    }
+}
+
+/// Names an edge, whichever way it is walked.
+pub fn unordered(a: PointId, b: PointId) -> [PointId; 2] {
+    [a.min(b), a.max(b)]
+}
+
+/// For each number, the number that it had before. It takes no memory if nothing has changed, as in a clean scan.
+#[derive(Clone, Default)]
+pub struct Renumbering(Vec<u32>);
+
+impl Renumbering {
+    pub fn new(before: Vec<u32>) -> Self {
+        let is_unchanged = before.iter().zip(0..).all(|(&old, new)| old == new);
+        Self(if is_unchanged { Vec::new() } else { before })
+    }
+
+    #[inline]
+    pub fn before(&self, index: usize) -> u32 {
+        self.0.get(index).copied().unwrap_or(index as u32)
+    }
+}
+
+impl FromIterator<u32> for Renumbering {
+    fn from_iter<I: IntoIterator<Item = u32>>(before: I) -> Self {
+        Self::new(before.into_iter().collect())
+    }
+}

@@ -1,0 +1,68 @@
+//! A control mesh of points with no faces.
+
+use glam::{DVec3, Vec3};
+
+use super::face::Wedge;
+use super::handles::{Handle, PointId, WedgeId};
+use super::placement::Placement;
+use super::projection::Projector;
+use super::{ControlMesh, Projection, SurfaceOptions};
+use crate::error::Result;
+use crate::geometry::{CornerValues, Polygons};
+
+impl ControlMesh {
+    /// In world space. Loose points are in the file's order.
+    pub fn points(&self) -> &[Vec3] {
+        &self.points
+    }
+
+    /// The same loose points at as many other places in the world.
+    pub fn with_points(&self, points: Vec<Vec3>) -> Self {
+        debug_assert!(self.is_points() && points.len() == self.points.len());
+        Self {
+            points,
+            wedges: self.wedges.clone(),
+            projector: self.projector.clone(),
+            attributes: self.attributes.clone(),
+            flat: true,
+            ..Self::empty(self.placement)
+        }
+    }
+
+    pub(super) fn loose_points(
+        polygons: Polygons,
+        placement: Placement,
+        options: SurfaceOptions,
+    ) -> Result<Self> {
+        let mut points = polygons.positions;
+        placement.place(&mut points, polygons.origin)?;
+        let wedge = |index: usize| {
+            let normal = polygons.normals.get(index, index as u32);
+            let normal = normal.filter(|normal| normal.is_finite() && *normal != Vec3::ZERO);
+            let normal = normal.map_or(DVec3::Y, |normal| normal.as_dvec3());
+            let st = polygons.st.get(index, index as u32);
+            Wedge {
+                point: PointId::new(index),
+                smooth: WedgeId::new(index),
+                normal: placement.normal(normal).as_vec3(),
+                st: st.filter(|st| st.is_finite()).unwrap_or_default(),
+            }
+        };
+        let wedges = (0..points.len()).map(wedge).collect();
+        let is_mapped =
+            options.projection.is_none() && !matches!(polygons.st, CornerValues::Absent);
+        let projector = (!is_mapped).then(|| {
+            let mut projector = Projector::new(options, &placement, points.iter().copied());
+            projector.projection = options.projection.unwrap_or(Projection::Planar);
+            projector
+        });
+        Ok(Self {
+            points,
+            wedges,
+            projector,
+            attributes: polygons.attributes,
+            flat: true,
+            ..Self::empty(placement)
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! From a mesh's own space to the world.
+
+use glam::{DAffine2, DMat4, DVec2, DVec3, Vec3};
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+
+/// The square of a distance must be finite too.
+const FARTHEST: f32 = 1e18;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub to_world: DMat4,
+    pub to_object: DMat4,
+    /// Whether each face's corners are listed backwards, to keep them counter-clockwise under a mirror or to turn the
+    /// face over. That exchanges the axes of the face's own square.
+    pub rewound: bool,
+}
+
+impl Placement {
+    pub const NONE: Self = Self {
+        to_world: DMat4::IDENTITY,
+        to_object: DMat4::IDENTITY,
+        rewound: false,
+    };
+
+    pub fn new(to_world: DMat4, reversed: bool) -> Result<Self> {
+        let determinant = to_world.determinant();
+        if !determinant.is_finite() || determinant == 0.0 {
+            return Err(Error::new(
+                "the transform that places the mesh flattens it or is not finite",
+            ));
+        }
+        Ok(Self {
+            to_world,
+            to_object: to_world.inverse(),
+            rewound: (determinant < 0.0) != reversed,
+        })
+    }
+
+    pub fn point(&self, point: DVec3) -> DVec3 {
+        (self.to_world * point.extend(1.0)).truncate()
+    }
+
+    pub fn vector(&self, vector: DVec3) -> DVec3 {
+        (self.to_world * vector.extend(0.0)).truncate()
+    }
+
+    /// At unit length, or zero.
+    pub fn normal(&self, normal: DVec3) -> DVec3 {
+        self.covector(normal).normalize_or_zero()
+    }
+
+    /// A normal, at whatever length the transform gives it.
+    pub fn covector(&self, normal: DVec3) -> DVec3 {
+        (self.to_object.transpose() * normal.extend(0.0)).truncate()
+    }
+
+    /// Moves points that are measured from `origin` to the world. They are rounded to 32 bits only there.
+    pub fn place(&self, points: &mut [Vec3], origin: DVec3) -> Result<()> {
+        let all = points.par_iter_mut().with_min_len(1 << 14);
+        all.for_each(|point| *point = self.point(point.as_dvec3() + origin).as_vec3());
+        let is_near = |point: &Vec3| point.abs().cmple(Vec3::splat(FARTHEST)).all();
+        match points.iter().find(|point| !is_near(point)) {
+            Some(point) => Err(Error::new(format!(
+                "a vertex is at {point}, past the limit of {FARTHEST:e} from the origin"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// A quad's corners, counter-clockwise in the world.
+    pub fn wind<T>(&self, [a, b, c, d]: [T; 4]) -> [T; 4] {
+        if self.rewound {
+            [a, d, c, b]
+        } else {
+            [a, b, c, d]
+        }
+    }
+
+    /// Makes a map from the square of a face as it was given into one from the square of the face as it is wound.
+    pub fn unwind(&self, window: DAffine2) -> DAffine2 {
+        const SWAP: DAffine2 = DAffine2::from_cols(DVec2::Y, DVec2::X, DVec2::ZERO);
+        if self.rewound { window * SWAP } else { window }
+    }
+}

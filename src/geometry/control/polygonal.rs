@@ -1,0 +1,167 @@
+//! From a file's polygons to a control mesh.
+
+use glam::{DMat4, Mat4};
+
+use super::cage::{Adjacency, Cage, Flats, Joining, WedgeMaker, note_touching, triangulate};
+use super::control_mesh::Remarks;
+use super::origins::Lineage;
+use super::placement::Placement;
+use super::projection::Projector;
+use super::subdivision::Recipe;
+use super::{ControlMesh, Projection, SurfaceOptions};
+use crate::error::{Error, Result};
+use crate::geometry::{CornerValues, Polygons};
+
+/// Without normals or a crease angle, faces that turn by more than this meet at a hard edge.
+const CREASE_DEGREES: f32 = 50.0;
+/// About how many faces are enough to find the axis of a part.
+const FACES_FOR_AN_AXIS: usize = 20_000;
+
+/// What the stages of building a control mesh share.
+pub struct Builder {
+    pub placement: Placement,
+    pub options: SurfaceOptions,
+    /// For the corners that the file gives no texture coordinates.
+    pub projector: Option<Projector>,
+    /// Whether those are all of the corners.
+    pub all_projected: bool,
+    pub remarks: Remarks,
+}
+
+impl ControlMesh {
+    pub fn new(mut polygons: Polygons, placement: DMat4, options: SurfaceOptions) -> Result<Self> {
+        let placement = Placement::new(placement, options.reversed)?;
+        polygons.check().map_err(Error::new)?;
+        if polygons.face_ends.is_empty() {
+            return Self::loose_points(polygons, placement, options);
+        }
+        if options.subdiv {
+            return Recipe::new(polygons, None, placement, options).subdivide(None);
+        }
+        let parts = std::mem::take(&mut polygons.parts);
+        let mut mesh = Self::polygonal(polygons, Joining::ByPlace, placement, options)?;
+        mesh.lineage.parts = parts;
+        Ok(mesh)
+    }
+
+    pub fn from_polygons(
+        polygons: Polygons,
+        placement: Mat4,
+        options: SurfaceOptions,
+    ) -> Result<Self> {
+        Self::new(polygons, placement.as_dmat4(), options)
+    }
+
+    pub(super) fn polygonal(
+        polygons: Polygons,
+        joining: Joining,
+        placement: Placement,
+        options: SurfaceOptions,
+    ) -> Result<Self> {
+        let face_count = polygons.face_ends.len() as u32;
+        let (mut builder, cage, adjacency) = Builder::start(polygons, joining, placement, options)?;
+        let mut mesh = builder.polygons(cage, adjacency);
+        mesh.lineage.face_count = face_count;
+        mesh.flat = mesh.face_ids().all(|face| mesh.is_face_flat(face));
+        // A flat projection blends exactly from the corners of a polygon.
+        let is_needed = |projector: &Projector| builder.all_projected && !projector.is_linear();
+        mesh.projector = builder.projector.filter(is_needed);
+        mesh.remarks = builder.remarks;
+        Ok(mesh)
+    }
+}
+
+impl Builder {
+    /// Joins, cleans and places the polygons, and sees to their texture coordinates.
+    pub fn start(
+        mut polygons: Polygons,
+        joining: Joining,
+        placement: Placement,
+        options: SurfaceOptions,
+    ) -> Result<(Self, Cage, Adjacency)> {
+        if options.projection.is_some() {
+            polygons.st = CornerValues::Absent;
+        }
+        if options.crease_degrees.is_some() {
+            polygons.normals = CornerValues::Absent;
+        }
+        let mut remarks = Remarks::default();
+        let (cage, adjacency) = Cage::new(polygons, joining, &placement, &mut remarks)?;
+        let unmapped = cage.unmapped_corners();
+        let all_projected = unmapped == cage.corners.len();
+        if unmapped > 0 && !all_projected {
+            remarks.notes.push(format!(
+                "{unmapped} of the corners have no texture coordinates, and get projected ones"
+            ));
+        }
+        let mut builder = Self {
+            placement,
+            options,
+            projector: None,
+            all_projected,
+            remarks,
+        };
+        if unmapped > 0 {
+            builder.project(&cage);
+        }
+        Ok((builder, cage, adjacency))
+    }
+
+    fn project(&mut self, cage: &Cage) {
+        let mut projector = Projector::new(self.options, &self.placement, cage.used_points());
+        if projector.projection == Projection::Cylindrical && !self.options.project_in_file_axes {
+            // An odd stride takes both triangles of a quad as often.
+            let stride = (cage.face_count() / FACES_FOR_AN_AXIS) | 1;
+            let faces = (0..cage.face_count()).step_by(stride);
+            let triangles: Vec<_> = faces.flat_map(|face| cage.fan_triangles(face)).collect();
+            let note = projector.wrap_round_axis(&triangles, cage.used_points());
+            self.remarks.notes.extend(note);
+        }
+        self.projector = Some(projector);
+    }
+
+    /// A mesh whose faces are the cage's own, cut into triangles where they are not convex quads.
+    pub fn polygons(&mut self, mut cage: Cage, mut adjacency: Adjacency) -> ControlMesh {
+        let has_given_normals = cage.has_given_normals();
+        let face_normals = adjacency.face_normals(&cage);
+        let mut flats = None;
+        if !has_given_normals {
+            let degrees = self.options.crease_degrees.unwrap_or(CREASE_DEGREES);
+            adjacency.crease(&cage, &face_normals, degrees);
+            if !self.options.tilt_flat_faces {
+                flats = Flats::find(&cage, &adjacency, &face_normals);
+            }
+        }
+        let maker = WedgeMaker {
+            cage: &cage,
+            adjacency: &adjacency,
+            face_normals: &face_normals,
+            flats: flats.as_ref(),
+            projector: self.projector.as_ref(),
+            uses_given_normals: has_given_normals,
+            keeps_positions_apart: self.options.keep_positions_apart,
+        };
+        let made = maker.make();
+        note_touching(&cage, &adjacency, &made, &mut self.remarks.notes);
+        let attributes = cage.attributes_at(&made.founders);
+        let positions = cage.positions_at(&made.founders);
+
+        // A scan is at its largest here, so all that is no longer needed goes before its faces are made.
+        drop((adjacency, face_normals, flats, made.founders));
+        cage.keep_only_shape();
+        let (faces, sources) = triangulate(&cage, &made.of_corner, &mut self.remarks.notes);
+        ControlMesh {
+            points: cage.points,
+            wedges: made.wedges,
+            faces,
+            attributes,
+            lineage: Lineage {
+                faces: sources,
+                positions,
+                ..Lineage::default()
+            },
+            has_given_normals,
+            ..ControlMesh::empty(self.placement)
+        }
+    }
+}

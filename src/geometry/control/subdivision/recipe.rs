@@ -1,0 +1,251 @@
+//! From polygons to a control mesh that stands for their limit surface.
+
+use std::sync::Arc;
+
+use glam::{DMat4, DVec2};
+
+use super::limit::{FRAMES, LimitFace};
+use super::stars::Subdivision;
+use super::step::Middles;
+use super::tags::{Sharpness, SubdivisionTags};
+use crate::error::{Error, Result};
+use crate::geometry::Polygons;
+use crate::geometry::control::cage::{Adjacency, Joining, Loops, WedgeMaker};
+use crate::geometry::control::origins::Coarse;
+use crate::geometry::control::placement::Placement;
+use crate::geometry::control::polygonal::Builder;
+use crate::geometry::control::surface::Surface;
+use crate::geometry::control::{ControlMesh, Face, FaceId, Handle, SurfaceOptions, WedgeId};
+use crate::geometry::polygons::MOST_CORNERS;
+
+/// Steps that are taken for the sake of semi-sharp creases make no more faces than this.
+const MOST_FACES_FOR_CREASES: usize = 1 << 17;
+
+/// All that a subdivided mesh is made of. It is kept, since a choice of faces changes the surface.
+#[derive(Clone)]
+pub struct Recipe {
+    polygons: Arc<Polygons>,
+    tags: Option<SubdivisionTags>,
+    placement: Placement,
+    options: SurfaceOptions,
+}
+
+/// The surface that the first faces of a control mesh stand for. Any faces after them are held polygons.
+pub struct Limit {
+    recipe: Recipe,
+    subdivision: Subdivision,
+    /// For each of those faces, its quad in the cage. The quads of holes are left out.
+    quads: Vec<u32>,
+    /// How often the whole cage was subdivided.
+    pub steps: u32,
+    coarse: Option<Coarse>,
+}
+
+impl Limit {
+    pub fn covers(&self, face: FaceId) -> bool {
+        face.index() < self.quads.len()
+    }
+
+    pub fn face(&self, face: FaceId) -> LimitFace {
+        LimitFace::new(self.subdivision.rings(self.quads[face.index()] as usize))
+    }
+
+    /// If there were steps, the faces before the first, and where a place in a face was just after it.
+    pub fn after_first_step(&self, face: FaceId, mut uv: DVec2) -> Option<(&Coarse, usize, DVec2)> {
+        let mut quad = *self.quads.get(face.index())? as usize;
+        for _ in 1..self.steps {
+            let (origin, along) = FRAMES[quad % 4];
+            uv = origin + (along * uv.x + along.perp() * uv.y) / 2.0;
+            quad /= 4;
+        }
+        Some((self.coarse.as_ref()?, quad, uv))
+    }
+}
+
+impl ControlMesh {
+    /// A Catmull-Clark surface with RenderMan's tags. Positions are not joined, however near they are.
+    pub fn subdivision(
+        polygons: Polygons,
+        tags: SubdivisionTags,
+        placement: DMat4,
+        options: SurfaceOptions,
+    ) -> Result<Self> {
+        let placement = Placement::new(placement, options.reversed)?;
+        polygons.check().map_err(Error::new)?;
+        Recipe::new(polygons, Some(tags), placement, options).subdivide(None)
+    }
+
+    pub(in crate::geometry::control) fn recipe(&self) -> Option<&Recipe> {
+        match &self.surface {
+            Surface::Limit(limit) => Some(&limit.recipe),
+            _ => None,
+        }
+    }
+
+    /// For a subdivided mesh, the polygons that the user knows.
+    pub(in crate::geometry::control) fn unsubdivided(&self) -> Option<Self> {
+        let recipe = self.recipe()?;
+        let polygons = Polygons::clone(&recipe.polygons);
+        Self::polygonal(polygons, recipe.joining(), recipe.placement, recipe.options).ok()
+    }
+}
+
+impl Recipe {
+    pub fn new(
+        polygons: Polygons,
+        tags: Option<SubdivisionTags>,
+        placement: Placement,
+        options: SurfaceOptions,
+    ) -> Self {
+        Self {
+            polygons: Arc::new(polygons),
+            tags,
+            placement,
+            options,
+        }
+    }
+
+    fn joining(&self) -> Joining {
+        match self.tags {
+            Some(_) => Joining::ByNumber,
+            None => Joining::ByPlace,
+        }
+    }
+
+    /// With a choice of source faces, only those are subdivided. The points that they share with the others are
+    /// pinned, so the border between the two stays as straight as it was.
+    pub fn subdivide(self, chosen: Option<&[bool]>) -> Result<ControlMesh> {
+        let polygons = Arc::clone(&self.polygons);
+        let (mut builder, mut cage, mut adjacency) = Builder::start(
+            Polygons::clone(&polygons),
+            self.joining(),
+            self.placement,
+            self.options,
+        )?;
+        let mut sharpness = Sharpness::default();
+        let mut is_hole = vec![false; polygons.face_ends.len()];
+        if let Some(tags) = &self.tags {
+            sharpness = tags.sharpness(cage.points.len())?;
+            tags.mark_holes(&cage, &adjacency, &mut is_hole);
+        }
+        let is_held = |face: u32| {
+            !is_hole[face as usize] && chosen.is_some_and(|chosen| !chosen[face as usize])
+        };
+        let held = cage.subset(is_held);
+        if held.face_count() > 0 {
+            cage = cage.subset(|face| !is_held(face));
+            adjacency = Adjacency::new(&cage);
+            sharpness
+                .points
+                .extend(held.corners.iter().map(|&point| (point, f32::INFINITY)));
+        }
+        if let Some(degrees) = self.options.crease_degrees {
+            adjacency.crease(&cage, &adjacency.face_normals(&cage), degrees);
+        }
+
+        let subdivision = Subdivision::new(cage, adjacency, sharpness)?;
+        let (mut limit, middles) = self.refine(subdivision, &mut builder.remarks.notes)?;
+        let source_faces = &limit.subdivision.cage.source_faces;
+        limit
+            .quads
+            .retain(|&quad| !is_hole[source_faces.before(quad as usize) as usize]);
+        let mut mesh = builder.limit_faces(limit);
+        if held.face_count() > 0 {
+            let adjacency = Adjacency::new(&held);
+            mesh.add_polygons(builder.polygons(held, adjacency), &middles);
+        }
+        if mesh.faces.is_empty() {
+            return Err(Error::new(
+                "every face of the subdivision mesh is a hole, or touches a boundary that is not interpolated",
+            ));
+        }
+        mesh.lineage.face_count = polygons.face_ends.len() as u32;
+        mesh.lineage.parts = polygons.parts.clone();
+        mesh.projector = builder.projector.filter(|_| builder.all_projected);
+        mesh.remarks = builder.remarks;
+        Ok(mesh)
+    }
+
+    /// Takes steps until all faces are quads and nothing is semi-sharp.
+    fn refine(
+        self,
+        mut subdivision: Subdivision,
+        notes: &mut Vec<String>,
+    ) -> Result<(Limit, Middles)> {
+        let cage = &subdivision.cage;
+        let fewest = u32::from(!matches!(cage.loops, Loops::Quads(_)));
+        let wanted = subdivision.sharpness.steps();
+        let fits = |&steps: &u32| cage.corners.len() << (2 * steps) <= 4 * MOST_FACES_FOR_CREASES;
+        let steps = (1..=wanted).rfind(fits).unwrap_or(0).max(fewest);
+        if steps > 0 && cage.corners.len() > MOST_CORNERS / 4 {
+            return Err(Error::new("the mesh has too many faces to be subdivided"));
+        }
+        let coarse = (steps > 0).then(|| Coarse {
+            positions: (0..cage.corners.len())
+                .map(|corner| cage.source_position(corner))
+                .collect(),
+            face_ends: cage.faces().map(|face| face.end as u32).collect(),
+        });
+        let mut middles = Middles::default();
+        for _ in 0..steps {
+            let finer = subdivision.step();
+            middles.extend(finer.middles);
+            subdivision = Subdivision::new(finer.cage, finer.adjacency, finer.sharpness)?;
+        }
+        if steps < wanted {
+            notes.push(format!(
+                "the mesh has too many faces to soften creases with a sharpness above {steps}, so they stay sharp"
+            ));
+            subdivision.sharpness.round();
+            subdivision = Subdivision::new(
+                subdivision.cage,
+                subdivision.adjacency,
+                subdivision.sharpness,
+            )?;
+        }
+        let limit = Limit {
+            recipe: self,
+            quads: (0..subdivision.cage.face_count() as u32).collect(),
+            subdivision,
+            steps,
+            coarse,
+        };
+        Ok((limit, middles))
+    }
+}
+
+impl Builder {
+    /// A mesh with a face for each of the limit's quads.
+    fn limit_faces(&self, mut limit: Limit) -> ControlMesh {
+        let Subdivision {
+            cage, adjacency, ..
+        } = &mut limit.subdivision;
+        let maker = WedgeMaker {
+            cage,
+            adjacency,
+            face_normals: &adjacency.face_normals(cage),
+            flats: None,
+            projector: self.projector.as_ref(),
+            uses_given_normals: false,
+            keeps_positions_apart: self.options.keep_positions_apart,
+        };
+        let mut made = maker.make();
+        let quads = made.of_corner.as_chunks::<4>().0;
+        let shown = limit.quads.iter().map(|&quad| quads[quad as usize]);
+        let mut shown: Vec<[WedgeId; 4]> = shown.collect();
+        if shown.len() < quads.len() {
+            made.keep_only(shown.as_flattened_mut());
+        }
+        let mut mesh = ControlMesh::empty(self.placement);
+        mesh.points = cage.points.clone();
+        mesh.wedges = made.wedges;
+        mesh.faces = shown.into_iter().map(Face).collect();
+        mesh.attributes = cage.attributes_at(&made.founders);
+        mesh.lineage.positions = cage.positions_at(&made.founders);
+        let source_face = |&quad: &u32| cage.source_faces.before(quad as usize);
+        mesh.lineage.faces = limit.quads.iter().map(source_face).collect();
+        cage.keep_only_shape();
+        mesh.surface = Surface::Limit(Box::new(limit));
+        mesh
+    }
+}
