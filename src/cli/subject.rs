@@ -1,19 +1,20 @@
 //! What `run` and the commands like it work on: a shader or a file that describes a scene, and the flags over it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::flags::ShotFlags;
+use crate::lang::Options;
 use crate::pipeline::Journal;
-use crate::scene::{Delivery, Methods, Scene, Shape};
+use crate::scene::{Delivery, Frames, Methods, Scene, Shape};
 use crate::shot::Shot;
-use crate::{Result, files};
+use crate::{Error, Result, files, rib};
 
 #[derive(Args)]
 pub struct Subject {
-    /// A shader file, the name of a built-in shader, or a shot file that the flags override
-    #[arg(value_name = "SHADER|SHOT.toml")]
+    /// A shader file, the name of a built-in shader, or a shot file or RIB scene that the flags override
+    #[arg(value_name = "SHADER|SHOT.toml|SCENE.rib")]
     pub path: PathBuf,
     /// An OBJ, PLY, STL, glTF or CSV file, or plane, sphere, cylinder, torus or cube, with an optional size, as in
     /// plane:400 [default: plane]
@@ -22,9 +23,78 @@ pub struct Subject {
     pub flags: ShotFlags,
 }
 
+/// Scenes, which are several only if they are the frames of an animation, and the files that are wanted of them.
+pub type Run = (Vec<Scene>, Delivery);
+
 impl Subject {
-    /// The scenes, which are several only if they are the frames of an animation, and the files that are wanted.
-    pub fn read(&self, journal: &Journal) -> Result<(Vec<Scene>, Delivery)> {
+    /// Everything as one run.
+    pub fn read(&self, journal: &Journal) -> Result<Run> {
+        if !rib::is_scene(&self.path) {
+            return self.read_shot(journal);
+        }
+        let (frames, delivery) = self.read_rib(journal)?;
+        Ok(together(frames, delivery))
+    }
+
+    /// As [`Self::read`], except that each frame of a RIB is a run of its own if it goes to the files that it names.
+    pub fn runs(&self, journal: &Journal) -> Result<Vec<Run>> {
+        if !rib::is_scene(&self.path) {
+            return Ok(vec![self.read_shot(journal)?]);
+        }
+        let (frames, delivery) = self.read_rib(journal)?;
+        let is_in_range = |part: Frames| part.last as usize <= frames.len();
+        let is_one_run = frames.len() == 1
+            || !delivery.outputs.is_empty()
+            || !delivery.part.is_none_or(is_in_range);
+        if is_one_run {
+            return Ok(vec![together(frames, delivery)]);
+        }
+        let part = delivery.part;
+        let delivery = Delivery {
+            part: None,
+            ..delivery
+        };
+        let is_wanted = |frame: &rib::Frame| {
+            part.is_none_or(|part| part.contains(frame.scene.timeline.frames.first))
+        };
+        let alone = |frame| together(vec![frame], delivery.clone());
+        Ok(frames.into_iter().filter(is_wanted).map(alone).collect())
+    }
+
+    fn flags(&self) -> Shot {
+        let mut flags = self.flags.shot();
+        flags.object.mesh = self.mesh.clone();
+        flags
+    }
+
+    fn read_rib(&self, journal: &Journal) -> Result<(Vec<rib::Frame>, Delivery)> {
+        let flags = self.flags();
+        let options = Options {
+            include: flags.keys.include.clone(),
+            define: flags.keys.define.clone(),
+        };
+        let reading = rib::read(&self.path, &options, flags.picture.size.map(|size| size.0));
+        journal.add_inputs(reading.files);
+        for warning in reading.warnings {
+            journal.tell(warning);
+        }
+        let mut frames = reading.frames?;
+        if frames.len() > 1 && flags.keys.frames.is_some() {
+            let cause = "this scene has frames of its own, so it takes no `--frames`; `--part` picks some of them";
+            return Err(Error::in_file(&self.path, cause));
+        }
+        for frame in &mut frames {
+            flags.apply(&mut frame.scene)?;
+        }
+        let mut delivery = Delivery {
+            stem: stem(&self.path),
+            ..Delivery::default()
+        };
+        flags.deliver(&mut delivery);
+        Ok((frames, delivery))
+    }
+
+    fn read_shot(&self, journal: &Journal) -> Result<Run> {
         journal.add_inputs([self.path.clone()]);
         let shot = match &*files::extension(&self.path) {
             "toml" => Shot::read(&self.path)?,
@@ -37,21 +107,40 @@ impl Subject {
             .as_ref()
             .filter(|_| shot.objects.is_empty())
             .unwrap_or(&self.path);
-        let stem = named_after
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
         let mut delivery = Delivery {
-            stem,
+            stem: stem(named_after),
             ..Delivery::default()
         };
         shot.deliver(&mut delivery);
 
-        let mut flags = self.flags.shot();
-        flags.object.mesh = self.mesh.clone();
+        let flags = self.flags();
         flags.apply(&mut scene)?;
         flags.deliver(&mut delivery);
         Ok((vec![scene], delivery))
     }
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
+}
+
+/// With no output given, a lone frame goes to the files that it names, numbered if flags make an animation of it.
+fn together(frames: Vec<rib::Frame>, mut delivery: Delivery) -> Run {
+    if let [frame] = &frames[..]
+        && delivery.outputs.is_empty()
+    {
+        delivery.outputs = frame.outputs.clone();
+        if frame.scene.timeline.frames.count() > 1 {
+            for output in &mut delivery.outputs {
+                output.set_extension(format!("####.{}", files::extension(output)));
+            }
+        }
+    }
+    (
+        frames.into_iter().map(|frame| frame.scene).collect(),
+        delivery,
+    )
 }

@@ -1,0 +1,21 @@
+//! From the arguments of a primitive to faces.
+//!
+//! `primitive` reads any of them. `polygons` reads those that are lists of faces, and `tags` what a subdivision mesh
+//! adds. `curved` cuts the others into faces that stand for an exact surface: a `quadric`, or a `spline` with a `basis` in
+//! each direction. `variables` sorts a parameter list by class.
+//! `faces` is the result, with a column for each variable.
+
+mod basis;
+mod curved;
+mod faces;
+mod polygons;
+mod primitive;
+mod quadric;
+mod spline;
+mod tags;
+mod variables;
+
+pub use basis::Cubic;
+pub use curved::{Cell, Curved, Surface};
+pub use faces::{Column, Faces};
+pub use primitive::{Context, Form, Primitive};

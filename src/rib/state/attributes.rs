@@ -1,0 +1,113 @@
+//! What a primitive takes from the state in which it is declared.
+
+use std::rc::Rc;
+
+use glam::{DMat4, Vec3};
+
+use super::{Call, Options};
+use crate::rib::shapes::Cubic;
+
+/// The rule by which a surface's normal follows from its tangents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Orientation {
+    LeftHanded,
+    RightHanded,
+}
+
+impl Orientation {
+    /// The handedness of a space. The camera's is left-handed.
+    pub fn of(to_camera: DMat4) -> Self {
+        if to_camera.determinant() < 0.0 {
+            Self::RightHanded
+        } else {
+            Self::LeftHanded
+        }
+    }
+
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::LeftHanded => Self::RightHanded,
+            Self::RightHanded => Self::LeftHanded,
+        }
+    }
+}
+
+pub struct Light {
+    pub call: Call,
+    pub casts_shadow: bool,
+}
+
+#[derive(Clone)]
+pub struct Attributes {
+    pub name: Option<Rc<str>>,
+    pub color: Vec3,
+    pub opacity: Vec3,
+    pub surface: Option<Rc<Call>>,
+    pub displacement: Option<Rc<Call>>,
+    pub atmosphere: Option<Rc<Call>>,
+    /// Those that are on.
+    pub lights: Rc<Vec<Rc<Light>>>,
+    /// The lights that are declared next cast shadows.
+    pub lights_cast_shadows: bool,
+    pub orientation: Orientation,
+    pub one_sided: bool,
+    pub matte: bool,
+    pub visible: bool,
+    /// The area of a micropolygon, in pixels.
+    pub shading_rate: f32,
+    /// `s` and `t` at the corners of a curved primitive, with `u` changing first.
+    pub texture_corners: [f32; 8],
+    /// Along `u` and `v`.
+    pub bases: Rc<[Cubic; 2]>,
+    /// How many pixels the box of `Detail` covers.
+    pub detail: f64,
+    /// The primitives are not the version of the model that is meant for this detail.
+    pub out_of_detail: bool,
+}
+
+impl Default for Attributes {
+    fn default() -> Self {
+        Self {
+            name: None,
+            color: Vec3::ONE,
+            opacity: Vec3::ONE,
+            surface: None,
+            displacement: None,
+            atmosphere: None,
+            lights: Rc::default(),
+            lights_cast_shadows: false,
+            orientation: Orientation::LeftHanded,
+            one_sided: false,
+            matte: false,
+            visible: true,
+            shading_rate: 1.0,
+            texture_corners: [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 1.0],
+            bases: Rc::default(),
+            detail: Options::FULL_DETAIL,
+            out_of_detail: false,
+        }
+    }
+}
+
+impl Attributes {
+    pub fn shaders(&self) -> impl Iterator<Item = &Call> {
+        let shaders = [&self.displacement, &self.surface, &self.atmosphere];
+        shaders.into_iter().flatten().map(Rc::as_ref)
+    }
+
+    /// Whether they agree in all that an object has only one of. Colour can vary over an object.
+    pub fn suit_one_object(&self, other: &Self) -> bool {
+        let addresses = |light| Rc::as_ptr(light);
+        let same_lights = Rc::ptr_eq(&self.lights, &other.lights)
+            || (self.lights.iter().map(addresses)).eq(other.lights.iter().map(addresses));
+        same_lights
+            && self.name == other.name
+            && self.opacity == other.opacity
+            && self.surface == other.surface
+            && self.displacement == other.displacement
+            && self.atmosphere == other.atmosphere
+            && self.one_sided == other.one_sided
+            && self.matte == other.matte
+            && self.shading_rate == other.shading_rate
+    }
+}

@@ -1,0 +1,16 @@
+//! The graphics state: what requests set, and what blocks save and restore.
+//!
+//! `options` hold for a whole frame, and give its camera; `display` names its files. `attributes` hold for the
+//! primitives that follow, and each shader among them is a `call`. `space` is a transform.
+
+mod attributes;
+mod call;
+mod display;
+mod options;
+mod space;
+
+pub use attributes::{Attributes, Light, Orientation};
+pub use call::{Call, Given};
+pub use display::Display;
+pub use options::Options;
+pub use space::{Space, carry};

@@ -1,0 +1,15 @@
+//! From a file to requests.
+//!
+//! `source` loads a file and shows places in it, `reader` cuts it into requests with `grammar/rib.pest`, and
+//! `arguments` hands a request's values to the code that carries it out. `declarations` knows the type and the class of
+//! each name in a parameter list.
+
+mod arguments;
+mod declarations;
+mod reader;
+mod source;
+
+pub use arguments::{Arguments, Parameter, find};
+pub use declarations::{Class, Declaration, Declarations, Kind};
+pub use reader::{Reader, Request};
+pub use source::{Place, Source};
