@@ -35,6 +35,14 @@ impl Bindings {
             .flat_map(parameters::declared)
             .chain([("Cs", Type::of(Base::Color)), ("Os", Type::of(Base::Color))]);
         for (name, ty) in wanted {
+            if is_compound(ty) {
+                for component in component_names(name) {
+                    let Some(index) = names().position(|own| *own == component) else {
+                        break;
+                    };
+                    bindings.bind(&component, index, mesh);
+                }
+            }
             let in_any_case = || {
                 names()
                     .position(|own| own.eq_ignore_ascii_case(name))
@@ -49,17 +57,26 @@ impl Bindings {
                     "the mesh has {width} `{name}` values at each vertex, which a {ty} cannot take"
                 );
                 journal.say(Severity::Warning, message);
-            } else if bindings.bound.iter().all(|binding| binding.name != name) {
-                let first = bindings.components();
-                bindings.bound.push(Binding {
-                    index,
-                    name: name.into(),
-                    first,
-                    width,
-                });
+            } else {
+                bindings.bind(name, index, mesh);
             }
         }
         bindings
+    }
+
+    fn bind(&mut self, name: &str, index: usize, mesh: &ControlMesh) {
+        if self.named(name).is_none() {
+            self.bound.push(Binding {
+                index,
+                name: name.into(),
+                first: self.components(),
+                width: mesh.attributes()[index].kind.width(),
+            });
+        }
+    }
+
+    fn named(&self, name: &str) -> Option<&Binding> {
+        self.bound.iter().find(|binding| binding.name == name)
     }
 
     pub fn components(&self) -> usize {
@@ -68,10 +85,17 @@ impl Bindings {
 
     /// What a parameter of this name and type is given, if the mesh has it. One float fills a triple.
     pub fn setting(&self, name: &str, ty: Type) -> Option<Setting> {
-        let binding = self
-            .bound
-            .iter()
-            .find(|binding| binding.name == name && fits(binding.width, ty))?;
+        if is_compound(ty) {
+            let found = component_names(name).map_while(|component| self.named(&component));
+            let registers: Vec<_> = found.map(|binding| binding.first).collect();
+            let width = ty.base.width();
+            let is_whole = match ty.array {
+                true => !registers.is_empty() && registers.len().is_multiple_of(width),
+                false => registers.len() == width,
+            };
+            return is_whole.then_some(Setting::Attribute(registers));
+        }
+        let binding = self.named(name).filter(|binding| fits(binding.width, ty))?;
         let components =
             (0..ty.base.width()).map(|component| binding.first + component % binding.width);
         Some(Setting::Attribute(components.collect()))
@@ -90,4 +114,14 @@ impl Bindings {
 
 fn fits(width: usize, ty: Type) -> bool {
     ty.is_triple() || (ty == Type::FLOAT && width == 1)
+}
+
+/// An array or a matrix takes one attribute for each of its numbers.
+fn is_compound(ty: Type) -> bool {
+    ty.base != Base::String && (ty.array || ty.base == Base::Matrix)
+}
+
+/// `wind[0]`, `wind[1]` and so on.
+fn component_names(name: &str) -> impl Iterator<Item = String> {
+    (0_u32..).map(move |component| format!("{name}[{component}]"))
 }

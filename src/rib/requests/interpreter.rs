@@ -135,8 +135,7 @@ impl Interpreter {
         if let Some(message) = left_out::warning(name) {
             self.warnings.once(place, message);
         } else if !left_out::NEEDLESS.contains(&name) {
-            let known = FAMILIES.iter().flat_map(|family| family.0).copied();
-            let hint = crate::error::closest(name, known)
+            let hint = crate::error::closest(name, known_requests())
                 .map(|near| format!("; did you mean `{near}`?"))
                 .unwrap_or_default();
             return Err(format!("there is no such request{hint}").into());
@@ -160,11 +159,16 @@ impl Interpreter {
     }
 }
 
+/// Those that are carried out.
+pub fn known_requests() -> impl Iterator<Item = &'static str> {
+    FAMILIES.into_iter().flat_map(|family| family.0).copied()
+}
+
 /// Carries out a request of one family. The place is that of the request's name.
 type Family = fn(&mut Interpreter, &Place, &mut Arguments) -> Outcome;
 
 #[rustfmt::skip]
-pub const FAMILIES: [(&[&str], Family); 15] = [
+const FAMILIES: [(&[&str], Family); 15] = [
     (&["Polygon", "GeneralPolygon", "PointsPolygons", "PointsGeneralPolygons", "SubdivisionMesh",
        "HierarchicalSubdivisionMesh", "Patch", "PatchMesh", "NuPatch",
        "Sphere", "Cone", "Cylinder", "Disk", "Hyperboloid", "Paraboloid", "Torus"], Interpreter::primitive),

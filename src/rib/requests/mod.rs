@@ -14,3 +14,5 @@ mod shading;
 mod transforms;
 
 pub use interpreter::Interpreter;
+#[cfg(test)]
+pub use interpreter::known_requests;

@@ -1,0 +1,76 @@
+use crate::sandbox::Sandbox;
+
+const WORLD: &str = "WorldBegin Translate 0 0 3 Sphere 1 -1 1 360 WorldEnd";
+
+fn surface(name: &str, red: f32) -> String {
+    format!("/* surface other() */ surface {name}() {{ Oi = 1; Ci = color({red}, 0, 0); }}")
+}
+
+#[test]
+fn each_frame_goes_where_its_display_says_inside_the_folder() {
+    let frame = |display: &str| format!("FrameBegin 1 Display {display} {WORLD} FrameEnd\n");
+    let frames = [
+        "\"a.tif\" \"file\" \"rgba\" Display \"+b.png\" \"file\" \"rgb\" Display \"+c\" \"framebuffer\" \"rgb\"",
+        "\"a.tif\" \"file\" \"rgb\" Format 4 4 1",
+        "\"../escaped.png\" \"file\" \"rgb\"",
+        "\"a.rib\" \"file\" \"rgb\"",
+    ];
+    let text = "Format 8 6 1\n".to_owned() + &frames.map(frame).concat();
+    let sandbox = Sandbox::with(&[("scene/a.rib", &text)]);
+    sandbox.says(0, "run scene/a.rib", "outside the scene's folder");
+    assert_eq!(sandbox.names(), ["scene"]);
+    assert_eq!(sandbox.text("scene/a.rib"), text);
+    for name in ["a.tif", "b.png", "escaped.png", "a.rib.tif"] {
+        assert_eq!(
+            sandbox.picture(&format!("scene/{name}")).dimensions(),
+            (8, 6)
+        );
+    }
+    assert_eq!(sandbox.picture("scene/a.0002.tif").dimensions(), (4, 4));
+    assert_eq!(sandbox.path("scene").read_dir().unwrap().count(), 6);
+
+    sandbox.exits(0, "run scene/a.rib --size 6x6 --part 2..3 -o f.#.png");
+    assert_eq!(sandbox.names(), ["f.2.png", "f.3.png", "scene"]);
+}
+
+#[test]
+fn shaders_are_found_by_file_name_and_then_by_declared_name() {
+    let scene = format!(
+        "Format 8 8 1 Option \"searchpath\" \"shader\" [\"$HOME/x:../lib:&\"] Surface \"paint\" {WORLD}"
+    );
+    let sandbox = Sandbox::with(&[("scene/a.rib", &scene)]);
+    sandbox.says(
+        0,
+        "run scene/a.rib -o a.png",
+        "no source of the surface shader \"paint\"",
+    );
+    for (file, name, red) in [
+        ("extra/old.sl", "paint", 0.2),
+        ("lib/new.sl", "paint", 0.4),
+        ("extra/paint.sl", "renamed", 0.6),
+        ("scene/paint.sl", "paint", 0.8),
+    ] {
+        sandbox.write(file, surface(name, red));
+        sandbox.exits(0, "run scene/a.rib -I extra --strict -o a.png");
+        let drawn = f32::from(sandbox.picture("a.png")[(4, 4)][0]);
+        assert!((drawn - 255.0 * red).abs() <= 1.0, "{file}: {drawn}");
+    }
+    sandbox.write("scene/paint.sl", "surface paint() { Ci = ; }");
+    sandbox.says(1, "run scene/a.rib -o a.png", "paint.sl:1:");
+}
+
+#[test]
+fn archives_are_read_and_their_mistakes_show_their_own_lines() {
+    let sandbox = Sandbox::with(&[
+        ("a.rib", "Format 8 8 1 ReadArchive \"parts\\\\world.rib\""),
+        (
+            "parts/world.rib",
+            "WorldBegin\nReadArchive \"ball.rib\"\nWorldEnd",
+        ),
+        ("parts/ball.rib", "Sphere 1 -1 1 360\n\nCone 1"),
+    ]);
+    sandbox.says(0, "run a.rib -o a.obj --dice 2", "ball.rib:3:1");
+    sandbox.exits(1, "run a.rib -o a.obj --dice 2 --strict");
+    sandbox.write("parts/ball.rib", "ReadArchive \"world.rib\"");
+    sandbox.says(1, "run a.rib -o a.obj", "includes itself");
+}
