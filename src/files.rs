@@ -202,11 +202,11 @@ pub(crate) fn write(destination: &Path, bytes: &[u8]) -> Result<()> {
     Draft::write(destination, |out| out.write_all(bytes))?.publish()
 }
 
-/// Removes every draft and ends the process, for an interrupt.
-pub(crate) fn abandon_drafts_and_exit(status: i32) -> ! {
+/// Removes every draft, for an interrupt. None is made or published while the result is held.
+pub(crate) fn abandon_drafts() -> impl Sized {
     let unfinished = unfinished();
     for path in unfinished.iter() {
         let _ = fs::remove_file(path);
     }
-    std::process::exit(status)
+    unfinished
 }

@@ -50,6 +50,7 @@ mod shot;
 #[allow(unsafe_code)]
 mod simd;
 mod simplify;
+mod watch;
 mod words;
 
 pub use api::{Compiler, Displaced, Job, Mesh, Picture, Shader};

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{print, printed_well, say};
-use super::{check, diff, info, run, test};
-use crate::{Error, ErrorKind, Result, files};
+use super::signals::tidy_up_on_signals;
+use super::{check, diff, info, new, run, test};
+use crate::{Error, ErrorKind, Result};
 
 /// Runs RenderMan-style displacement shaders on meshes.
 #[derive(Parser)]
@@ -31,11 +32,13 @@ Exit status: 0 success, 1 a shader error or a difference found, 2 anything else.
 
 #[derive(Subcommand)]
 enum Action {
-    /// Displace a mesh; write pictures, meshes and tables
+    /// Start a folder with a shader, a shot and a test
+New(new::Arguments),
+/// Displace a mesh; write pictures, meshes and tables
     Run(Box<run::Arguments>),
     /// Compile shaders and headers, and report their errors
     Check(check::Arguments),
-    /// List a shader's parameters, or the built-in shaders
+    /// List a shader's parameters, a mesh's parts, or the built-in shaders
     Info(info::Arguments),
     /// Run shots as regression tests, against their references
     Test(test::Arguments),
@@ -79,29 +82,14 @@ pub fn main() -> ExitCode {
     )
 }
 
-/// If a handler cannot be set, the signal still ends the program, and only leaves a hidden draft behind.
-fn tidy_up_on_signals() {
-    let _ = ctrlc::set_handler(|| files::abandon_drafts_and_exit(130));
-    // `ctrlc` can take this signal too, but only along with the hang-up that `nohup` ignores.
-    #[cfg(unix)]
-    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
-        let wait = move || {
-            signals
-                .forever()
-                .next()
-                .inspect(|signal| files::abandon_drafts_and_exit(128 + signal))
-        };
-        let _ = std::thread::Builder::new().spawn(wait);
-    }
-}
-
 fn act(command: Command) -> Result<Verdict> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(command.threads.unwrap_or(0).into());
     pool.build_global()
         .map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
     let mut text = Vec::new();
     match command.action {
-        Action::Run(arguments) => return run::run(&arguments),
+        Action::New(arguments) => return new::run(&arguments),
+Action::Run(arguments) => return run::run(&arguments),
         Action::Check(arguments) => return check::run(&arguments),
         Action::Info(arguments) => return info::run(&arguments),
         Action::Test(arguments) => return test::run(&arguments),

@@ -7,13 +7,17 @@ use serde::Serialize;
 
 use super::command::Verdict;
 use super::flags::Preprocessor;
-use super::terminal::{print, print_json};
-use crate::pipeline::{ShaderInfo, built_in_shaders, built_in_source};
+use super::terminal::{Terminal, print, print_json};
+use crate::formats::holds_mesh;
+use crate::scene::Shape;
+use crate::words::counted;
+use crate::pipeline::{Context, MeshInfo, ShaderInfo, built_in_shaders, built_in_source};
 use crate::{Error, Result};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A shader file or the name of a built-in shader [default: list the built-in shaders]
+    /// A shader file, the name of a built-in shader, or a mesh [default: list the built-in shaders]
+#[arg(value_name = "SHADER|MESH")]
     shader: Option<PathBuf>,
     #[command(flatten)]
     preprocessor: Preprocessor,
@@ -34,7 +38,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
                     .ok_or_else(|| Error::in_file(path, "this is not built in"))?,
             );
         }
-        Some(path) => show(&read(path)?, arguments.json, print_parameters),
+        Some(path) if holds_mesh(path) || is_primitive(path) => {
+let shape = path.to_string_lossy().parse().map_err(Error::new)?;
+let mesh = MeshInfo::read(shape, &Context::new(&Terminal::new()))?;
+show(&mesh, arguments.json, print_mesh);
+}
+Some(path) => show(&read(path)?, arguments.json, print_parameters),
         None => {
             let all = built_in_shaders()
                 .map(|name| read(Path::new(name)))
@@ -59,6 +68,37 @@ fn show<T: Serialize>(value: &T, json: bool, as_text: impl FnOnce(&T)) {
         print_json(value)
     } else {
         as_text(value)
+    }
+}
+
+fn is_primitive(name: &Path) -> bool {
+    !name.is_file() && matches!(name.to_string_lossy().parse(), Ok(Shape::Primitive(..)))
+}
+
+fn print_mesh(mesh: &MeshInfo) {
+    let closure = match (mesh.faces, mesh.open_edges) {
+        (0, _) => "loose points".into(),
+        (_, 0) => "closed".into(),
+        (_, open) => counted(open, "open edge", "open edges"),
+    };
+    let vertices = counted(mesh.vertices, "vertex", "vertices");
+    let faces = counted(mesh.faces, "face", "faces");
+    let triangles = counted(mesh.triangles, "triangle", "triangles");
+    print(format!("{vertices}, {faces}, {triangles}; {closure}\n"));
+    let joined = |values: [f32; 3], by| values.map(|value| value.to_string()).join(by);
+    let extent = &mesh.extent;
+    print(format!("size {}, from {} to {}\n", joined(extent.size, " x "), joined(extent.min, ","), joined(extent.max, ",")));
+
+    // A name comes from the file, and must not steer the terminal.
+    let shown = |name: &str| name.replace(char::is_control, "?");
+    let attributes: Vec<_> = mesh.attributes.iter().map(|one| [one.ty.into(), shown(&one.name), format!("{} to {}", one.min, one.max)]).collect();
+    let parts: Vec<_> = mesh.parts.iter().map(|part| [part.kind.into(), shown(&part.name), counted(part.faces, "face", "faces")]).collect();
+    for (rows, heading, otherwise) in [
+        (attributes, "attributes, which set the parameters of their names:", "no attributes"),
+        (parts, "parts, which --only chooses:", "no named parts; --where and --pick choose faces"),
+    ] {
+        print(format!("{}\n", if rows.is_empty() { otherwise } else { heading }));
+        print_table(&rows);
     }
 }
 

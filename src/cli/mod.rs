@@ -1,5 +1,5 @@
-//! The command line: one file a subcommand. `flags` turns flags into a shot, `terminal` shows what happens, and
-//! `watch` runs again on a change.
+//! The command line: one file a subcommand. `subject` and `flags` turn arguments into scenes, `terminal` shows what
+//! happens, and `signals` tidies up after an interrupt.
 
 mod asset_flags;
 mod check;
@@ -11,6 +11,7 @@ mod run;
 mod subject;
 mod terminal;
 mod test;
-mod watch;
+mod new;
+mod signals;
 
 pub use command::main;

@@ -1,14 +1,15 @@
 //! `rumple run`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use clap::Args;
 
 use super::command::Verdict;
 use super::subject::Subject;
 use super::terminal::{Terminal, say};
-use super::watch::watch;
+use crate::watch::Watch;
 use crate::Result;
 use crate::pipeline::{self, Context, DicingReport, Report};
 use crate::words::counted;
@@ -35,37 +36,38 @@ Examples:
 const PROFILED_LINES: usize = 12;
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    if arguments.watch {
-        watch(|| once(arguments))?
-    } else {
-        once(arguments).0?
-    };
-    Ok(Verdict::Passed)
+    loop {
+        let started = SystemTime::now();
+        let (outcome, inputs) = once(&arguments.subject);
+        if !arguments.watch {
+            return outcome.map(|()| Verdict::Passed);
+        }
+        if let Err(error) = &outcome {
+            say(error.styled());
+        }
+        let watch = Watch::new(inputs, outcome.is_err(), started);
+        say("watching for changes; Ctrl-C stops");
+        watch.wait();
+    }
 }
 
 /// The outcome, and the files that it depends on.
-fn once(arguments: &Arguments) -> (Result<()>, Vec<PathBuf>) {
-    let started = Instant::now();
+fn once(subject: &Subject) -> (Result<()>, BTreeSet<PathBuf>) {
+    let mut started = Instant::now();
     let terminal = Terminal::new();
     let context = Context::new(&terminal);
-    let outcome = arguments
-        .subject
-        .read(&context.journal)
-        .and_then(|(scenes, delivery)| {
-            terminal.name_frames(
-                scenes
-                    .iter()
-                    .map(|scene| scene.timeline.frames.count())
-                    .sum::<u32>()
-                    > 1,
-            );
-            pipeline::run(scenes, &delivery, &context)
-        });
-    let inputs = context.journal.inputs().into_iter().collect();
-    // The progress bar goes before the summary comes.
-    drop(context);
-    drop(terminal);
-    (outcome.map(|report| summarize(&report, started)), inputs)
+    context.journal.add_inputs([subject.path.clone()]);
+    let outcome = subject.read(&context.journal).map(|run| vec![run]).and_then(|runs| {
+        for (scenes, delivery) in runs {
+            let frames: u32 = scenes.iter().map(|scene| scene.timeline.frames.count()).sum();
+            terminal.name_frames(frames > 1);
+            let report = pipeline::run(scenes, &delivery, &context)?;
+            terminal.clear_bar();
+            summarize(&report, std::mem::replace(&mut started, Instant::now()));
+        }
+        Ok(())
+    });
+    (outcome, context.journal.inputs())
 }
 
 /// To four significant figures.

@@ -63,7 +63,9 @@ impl Terminal {
         }
     }
 
-    fn above_the_bar(&self, show: impl FnOnce()) {
+    pub fn clear_bar(&self) { self.bar.finish_and_clear(); self.bar.reset(); }
+
+fn above_the_bar(&self, show: impl FnOnce()) {
         if self.bar.position() > 0 {
             self.bar.suspend(show)
         } else {

@@ -1,10 +1,11 @@
 //! `rumple test`.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use clap::Args;
-use rayon::prelude::*;
+
 
 use super::command::Verdict;
 use super::flags::Preprocessor;
@@ -81,7 +82,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         ));
         outcome
     };
-    let outcomes: Vec<_> = tests.par_iter().with_max_len(1).map(run).collect();
+    let outcomes = a_few_at_a_time(&tests, run);
     explain(&outcomes);
     notes
         .iter()
@@ -120,6 +121,21 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             counted(broken, "test", "tests")
         ))),
     }
+}
+
+/// Runs one test on each thread, and gives the outcomes in order.
+///
+/// A parallel iterator would not do: a thread that waits for a part of its test starts another test, so hundreds can
+/// be under way at once, each with its memory.
+fn a_few_at_a_time(tests: &[Test], run: impl Fn(&Test) -> Outcome + Sync) -> Vec<Outcome> {
+    let next = AtomicUsize::new(0);
+    let by_thread = rayon::broadcast(|_| {
+        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        taken.map_while(|index| Some((index, run(tests.get(index)?)))).collect::<Vec<_>>()
+    });
+    let mut outcomes: Vec<_> = by_thread.into_iter().flatten().collect();
+    outcomes.sort_by_key(|(index, _)| *index);
+    outcomes.into_iter().map(|(_, outcome)| outcome).collect()
 }
 
 fn colored(status: Status) -> String {

@@ -8,8 +8,8 @@
 //!
 //! `run` is the whole, from top to bottom, into `outputs` and a `report`. A `sequence` keeps what its frames share.
 //! `survey` finds where things go, for the `camera` and its dicing. `instances` gives shaders their `parameters`, their
-//! `maps` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. A stage speaks to
-//! the user only through the `journal`. `info` describes a shader or a mesh.
+//! `maps`, `materials` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. A stage speaks to
+//! the user only through the `journal`. `info` describes a shader, and `mesh_info` a mesh.
 
 mod asset;
 mod batches;
@@ -24,6 +24,8 @@ mod instances;
 mod journal;
 mod load;
 mod maps;
+mod materials;
+mod mesh_info;
 mod outputs;
 mod parameters;
 mod prepare;
@@ -39,6 +41,7 @@ pub use displace::{Frame, FrameObject, rest_positions};
 pub use draw::*;
 pub use info::{ShaderInfo, built_in_shaders, built_in_source};
 pub use journal::{Context, Journal, Listener, Silent};
+pub use mesh_info::MeshInfo;
 pub use outputs::numbered;
 pub use prepare::Prepared;
 pub use report::{DicingReport, FrameReport, Report};
