@@ -38,10 +38,18 @@ pub struct Watch {
 impl Watch {
     /// For a run that began at `started`. A file that was saved since then has changed already.
     pub fn new(inputs: BTreeSet<PathBuf>, has_failed: bool, started: SystemTime) -> Self {
-        let mut watch = Self { inputs, has_failed, seen: Stamps::new(), is_changing: false };
+        let mut watch = Self {
+            inputs,
+            has_failed,
+            seen: Stamps::new(),
+            is_changing: false,
+        };
         watch.seen = watch.look();
         let during_run = started..SystemTime::now();
-        watch.is_changing = watch.seen.values().any(|stamp| during_run.contains(&stamp.modified));
+        watch.is_changing = watch
+            .seen
+            .values()
+            .any(|stamp| during_run.contains(&stamp.modified));
         watch
     }
 
@@ -66,17 +74,34 @@ impl Watch {
     }
 
     fn look(&self) -> Stamps {
-        let folders: BTreeSet<_> = self.inputs.iter().filter(|_| self.has_failed).filter_map(|input| input.parent()).collect();
-        let entries = folders.into_iter().filter_map(|folder| folder.join(".").read_dir().ok()).flatten().flatten();
-        let beside = entries.map(|entry| entry.path()).filter(|path| SOURCE_EXTENSIONS.contains(&&*files::extension(path)));
+        let folders: BTreeSet<_> = self
+            .inputs
+            .iter()
+            .filter(|_| self.has_failed)
+            .filter_map(|input| input.parent())
+            .collect();
+        let entries = folders
+            .into_iter()
+            .filter_map(|folder| folder.join(".").read_dir().ok())
+            .flatten()
+            .flatten();
+        let beside = entries
+            .map(|entry| entry.path())
+            .filter(|path| SOURCE_EXTENSIONS.contains(&&*files::extension(path)));
         let paths = self.inputs.iter().cloned().chain(beside);
-        paths.filter_map(|path| Some((path.clone(), stamp(&path)?))).collect()
+        paths
+            .filter_map(|path| Some((path.clone(), stamp(&path)?)))
+            .collect()
     }
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {
     let file = path.metadata().ok()?;
-    Some(Stamp { real: path.canonicalize().ok()?, modified: file.modified().ok()?, bytes: file.len() })
+    Some(Stamp {
+        real: path.canonicalize().ok()?,
+        modified: file.modified().ok()?,
+        bytes: file.len(),
+    })
 }
 
 #[cfg(test)]

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use super::terminal::{print, printed_well, say};
 use super::signals::tidy_up_on_signals;
+use super::terminal::{print, printed_well, say};
 use super::{check, diff, info, new, run, test};
 use crate::{Error, ErrorKind, Result};
 
@@ -33,8 +33,8 @@ Exit status: 0 success, 1 a shader error or a difference found, 2 anything else.
 #[derive(Subcommand)]
 enum Action {
     /// Start a folder with a shader, a shot and a test
-New(new::Arguments),
-/// Displace a mesh; write pictures, meshes and tables
+    New(new::Arguments),
+    /// Displace a mesh; write pictures, meshes and tables
     Run(Box<run::Arguments>),
     /// Compile shaders and headers, and report their errors
     Check(check::Arguments),
@@ -89,7 +89,7 @@ fn act(command: Command) -> Result<Verdict> {
     let mut text = Vec::new();
     match command.action {
         Action::New(arguments) => return new::run(&arguments),
-Action::Run(arguments) => return run::run(&arguments),
+        Action::Run(arguments) => return run::run(&arguments),
         Action::Check(arguments) => return check::run(&arguments),
         Action::Info(arguments) => return info::run(&arguments),
         Action::Test(arguments) => return test::run(&arguments),

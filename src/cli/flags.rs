@@ -212,7 +212,7 @@ pub struct ShotFlags {
     /// studio, sky, transparent, R,G,B or a latitude-longitude picture [default: studio]
     #[arg(long, value_name = "WHAT", help_heading = "Picture")]
     background: Option<Background>,
-    /// In place of the shading: normals, displacement, folds (red; magenta where not finite) or an output's name
+    /// Paint normals, displacement, folds, intersections, dicing or a variable in place of the shading
     #[arg(long, value_name = "WHAT", help_heading = "Picture")]
     show: Option<Show>,
     /// Samples along each side of a pixel, 1 to 8 [default: 3]

@@ -9,15 +9,15 @@ use super::command::Verdict;
 use super::flags::Preprocessor;
 use super::terminal::{Terminal, print, print_json};
 use crate::formats::holds_mesh;
+use crate::pipeline::{Context, MeshInfo, ShaderInfo, built_in_shaders, built_in_source};
 use crate::scene::Shape;
 use crate::words::counted;
-use crate::pipeline::{Context, MeshInfo, ShaderInfo, built_in_shaders, built_in_source};
 use crate::{Error, Result};
 
 #[derive(Args)]
 pub struct Arguments {
     /// A shader file, the name of a built-in shader, or a mesh [default: list the built-in shaders]
-#[arg(value_name = "SHADER|MESH")]
+    #[arg(value_name = "SHADER|MESH")]
     shader: Option<PathBuf>,
     #[command(flatten)]
     preprocessor: Preprocessor,
@@ -39,11 +39,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             );
         }
         Some(path) if holds_mesh(path) || is_primitive(path) => {
-let shape = path.to_string_lossy().parse().map_err(Error::new)?;
-let mesh = MeshInfo::read(shape, &Context::new(&Terminal::new()))?;
-show(&mesh, arguments.json, print_mesh);
-}
-Some(path) => show(&read(path)?, arguments.json, print_parameters),
+            let shape = path.to_string_lossy().parse().map_err(Error::new)?;
+            let mesh = MeshInfo::read(shape, &Context::new(&Terminal::new()))?;
+            show(&mesh, arguments.json, print_mesh);
+        }
+        Some(path) => show(&read(path)?, arguments.json, print_parameters),
         None => {
             let all = built_in_shaders()
                 .map(|name| read(Path::new(name)))
@@ -87,17 +87,53 @@ fn print_mesh(mesh: &MeshInfo) {
     print(format!("{vertices}, {faces}, {triangles}; {closure}\n"));
     let joined = |values: [f32; 3], by| values.map(|value| value.to_string()).join(by);
     let extent = &mesh.extent;
-    print(format!("size {}, from {} to {}\n", joined(extent.size, " x "), joined(extent.min, ","), joined(extent.max, ",")));
+    print(format!(
+        "size {}, from {} to {}\n",
+        joined(extent.size, " x "),
+        joined(extent.min, ","),
+        joined(extent.max, ",")
+    ));
 
     // A name comes from the file, and must not steer the terminal.
     let shown = |name: &str| name.replace(char::is_control, "?");
-    let attributes: Vec<_> = mesh.attributes.iter().map(|one| [one.ty.into(), shown(&one.name), format!("{} to {}", one.min, one.max)]).collect();
-    let parts: Vec<_> = mesh.parts.iter().map(|part| [part.kind.into(), shown(&part.name), counted(part.faces, "face", "faces")]).collect();
+    let attributes: Vec<_> = mesh
+        .attributes
+        .iter()
+        .map(|one| {
+            [
+                one.ty.into(),
+                shown(&one.name),
+                format!("{} to {}", one.min, one.max),
+            ]
+        })
+        .collect();
+    let parts: Vec<_> = mesh
+        .parts
+        .iter()
+        .map(|part| {
+            [
+                part.kind.into(),
+                shown(&part.name),
+                counted(part.faces, "face", "faces"),
+            ]
+        })
+        .collect();
     for (rows, heading, otherwise) in [
-        (attributes, "attributes, which set the parameters of their names:", "no attributes"),
-        (parts, "parts, which --only chooses:", "no named parts; --where and --pick choose faces"),
+        (
+            attributes,
+            "attributes, which set the parameters of their names:",
+            "no attributes",
+        ),
+        (
+            parts,
+            "parts, which --only chooses:",
+            "no named parts; --where and --pick choose faces",
+        ),
     ] {
-        print(format!("{}\n", if rows.is_empty() { otherwise } else { heading }));
+        print(format!(
+            "{}\n",
+            if rows.is_empty() { otherwise } else { heading }
+        ));
         print_table(&rows);
     }
 }

@@ -7,11 +7,11 @@ mod command;
 mod diff;
 mod flags;
 mod info;
+mod new;
 mod run;
+mod signals;
 mod subject;
 mod terminal;
 mod test;
-mod new;
-mod signals;
 
 pub use command::main;

@@ -22,12 +22,27 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folder }: &Arguments) -> Result<Verdict> {
-    if folder.exists() && !folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
-        return Err(Error::in_file(folder, "this is there already, and is not an empty folder"));
+    if folder.exists()
+        && !folder
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_none())
+    {
+        return Err(Error::in_file(
+            folder,
+            "this is there already, and is not an empty folder",
+        ));
     }
-    let name = identifier(&files::resolved(folder).file_name().unwrap_or_default().to_string_lossy());
+    let name = identifier(
+        &files::resolved(folder)
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy(),
+    );
     let shot = folder.join(format!("{name}.toml"));
-    files::write(&folder.join(format!("{name}.sl")), SHADER.replace(PLACEHOLDER, &name).as_bytes())?;
+    files::write(
+        &folder.join(format!("{name}.sl")),
+        SHADER.replace(PLACEHOLDER, &name).as_bytes(),
+    )?;
     files::write(&shot, SHOT.replace(PLACEHOLDER, &name).as_bytes())?;
     files::write(&folder.join(".gitignore"), b"/out\nrumple-report.html\n")?;
     for test in Suite::find(std::slice::from_ref(&shot))?.tests {
@@ -36,9 +51,16 @@ pub fn run(Arguments { folder }: &Arguments) -> Result<Verdict> {
             return Err(Error::new(outcome.messages.join("\n")));
         }
     }
-    say(format!("made {} with {name}.sl, {name}.toml and {name}.ref. In that folder:", folder.display()));
-    say(format!("  rumple view {name}.toml    see it change as you edit"));
-    say(format!("  rumple run {name}.toml     write a picture and a mesh"));
+    say(format!(
+        "made {} with {name}.sl, {name}.toml and {name}.ref. In that folder:",
+        folder.display()
+    ));
+    say(format!(
+        "  rumple view {name}.toml    see it change as you edit"
+    ));
+    say(format!(
+        "  rumple run {name}.toml     write a picture and a mesh"
+    ));
     say("  rumple test    see what has moved since the reference");
     Ok(Verdict::Passed)
 }
@@ -50,5 +72,9 @@ fn identifier(name: &str) -> String {
         let text = SHADER.replace(PLACEHOLDER, name);
         crate::Shader::compile(&text).is_ok()
     };
-    if declares(&name) { name } else { format!("my_{name}") }
+    if declares(&name) {
+        name
+    } else {
+        format!("my_{name}")
+    }
 }

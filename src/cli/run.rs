@@ -9,9 +9,9 @@ use clap::Args;
 use super::command::Verdict;
 use super::subject::Subject;
 use super::terminal::{Terminal, say};
-use crate::watch::Watch;
 use crate::Result;
 use crate::pipeline::{self, Context, DicingReport, Report};
+use crate::watch::Watch;
 use crate::words::counted;
 
 #[derive(Args)]
@@ -57,16 +57,22 @@ fn once(subject: &Subject) -> (Result<()>, BTreeSet<PathBuf>) {
     let terminal = Terminal::new();
     let context = Context::new(&terminal);
     context.journal.add_inputs([subject.path.clone()]);
-    let outcome = subject.read(&context.journal).map(|run| vec![run]).and_then(|runs| {
-        for (scenes, delivery) in runs {
-            let frames: u32 = scenes.iter().map(|scene| scene.timeline.frames.count()).sum();
-            terminal.name_frames(frames > 1);
-            let report = pipeline::run(scenes, &delivery, &context)?;
-            terminal.clear_bar();
-            summarize(&report, std::mem::replace(&mut started, Instant::now()));
-        }
-        Ok(())
-    });
+    let outcome = subject
+        .read(&context.journal)
+        .map(|run| vec![run])
+        .and_then(|runs| {
+            for (scenes, delivery) in runs {
+                let frames: u32 = scenes
+                    .iter()
+                    .map(|scene| scene.timeline.frames.count())
+                    .sum();
+                terminal.name_frames(frames > 1);
+                let report = pipeline::run(scenes, &delivery, &context)?;
+                terminal.clear_bar();
+                summarize(&report, std::mem::replace(&mut started, Instant::now()));
+            }
+            Ok(())
+        });
     (outcome, context.journal.inputs())
 }
 

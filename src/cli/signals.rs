@@ -23,8 +23,10 @@ fn end_by(signal: c_int) {
 /// Gives the function that waits for a signal.
 #[cfg(unix)]
 fn catch() -> Option<impl FnOnce() -> Option<c_int> + Send> {
-    let hang_up = Some(signal_hook::consts::SIGHUP).filter(|&signal| is_ignored(signal) == Some(false));
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)).ok()?;
+    let hang_up =
+        Some(signal_hook::consts::SIGHUP).filter(|&signal| is_ignored(signal) == Some(false));
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)).ok()?;
     Some(move || signals.forever().next())
 }
 
@@ -32,7 +34,9 @@ fn catch() -> Option<impl FnOnce() -> Option<c_int> + Send> {
 #[cfg(unix)]
 fn is_ignored(signal: c_int) -> Option<bool> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let digits = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    let digits = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))?;
     let ignored = u64::from_str_radix(digits.trim(), 16).ok()?;
     Some(ignored & (1 << (signal - 1)) != 0)
 }

@@ -63,9 +63,12 @@ impl Terminal {
         }
     }
 
-    pub fn clear_bar(&self) { self.bar.finish_and_clear(); self.bar.reset(); }
+    pub fn clear_bar(&self) {
+        self.bar.finish_and_clear();
+        self.bar.reset();
+    }
 
-fn above_the_bar(&self, show: impl FnOnce()) {
+    fn above_the_bar(&self, show: impl FnOnce()) {
         if self.bar.position() > 0 {
             self.bar.suspend(show)
         } else {

@@ -6,7 +6,6 @@ use std::time::Instant;
 
 use clap::Args;
 
-
 use super::command::Verdict;
 use super::flags::Preprocessor;
 use super::terminal::{print, say};
@@ -131,7 +130,9 @@ fn a_few_at_a_time(tests: &[Test], run: impl Fn(&Test) -> Outcome + Sync) -> Vec
     let next = AtomicUsize::new(0);
     let by_thread = rayon::broadcast(|_| {
         let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        taken.map_while(|index| Some((index, run(tests.get(index)?)))).collect::<Vec<_>>()
+        taken
+            .map_while(|index| Some((index, run(tests.get(index)?))))
+            .collect::<Vec<_>>()
     });
     let mut outcomes: Vec<_> = by_thread.into_iter().flatten().collect();
     outcomes.sort_by_key(|(index, _)| *index);

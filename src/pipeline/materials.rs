@@ -27,18 +27,30 @@ pub struct Textures(BTreeMap<ImageKey, Option<Arc<Map>>>);
 
 /// Whether any material says how it looks. An OBJ file may only name them.
 pub fn are_described(source: &Source) -> bool {
-    source.materials.iter().any(|material| material.color.is_some() || material.texture.is_some())
+    source
+        .materials
+        .iter()
+        .any(|material| material.color.is_some() || material.texture.is_some())
 }
 
 impl Textures {
     /// In the order of the source's own.
     pub fn materials(&mut self, source: &Source, journal: &Journal) -> Vec<Material> {
-        source.materials.iter().map(|material| self.material(material, journal)).collect()
+        source
+            .materials
+            .iter()
+            .map(|material| self.material(material, journal))
+            .collect()
     }
 
     fn material(&mut self, material: &formats::Material, journal: &Journal) -> Material {
         let texture = material.texture.as_ref();
-        let map = texture.and_then(|texture| Some((self.open(&texture.image, &material.name, journal)?, texture.wrap)));
+        let map = texture.and_then(|texture| {
+            Some((
+                self.open(&texture.image, &material.name, journal)?,
+                texture.wrap,
+            ))
+        });
         let plain = if map.is_some() { [1.0; 3] } else { CLAY };
         let [red, green, blue] = material.color.map_or(plain, Into::into);
         Material {
@@ -58,9 +70,20 @@ impl Textures {
             Image::Embedded(bytes) => ImageKey::Embedded(bytes.as_ptr().addr()),
         };
         let decode = || {
-            let texels = image.bytes().map_err(|error| error.to_string()).and_then(|bytes| decode_picture(&bytes));
-            let warn = |cause| journal.say(Severity::Warning, format!("the material `{material}` is drawn without its texture: {cause}"));
-            texels.map(|texels| Arc::new(Map::new(texels))).map_err(warn).ok()
+            let texels = image
+                .bytes()
+                .map_err(|error| error.to_string())
+                .and_then(|bytes| decode_picture(&bytes));
+            let warn = |cause| {
+                journal.say(
+                    Severity::Warning,
+                    format!("the material `{material}` is drawn without its texture: {cause}"),
+                )
+            };
+            texels
+                .map(|texels| Arc::new(Map::new(texels)))
+                .map_err(warn)
+                .ok()
         };
         self.0.entry(key).or_insert_with(decode).clone()
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Context;
-use super::load::load;
+use super::load::load_meshes;
 use crate::Result;
 use crate::geometry::{AttributeKind, ControlMesh, Part};
 use crate::scene::{Object, Scene, Shape};
@@ -47,8 +47,14 @@ pub struct PartInfo {
 
 impl MeshInfo {
     pub fn read(shape: Shape, context: &Context) -> Result<Self> {
-        let scene = Scene { objects: vec![Object { shape, ..Object::default() }], ..Scene::default() };
-        Ok(Self::of(&load(&scene, context)?[0].control))
+        let scene = Scene {
+            objects: vec![Object {
+                shape,
+                ..Object::default()
+            }],
+            ..Scene::default()
+        };
+        Ok(Self::of(&load_meshes(&scene, false, context)?[0].control))
     }
 
     fn of(mesh: &ControlMesh) -> Self {
@@ -61,8 +67,16 @@ impl MeshInfo {
                 AttributeKind::Triple => "vector",
                 AttributeKind::Color => "color",
             },
-            min: attribute.values.iter().copied().fold(f32::INFINITY, f32::min),
-            max: attribute.values.iter().copied().fold(f32::NEG_INFINITY, f32::max),
+            min: attribute
+                .values
+                .iter()
+                .copied()
+                .fold(f32::INFINITY, f32::min),
+            max: attribute
+                .values
+                .iter()
+                .copied()
+                .fold(f32::NEG_INFINITY, f32::max),
         });
         let part = |part: &Part| PartInfo {
             kind: part.kind.name(),
@@ -74,7 +88,11 @@ impl MeshInfo {
             faces: figures.faces,
             triangles: figures.triangles,
             open_edges: figures.open_edges,
-            extent: Extent { min: low.into(), max: high.into(), size: (high - low).into() },
+            extent: Extent {
+                min: low.into(),
+                max: high.into(),
+                size: (high - low).into(),
+            },
             attributes: attributes.collect(),
             parts: mesh.parts().iter().map(part).collect(),
         }

@@ -12,9 +12,9 @@ use super::compile::ObjectShaders;
 use super::load::LoadedMesh;
 use super::maps::MapFiles;
 use super::materials::{Textures, are_described};
-use crate::eval::Material;
 use crate::Result;
 use crate::builtins::Maps;
+use crate::eval::Material;
 use crate::scene::{Object, Scene};
 
 /// How many kinds of object a new one is compared with. A missed match costs only time.
@@ -34,8 +34,8 @@ pub struct PreparedObject {
     pub shaders: ObjectShaders,
     pub mesh: LoadedMesh,
     pub bindings: Bindings,
-/// If its file's materials colour it. They are read only for a surface shader, so the list may be empty.
-pub materials: Option<Vec<Material>>,
+    /// If its file's materials colour it. They are read only for a surface shader, so the list may be empty.
+    pub materials: Option<Vec<Material>>,
     /// The first object whose displacements do the same as this one's, unless they ask where their object is.
     /// It may be this object itself.
     pub like: usize,
@@ -58,7 +58,7 @@ impl PreparedObject {
                 .zip(other_spaces)
                 .all(|(a, b)| is_placement(a.0) || a == b)
             && self.bindings == other.bindings
-&& self.materials.is_some() == other.materials.is_some()
+            && self.materials.is_some() == other.materials.is_some()
             && self.settings.color == other.settings.color
             && self.settings.opacity == other.settings.opacity
             && self.mesh_traits() == other.mesh_traits()
@@ -89,13 +89,20 @@ pub fn prepare(
 ) -> Result<Prepared> {
     let mut objects: Vec<PreparedObject> = Vec::with_capacity(meshes.len());
     let mut kinds: Vec<usize> = Vec::new();
-let mut textures = Textures::default();
+    let mut textures = Textures::default();
     for ((settings, shaders), mesh) in scene.objects.iter().zip(shaders).zip(meshes) {
         let bindings = Bindings::new(&mesh.control, shaders.programs(), &context.journal);
         let takes_materials = scene.methods.materials && settings.color.is_none();
-let described = mesh.source.as_deref().filter(|source| takes_materials && are_described(source));
-let materials = described.map(|source| match shaders.surface { Some(_) => textures.materials(source, &context.journal), None => Vec::new() });
-let mut object = PreparedObject { materials,
+        let described = mesh
+            .source
+            .as_deref()
+            .filter(|source| takes_materials && are_described(source));
+        let materials = described.map(|source| match shaders.surface {
+            Some(_) => textures.materials(source, &context.journal),
+            None => Vec::new(),
+        });
+        let mut object = PreparedObject {
+            materials,
             settings: settings.clone(),
             shaders,
             mesh,

@@ -175,10 +175,9 @@ fn named(pattern: &str, candidates: &[Candidate]) -> Result<Faces> {
 
 /// The smooth region round the face that is nearest to the point, among all the candidates.
 fn picked(point: Vec3, candidates: &[Candidate]) -> Faces {
-    let distances = candidates.iter().map(|(_, mesh)| {
-        let [low, high] = mesh.control.bounds();
-        point.distance(point.clamp(low, high))
-    });
+    let distances = candidates
+        .iter()
+        .map(|(_, mesh)| mesh.control.distance_to(point));
     let nearest = distances
         .enumerate()
         .min_by(|a, b| a.1.total_cmp(&b.1))

@@ -8,7 +8,7 @@ use super::compile::{compile, only_for_pictures};
 use super::dice::{Sight, Tally, dice, for_camera};
 use super::displace::displace;
 use super::draw::{Drawn, Lighting, draw};
-use super::load::{LoadedMesh, in_order, load};
+use super::load::{LoadedMesh, in_order, load_meshes};
 use super::prepare::prepare;
 use super::report::Seconds;
 use super::survey::{Survey, survey};
@@ -56,7 +56,13 @@ pub struct Sequence {
 
 impl Sequence {
     pub fn new(scene: Scene, wanted: Wanted, context: &Context) -> Result<Self> {
-        Self::with_meshes(scene, wanted, |scene| load(scene, context), context)
+        let with_materials = wanted.pictures || wanted.surfaces;
+        Self::with_meshes(
+            scene,
+            wanted,
+            |scene| load_meshes(scene, with_materials, context),
+            context,
+        )
     }
 
     /// `meshes` stands in for the loading stage, for a caller who has kept its result.

@@ -33,6 +33,10 @@ methods! {
     filter_textures: [false, true],
     /// Large flat faces keep their own normals beside small ones.
     flat_faces: [false, true],
+    /// Projections are made where the mesh is placed, and a cylindrical one finds its axis.
+    placed_projections: [false, true],
+    /// Vertices of a glTF file stay apart if they may differ in joints or further texture coordinates.
+    split_seams: [false, true],
     /// Small faces take derivatives from their neighbours, and not from grids of their own.
     ring_derivatives: [false, true],
     /// `Os` and `Oi` let what lies behind show through.
