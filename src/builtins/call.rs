@@ -38,6 +38,8 @@ pub struct Call<'a> {
     pub wants_uniform: bool,
     /// The surface's own colour is being baked, so there is no picture.
     pub unlit: bool,
+    /// `calculatenormal` leaves the facets in, since the shader takes them out.
+    pub faceted_normals: bool,
 }
 
 impl Call<'_> {

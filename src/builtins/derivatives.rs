@@ -8,6 +8,17 @@ use crate::lang::Base;
 use crate::simd::arithmetic::{ABS, CLAMP, MAX, NEG};
 use crate::simd::stencil::{AREA, DERIVATIVE, FLAT_NORMAL, SMOOTH_NORMAL};
 
+/// The built-ins of any family, written in Rust, that take differences between vertices.
+pub const READ_NEIGHBOURS: [&str; 7] = [
+    "Du",
+    "Dv",
+    "area",
+    "calculatenormal",
+    "filterstep",
+    "texture",
+    "environment",
+];
+
 pub static FAMILY: Family = Family {
     title: "Derivatives",
     builtins: &[
@@ -65,7 +76,12 @@ fn calculatenormal(call: &mut Call) -> Values {
     let position = call.values(0);
     let (graph, surroundings) = (&mut *call.graph, call.surroundings);
     if !graph.flat_faces {
-        let rest = [(Base::Point, Field::P), (Base::Normal, Field::N)].map(|(kind, field)| {
+        let normal = if call.faceted_normals {
+            Field::Ng
+        } else {
+            Field::N
+        };
+        let rest = [(Base::Point, Field::P), (Base::Normal, normal)].map(|(kind, field)| {
             let in_world = graph.field(field);
             surroundings.world_to_current(graph, kind, in_world)
         });

@@ -136,6 +136,10 @@ impl Library for Table {
         self.entries[id.0 as usize].name
     }
 
+    fn differentiates(&self, id: BuiltinId) -> bool {
+        derivatives::READ_NEIGHBOURS.contains(&self.name(id))
+    }
+
     fn names(&self) -> Vec<&'static str> {
         self.by_name.keys().copied().collect()
     }

@@ -39,7 +39,8 @@ pub struct Compilation {
 
 pub fn compile(input: &Input, options: &Options, library: &dyn Library) -> Result<Compilation> {
     with_deep_stack(|| {
-        let (mut sources, mut problems) = (Sources::default(), Vec::new());
+        let mut sources = Sources::default();
+        let mut problems = Vec::new();
         let main = sources.add(input.name.clone(), &input.text, input.path.clone(), None);
         let checked = preprocess(main, options, library, &mut sources, &mut problems)
             .and_then(|tokens| {

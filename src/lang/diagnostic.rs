@@ -96,50 +96,11 @@ const SHOWN_LINKS: usize = 4;
 impl Diagnostic {
     pub fn new(problem: &Problem, sources: &Sources) -> Self {
         let place = sources.outermost(problem.span);
-        let note = |span, message: String| {
-            Level::NOTE
-                .secondary_title(message)
-                .element(excerpt(sources, span))
-        };
-        let mut groups = vec![
-            level(problem.severity)
-                .primary_title(&problem.message)
-                .element(excerpt(sources, place)),
-        ];
-        let chain: Vec<_> = sources.chain(problem.span).collect();
-        for link in chain.windows(2).take(SHOWN_LINKS).rev() {
-            groups.push(note(
-                link[0],
-                format!("in the macro `{}`", sources.text(link[1])),
-            ));
-        }
-        let includes = std::iter::successors(sources.file(place.file).included_at, |at| {
-            sources.file(at.file).included_at
+        let (line, column) = sources.position(place);
+        let (end_line, end_column) = sources.position(Span {
+            start: place.end,
+            ..place
         });
-        // A file that includes itself has nothing more to show.
-        let includes = includes
-            .take(SHOWN_LINKS)
-            .filter(|at| sources.file(at.file).name != sources.file(place.file).name);
-        groups.extend(includes.map(|at| note(at, "included from here".into())));
-        groups.extend(
-            problem
-                .related
-                .iter()
-                .map(|(span, message)| note(sources.outermost(*span), message.clone())),
-        );
-        groups.extend(
-            problem
-                .help
-                .iter()
-                .map(|help| Group::with_title(Level::HELP.secondary_title(help))),
-        );
-        let ((line, column), (end_line, end_column)) = (
-            sources.position(place),
-            sources.position(Span {
-                start: place.end,
-                ..place
-            }),
-        );
         Self {
             severity: problem.severity,
             message: problem.message.clone(),
@@ -149,7 +110,7 @@ impl Diagnostic {
             column,
             end_line,
             end_column,
-            styled: Renderer::styled().render(&groups),
+            styled: Renderer::styled().render(&groups(problem, sources)),
         }
     }
 
@@ -178,6 +139,49 @@ impl fmt::Display for Diagnostic {
     }
 }
 
+/// The problem, then the macros and includes that led to it, its related places and its help.
+fn groups<'a>(problem: &'a Problem, sources: &'a Sources) -> Vec<Group<'a>> {
+    let place = sources.outermost(problem.span);
+    let note = |span, message: String| {
+        Level::NOTE
+            .secondary_title(message)
+            .element(excerpt(sources, span))
+    };
+    let mut groups = vec![
+        level(problem.severity)
+            .primary_title(&problem.message)
+            .element(excerpt(sources, place)),
+    ];
+    let chain: Vec<_> = sources.chain(problem.span).collect();
+    for link in chain.windows(2).take(SHOWN_LINKS).rev() {
+        groups.push(note(
+            link[0],
+            format!("in the macro `{}`", sources.text(link[1])),
+        ));
+    }
+    let includes = std::iter::successors(sources.file(place.file).included_at, |at| {
+        sources.file(at.file).included_at
+    });
+    // A file that includes itself has nothing more to show.
+    let includes = includes
+        .take(SHOWN_LINKS)
+        .filter(|at| sources.file(at.file).name != sources.file(place.file).name);
+    groups.extend(includes.map(|at| note(at, "included from here".into())));
+    groups.extend(
+        problem
+            .related
+            .iter()
+            .map(|(span, message)| note(sources.outermost(*span), message.clone())),
+    );
+    groups.extend(
+        problem
+            .help
+            .iter()
+            .map(|help| Group::with_title(Level::HELP.secondary_title(help))),
+    );
+    groups
+}
+
 fn level(severity: Severity) -> Level<'static> {
     match severity {
         Severity::Error => Level::ERROR,
@@ -189,7 +193,8 @@ fn level(severity: Severity) -> Level<'static> {
 /// The line where `span` starts, cut short if a generator or a binary file made it enormous.
 fn excerpt(sources: &Sources, span: Span) -> Snippet<'_, Annotation<'_>> {
     const CONTEXT: usize = 400;
-    let (file, line) = (sources.file(span.file), sources.line_around(span));
+    let file = sources.file(span.file);
+    let line = sources.line_around(span);
     let at = span.start as usize;
     let start = file
         .text

@@ -13,6 +13,8 @@ pub trait Library: Sync {
     /// The overloads in few lines, for the author.
     fn forms(&self, name: &str) -> Vec<String>;
     fn name(&self, id: BuiltinId) -> &'static str;
+    /// Whether it compares a vertex with its neighbours.
+    fn differentiates(&self, id: BuiltinId) -> bool;
     fn names(&self) -> Vec<&'static str>;
     /// The text of a built-in header.
     fn header(&self, file_name: &str) -> Option<&'static str>;

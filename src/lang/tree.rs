@@ -5,6 +5,12 @@ use super::{BinaryOp, BuiltinId, Global, Jump, LightingKind, ShaderKind, Sources
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct VariableId(pub u32);
 
+impl VariableId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl From<Global> for VariableId {
     fn from(global: Global) -> Self {
         Self(global as u32)
@@ -13,6 +19,12 @@ impl From<Global> for VariableId {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FunctionId(pub u32);
+
+impl FunctionId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Debug)]
 pub struct Program {
@@ -24,13 +36,17 @@ pub struct Program {
     /// Variables declared outside any function.
     pub preamble: Vec<Statement>,
     pub shader: Shader,
-    /// The shader takes `N - Ng` to smooth its own normals.
-    pub corrects_facets: bool,
+    /// The subtractions that may be `N - Ng`, with which some shaders smooth their own normals.
+    pub facet_corrections: Vec<Span>,
 }
 
 impl Program {
     pub fn variable(&self, id: VariableId) -> &Variable {
-        &self.variables[id.0 as usize]
+        &self.variables[id.index()]
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
     }
 }
 
@@ -128,6 +144,8 @@ pub struct Loop {
     pub step: Vec<Statement>,
     /// The variables from outside the loop that it may assign.
     pub writes: Vec<VariableId>,
+    /// It calls something that compares a vertex with its neighbours.
+    pub differentiates: bool,
     pub span: Span,
 }
 

@@ -6,5 +6,6 @@
 mod builtins;
 mod conformance;
 mod diagnostics;
+mod normals;
 mod random_programs;
 mod support;

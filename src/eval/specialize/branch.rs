@@ -1,7 +1,20 @@
 //! Conditions that vary, and jumps under them.
 //!
-//! An arm runs in every lane as if its condition held, so what is uniform within it stays uniform, and a derivative
-//! within it has neighbours. A jump that only some lanes take records what they hold, for its target to select.
+//! A *lane* is one vertex of a batch, and a *mask* is a value that is 1 in some lanes and 0 in the rest. Both arms of
+//! a varying branch run in every lane, as if their condition held, so what is uniform within an arm stays uniform and
+//! a derivative within it has neighbours. Memory is put back after each arm, and each cell that either changed then
+//! *selects* between their two values.
+//!
+//! `break`, `continue` and `return` go to a *target*, which is the end of a loop, of a round or of a function. When
+//! only some lanes jump, the walk cannot follow them. It records an *exit*: their mask, and what they held. It goes on
+//! for the others, and at the target each cell selects the value of the first exit that its lane took.
+//!
+//! ```text
+//! x = 1;
+//! if (c) { x = 2; return; }     exit: mask c, x = 2
+//! x = x + 3;                    x = 4
+//!                               at the target: x = select(c, 2, 4)
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -93,18 +106,27 @@ impl Walker<'_> {
         self.work += self.memory.age(mark);
         let changes = (!(records_jump && self.record_exit())).then(|| self.memory.changes(mark));
         self.within.pop();
-        self.graph.close_branch(condition);
+        // An arm that is skipped leaves zeros, which a later derivative must not see.
+        let needed_where = if self.lanes_go_on {
+            Value::ONE
+        } else {
+            condition
+        };
+        self.graph.close_branch(needed_where);
         self.memory.undo(mark);
         changes
     }
 
+    /// Takes the changes of the arms. Where one has jumped away, the lanes that are left all took the other.
     fn join(&mut self, condition: Value, yes: Option<Cells>, no: Option<Cells>) {
         let both_go_on = yes.is_some() && no.is_some();
         let arms = [yes, no].map(Option::unwrap_or_default);
         for &cell in arms.iter().flat_map(Cells::keys).collect::<BTreeSet<_>>() {
             let changed = arms.each_ref().map(|arm| arm.get(&cell).copied());
             let value = match changed[0].or(changed[1]) {
-                Some(value @ Value::Uniform(_)) if !both_go_on => value,
+                Some(value) if !both_go_on && (self.lanes_go_on || value.uniform().is_some()) => {
+                    value
+                }
                 _ => {
                     let [yes, no] = changed.map(|value| value.unwrap_or(self.memory.get(cell)));
                     self.graph.select(condition, yes, no)
@@ -146,7 +168,8 @@ impl Walker<'_> {
 
     /// Runs `body`, and then gathers the lanes that jumped to its end.
     pub fn catching(&mut self, destination: Destination, body: impl FnOnce(&mut Self)) {
-        let (number, mark) = (self.targets.len(), self.memory.mark());
+        let number = self.targets.len();
+        let mark = self.memory.mark();
         self.targets.push(Target {
             destination,
             mark,

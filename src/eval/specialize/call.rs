@@ -54,7 +54,7 @@ impl Walker<'_> {
         match callee {
             Callee::Builtin(id, _) => when_unlit(table().name(id)),
             Callee::Function(id) => {
-                let function = &self.program().functions[id.0 as usize];
+                let function = &self.program().functions[id.index()];
                 function.builtin?;
                 when_unlit(&self.program().variable(function.result).name)
             }
@@ -62,12 +62,12 @@ impl Walker<'_> {
     }
 
     fn inline(&mut self, id: FunctionId, arguments: Vec<Reference>) -> Values {
-        let function = &self.program().functions[id.0 as usize];
+        let function = &self.program().functions[id.index()];
         let width = self.program().variable(function.result).ty.base.width();
         let result = self.memory.allocate(&Values::from_elem(Value::ZERO, width));
-        self.frame.variables[function.result.0 as usize] = Reference::to(result.clone());
+        self.frame.variables[function.result.index()] = Reference::to(result.clone());
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
-            self.frame.variables[parameter.0 as usize] = argument;
+            self.frame.variables[parameter.index()] = argument;
         }
         let outer = std::mem::replace(&mut self.frame.in_builtin, function.builtin.is_some());
         self.catching(Destination::Return, |walker| walker.block(&function.body));
@@ -114,6 +114,7 @@ impl Walker<'_> {
             salt: [self.round, (self.calls as f32).into()],
             wants_uniform: self.wants_uniform,
             unlit: self.unlit,
+            faceted_normals: self.frame.faceted_normals,
         };
         let values = table().call(id, &mut call);
         for &(index, reference) in outputs {

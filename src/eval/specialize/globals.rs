@@ -6,8 +6,8 @@ use super::walker::Walker;
 use crate::batch::Field;
 use crate::builtins::{Surroundings, derivative};
 use crate::eval::Setting;
-use crate::graph::{Bounds, Graph, Triple, Value, Values};
-use crate::lang::{Base, Global};
+use crate::graph::{Bounds, Graph, Purpose, Triple, Value, Values};
+use crate::lang::{Base, Global, Span};
 use crate::simd::arithmetic::{ADD, SUB};
 
 /// The surface as one shader hands it to the next, in world space.
@@ -126,6 +126,28 @@ impl Walker<'_> {
             .iter()
             .flat_map(|global| of_global(global).into_iter().take(global.base().width()))
             .collect()
+    }
+
+    /// A 32-bit `time` moves in steps, and motion stutters once they are a fair part of a frame.
+    pub fn warn_of_a_late_time(&mut self, at: Span) {
+        let surroundings = &self.frame.instance.surroundings;
+        let time = surroundings.time.abs();
+        let step = time.next_up() - time;
+        let frame = match surroundings.frame_time {
+            0.0 => 1.0 / 24.0,
+            seconds => seconds,
+        };
+        // At any rate of frames, the first ten minutes are as good as 32 bits allow.
+        let is_coarse = time > 600.0 && step > frame / 16.0;
+        if !is_coarse || self.graph.muted || std::mem::replace(&mut self.warned_of_time, true) {
+            return;
+        }
+        self.at(at);
+        let message = format!(
+            "`time` is so large that its 32 bits move in steps of {step} seconds, so motion is rough and \
+             waves lose their shape; start nearer 0 with `--time`, or make the motion loop and wrap the time"
+        );
+        self.graph.remark(Purpose::Warning, message);
     }
 
     /// The components of all the globals, as the present shader has them now.

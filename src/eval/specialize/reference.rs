@@ -34,9 +34,15 @@ impl Walker<'_> {
     /// An expression that is no variable gets cells of its own, for the caller to release.
     pub fn reference(&mut self, expression: &Expression) -> Reference {
         match &expression.kind {
-            Kind::Variable(id) => self.frame.variables[id.0 as usize].clone(),
+            Kind::Variable(id) => {
+                if *id == Global::Time.into() {
+                    self.warn_of_a_late_time(expression.span);
+                }
+                self.frame.variables[id.index()].clone()
+            }
             Kind::Index(whole, index) => {
-                let (whole, index) = (self.reference(whole), self.evaluate(index)[0]);
+                let whole = self.reference(whole);
+                let index = self.evaluate(index)[0];
                 self.at(expression.span);
                 // The only element that is itself an array is a row of a matrix.
                 self.element(

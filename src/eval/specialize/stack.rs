@@ -1,6 +1,7 @@
 //! Displacement shaders that run one after another on the same vertices.
 
 use super::Specialized;
+use super::facets::Facets;
 use super::fade::{faded, keep_defaults_where_held};
 use super::globals::{Patch, triple};
 use super::walker::Walker;
@@ -83,6 +84,7 @@ pub fn settle(graph: &mut Graph, moved: Patch, rest: Patch) -> Values {
 impl<'a> Walker<'a> {
     /// Each shader's number is its place in the stack.
     pub fn run_stack(&mut self, stack: &'a [Instance], rest: Patch) -> Stacked {
+        self.decide_on_facets(stack);
         let mut patch = rest;
         let mut outputs = Vec::new();
         let mut defaults = Vec::new();
@@ -118,12 +120,16 @@ impl<'a> Walker<'a> {
 
     fn enter_displacement(&mut self, instance: &'a Instance, number: usize, mut patch: Patch) {
         let is_surface = instance.program.shader.kind == ShaderKind::Surface;
-        // `calculatenormal` makes the correction for facets, so a shader that makes it too must find none to make.
-        if is_surface || instance.program.corrects_facets {
+        let corrects = !instance.program.facet_corrections.is_empty();
+        let facets = self
+            .facets
+            .filter(|_| corrects && patch.face_normal != patch.normal);
+        if is_surface || facets == Some(Facets::Hidden) {
             patch.face_normal = patch.normal;
         }
         let globals = self.globals_on(patch, &instance.surroundings);
         self.enter(instance, number, &globals);
+        self.frame.faceted_normals = !is_surface && facets == Some(Facets::InNormals);
         self.declare_parameters();
     }
 

@@ -110,7 +110,7 @@ impl Walker<'_> {
             ),
         }
         self.work += values.len() / 8;
-        self.frame.variables[declaration.variable.0 as usize] =
+        self.frame.variables[declaration.variable.index()] =
             Reference::to(self.memory.allocate(&values));
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Specialized;
 use super::branch::{Exit, Target};
+use super::facets::Facets;
 use super::memory::{Memory, Place};
 use super::reference::Reference;
 use crate::builtins::{Argument, Messages};
@@ -26,6 +27,8 @@ pub struct Frame<'a> {
     pub lights: Vec<(usize, &'a Light)>,
     /// The walk is inside a built-in, whose lines are not the author's.
     pub in_builtin: bool,
+    /// `calculatenormal` leaves the facets in, since the shader takes them out.
+    pub faceted_normals: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -38,6 +41,7 @@ impl<'a> Frame<'a> {
             variables: Vec::new(),
             lights: Vec::new(),
             in_builtin: false,
+            faceted_normals: false,
         }
     }
 }
@@ -63,14 +67,23 @@ pub struct Walker<'a> {
     pub leaving: Option<usize>,
     /// What the targets of the enclosing assignments hold.
     pub assigned: Vec<Values>,
+    /// An enclosing loop takes derivatives, so lanes that have left it go on as if they had not.
+    pub lanes_go_on: bool,
+    /// The value being computed goes to a variable that is declared `uniform`.
     pub wants_uniform: bool,
+    pub warned_of_time: bool,
+    /// Has been decided if some shader of the stack subtracts `Ng`.
+    pub facets: Option<Facets>,
     /// Tells the rounds of a loop that is left for run time from one another.
     pub round: Value,
+    /// How many built-ins have been called, which tells one `random()` from another.
     pub calls: u32,
+    /// How many expressions and blocks enclose this one.
     pub depth: usize,
     /// The depth that the thread's stack has room for.
-    most_depth: usize,
+    pub most_depth: usize,
     too_deep: bool,
+    /// Roughly, the nodes of the tree that have been walked.
     pub work: usize,
 }
 
@@ -95,7 +108,10 @@ impl<'a> Walker<'a> {
             exits: Vec::new(),
             leaving: None,
             assigned: Vec::new(),
+            lanes_go_on: false,
             wants_uniform: false,
+            warned_of_time: false,
+            facets: None,
             round: Value::ZERO,
             calls: 0,
             depth: 0,
@@ -118,7 +134,7 @@ impl<'a> Walker<'a> {
 
     /// Of a variable that is no function's parameter, since that may stand for an element whose index varies.
     pub fn place(&self, variable: impl Into<VariableId>) -> Place {
-        self.frame.variables[variable.into().0 as usize].places()[0].clone()
+        self.frame.variables[variable.into().index()].places()[0].clone()
     }
 
     pub fn global(&self, global: Global) -> Values {

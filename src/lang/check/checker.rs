@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::missing::{self, Calls};
 use super::uniformity;
-use super::unused::{self, Needs};
 use crate::lang::ast::{self, Item};
-use crate::lang::tree::{Function, FunctionId, Program, Storage, Variable, VariableId};
+use crate::lang::tree::{Function, FunctionId, Program, Shader, Storage, Variable, VariableId};
 use crate::lang::{Global, Library, Problem, ShaderKind, Signature, Sources, Span, Type};
 
 #[derive(Default)]
@@ -30,8 +30,10 @@ pub(super) struct Body {
     /// Its `extern` variables that only its callers can see. They become hidden parameters.
     pub borrowed: Vec<VariableId>,
     pub directional: bool,
+    /// How many of its calls so far compare a vertex with its neighbours.
+    pub derivatives: usize,
     pub in_builtin: bool,
-    pub needs: Needs,
+    pub calls: Calls,
 }
 
 /// What calls need to know of a function that has been checked.
@@ -39,7 +41,8 @@ pub(super) struct Defined {
     pub signature: Signature,
     pub span: Span,
     pub directional: bool,
-    pub needs: Needs,
+    pub differentiates: bool,
+    pub calls: Calls,
 }
 
 pub(super) struct Checker<'a> {
@@ -61,54 +64,19 @@ pub(super) struct Checker<'a> {
     pub checked_builtins: FxHashMap<&'static Signature, FunctionId>,
     /// Variables that hold `Ng`.
     pub facet_normals: FxHashSet<VariableId>,
-    pub corrects_facets: bool,
+    pub facet_corrections: Vec<Span>,
 }
 
-/// Checks everything, and gives the first shader, with no sources yet.
+/// Checks everything, and gives the shader, with no sources yet.
 pub fn check(
     items: &[Item],
     library: &dyn Library,
     sources: &mut Sources,
     problems: &mut Vec<Problem>,
 ) -> Option<Program> {
-    let global = |global: &Global| Variable {
-        name: global.name().into(),
-        ty: Type::of(global.base()),
-        storage: if global.is_varying() {
-            Storage::Varying
-        } else {
-            Storage::Inferred
-        },
-        span: Span::default(),
-        depth: 0,
-    };
-    let mut checker = Checker {
-        library,
-        sources,
-        problems,
-        variables: Global::ALL.iter().map(global).collect(),
-        functions: Vec::new(),
-        defined: Vec::new(),
-        scopes: vec![Scope::default()],
-        body: Body::default(),
-        unfinished: Vec::new(),
-        later: FxHashMap::default(),
-        checked_builtins: FxHashMap::default(),
-        facet_normals: [Global::Ng.into()].into_iter().collect(),
-        corrects_facets: false,
-    };
-    for item in items {
-        if let Item::Function(function) = item
-            && function.body.is_some()
-        {
-            checker
-                .later
-                .entry(function.name.text.clone())
-                .or_default()
-                .push(function.clone());
-        }
-    }
-    let (mut preamble, mut shaders) = (Vec::new(), Vec::new());
+    let mut checker = Checker::new(items, library, sources, problems);
+    let mut preamble = Vec::new();
+    let mut shaders = Vec::new();
     for item in items {
         match item {
             Item::Variables(declarations) => checker.declarations(declarations, &mut preamble),
@@ -119,44 +87,88 @@ pub fn check(
     let Checker {
         variables,
         functions,
-        corrects_facets,
+        facet_corrections,
         body,
         defined,
         ..
     } = checker;
     if !shaders.is_empty() {
-        unused::excuse(&body.needs, &defined, problems);
+        missing::allow_where_unreached(&body.calls, &defined, problems);
     }
     uniformity::check(&variables, &functions, &preamble, &shaders, problems);
-    let chosen = shaders
-        .iter()
-        .position(|shader| shader.kind == ShaderKind::Displacement)
-        .unwrap_or(0);
-    for (_, other) in shaders
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| *index != chosen)
-    {
-        problems.push(Problem::warning(
-            other.span,
-            format!(
-                "a file runs one shader, and this file's is `{}`",
-                shaders[chosen].name
-            ),
-        ));
-    }
-    let shader = shaders.into_iter().nth(chosen)?;
     Some(Program {
         sources: Sources::default(),
         variables,
         functions,
         preamble,
-        shader,
-        corrects_facets,
+        shader: choose_shader(shaders, problems)?,
+        facet_corrections,
     })
 }
 
-impl Checker<'_> {
+/// The first displacement shader, or else the first of any kind.
+fn choose_shader(mut shaders: Vec<Shader>, problems: &mut Vec<Problem>) -> Option<Shader> {
+    if shaders.is_empty() {
+        return None;
+    }
+    let is_displacement = |shader: &Shader| shader.kind == ShaderKind::Displacement;
+    let chosen = shaders.remove(shaders.iter().position(is_displacement).unwrap_or(0));
+    for other in shaders {
+        let message = format!(
+            "a file runs one shader, and this file's is `{}`",
+            chosen.name
+        );
+        problems.push(Problem::warning(other.span, message));
+    }
+    Some(chosen)
+}
+
+fn global_variable(global: &Global) -> Variable {
+    Variable {
+        name: global.name().into(),
+        ty: Type::of(global.base()),
+        storage: match global.is_varying() {
+            true => Storage::Varying,
+            false => Storage::Inferred,
+        },
+        span: Span::default(),
+        depth: 0,
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn new(
+        items: &[Item],
+        library: &'a dyn Library,
+        sources: &'a mut Sources,
+        problems: &'a mut Vec<Problem>,
+    ) -> Self {
+        let mut later: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for item in items {
+            if let Item::Function(function) = item
+                && function.body.is_some()
+            {
+                let name = function.name.text.clone();
+                later.entry(name).or_default().push(function.clone());
+            }
+        }
+        Self {
+            library,
+            sources,
+            problems,
+            variables: Global::ALL.iter().map(global_variable).collect(),
+            functions: Vec::new(),
+            defined: Vec::new(),
+            scopes: vec![Scope::default()],
+            body: Body::default(),
+            unfinished: Vec::new(),
+            later,
+            checked_builtins: FxHashMap::default(),
+            facet_normals: [Global::Ng.into()].into_iter().collect(),
+            facet_corrections: Vec::new(),
+        }
+    }
+
     pub fn report(&mut self, problem: Problem) {
         self.problems.push(problem);
     }
@@ -167,7 +179,7 @@ impl Checker<'_> {
     }
 
     pub fn variable(&self, id: VariableId) -> &Variable {
-        &self.variables[id.0 as usize]
+        &self.variables[id.index()]
     }
 
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {

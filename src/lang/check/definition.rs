@@ -11,13 +11,39 @@ use crate::lang::tree::{
     BuiltinTraits, Declaration, Expression, Function, FunctionId, Kind, Shader, ShaderParameter,
     Statement, Storage, VariableId,
 };
-use crate::lang::{Base, Global, Overload, Parameter, Problem, ShaderKind, Signature, Type};
+use crate::lang::{Base, Global, Overload, Parameter, Problem, ShaderKind, Signature, Span, Type};
 use crate::limits;
 
 fn type_of(declaration: &ast::Declaration) -> Type {
     Type {
         base: declaration.base,
         array: declaration.is_array,
+    }
+}
+
+/// What a displacement shader does in vain, given where it first assigns each global.
+fn lost_result(assignment: impl Fn(Global) -> Option<Span>) -> Option<Problem> {
+    if let (Some(moved), None) = (assignment(Global::P), assignment(Global::N)) {
+        let message =
+            "`P` moves but `N` does not, so the surface will be lit as if it had not moved";
+        let help = "end the shader with `N = calculatenormal(P);`";
+        return Some(Problem::warning(moved, message).help(help));
+    }
+    let message = "`Ci` has no effect in a displacement shader";
+    Some(Problem::warning(assignment(Global::Ci)?, message))
+}
+
+fn signature_of(function: &ast::Function, result: Type) -> Signature {
+    let parameters = function.parameters.iter().map(|parameter| Parameter {
+        name: parameter.name.text.to_string(),
+        ty: type_of(parameter),
+        output: parameter.qualifiers.output,
+    });
+    Signature {
+        name: function.name.text.to_string(),
+        result,
+        parameters: parameters.collect(),
+        rest: Rest::Nothing,
     }
 }
 
@@ -49,34 +75,15 @@ impl Checker<'_> {
                 checker.block(shader.body.as_deref().unwrap_or_default()),
             )
         });
-        self.body.needs.add(body.needs);
+        self.body.calls.add(body.calls);
         let assignment = |global: Global| {
-            body.writes
-                .iter()
-                .find(|write| write.0 == global.into())
-                .map(|write| write.1)
+            let found = body.writes.iter().find(|write| write.0 == global.into());
+            found.map(|write| write.1)
         };
-        match (
-            kind,
-            assignment(Global::P),
-            assignment(Global::N),
-            assignment(Global::Ci),
-        ) {
-            (ShaderKind::Displacement, Some(moved), None, _) => self.report(
-                Problem::warning(
-                    moved,
-                    "`P` moves but `N` does not, so the surface will be lit as if it had not moved",
-                )
-                .help("end the shader with `N = calculatenormal(P);`"),
-            ),
-            (ShaderKind::Displacement, _, _, Some(coloured)) => {
-                self.report(Problem::warning(
-                    coloured,
-                    "`Ci` has no effect in a displacement shader",
-                ));
-            }
-            _ => {}
+        if kind == ShaderKind::Displacement {
+            self.problems.extend(lost_result(assignment));
         }
+        let globals = Global::ALL.iter().copied();
         Shader {
             kind,
             name: shader.name.text.to_string(),
@@ -84,11 +91,7 @@ impl Checker<'_> {
             parameters,
             body: statements,
             directional: body.directional,
-            assigned: Global::ALL
-                .iter()
-                .copied()
-                .filter(|&global| assignment(global).is_some())
-                .collect(),
+            assigned: globals.filter(|&one| assignment(one).is_some()).collect(),
         }
     }
 
@@ -189,30 +192,20 @@ impl Checker<'_> {
         });
         let returns = writes.contains(&result);
         if function.result.is_none() && !returns {
-            self.variables[result.0 as usize].ty = Type::VOID;
+            self.variables[result.index()].ty = Type::VOID;
         } else if !returns && function.result != Some(Base::Void) {
             self.report(Problem::warning(
                 function.name.span,
                 format!("`{}` never returns a value", function.name.text),
             ));
         }
-        let described = function.parameters.iter().map(|parameter| Parameter {
-            name: parameter.name.text.to_string(),
-            ty: type_of(parameter),
-            output: parameter.qualifiers.output,
-        });
-        let signature = Signature {
-            name: function.name.text.to_string(),
-            result: self.variable(result).ty,
-            parameters: described.collect(),
-            rest: Rest::Nothing,
-        };
         parameters.extend(body.borrowed);
         self.defined.push(Defined {
-            signature,
+            signature: signature_of(function, self.variable(result).ty),
             span: function.name.span,
+            differentiates: body.derivatives > 0,
             directional: body.directional,
-            needs: body.needs,
+            calls: body.calls,
         });
         self.functions.push(Function {
             parameters,
@@ -264,7 +257,8 @@ impl Checker<'_> {
     }
 
     fn declare(&mut self, declaration: &ast::Declaration) -> VariableId {
-        let (name, mut ty) = (&declaration.name, type_of(declaration));
+        let name = &declaration.name;
+        let mut ty = type_of(declaration);
         if ty.base == Base::Void {
             self.report(Problem::error(name.span, "a variable cannot be `void`"));
             ty = Type::UNKNOWN;
@@ -291,42 +285,8 @@ impl Checker<'_> {
             .length
             .as_ref()
             .map(|length| self.expression_as(length, Type::FLOAT));
-        let value = declaration.value.as_ref().map(|value| match &value.kind {
-            ExpressionKind::Array(elements) | ExpressionKind::Tuple(elements)
-                if ty.array
-                    && (ty.base.width() == 1 || matches!(value.kind, ExpressionKind::Array(_))) =>
-            {
-                if let Some(Expression {
-                    kind: Kind::Number(length),
-                    ..
-                }) = length
-                    && elements.len() as f32 > length
-                {
-                    self.report(Problem::error(
-                        value.span,
-                        format!("{} values do not fit an array of {length}", elements.len()),
-                    ));
-                }
-                let elements = elements
-                    .iter()
-                    .map(|element| self.expression_as(element, Type::of(ty.base)))
-                    .collect();
-                Expression {
-                    kind: Kind::Compose(elements),
-                    ty,
-                    span: value.span,
-                }
-            }
-            _ => {
-                let checked = self.expression(value);
-                // One value fills a whole array.
-                let wanted = Type {
-                    array: ty.array && (checked.ty.array || length.is_none()),
-                    ..ty
-                };
-                self.convert(checked, wanted)
-            }
-        });
+        let value = declaration.value.as_ref();
+        let value = value.map(|value| self.initial_value(value, ty, length.as_ref()));
         let variable = self.declare(declaration);
         if value
             .as_ref()
@@ -338,6 +298,39 @@ impl Checker<'_> {
             variable,
             length,
             value,
+        }
+    }
+
+    fn initial_value(
+        &mut self,
+        value: &ast::Expression,
+        ty: Type,
+        length: Option<&Expression>,
+    ) -> Expression {
+        let elements = match &value.kind {
+            ExpressionKind::Array(elements) if ty.array => elements,
+            // In round brackets, three numbers may be one triple.
+            ExpressionKind::Tuple(elements) if ty.array && ty.base.width() == 1 => elements,
+            _ => {
+                let checked = self.expression(value);
+                // One value fills a whole array.
+                let array = ty.array && (checked.ty.array || length.is_none());
+                return self.convert(checked, Type { array, ..ty });
+            }
+        };
+        if let Some(&Kind::Number(length)) = length.map(|length| &length.kind)
+            && elements.len() as f32 > length
+        {
+            let message = format!("{} values do not fit an array of {length}", elements.len());
+            self.report(Problem::error(value.span, message));
+        }
+        let elements = elements
+            .iter()
+            .map(|element| self.expression_as(element, Type::of(ty.base)));
+        Expression {
+            kind: Kind::Compose(elements.collect()),
+            ty,
+            span: value.span,
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Expressions other than calls.
+//! Expressions other than calls and operators.
 
 use super::checker::Checker;
 use crate::lang::ast::{self, ExpressionKind as Written};
 use crate::lang::tree::{Expression, Kind, Storage};
-use crate::lang::{Base, BinaryOp, Global, Problem, Span, Type, habits};
+use crate::lang::{Base, BinaryOp, Global, Problem, Span, Type};
 
 impl Expression {
     pub(super) fn number(value: f32, span: Span) -> Self {
@@ -44,7 +44,8 @@ impl Checker<'_> {
 
     /// A value as a condition. A triple holds unless it is zero.
     pub fn truth(&mut self, expression: &ast::Expression) -> Expression {
-        let (checked, span) = (self.expression(expression), expression.span);
+        let span = expression.span;
+        let checked = self.expression(expression);
         let checked = self.in_context(checked, Type::FLOAT);
         if checked.ty.is_triple() {
             return self.binary(
@@ -70,89 +71,42 @@ impl Checker<'_> {
                 let whole = self.expression(whole);
                 self.index(whole, index, span)
             }
-            Written::Negate(value) => {
-                let value = self.expression(value);
-                if value.ty.array || matches!(value.ty.base, Base::String | Base::Void) {
-                    return self.fail(Problem::error(
-                        span,
-                        format!("a {} cannot be negated", value.ty),
-                    ));
-                }
-                Expression {
-                    ty: value.ty,
-                    kind: Kind::Negate(Box::new(value)),
-                    span,
-                }
-            }
+            Written::Negate(value) => self.negation(value, span),
             Written::Not(value) => {
                 let value = self.truth(value);
                 self.binary(BinaryOp::Equal, value, Expression::number(0.0, span), span)
             }
-            Written::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
-                let (left, right) = (self.truth(left), self.truth(right));
-                self.binary(*op, left, right, span)
-            }
-            Written::Binary(op, left, right) => {
-                if let (BinaryOp::Dot, Written::Name(name)) = (op, &right.kind)
-                    && let Some(number) =
-                        habits::component(name).filter(|_| self.find_variable(name).is_none())
-                {
-                    let help = format!(
-                        "for a component, write `{}[{number}]`",
-                        self.sources.text(left.span)
-                    );
-                    return self.fail(
-                        Problem::error(
-                            span,
-                            format!("`.` is the dot product, and `{name}` is not declared"),
-                        )
-                        .help(help),
-                    );
-                }
-                let (left, right) = (self.expression(left), self.expression(right));
-                self.binary(*op, left, right, span)
-            }
-            Written::Choose(parts) => {
-                let condition = self.truth(&parts[0]);
-                let (yes, no) = (self.expression(&parts[1]), self.expression(&parts[2]));
-                let ty = if no.ty.conversion_to(yes.ty).is_some() {
-                    yes.ty
-                } else {
-                    no.ty
-                };
-                Expression {
-                    kind: Kind::Choose(Box::new([
-                        condition,
-                        self.convert(yes, ty),
-                        self.convert(no, ty),
-                    ])),
-                    ty,
-                    span,
-                }
-            }
+            Written::Binary(op, left, right) => self.infix(*op, left, right, span),
+            Written::Choose(parts) => self.choice(parts, span),
             Written::Assign {
                 target,
                 op,
                 value,
                 gives_old_value,
             } => {
-                let (target, mut value) = (self.expression(target), self.expression(value));
-                if let Some(op) = *op {
-                    if matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
-                        value = self.in_context(value, target.ty);
-                    }
-                    value = self.binary(
-                        op,
-                        Expression {
-                            kind: Kind::Target,
-                            ..target
-                        },
-                        value,
-                        span,
-                    );
-                }
+                let target = self.expression(target);
+                let value = self.expression(value);
+                let value = match op {
+                    Some(op) => self.updated(&target, *op, value, span),
+                    None => value,
+                };
                 self.assignment(target, value, *gives_old_value, span)
             }
+        }
+    }
+
+    fn choice(&mut self, [condition, yes, no]: &[ast::Expression; 3], span: Span) -> Expression {
+        let condition = self.truth(condition);
+        let [yes, no] = [yes, no].map(|side| self.expression(side));
+        let ty = match no.ty.conversion_to(yes.ty) {
+            Some(_) => yes.ty,
+            None => no.ty,
+        };
+        let [yes, no] = [yes, no].map(|side| self.convert(side, ty));
+        Expression {
+            kind: Kind::Choose(Box::new([condition, yes, no])),
+            ty,
+            span,
         }
     }
 
@@ -290,133 +244,5 @@ impl Checker<'_> {
             ty,
             span,
         }
-    }
-
-    pub fn binary(
-        &mut self,
-        op: BinaryOp,
-        left: Expression,
-        right: Expression,
-        span: Span,
-    ) -> Expression {
-        use BinaryOp::*;
-        if left.ty.is_unknown() || right.ty.is_unknown() {
-            return Expression::unknown(span);
-        }
-        self.corrects_facets |= op == Subtract
-            && self.is_facet_normal(&left) != self.is_facet_normal(&right)
-            && left.ty.base != Base::Point;
-        let common = if right.ty.base == Base::Color || left.ty == Type::FLOAT {
-            right.ty
-        } else {
-            left.ty
-        };
-        let numeric = !common.array && !matches!(common.base, Base::String | Base::Void);
-        let vector = Type::of(Base::Vector);
-        let (operands, result) = match op {
-            Subtract if common.base == Base::Point && right.ty == common && numeric => {
-                (common, vector)
-            }
-            Add | Subtract | Multiply | Divide if numeric => (common, common),
-            Equal | Unequal if common != Type::VOID => (common, Type::FLOAT),
-            Less | LessOrEqual | Greater | GreaterOrEqual if common.is_triple() => {
-                let message = format!(
-                    "`{}` on triples holds only where it holds for all three components",
-                    op.symbol()
-                );
-                self.report(
-                    Problem::warning(span, message)
-                        .help("compare a `length()` or one component instead"),
-                );
-                (common, Type::FLOAT)
-            }
-            Dot => (vector, Type::FLOAT),
-            Cross if common != Type::FLOAT => (vector, vector),
-            Cross => (Type::VOID, vector),
-            _ => (Type::FLOAT, Type::FLOAT),
-        };
-        if [&left, &right]
-            .iter()
-            .any(|side| side.ty.conversion_to(operands).is_none())
-            || operands == Type::VOID
-        {
-            let problem = Problem::error(
-                span,
-                format!(
-                    "`{}` does not apply to a {} and a {}",
-                    op.symbol(),
-                    left.ty,
-                    right.ty
-                ),
-            );
-            return self.fail(match (op, common.base) {
-                (Cross, Base::Float) => {
-                    problem.help("`^` is the cross product; a power is `pow(a, b)`")
-                }
-                (Multiply, _) if [left.ty, right.ty].contains(&Type::of(Base::Matrix)) => {
-                    problem.help("`transform(m, p)` applies a matrix")
-                }
-                (Add, Base::String) => problem.help("`concat(a, b)` joins strings"),
-                _ => problem,
-            });
-        }
-        let [left, right] = [(left, true), (right, false)].map(|(side, is_first)| match op {
-            Add | Subtract | Multiply | Divide => {
-                Box::new(self.operand(side, operands, op, is_first))
-            }
-            _ => Box::new(self.convert(side, operands)),
-        });
-        Expression {
-            kind: Kind::Binary(op, left, right),
-            ty: result,
-            span,
-        }
-    }
-
-    pub fn assignment(
-        &mut self,
-        target: Expression,
-        value: Expression,
-        gives_old_value: bool,
-        span: Span,
-    ) -> Expression {
-        let Some(root) = target.root() else {
-            return if target.ty.is_unknown() {
-                target
-            } else {
-                self.fail(Problem::error(
-                    target.span,
-                    "only a variable, or an element of one, can be assigned",
-                ))
-            };
-        };
-        self.body.writes.push((root, span));
-        if self.is_facet_normal(&value) && root != Global::N.into() {
-            self.facet_normals.insert(root);
-        }
-        let value = Box::new(self.convert(value, target.ty));
-        Expression {
-            ty: target.ty,
-            kind: Kind::Assign {
-                target: Box::new(target),
-                value,
-                gives_old_value,
-            },
-            span,
-        }
-    }
-
-    /// Whether this is `Ng`, perhaps normalized, turned or transformed.
-    pub fn is_facet_normal(&self, expression: &Expression) -> bool {
-        expression.ty.is_triple()
-            && match &expression.kind {
-                Kind::Variable(id) => self.facet_normals.contains(id),
-                Kind::Convert(inner) => self.is_facet_normal(inner),
-                Kind::Call { arguments, .. } => arguments
-                    .iter()
-                    .find(|argument| argument.ty.is_triple())
-                    .is_some_and(|first| self.is_facet_normal(first)),
-                _ => false,
-            }
     }
 }

@@ -58,54 +58,16 @@ impl Checker<'_> {
                 if let Some(start) = start {
                     checker.statement(start, &mut statements);
                 }
-                let earlier = checker.body.writes.len();
-                let condition = condition.as_ref().map_or_else(
-                    || Expression::number(1.0, *span),
-                    |test| checker.condition(test),
-                );
-                let (body, step) = (checker.loop_body(body), checker.evaluations(step));
-                let writes = checker.written_since(earlier, checker.scopes.len() - 1);
-                statements.push(Statement::Loop(Loop {
-                    condition,
-                    body,
-                    step,
-                    writes,
-                    span: *span,
-                }));
+                let rounds = checker.rounds(condition.as_ref(), body, step, *span);
+                statements.push(Statement::Loop(rounds));
                 Statement::Block(statements)
             })),
             &ast::Statement::Jump { jump, levels, span } => {
-                let (word, loops) = (
-                    if jump == Jump::Break {
-                        "break"
-                    } else {
-                        "continue"
-                    },
-                    self.body.loops,
-                );
-                if loops == 0 {
-                    self.report(Problem::error(
-                        span,
-                        format!("`{word}` is outside any loop"),
-                    ));
-                } else if levels < 1.0 || levels > loops as f32 {
-                    self.report(Problem::error(
-                        span,
-                        format!("`{word} {levels}` needs a number from 1 to {loops}, the loops around it"),
-                    ));
-                }
-                into.push(Statement::Jump {
-                    jump,
-                    outer: (levels as usize).saturating_sub(1),
-                });
+                into.push(self.jump(jump, levels, span))
             }
             ast::Statement::Return { value, span } => {
-                into.extend(
-                    value
-                        .as_ref()
-                        .and_then(|value| self.returned(value, *span))
-                        .map(Statement::Evaluate),
-                );
+                let assignment = value.as_ref().and_then(|value| self.returned(value, *span));
+                into.extend(assignment.map(Statement::Evaluate));
                 into.push(Statement::Return);
             }
             ast::Statement::Lighting {
@@ -116,24 +78,71 @@ impl Checker<'_> {
             } => into.push(Statement::Lighting(
                 self.lighting(*kind, arguments, body, *span),
             )),
-            // No ray hits anything, so only the second branch runs.
             ast::Statement::Gather {
                 arguments,
                 hit,
                 miss,
                 span,
-            } => {
-                let arguments = arguments
-                    .iter()
-                    .map(|argument| self.expression(argument))
-                    .collect();
-                let condition = self.builtin_call("gather", arguments, *span);
-                into.push(Statement::If {
-                    condition,
-                    then: self.loop_body(hit),
-                    otherwise: self.branch(miss.as_deref()),
-                });
-            }
+            } => into.push(self.gather(arguments, hit, miss.as_deref(), *span)),
+        }
+    }
+
+    /// A loop after its start.
+    fn rounds(
+        &mut self,
+        condition: Option<&ast::Expression>,
+        body: &ast::Statement,
+        step: &[ast::Expression],
+        span: Span,
+    ) -> Loop {
+        let earlier_writes = self.body.writes.len();
+        let earlier_derivatives = self.body.derivatives;
+        Loop {
+            condition: match condition {
+                Some(condition) => self.condition(condition),
+                None => Expression::number(1.0, span),
+            },
+            body: self.loop_body(body),
+            step: self.evaluations(step),
+            writes: self.written_since(earlier_writes, self.scopes.len() - 1),
+            differentiates: self.body.derivatives > earlier_derivatives,
+            span,
+        }
+    }
+
+    fn jump(&mut self, jump: Jump, levels: f32, span: Span) -> Statement {
+        let word = match jump {
+            Jump::Break => "break",
+            Jump::Continue => "continue",
+        };
+        let loops = self.body.loops;
+        if loops == 0 {
+            self.report(Problem::error(
+                span,
+                format!("`{word}` is outside any loop"),
+            ));
+        } else if levels < 1.0 || levels > loops as f32 {
+            let message =
+                format!("`{word} {levels}` needs a number from 1 to {loops}, the loops around it");
+            self.report(Problem::error(span, message));
+        }
+        let outer = (levels as usize).saturating_sub(1);
+        Statement::Jump { jump, outer }
+    }
+
+    /// No ray hits anything, so only `miss` runs.
+    fn gather(
+        &mut self,
+        arguments: &[ast::Expression],
+        hit: &ast::Statement,
+        miss: Option<&ast::Statement>,
+        span: Span,
+    ) -> Statement {
+        let arguments = arguments.iter().map(|one| self.expression(one)).collect();
+        Statement::If {
+            condition: self.builtin_call("gather", arguments, span),
+            then: self.loop_body(hit),
+            otherwise: self.branch(miss),
         }
     }
 
@@ -174,7 +183,7 @@ impl Checker<'_> {
             return Some(value);
         };
         if self.variable(result).ty.is_unknown() && !value.ty.array {
-            self.variables[result.0 as usize].ty = value.ty;
+            self.variables[result.index()].ty = value.ty;
         }
         let target = Expression {
             kind: Kind::Variable(result),

@@ -83,7 +83,7 @@ pub fn check(
 
 impl Flows<'_> {
     fn storage(&self, id: VariableId) -> Storage {
-        self.variables[id.0 as usize].storage
+        self.variables[id.index()].storage
     }
 
     fn assign(&mut self, target: VariableId, mut sources: Vec<Source>, span: Span) {
@@ -96,7 +96,7 @@ impl Flows<'_> {
                 .take_while(|(newest_outside, _)| target <= *newest_outside);
             sources.extend(enclosing.take(8).flat_map(|(_, read)| read));
         }
-        self.into[target.0 as usize].extend(sources.into_iter().map(|from| Flow {
+        self.into[target.index()].extend(sources.into_iter().map(|from| Flow {
             from,
             span,
             passed: false,
@@ -190,79 +190,78 @@ impl Flows<'_> {
             .iter()
             .map(|argument| self.reads(argument))
             .collect();
-        let (function, traits) = match callee {
-            Callee::Function(id) => (
-                Some(&self.functions[id.0 as usize]),
-                self.functions[id.0 as usize].builtin,
-            ),
-            Callee::Builtin(_, traits) => (None, Some(traits)),
+        let traits = match callee {
+            Callee::Builtin(_, traits) => traits,
+            Callee::Function(id) => match &self.functions[id.index()] {
+                Function {
+                    builtin: Some(traits),
+                    ..
+                } => *traits,
+                function => return self.authors_call(function, arguments, &passed, written, span),
+            },
         };
-        let Some(function) = function.filter(|_| traits.is_none()) else {
-            let own = traits
-                .filter(|traits| traits.varying)
-                .map(|_| Source::Builtin);
-            let inputs = passed
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| !written.contains(index));
-            let sources = distinct(
-                inputs
-                    .flat_map(|(_, read)| read)
-                    .copied()
-                    .chain(own)
-                    .collect(),
-            );
-            written
-                .iter()
-                .filter_map(|&index| arguments[index].root())
-                .for_each(|root| self.assign(root, sources.clone(), span));
-            return sources;
-        };
-        for ((parameter, sources), argument) in
-            function.parameters.iter().zip(&passed).zip(arguments)
-        {
-            self.into[parameter.0 as usize].extend(sources.iter().map(|&from| Flow {
+        // All that a built-in gives depends on all that it takes.
+        let inputs = (0..passed.len()).filter(|index| !written.contains(index));
+        let read = inputs.flat_map(|index| &passed[index]).copied();
+        let sources = distinct(
+            read.chain(traits.varying.then_some(Source::Builtin))
+                .collect(),
+        );
+        for root in written.iter().filter_map(|&index| arguments[index].root()) {
+            self.assign(root, sources.clone(), span);
+        }
+        sources
+    }
+
+    /// `passed` is what each of the arguments reads.
+    fn authors_call(
+        &mut self,
+        function: &Function,
+        arguments: &[Expression],
+        passed: &[Vec<Source>],
+        written: &[usize],
+        span: Span,
+    ) -> Vec<Source> {
+        for (index, parameter) in function.parameters.iter().enumerate().take(passed.len()) {
+            self.into[parameter.index()].extend(passed[index].iter().map(|&from| Flow {
                 from,
-                span: argument.span,
+                span: arguments[index].span,
                 passed: true,
             }));
         }
         let at_this_call = |flows: &Self, inner: VariableId| {
-            let substituted =
-                flows
-                    .summaries
-                    .get(&inner)
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|source| {
-                        let position = function
-                            .parameters
-                            .iter()
-                            .position(|&parameter| *source == Source::Variable(parameter));
-                        position.map_or(std::slice::from_ref(source), |index| &passed[index])
-                    });
-            distinct(substituted.copied().collect())
+            let mut sources = Vec::new();
+            for source in flows.summaries.get(&inner).into_iter().flatten() {
+                let is_source = |&parameter: &VariableId| *source == Source::Variable(parameter);
+                match function.parameters.iter().position(is_source) {
+                    Some(index) => sources.extend(&passed[index]),
+                    None => sources.push(*source),
+                }
+            }
+            distinct(sources)
         };
-        for (root, &index) in written
-            .iter()
-            .filter_map(|index| Some((arguments[*index].root()?, index)))
-        {
-            self.assign(root, at_this_call(self, function.parameters[index]), span);
+        for &index in written {
+            if let Some(root) = arguments[index].root() {
+                self.assign(root, at_this_call(self, function.parameters[index]), span);
+            }
         }
         at_this_call(self, function.result)
     }
 
+    /// What flows into a variable of a function from outside it, by way of any of its locals.
     fn summary(&self, function: &Function, of: VariableId) -> Vec<Source> {
-        let own_depth = self.variables[function.result.0 as usize].depth;
-        let (mut found, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), vec![of]);
+        let own_depth = self.variables[function.result.index()].depth;
+        let mut found = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut waiting = vec![of];
         while let Some(variable) = waiting.pop() {
-            for flow in self.into[variable.0 as usize]
+            for flow in self.into[variable.index()]
                 .iter()
                 .filter(|flow| seen.insert(flow.from))
             {
                 match flow.from {
                     Source::Variable(id)
-                        if self.variables[id.0 as usize].depth > own_depth
+                        if self.variables[id.index()].depth > own_depth
                             && self.storage(id) == Storage::Inferred =>
                     {
                         waiting.push(id)
@@ -274,11 +273,12 @@ impl Flows<'_> {
         found
     }
 
+    /// Follows the flows outwards from all that is known to vary, and objects where one reaches a `uniform`.
     fn report(&self, problems: &mut Vec<Problem>) {
         let ids = || (0..self.variables.len() as u32).map(VariableId);
         let mut onward: FxHashMap<Source, Vec<(VariableId, Flow)>> = FxHashMap::default();
         for target in ids() {
-            self.into[target.0 as usize]
+            self.into[target.index()]
                 .iter()
                 .for_each(|&flow| onward.entry(flow.from).or_default().push((target, flow)));
         }
@@ -288,7 +288,8 @@ impl Flows<'_> {
             .chain([Source::Builtin])
             .collect();
         let mut became_varying: FxHashMap<VariableId, Span> = FxHashMap::default();
-        let (mut found, mut next) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut next = 0;
         while let Some(&source) = varying.get(next) {
             next += 1;
             for &(target, flow) in onward.get(&source).into_iter().flatten() {
@@ -313,7 +314,7 @@ impl Flows<'_> {
         flow: Flow,
         became_varying: &FxHashMap<VariableId, Span>,
     ) -> Problem {
-        let target = &self.variables[target.0 as usize];
+        let target = &self.variables[target.index()];
         let message = format!(
             "`{}` is declared `uniform`, but this value varies over the surface",
             target.name
@@ -325,7 +326,7 @@ impl Flows<'_> {
         };
         let problem = match flow.from {
             Source::Variable(id) => {
-                let name = &self.variables[id.0 as usize].name;
+                let name = &self.variables[id.index()].name;
                 match became_varying.get(&id) {
                     Some(&span) => problem.see(span, format!("`{name}` became varying here")),
                     None => problem.help(format!("`{name}` is varying")),

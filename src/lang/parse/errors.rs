@@ -5,7 +5,7 @@ use pest::error::{ErrorVariant, InputLocation};
 
 use super::parser::{Grammar, Pair, Parser, Rule};
 use crate::lang::preprocess::{Kind, Token};
-use crate::lang::{Problem, ShaderKind, Span, habits};
+use crate::lang::{Problem, ShaderKind, Span, other_languages};
 
 const MOST_ERRORS: usize = 20;
 
@@ -31,7 +31,8 @@ impl Parser<'_> {
             }
             _ => (0, Vec::new()),
         };
-        let (first, at) = (self.token_index(start), self.token_index(start + offset));
+        let first = self.token_index(start);
+        let at = self.token_index(start + offset);
         let wanted = match rule {
             _ if at > first => describe(&expected),
             Rule::lone_item => "a shader or a function",
@@ -57,68 +58,72 @@ impl Parser<'_> {
                 format!("expected {wanted}, but the file ends"),
             );
         };
-        let problem = Problem::error(
-            found.span,
-            format!("expected {wanted}, found `{}`", found.text),
-        );
+        if wanted.contains("`;`") && found.starts_line {
+            return Problem::error(
+                after_before,
+                format!("expected `;` before `{}`", found.text),
+            );
+        } else if let Some(problem) = self.misused_name(first, at, wanted) {
+            return problem;
+        }
+        let message = format!("expected {wanted}, found `{}`", found.text);
+        let problem = Problem::error(found.span, message);
+        let help = match (&*before.text, &*found.text) {
+            (_, "else") if at == first => {
+                "this `else` follows no `if`; is there a `;` too many before it?"
+            }
+            ("do", _) => "the loops are `for` and `while`",
+            (_, "%") => "the remainder is `mod(a, b)`",
+            ("*", "*") => "a power is `pow(a, b)`",
+            (_, "&" | "|") => "conditions are joined by `&&` and `||`",
+            ("]", "[") => "an array has one dimension",
+            _ if found.kind == Kind::Number && wanted == "a value" => {
+                return Problem::error(found.span, format!("`{}` is not a number", found.text));
+            }
+            _ => return problem,
+        };
+        problem.help(help)
+    }
+
+    /// A name where a type belongs, or a reserved word where a name does.
+    fn misused_name(&self, first: usize, at: usize, wanted: &str) -> Option<Problem> {
+        let before = &self.tokens[at.saturating_sub(1)];
+        let found = &self.tokens[at];
+        let next = self.tokens.get(at + 1);
         let starts_a_list = |index: usize| {
             index == first || self.tokens[index - 1].is("(") || self.tokens[index - 1].is(";")
         };
-        let is_name = |token: &Token| token.kind == Kind::Name && !RESERVED.contains(&&*token.text);
-        let reserved = |token: &Token| {
-            Problem::error(
-                token.span,
-                format!(
-                    "`{}` is a reserved word, so it cannot be a name",
-                    token.text
-                ),
-            )
-        };
-        let next = self.tokens.get(at + 1);
-        if wanted.contains("`;`") && found.starts_line {
-            Problem::error(
-                after_before,
-                format!("expected `;` before `{}`", found.text),
-            )
-        } else if at > first && starts_a_list(at - 1) && is_name(before) && found.kind == Kind::Name
-        {
-            if next.is_some_and(|next| next.is("(")) && RESERVED.contains(&&*found.text) {
-                reserved(found)
-            } else {
-                not_a_type(before)
-            }
-        } else if wanted.starts_with("a parameter") && is_name(found) && next.is_some_and(is_name) {
-            not_a_type(found)
-        } else if at > first + 1
-            && RESERVED.contains(&&*before.text)
-            && matches!(&*found.text, "=" | ";" | ",")
-        {
-            reserved(before)
-        } else if wanted == "a name" && RESERVED.contains(&&*found.text) {
-            reserved(found)
-        } else if at == first && found.is("else") {
-            problem.help("this `else` follows no `if`; is there a `;` too many before it?")
-        } else if before.is("do") {
-            problem.help("the loops are `for` and `while`")
-        } else if found.is("%") {
-            problem.help("the remainder is `mod(a, b)`")
-        } else if before.is("*") && found.is("*") {
-            problem.help("a power is `pow(a, b)`")
-        } else if found.is("&") || found.is("|") {
-            problem.help("conditions are joined by `&&` and `||`")
-        } else if before.is("]") && found.is("[") {
-            problem.help("an array has one dimension")
-        } else if found.kind == Kind::Number && wanted == "a value" {
-            Problem::error(found.span, format!("`{}` is not a number", found.text))
-        } else {
-            problem
+        let is_reserved = |token: &Token| RESERVED.contains(&&*token.text);
+        let is_name = |token: &Token| token.kind == Kind::Name && !is_reserved(token);
+        if at > first && starts_a_list(at - 1) && is_name(before) && found.kind == Kind::Name {
+            return Some(
+                match next.is_some_and(|next| next.is("(")) && is_reserved(found) {
+                    true => reserved(found),
+                    false => not_a_type(before),
+                },
+            );
         }
+        if wanted.starts_with("a parameter") && is_name(found) && next.is_some_and(is_name) {
+            return Some(not_a_type(found));
+        }
+        if at > first + 1 && is_reserved(before) && matches!(&*found.text, "=" | ";" | ",") {
+            return Some(reserved(before));
+        }
+        (wanted == "a name" && is_reserved(found)).then(|| reserved(found))
     }
+}
+
+fn reserved(token: &Token) -> Problem {
+    let message = format!(
+        "`{}` is a reserved word, so it cannot be a name",
+        token.text
+    );
+    Problem::error(token.span, message)
 }
 
 fn not_a_type(token: &Token) -> Problem {
     let problem = Problem::error(token.span, format!("`{}` is not a type", token.text));
-    match habits::instead_of_type(&token.text) {
+    match other_languages::instead_of_type(&token.text) {
         Some(help) => problem.help(help),
         None => problem.suggest(
             &token.text,

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
+use super::escapes::unescape;
 use super::parser::{Pair, Parser, Rule};
 use crate::lang::ast::{BinaryOp, Expression, ExpressionKind as Kind};
 use crate::lang::{Base, Span};
@@ -142,22 +143,4 @@ fn increment(op: &Pair, target: Expression, span: Span, gives_old_value: bool) -
         value,
         gives_old_value,
     }
-}
-
-/// A backslash before anything unknown stays, since it is probably part of a Windows path or a pattern.
-fn unescape(quoted: &str) -> String {
-    let mut text = String::new();
-    let mut characters = quoted[1..quoted.len() - 1].chars();
-    while let Some(character) = characters.next() {
-        match (character == '\\').then(|| characters.next()).flatten() {
-            None => text.push(character),
-            Some('n') => text.push('\n'),
-            Some('t') => text.push('\t'),
-            Some('r') => text.push('\r'),
-            Some('\n') => {}
-            Some(escaped @ ('\\' | '"')) => text.push(escaped),
-            Some(other) => text.extend(['\\', other]),
-        }
-    }
-    text
 }

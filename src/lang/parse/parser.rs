@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use pest::Parser as _;
 
-use super::screen::screen;
+use super::precheck::precheck;
 use crate::lang::ast::{Item, Name};
 use crate::lang::preprocess::{Kind, Token};
 use crate::lang::{Problem, Sources, Span};
@@ -30,8 +30,11 @@ pub(super) struct Parser<'a> {
 const PASSAGE: usize = 1_000;
 
 pub fn parse(tokens: &[Token], sources: &Sources) -> Result<Vec<Item>, Vec<Problem>> {
-    screen(tokens).map_err(|problem| vec![problem])?;
-    let (mut items, mut problems, mut depth, mut length) = (Vec::new(), Vec::new(), 0, 0);
+    precheck(tokens).map_err(|problem| vec![problem])?;
+    let mut items = Vec::new();
+    let mut problems = Vec::new();
+    let mut depth = 0;
+    let mut length = 0;
     let is_same_passage = |token: &Token, next: &Token| {
         depth +=
             i32::from(token.is("{") || token.is("(")) - i32::from(token.is("}") || token.is(")"));
@@ -40,7 +43,8 @@ pub fn parse(tokens: &[Token], sources: &Sources) -> Result<Vec<Item>, Vec<Probl
         !ends
     };
     for tokens in tokens.chunk_by(is_same_passage) {
-        let (mut text, mut token_at) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut token_at = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             text.extend([&token.text, " "]);
             token_at.resize(text.len(), index as u32);

@@ -51,8 +51,9 @@ impl Parser<'_> {
     }
 
     fn declarations(&self, pair: Pair) -> Vec<Declaration> {
-        let (mut qualifiers, mut base, mut declarations) =
-            (Qualifiers::default(), Base::Float, Vec::new());
+        let mut qualifiers = Qualifiers::default();
+        let mut base = Base::Float;
+        let mut declarations = Vec::new();
         for part in parts(pair) {
             match (part.as_rule(), part.as_str()) {
                 (Rule::qualifier, "uniform" | "constant") => qualifiers.uniform = true,
@@ -97,8 +98,7 @@ impl Parser<'_> {
     }
 
     fn well_formed_statement(&self, pair: Pair) -> Option<Statement> {
-        let (keyword, span) = (&*self.first_token(&pair).text, self.first_token(&pair).span);
-        let boxed = |part: Option<Pair>| part.map(|part| Box::new(self.statement(part)));
+        let span = self.first_token(&pair).span;
         let mut inner = parts(pair.clone());
         Some(match pair.as_rule() {
             Rule::block => Statement::Block(self.statements(pair)),
@@ -107,70 +107,36 @@ impl Parser<'_> {
             Rule::evaluation | Rule::sequence => Statement::Evaluate(self.expressions(pair)),
             Rule::if_statement => Statement::If {
                 condition: self.expression(inner.next()?),
-                then: boxed(inner.next())?,
-                otherwise: boxed(inner.next()),
+                then: self.boxed(inner.next())?,
+                otherwise: self.boxed(inner.next()),
             },
-            Rule::while_statement => {
-                let condition = Some(self.expression(inner.next()?));
-                Statement::Loop {
-                    start: None,
-                    condition,
-                    step: Vec::new(),
-                    body: boxed(inner.next())?,
-                    span,
-                }
-            }
-            Rule::for_statement => {
-                let start = boxed(inner.next());
-                let mut rest: Vec<_> = inner.collect();
-                let (body, step) = (rest.pop(), self.expressions(rest.pop()?));
-                let condition = rest
-                    .into_iter()
-                    .find(|part| part.as_rule() == Rule::expression)
-                    .map(|part| self.expression(part));
-                Statement::Loop {
-                    start,
-                    condition,
-                    step,
-                    body: boxed(body)?,
-                    span,
-                }
-            }
-            Rule::jump => {
-                let levels = inner
-                    .find(|part| part.as_rule() == Rule::number)
-                    .and_then(|part| part.as_str().parse().ok());
-                Statement::Jump {
-                    jump: if keyword == "break" {
-                        Jump::Break
-                    } else {
-                        Jump::Continue
-                    },
-                    levels: levels.unwrap_or(1.0),
-                    span,
-                }
-            }
+            Rule::while_statement => Statement::Loop {
+                start: None,
+                condition: Some(self.expression(inner.next()?)),
+                step: Vec::new(),
+                body: self.boxed(inner.next())?,
+                span,
+            },
+            Rule::for_statement => self.for_statement(pair)?,
+            Rule::jump => self.jump(pair),
             Rule::return_statement => Statement::Return {
                 value: self.expressions(pair).pop(),
                 span,
             },
-            Rule::lighting => {
-                let kind = match keyword {
+            Rule::lighting => Statement::Lighting {
+                kind: match &*self.first_token(&pair).text {
                     "illuminance" => LightingKind::Illuminance,
                     "illuminate" => LightingKind::Illuminate,
                     _ => LightingKind::Solar,
-                };
-                Statement::Lighting {
-                    kind,
-                    arguments: self.expressions(inner.nth(1)?),
-                    body: boxed(inner.next())?,
-                    span,
-                }
-            }
+                },
+                arguments: self.expressions(inner.nth(1)?),
+                body: self.boxed(inner.next())?,
+                span,
+            },
             Rule::gather => Statement::Gather {
                 arguments: self.expressions(inner.next()?),
-                hit: boxed(inner.next())?,
-                miss: boxed(inner.next()),
+                hit: self.boxed(inner.next())?,
+                miss: self.boxed(inner.next()),
                 span,
             },
             Rule::broken_statement | Rule::missing_statement => {
@@ -179,6 +145,43 @@ impl Parser<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn boxed(&self, part: Option<Pair>) -> Option<Box<Statement>> {
+        part.map(|part| Box::new(self.statement(part)))
+    }
+
+    fn for_statement(&self, pair: Pair) -> Option<Statement> {
+        let span = self.first_token(&pair).span;
+        let mut inner = parts(pair);
+        let start = self.boxed(inner.next());
+        let mut rest: Vec<_> = inner.collect();
+        let body = rest.pop();
+        let step = self.expressions(rest.pop()?);
+        let condition = rest
+            .into_iter()
+            .find(|part| part.as_rule() == Rule::expression);
+        Some(Statement::Loop {
+            start,
+            condition: condition.map(|part| self.expression(part)),
+            step,
+            body: self.boxed(body)?,
+            span,
+        })
+    }
+
+    fn jump(&self, pair: Pair) -> Statement {
+        let keyword = self.first_token(&pair);
+        let number = parts(pair).find(|part| part.as_rule() == Rule::number);
+        let levels = number.and_then(|part| part.as_str().parse().ok());
+        Statement::Jump {
+            jump: match keyword.is("break") {
+                true => Jump::Break,
+                false => Jump::Continue,
+            },
+            levels: levels.unwrap_or(1.0),
+            span: keyword.span,
+        }
     }
 
     pub(super) fn expressions(&self, pair: Pair) -> Vec<Expression> {

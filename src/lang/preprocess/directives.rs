@@ -196,7 +196,8 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn include(&mut self, directive: Span, rest: &[Token], depth: usize) -> Result<(), Problem> {
+    /// The file name after `#include`, and where it is.
+    fn header_name(&mut self, directive: Span, rest: &[Token]) -> Result<(String, Span), Problem> {
         let by_macro = rest.first().is_some_and(|first| first.kind == Kind::Name);
         let tokens = if by_macro {
             self.macros.expand(rest.to_vec(), self.sources)?
@@ -207,60 +208,63 @@ impl Walk<'_> {
             .last()
             .map_or(directive, |last| self.sources.join(rest[0].span, last.span));
         let spelt = spelling(&tokens);
-        let written = spelt
-            .strip_prefix(['"', '<'])
-            .and_then(|inside| inside.split_once(['"', '>']));
-        let (written, _) = written
-            .ok_or_else(|| Problem::error(span, "`#include` needs a file name in quotes"))?;
+        let inside = spelt.strip_prefix(['"', '<']);
+        match inside.and_then(|inside| inside.split_once(['"', '>'])) {
+            Some((name, _)) => Ok((name.into(), span)),
+            None => Err(Problem::error(
+                span,
+                "`#include` needs a file name in quotes",
+            )),
+        }
+    }
+
+    /// Where the headers of a file are sought, in order.
+    fn folders(&self, including: FileId) -> Vec<&Path> {
+        let beside = |file| self.sources.file(file).path.as_deref()?.parent();
+        let nearby = [including, self.main].into_iter().filter_map(beside);
+        let on_path = self.options.include.iter().map(PathBuf::as_path);
+        nearby.chain(on_path).collect()
+    }
+
+    /// Nothing, if it has been read already and said `#pragma once`.
+    fn read(&mut self, header: Header, written: &str, at: Span) -> Result<Option<FileId>, Problem> {
+        let path = match header {
+            Header::OnDisk(path) => path,
+            Header::BuiltIn(text) => {
+                let name = format!("<built-in>/{}", include::file_name(written));
+                return Ok(Some(self.sources.add(name, text, None, Some(at))));
+            }
+        };
+        if path
+            .canonicalize()
+            .is_ok_and(|path| self.once.contains(&path))
+        {
+            return Ok(None);
+        }
+        let bytes = files::read(&path, limits::SOURCE_BYTES)
+            .map_err(|error| Problem::error(at, error.to_string()))?;
+        let name = path.display().to_string();
+        let text = files::text(&bytes);
+        Ok(Some(self.sources.add(name, &text, Some(path), Some(at))))
+    }
+
+    fn include(&mut self, directive: Span, rest: &[Token], depth: usize) -> Result<(), Problem> {
+        let (written, span) = self.header_name(directive, rest)?;
         if depth >= limits::NESTING {
             let message = format!("includes nest deeper than the limit of {}", limits::NESTING);
             return Err(
                 Problem::error(span, message).help(format!("does `{written}` include itself?"))
             );
         }
-        let beside = |file| {
-            self.sources
-                .file(file)
-                .path
-                .as_deref()
-                .and_then(Path::parent)
-        };
-        let on_path = self.options.include.iter().map(PathBuf::as_path);
-        let folders: Vec<_> = beside(directive.file)
-            .into_iter()
-            .chain(beside(self.main))
-            .chain(on_path)
-            .collect();
+        let folders = self.folders(directive.file);
         let missing = || {
             Problem::error(span, format!("cannot find the header `{written}`"))
                 .help("name its folder with -I")
         };
         let (header, as_written) =
-            include::find(written, &folders, self.library).ok_or_else(missing)?;
-        let file = match header {
-            Header::OnDisk(path)
-                if path
-                    .canonicalize()
-                    .is_ok_and(|path| self.once.contains(&path)) =>
-            {
-                return Ok(());
-            }
-            Header::OnDisk(path) => {
-                let bytes = files::read(&path, limits::SOURCE_BYTES)
-                    .map_err(|error| Problem::error(span, error.to_string()))?;
-                self.sources.add(
-                    path.display().to_string(),
-                    &files::text(&bytes),
-                    Some(path),
-                    Some(span),
-                )
-            }
-            Header::BuiltIn(text) => self.sources.add(
-                format!("<built-in>/{}", include::file_name(written)),
-                text,
-                None,
-                Some(span),
-            ),
+            include::find(&written, &folders, self.library).ok_or_else(missing)?;
+        let Some(file) = self.read(header, &written, span)? else {
+            return Ok(());
         };
         if !as_written {
             self.problems.push(Problem::note(

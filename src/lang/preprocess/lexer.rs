@@ -102,7 +102,9 @@ pub fn first_token(text: &str) -> (Kind, usize) {
 pub fn tokenize(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Vec<Token> {
     let mut spellings = FxHashSet::<Rc<str>>::default();
     let mut tokens = Vec::new();
-    let (mut at, mut starts_line, mut follows_space) = (0, true, false);
+    let mut at = 0;
+    let mut starts_line = true;
+    let mut follows_space = false;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let span = |length: usize| Span {
@@ -128,7 +130,8 @@ pub fn tokenize(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Vec<To
             splice_length(rest)
         };
         if let Some(length) = blank {
-            (at, follows_space) = (at + length, true);
+            at += length;
+            follows_space = true;
             continue;
         }
         let (kind, length) = first_token(rest);
@@ -145,7 +148,9 @@ pub fn tokenize(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Vec<To
             follows_space,
             inert: false,
         });
-        (at, starts_line, follows_space) = (at + length, false, false);
+        at += length;
+        starts_line = false;
+        follows_space = false;
     }
     tokens
 }

@@ -189,7 +189,9 @@ impl Macros {
         pending: &mut Vec<Pending>,
     ) -> Result<Vec<Vec<Token>>, Problem> {
         let variadic = parameters.last().is_some_and(|last| &**last == VARIADIC);
-        let (mut arguments, mut current, mut open) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut open = 0;
         self.next(pending);
         loop {
             let unclosed = || {
@@ -243,20 +245,13 @@ impl Macros {
         depth: usize,
     ) -> Result<Vec<Token>, Problem> {
         let via = Some(sources.expansion(name.span));
-        let parameter = |token: &Token| {
-            definition
-                .parameters
-                .as_ref()?
-                .iter()
-                .position(|name| *name == token.text)
-        };
+        let parameter = |token: &Token| definition.parameter(token);
         let mut expanded_arguments = vec![None; arguments.len()];
-        let mut replacement: Vec<Token> = Vec::new();
-        let (mut pasting, mut last_was_empty) = (false, true);
+        let mut replacement = Replacement::default();
         let mut body = definition.body.iter().peekable();
         while let Some(token) = body.next() {
             if token.is("##") {
-                pasting = true;
+                replacement.pasting = true;
                 continue;
             }
             let placed = Token {
@@ -267,7 +262,7 @@ impl Macros {
                 .peek()
                 .filter(|_| token.is("#"))
                 .and_then(|next| parameter(next));
-            let mut piece = if let Some(index) = quoted {
+            let piece = if let Some(index) = quoted {
                 body.next();
                 vec![Token {
                     kind: Kind::Text,
@@ -275,7 +270,7 @@ impl Macros {
                     ..placed
                 }]
             } else if let Some(index) = parameter(token) {
-                if pasting || body.peek().is_some_and(|next| next.is("##")) {
+                if replacement.pasting || body.peek().is_some_and(|next| next.is("##")) {
                     arguments[index].clone()
                 } else {
                     let tokens = match expanded_arguments[index].take() {
@@ -292,21 +287,46 @@ impl Macros {
                 piece.iter().map(|token| 1 + token.text.len() / 16).sum(),
                 name.span,
             )?;
-            let joins = pasting && !last_was_empty && !piece.is_empty();
-            last_was_empty = piece.is_empty() && (last_was_empty || !pasting);
-            if let Some(left) = replacement.last_mut().filter(|_| joins) {
-                let text = format!("{}{}", left.text, piece[0].text);
-                // Old preprocessors left two tokens side by side when they did not make one.
-                let (kind, length) = first_token(&text);
-                if length == text.len() {
-                    (left.kind, left.text, left.inert) = (kind, text.into(), false);
-                    piece.remove(0);
-                }
-            }
-            replacement.append(&mut piece);
-            pasting = false;
+            replacement.add(piece);
         }
-        Ok(replacement)
+        Ok(replacement.tokens)
+    }
+}
+
+impl Macro {
+    fn parameter(&self, token: &Token) -> Option<usize> {
+        let mut names = self.parameters.as_ref()?.iter();
+        names.position(|name| *name == token.text)
+    }
+}
+
+/// A macro's expansion while it grows.
+#[derive(Default)]
+struct Replacement {
+    tokens: Vec<Token>,
+    /// A `##` comes before the next piece.
+    pasting: bool,
+    /// What a `##` here would paste on to is not an empty argument.
+    has_left_side: bool,
+}
+
+impl Replacement {
+    fn add(&mut self, mut piece: Vec<Token>) {
+        let follows_tokens = std::mem::take(&mut self.pasting) && self.has_left_side;
+        self.has_left_side = follows_tokens || !piece.is_empty();
+        if follows_tokens && let (Some(left), Some(right)) = (self.tokens.last_mut(), piece.first())
+        {
+            let text = format!("{}{}", left.text, right.text);
+            // Old preprocessors left two tokens side by side when they did not make one.
+            let (kind, length) = first_token(&text);
+            if length == text.len() {
+                left.kind = kind;
+                left.text = text.into();
+                left.inert = false;
+                piece.remove(0);
+            }
+        }
+        self.tokens.append(&mut piece);
     }
 }
 

@@ -6,13 +6,13 @@ use crate::lang::{Problem, Severity};
 
 /// What a function or shader calls.
 #[derive(Default)]
-pub(super) struct Needs {
+pub(super) struct Calls {
     pub functions: Vec<FunctionId>,
     /// The calls of functions that do not exist, by their numbers among the problems.
     pub missing: Vec<usize>,
 }
 
-impl Needs {
+impl Calls {
     pub fn add(&mut self, other: Self) {
         self.functions.extend(other.functions);
         self.missing.extend(other.missing);
@@ -20,28 +20,32 @@ impl Needs {
 }
 
 /// Makes a warning of each missing function that `shaders` do not lead to.
-pub(super) fn excuse(shaders: &Needs, defined: &[Defined], problems: &mut [Problem]) {
+pub(super) fn allow_where_unreached(
+    shaders: &Calls,
+    defined: &[Defined],
+    problems: &mut [Problem],
+) {
     let mut used = vec![false; defined.len()];
     shaders
         .functions
         .iter()
-        .for_each(|id| used[id.0 as usize] = true);
+        .for_each(|id| used[id.index()] = true);
     // Each function comes after those that it calls.
     for (
         number,
         Defined {
-            needs, signature, ..
+            calls, signature, ..
         },
     ) in defined.iter().enumerate().rev()
     {
         if used[number] {
-            needs
+            calls
                 .functions
                 .iter()
-                .for_each(|id| used[id.0 as usize] = true);
+                .for_each(|id| used[id.index()] = true);
             continue;
         }
-        for &missing in &needs.missing {
+        for &missing in &calls.missing {
             problems[missing].severity = Severity::Warning;
             problems[missing].message += &format!(
                 "; the shader can run since it does not use `{}`",
