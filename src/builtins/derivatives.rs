@@ -74,7 +74,8 @@ pub fn derivative(graph: &mut Graph, value: Value, parameter: usize) -> Value {
 
 fn calculatenormal(call: &mut Call) -> Values {
     let position = call.values(0);
-    let (graph, surroundings) = (&mut *call.graph, call.surroundings);
+    let graph = &mut *call.graph;
+    let surroundings = call.surroundings;
     if !graph.flat_faces {
         let normal = if call.faceted_normals {
             Field::Ng
@@ -111,11 +112,9 @@ pub fn true_normal(graph: &mut Graph, position: Triple) -> Triple {
 fn filterstep(call: &mut Call) -> Values {
     let has_range = call.arguments.len() % 2 == 1;
     let [scale] = call.options(2 + usize::from(has_range), ["width"]);
-    let (edge, x, last) = (
-        call.float(0),
-        call.float(1),
-        call.float(1 + usize::from(has_range)),
-    );
+    let edge = call.float(0);
+    let x = call.float(1);
+    let last = call.float(1 + usize::from(has_range));
     let graph = &mut *call.graph;
     let (centre, changes) = if has_range {
         let sum = graph.add(x, last);
@@ -131,10 +130,8 @@ fn filterstep(call: &mut Call) -> Values {
     let sizes = graph.each(&ABS, &[&changes]);
     let scale = scale.unwrap_or(Value::ONE);
     let width = graph.sum_of_products([(sizes[0], scale), (sizes[1], scale)]);
-    let (width, past) = (
-        graph.op(&MAX, &[width, 1e-12.into()]),
-        graph.sub(centre, edge),
-    );
+    let width = graph.op(&MAX, &[width, 1e-12.into()]);
+    let past = graph.sub(centre, edge);
     let covered = graph.div(past, width);
     let covered = graph.add(covered, 0.5);
     one(graph.op(&CLAMP, &[covered, Value::ZERO, Value::ONE]))

@@ -27,9 +27,10 @@ mod textures;
 
 pub use call::{Argument, Call, Messages};
 pub use current::transformed;
-pub use derivatives::{derivative, true_normal};
+pub use derivatives::{READ_NEIGHBOURS, derivative, true_normal};
 pub use lighting::{AMBIENT_CATEGORY, when_unlit};
 pub use map::Map;
 pub use matrices::{inverse, product};
 pub use surroundings::{Maps, Surroundings, Viewpoint};
 pub use table::table;
+pub use textures::color_of_map;

@@ -96,14 +96,12 @@ static CONVERSION: LazyLock<Option<Regex>> =
 
 impl Template {
     fn of(call: &mut Call, room: usize) -> (Self, Values) {
-        let (mut template, mut values) = (
-            Self {
-                pattern: call.text(0).to_string(),
-                slots: Vec::new(),
-                room,
-            },
-            Values::new(),
-        );
+        let mut template = Self {
+            pattern: call.text(0).to_string(),
+            slots: Vec::new(),
+            room,
+        };
+        let mut values = Values::new();
         for argument in &call.arguments[1..] {
             template.slots.push(if argument.ty.base == Base::String {
                 let texts: Vec<_> = argument
@@ -120,10 +118,8 @@ impl Template {
         let conversions = CONVERSION
             .iter()
             .flat_map(|conversion| conversion.find_iter(&template.pattern));
-        let (wanted, given) = (
-            conversions.filter(|found| found.as_str() != "%%").count(),
-            template.slots.len(),
-        );
+        let wanted = conversions.filter(|found| found.as_str() != "%%").count();
+        let given = template.slots.len();
         if wanted != given {
             call.warn(format!(
                 "the pattern has places for {wanted} values, and {given} are given"
@@ -134,34 +130,21 @@ impl Template {
     }
 
     fn fill(&self, numbers: &[f32]) -> String {
-        let (mut slots, mut numbers, mut used) = (self.slots.iter(), numbers.iter(), 0);
+        let mut slots = self.slots.iter();
+        let mut numbers = numbers.iter();
+        let mut used = 0;
         let replacement = |found: &Captures| {
             let Some(letter) = found.get(4) else {
                 return "%".to_owned();
             };
-            let (flags, width) = (&found[1], found[2].parse().unwrap_or(0));
+            let flags = &found[1];
+            let width = found[2].parse().unwrap_or(0);
             let precision = found
                 .get(3)
                 .map(|digits| digits.as_str().parse().unwrap_or(0));
             let number = |&value: &f32| {
-                let sign = if value < 0.0 {
-                    "-"
-                } else {
-                    ["", "+"][usize::from(flags.contains('+'))]
-                };
-                let zeros = if flags.contains('0') && !flags.contains('-') {
-                    usize::saturating_sub(width, sign.len())
-                } else {
-                    0
-                };
-                padded(
-                    format!(
-                        "{sign}{:0>zeros$}",
-                        digits(value.abs(), letter.as_str(), precision.unwrap_or(6))
-                    ),
-                    flags,
-                    width,
-                )
+                let digits = digits(value.abs(), letter.as_str(), precision.unwrap_or(6));
+                padded(signed(value, &digits, flags, width), flags, width)
             };
             let text = match slots.next() {
                 _ if used >= self.room => String::new(),
@@ -194,6 +177,22 @@ impl Template {
             format!("{}...\n", &filled[..filled.floor_char_boundary(self.room)])
         }
     }
+}
+
+/// With the sign of `value`, and the leading zeros that the flags ask for.
+fn signed(value: f32, digits: &str, flags: &str, width: usize) -> String {
+    let sign = match (value < 0.0, flags.contains('+')) {
+        (true, _) => "-",
+        (false, true) => "+",
+        (false, false) => "",
+    };
+    let has_zeros = flags.contains('0') && !flags.contains('-');
+    let zeros = if has_zeros {
+        width.saturating_sub(sign.len())
+    } else {
+        0
+    };
+    format!("{sign}{digits:0>zeros$}")
 }
 
 fn padded(text: String, flags: &str, width: usize) -> String {

@@ -1,55 +1,31 @@
 //! Shaders made ready for the batches of one frame.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::log::Finding;
+use super::listing::{Listing, drop_reports};
+use super::log::VertexProblem;
 use super::machine::{Machine, Unobserved};
-use super::origin::Tracer;
+use super::origin::Rerun;
 use super::plan::Plan;
+use super::probe::Taps;
 use super::profile::Timer;
+use super::shaders::Shaders;
 use super::specialize::{Specialized, Walker, displace, image, shade, stay};
-use super::{Conditions, Instance, Log, Look, Messages, Output, Profile};
+use super::{Conditions, Instance, Log, Look, Messages, Output, Probe, Profile};
 use crate::batch::{Field, FieldSet, Settled};
-use crate::graph::{Node, Purpose, Remark, Site, Step, Value, Values, fuse, prune};
+use crate::graph::{Purpose, Remark, Value, Values};
 use crate::lang::tree::Program;
-use crate::lang::{Diagnostic, Problem, Severity, Sources, with_deep_stack};
+use crate::lang::{Problem, Severity, with_deep_stack};
 use crate::lock::locked;
-use crate::simd::{InstructionSet, Operand, Register, Registers};
+use crate::simd::{InstructionSet, Operand, Registers};
 use crate::{Error, Result, limits};
 
 /// Among the results of a displacement, the flag of a vertex that was not finite.
-const NOT_FINITE: usize = 7;
+const NOT_FINITE: usize = Executable::SETTLED - 1;
 
 /// How deep a walk may go on the caller's own stack. Few shaders go deeper, and those get a thread with a large one.
 const SHALLOW_DEPTH: usize = 64;
-
-/// The steps that are needed, before any are fused.
-#[derive(Clone)]
-pub struct Listing {
-    pub steps: Vec<Step>,
-    pub results: Vec<Value>,
-    pub inputs: Vec<(Node, Register)>,
-    pub node_count: usize,
-}
-
-impl Listing {
-    fn pruned(mut self) -> Self {
-        prune(&mut self.steps, &self.results, self.node_count);
-        self
-    }
-
-    fn plan(&self, attribute_components: usize) -> Plan {
-        let mut steps = self.steps.clone();
-        fuse(&mut steps, &self.results, self.node_count);
-        let Self {
-            results,
-            inputs,
-            node_count,
-            ..
-        } = self;
-        Plan::new(&steps, results, inputs, *node_count, attribute_components)
-    }
-}
 
 pub struct Executable {
     plan: Plan,
@@ -59,8 +35,7 @@ pub struct Executable {
     /// The plan for that trace, which must not be fused if it is to name a line.
     unfused: OnceLock<Plan>,
     attribute_components: usize,
-    /// By the number in a [`Site`].
-    programs: Vec<Arc<Program>>,
+    shaders: Arc<Shaders>,
     remarks: Vec<Remark>,
     outputs: Vec<Output>,
     max_iterations: u64,
@@ -125,6 +100,35 @@ impl Executable {
         Self::specialize(&[imager], conditions, |walker| image(walker, imager))
     }
 
+    /// A stack, and the surface on it if there is a `look`, with a tap at all that they do.
+    pub fn probe(
+        stack: &[Instance],
+        look: Option<&Look>,
+        conditions: &Conditions,
+    ) -> Result<Probe> {
+        let instances: Vec<_> = stack
+            .iter()
+            .chain(look.into_iter().flat_map(Look::instances))
+            .collect();
+        let first = instances
+            .first()
+            .ok_or_else(|| Error::new("there is no shader to probe"))?;
+        with_deep_stack(|| {
+            let mut walker = Walker::new(first, conditions, limits::DEPTH);
+            walker.taps = Some(Taps::default());
+            let mut specialized = match look {
+                Some(look) => shade(walker, stack, look, false),
+                None => displace(walker, stack),
+            };
+            // The search for a NaN would run the taps again.
+            specialized.unsettled.clear();
+            let taps = specialized.taps.take().unwrap_or_default();
+            let programs = instances.iter().map(|one| one.program.clone()).collect();
+            let executable = Self::new(specialized, programs, conditions)?;
+            Ok(Probe { executable, taps })
+        })?
+    }
+
     /// `instances` are in the order of their numbers, and there is at least one.
     fn specialize<'a>(
         instances: &[&'a Instance],
@@ -152,23 +156,13 @@ impl Executable {
             unsettled,
             outputs,
             needs_surface_at_rest,
+            calls,
             ..
         } = specialized;
-        let failure = |site: Site, message: String| {
-            Error::in_shader(
-                Diagnostic::new(
-                    &Problem::error(site.span, message),
-                    &programs[site.shader].sources,
-                )
-                .styled,
-            )
-        };
-        if let Some(error) = graph
-            .remarks
-            .iter()
-            .find(|remark| remark.purpose == Purpose::Error)
-        {
-            return Err(failure(error.site, error.message.clone()));
+        let shaders = Arc::new(Shaders { programs, calls });
+        let is_error = |remark: &&Remark| remark.purpose == Purpose::Error;
+        if let Some(error) = graph.remarks.iter().find(is_error) {
+            return Err(shaders.failure(error.site, error.message.clone()));
         }
         let is_opaque = results.get(3..6) == Some(&[Value::ONE; 3]);
         let listing = Listing {
@@ -179,21 +173,7 @@ impl Executable {
         }
         .pruned();
         let plan = listing.plan(conditions.attribute_components);
-        if plan.register_count > limits::LIVE_VALUES {
-            let limit = limits::LIVE_VALUES;
-            return Err(failure(
-                graph.site,
-                format!("this shader holds more varying floats at once than the limit of {limit}"),
-            ));
-        } else if plan.border > limits::DERIVATIVE_DEPTH {
-            let limit = limits::DERIVATIVE_DEPTH;
-            return Err(failure(
-                graph.site,
-                format!(
-                    "this shader takes derivatives of derivatives past the limit of {limit} deep"
-                ),
-            ));
-        }
+        within_limits(&plan).map_err(|message| shaders.failure(graph.site, message))?;
         Ok(Self {
             is_opaque,
             needs_surface_at_rest,
@@ -202,7 +182,7 @@ impl Executable {
             unsettled,
             unfused: OnceLock::new(),
             attribute_components: conditions.attribute_components,
-            programs,
+            shaders,
             remarks: graph.remarks,
             outputs,
             max_iterations: conditions.max_iterations,
@@ -226,7 +206,7 @@ impl Executable {
                 Values::new()
             },
             unfused: OnceLock::new(),
-            programs: self.programs.clone(),
+            shaders: self.shaders.clone(),
             remarks: Vec::new(),
             outputs: self.outputs.clone(),
             timer: self.timer.clone(),
@@ -295,8 +275,8 @@ impl Executable {
         )
     }
 
-    fn sources(&self, site: Site) -> &Sources {
-        &self.programs[site.shader].sources
+    pub(super) fn shaders(&self) -> &Shaders {
+        &self.shaders
     }
 
     /// Runs on the window, whose fields have been filled; `P` and `Real` always.
@@ -310,28 +290,19 @@ impl Executable {
                 outcome
             }
         };
-        let stopped = |found: Finding| {
-            Error::in_shader(
-                found
-                    .diagnostic(Severity::Error, self.sources(found.site))
-                    .styled,
-            )
+        let stopped = |problem: VertexProblem| {
+            Error::in_shader(problem.diagnostic(Severity::Error, &self.shaders).styled)
         };
         let mut log = outcome.map_err(stopped)?;
         if !self.unsettled.is_empty() && registers.any(self.plan.results[NOT_FINITE]) {
-            log.non_finite = self.trace(registers);
+            log.non_finite = self
+                .rerun()
+                .origin(registers, self.plan.results[NOT_FINITE]);
         }
         Ok(log)
     }
 
-    /// Runs the batch again to see where a vertex stopped being finite.
-    fn trace(&self, batch: &Registers) -> Option<(Finding, bool)> {
-        let real = batch.lanes(Field::Real.register(0));
-        let is_lost = |&lane: &usize| {
-            real[lane] != 0.0 && batch.get(self.plan.results[NOT_FINITE], lane) != 0.0
-        };
-        let lost: Vec<_> = (0..real.len()).filter(is_lost).collect();
-        let first = *lost.first()?;
+    fn rerun(&self) -> Rerun<'_> {
         let Listing {
             steps,
             inputs,
@@ -339,83 +310,54 @@ impl Executable {
             ..
         } = &self.listing;
         let unfused = || Plan::new(steps, &self.unsettled, inputs, *node_count, 0);
-        let plan = self.unfused.get_or_init(unfused);
-        let mut registers = Registers::new(
-            InstructionSet::chosen(),
-            plan.register_count,
-            real.len(),
-            &plan.constants,
-        );
-        registers.set_window(0..real.len());
-        registers.set_row_length(batch.row_length());
-        inputs.iter().for_each(|&(_, input)| {
-            registers
-                .lanes_mut(input)
-                .copy_from_slice(batch.lanes(input))
-        });
-        Machine::run(plan, &mut registers, &mut Unobserved, self.max_iterations).ok()?;
-        // A normal is often lost only because a neighbour's position is.
-        let has_lost_position = |&lane: &usize| {
-            plan.results[..3]
-                .iter()
-                .any(|&p| !registers.get(p, lane).is_finite())
-        };
-        let lane = lost
-            .iter()
-            .copied()
-            .find(has_lost_position)
-            .unwrap_or(first);
-        let mut tracer = Tracer::new(lane, plan.register_count);
-        Machine::run(plan, &mut registers, &mut tracer, self.max_iterations).ok()?;
-        let Some(origin) = plan
-            .results
-            .iter()
-            .find_map(|&result| tracer.origin(result))
-        else {
-            let site = Site {
-                span: self.programs[0].shader.span,
-                ..Site::default()
-            };
-            let message =
-                "`P` or `N` ends up too large to be finite, so the vertex stays where it was";
-            return Some((Finding::at(site, message.into(), batch, lane), true));
-        };
-        let made = if origin.value.is_nan() {
-            "a NaN"
-        } else {
-            "an infinity"
-        };
-        let message = format!(
-            "this makes {made}, so `P` or `N` is not finite and the vertex stays where it was"
-        );
-        Some((
-            Finding::at(origin.site, message, batch, lane),
-            origin.from_neighbour,
-        ))
+        Rerun {
+            plan: self.unfused.get_or_init(unfused),
+            inputs,
+            max_iterations: self.max_iterations,
+            shader: self.shaders.programs[0].shader.span,
+        }
     }
 
     /// Adds what the frame has to say, given the logs of its batches in order.
     pub fn tell(&self, logs: &[Log], messages: &mut Messages, profile: &mut Profile) {
+        let mut warned = BTreeSet::new();
         for Remark {
             purpose,
             message,
             site,
         } in &self.remarks
         {
-            match purpose {
-                Purpose::Print => messages.printed.push(message.clone()),
-                _ => messages.diagnostics.push(Diagnostic::new(
-                    &Problem::warning(site.span, message),
-                    self.sources(*site),
-                )),
+            if *purpose == Purpose::Print {
+                messages.printed.push(message.clone());
+            } else if warned.insert((site.shader, site.span)) {
+                let problem = Problem::warning(site.span, message);
+                messages
+                    .diagnostics
+                    .push(self.shaders.diagnostic(problem, *site));
             }
         }
-        messages.add(logs, &self.plan, |site| self.sources(site));
+        messages.add(logs, &self.plan, &self.shaders);
         if let Some(timer) = &self.timer {
             let timer = std::mem::take(&mut *locked(timer));
-            profile.add(timer, |site| self.sources(site));
+            profile.add(timer, &self.shaders);
         }
     }
+}
+
+fn within_limits(plan: &Plan) -> Result<(), String> {
+    if plan.register_count > limits::LIVE_VALUES {
+        let limit = limits::LIVE_VALUES;
+        return Err(format!(
+            "this shader holds more varying floats at once than the limit of {limit}"
+        ));
+    }
+    if plan.border > limits::DERIVATIVE_DEPTH {
+        let limit = limits::DERIVATIVE_DEPTH;
+        return Err(format!(
+            "this shader takes derivatives of derivatives past the limit of {limit} deep"
+        ));
+    }
+    Ok(())
 }
 
 fn reads_only_vertices(plan: &Plan, attribute_components: usize) -> bool {
@@ -425,15 +367,4 @@ fn reads_only_vertices(plan: &Plan, attribute_components: usize) -> bool {
     plan.border == 0
         && !lost_fields.any(|field| plan.fields.contains(field))
         && !of_the_mesh.any(|&is_read| is_read)
-}
-
-fn drop_reports(steps: &mut Vec<Step>) {
-    steps.retain(|step| !matches!(step, Step::Report(_)));
-    for step in steps {
-        match step {
-            Step::Guard(_, steps) => drop_reports(steps),
-            Step::Loop(repeated) => drop_reports(&mut repeated.steps),
-            Step::Op(_) | Step::Report(_) => {}
-        }
-    }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::Watch;
 use crate::builtins::{Map, Surroundings};
 use crate::formats::Wrap;
 use crate::graph::LaneFunction;
@@ -112,6 +113,9 @@ pub struct Conditions {
     pub material_number: Setting,
     /// [`Field::Fade`](crate::batch::Field::Fade) scales the displacement.
     pub fades: bool,
+    /// The `Cs` that a displacement assigns lasts beyond it.
+    pub paint: bool,
+    pub watch: Option<Watch>,
     /// How many attribute registers there are.
     pub attribute_components: usize,
     pub max_iterations: u64,
@@ -129,6 +133,8 @@ impl Default for Conditions {
             materials: Vec::new(),
             material_number: Setting::Numbers(vec![0.0]),
             fades: false,
+            paint: true,
+            watch: None,
             attribute_components: 0,
             max_iterations: crate::limits::ITERATIONS,
         }

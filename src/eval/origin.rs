@@ -1,13 +1,85 @@
 //! Finds the operation that first made a value that is not finite.
 
-use super::machine::{Observer, Unobserved};
-use super::plan::Operate;
-use crate::graph::Site;
+use super::log::VertexProblem;
+use super::machine::{Machine, Observer, Unobserved};
+use super::plan::{Operate, Plan};
+use crate::batch::Field;
+use crate::graph::{Node, Site};
+use crate::lang::Span;
 use crate::simd::arithmetic::SELECT;
-use crate::simd::{Operand, Register, Registers};
+use crate::simd::{InstructionSet, Operand, Register, Registers};
+
+/// What it takes to run a batch again, one operation at a time.
+pub struct Rerun<'a> {
+    /// Its results are `P` and `N`, before they were settled.
+    pub plan: &'a Plan,
+    pub inputs: &'a [(Node, Register)],
+    pub max_iterations: u64,
+    /// The name of the first shader, which takes the blame if no line can.
+    pub shader: Span,
+}
+
+impl Rerun<'_> {
+    /// Where one of the vertices that are `lost` stopped being finite, and whether that was by way of a neighbour.
+    pub fn origin(&self, batch: &Registers, lost: Operand) -> Option<(VertexProblem, bool)> {
+        let plan = self.plan;
+        let real = batch.lanes(Field::Real.register(0));
+        let is_lost = |&lane: &usize| real[lane] != 0.0 && batch.get(lost, lane) != 0.0;
+        let mut lost = (0..real.len()).filter(is_lost).peekable();
+        let first = *lost.peek()?;
+        let mut registers = self.copy_of(batch);
+        Machine::run(plan, &mut registers, &mut Unobserved, self.max_iterations).ok()?;
+        // A normal is often lost only because a neighbour's position is.
+        let has_lost_position = |&lane: &usize| {
+            let mut position = plan.results[..3].iter();
+            position.any(|&axis| !registers.get(axis, lane).is_finite())
+        };
+        let lane = lost.find(has_lost_position).unwrap_or(first);
+        let mut tracer = Tracer::new(lane, plan.register_count);
+        Machine::run(plan, &mut registers, &mut tracer, self.max_iterations).ok()?;
+        let Some(origin) = plan.results.iter().find_map(|&one| tracer.origin(one)) else {
+            let site = Site {
+                span: self.shader,
+                ..Site::default()
+            };
+            let message =
+                "`P` or `N` ends up too large to be finite, so the vertex stays where it was";
+            return Some((VertexProblem::at(site, message.into(), batch, lane), true));
+        };
+        let made = if origin.value.is_nan() {
+            "a NaN"
+        } else {
+            "an infinity"
+        };
+        let message = format!(
+            "this makes {made}, so `P` or `N` is not finite and the vertex stays where it was"
+        );
+        let problem = VertexProblem::at(origin.site, message, batch, lane);
+        Some((problem, origin.from_neighbour))
+    }
+
+    fn copy_of(&self, batch: &Registers) -> Registers {
+        let lanes = batch.window().len();
+        let Plan {
+            register_count,
+            constants,
+            ..
+        } = self.plan;
+        let mut registers =
+            Registers::new(InstructionSet::chosen(), *register_count, lanes, constants);
+        registers.set_window(0..lanes);
+        registers.set_row_length(batch.row_length());
+        for &(_, input) in self.inputs {
+            registers
+                .lanes_mut(input)
+                .copy_from_slice(batch.lanes(input));
+        }
+        registers
+    }
+}
 
 #[derive(Clone, Copy)]
-pub struct Origin {
+struct Origin {
     pub site: Site,
     pub value: f32,
     /// It came from a neighbouring vertex, whose own origin says more.
@@ -15,21 +87,21 @@ pub struct Origin {
 }
 
 /// Follows one lane.
-pub struct Tracer {
+struct Tracer {
     lane: usize,
     /// For each register that is not finite there.
     origins: Vec<Option<Origin>>,
 }
 
 impl Tracer {
-    pub fn new(lane: usize, register_count: usize) -> Self {
+    fn new(lane: usize, register_count: usize) -> Self {
         Self {
             lane,
             origins: vec![None; register_count],
         }
     }
 
-    pub fn origin(&self, operand: Operand) -> Option<Origin> {
+    fn origin(&self, operand: Operand) -> Option<Origin> {
         match operand {
             Operand::Register(register) => self.origins[register.index()],
             Operand::Constant(_) => None,

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::machine::{Observer, Unobserved};
 use super::plan::Operate;
+use super::shaders::Shaders;
 use crate::graph::Site;
-use crate::lang::Sources;
 use crate::simd::Registers;
 
 #[derive(Default)]
@@ -28,7 +28,12 @@ impl Observer for Timer {
         let start = Instant::now();
         Unobserved.operate(operate, registers);
         let time = start.elapsed();
-        *self.0.entry(operate.site).or_default() += time;
+        // All the calls of a function count together.
+        let site = Site {
+            calls: 0,
+            ..operate.site
+        };
+        *self.0.entry(site).or_default() += time;
     }
 }
 
@@ -46,9 +51,10 @@ pub struct LineCost {
 pub struct Profile(pub Vec<LineCost>);
 
 impl Profile {
-    pub(super) fn add<'a>(&mut self, timer: Timer, sources: impl Fn(Site) -> &'a Sources) {
+    pub(super) fn add(&mut self, timer: Timer, shaders: &Shaders) {
         self.extend(timer.0.into_iter().map(|(site, time)| {
-            let (sources, span) = (sources(site), sources(site).outermost(site.span));
+            let sources = shaders.sources(site);
+            let span = sources.outermost(site.span);
             LineCost {
                 file: sources.file(span.file).name.clone(),
                 line: sources.position(span).0,

@@ -22,5 +22,5 @@ pub use diagnostic::{Diagnostic, Problem, Severity};
 pub use globals::Global;
 pub use library::{BuiltinId, Library, Overload, Parameter, Signature};
 pub use preprocess::Options;
-pub use source::{Sources, Span};
+pub use source::{FileId, Sources, Span};
 pub use types::{Base, Type};

@@ -1,9 +1,17 @@
 //! The files of one compilation, and places in them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
+
+impl FileId {
+    /// The file that was compiled.
+    pub const MAIN: Self = Self(0);
+}
+
+/// The name of each piece of text that is the body of a built-in function.
+pub const BUILTIN_FILE: &str = "<built-in>";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ExpansionId(u32);
@@ -53,6 +61,29 @@ impl Sources {
 
     pub fn file(&self, id: FileId) -> &File {
         &self.files[id.0 as usize]
+    }
+
+    pub fn is_of_a_builtin(&self, id: FileId) -> bool {
+        self.file(id).name == BUILTIN_FILE
+    }
+
+    /// The first file whose path ends in `name`.
+    pub fn find(&self, name: &str) -> Option<FileId> {
+        let is_it = |file: &File| Path::new(&file.name).ends_with(name);
+        let index = self.files.iter().position(is_it)?;
+        Some(FileId(index as u32))
+    }
+
+    /// A whole line, by its number from 1.
+    pub fn line(&self, file: FileId, number: usize) -> Option<Span> {
+        let newlines = self.file(file).text.match_indices('\n');
+        let mut starts = [0].into_iter().chain(newlines.map(|(at, _)| at + 1));
+        let start = starts.nth(number.checked_sub(1)?)? as u32;
+        Some(self.line_around(Span {
+            file,
+            start,
+            ..Span::default()
+        }))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {

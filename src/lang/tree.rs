@@ -1,6 +1,8 @@
 //! The typed tree: every name is a slot, every call is one overload, and every conversion is written out.
 
-use super::{BinaryOp, BuiltinId, Global, Jump, LightingKind, ShaderKind, Sources, Span, Type};
+use super::{
+    Base, BinaryOp, BuiltinId, Global, Jump, LightingKind, ShaderKind, Sources, Span, Type,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct VariableId(pub u32);
@@ -43,6 +45,22 @@ pub struct Program {
 impl Program {
     pub fn variable(&self, id: VariableId) -> &Variable {
         &self.variables[id.index()]
+    }
+
+    /// Whether the shader has an output of this name, or one whose element it is, as `waves_2` is.
+    pub fn has_output(&self, name: &str) -> bool {
+        let element = name
+            .rsplit_once('_')
+            .filter(|(_, number)| number.parse::<u32>().is_ok());
+        let outputs = self.shader.parameters.iter().filter(|one| one.output);
+        outputs
+            .map(|one| self.variable(one.declaration.variable))
+            .any(
+                |variable| match variable.ty.array || variable.ty.base == Base::Matrix {
+                    true => element.is_some_and(|(whole, _)| whole == variable.name),
+                    false => name == variable.name,
+                },
+            )
     }
 
     pub fn function(&self, id: FunctionId) -> &Function {

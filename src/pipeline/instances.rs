@@ -9,9 +9,9 @@ use super::parameters::{setting, settings};
 use super::prepare::PreparedObject;
 use super::{Journal, Prepared, parameters};
 use crate::builtins::{Surroundings, Viewpoint};
-use crate::eval::{Conditions, Instance, Setting};
+use crate::eval::{Conditions, Instance, Setting, Watch};
 use crate::lang::{Base, ShaderKind, Type};
-use crate::scene::{Moment, Space, Track};
+use crate::scene::{Moment, Show, Space, Track};
 use crate::{Error, Result, limits};
 
 /// `Cs`, where neither the scene nor the mesh gives one: a pale clay.
@@ -127,6 +127,27 @@ impl Posed<'_> {
         self.stack_in(self.surroundings(self.prepared.viewpoint_at_rest(self.frame)?, journal)?)
     }
 
+    /// The variable that the picture shows, unless that is an output or an attribute already.
+    pub fn watch(self) -> Result<Option<Watch>> {
+        let scene = &self.prepared.scene;
+        let Some(Show::Output(text)) = &scene.picture.show else {
+            return Ok(None);
+        };
+        let shaders = &self.object.shaders;
+        let is_output = |shader: &Shader| shader.program.has_output(text);
+        let attributes = self.object.mesh.control.attributes();
+        if shaders.stack.iter().any(is_output) || attributes.iter().any(|own| own.name == *text) {
+            return Ok(None);
+        }
+        let all = shaders.stack.iter().chain(&shaders.surface);
+        let programs: Vec<_> = all.map(|shader| shader.program.clone()).collect();
+        match Watch::find(text, &programs, &Show::NAMES) {
+            // Another object may have it.
+            Err(_) if scene.objects.len() > 1 => Ok(None),
+            found => found.map(Some).map_err(Error::new),
+        }
+    }
+
     pub fn conditions(self) -> Result<Conditions> {
         let PreparedObject {
             settings,
@@ -154,6 +175,8 @@ impl Posed<'_> {
             color: global("Cs", "color", &settings.color, COLOR)?,
             opacity: global("Os", "opacity", &settings.opacity, [1.0; 3])?,
             fades: self.object.fades(),
+            paint: self.prepared.scene.methods.paint,
+            watch: self.watch()?,
             attribute_components: bindings.components(),
             max_iterations: self
                 .prepared

@@ -3,10 +3,18 @@
 use super::branch::Destination;
 use super::reference::Reference;
 use super::walker::Walker;
-use crate::builtins::{Argument, Call, table, when_unlit};
+use crate::builtins::{Argument, Call, READ_NEIGHBOURS, table, when_unlit};
+use crate::eval::EventKind;
 use crate::graph::{Purpose, Value, Values};
-use crate::lang::tree::{Callee, Expression, FunctionId};
-use crate::lang::{BuiltinId, Global, Library, Type};
+use crate::lang::tree::{BuiltinTraits, Callee, Expression, FunctionId};
+use crate::lang::{BuiltinId, Global, Library, Span, Type};
+
+/// Whether a probe shows a call of a built-in: one whose result the reader could not work out from its arguments.
+fn is_worth_showing(name: &str, traits: BuiltinTraits) -> bool {
+    let patterns = ["fbm", "turbulence", "simplex", "worley", "Deriv"];
+    let is_pattern = name.contains("noise") || patterns.contains(&name);
+    is_pattern || READ_NEIGHBOURS.contains(&name) || (traits.varying && name != "faceforward")
+}
 
 impl Walker<'_> {
     pub fn call(
@@ -24,26 +32,58 @@ impl Walker<'_> {
         if let Some(number) = self.without_light(callee) {
             return Values::from_elem(number.into(), call.ty.base.width());
         }
+        let (name, traits) = match callee {
+            Callee::Builtin(id, traits) => (table().name(id), Some(traits)),
+            Callee::Function(id) => {
+                let function = self.program().function(id);
+                (
+                    &*self.program().variable(function.result).name,
+                    function.builtin,
+                )
+            }
+        };
+        let is_shown =
+            self.is_probed() && traits.is_some_and(|traits| is_worth_showing(name, traits));
+        let shown = is_shown.then(|| self.passed(arguments, &references));
         let result = match callee {
-            Callee::Function(id) => self.inline(id, references),
+            Callee::Function(id) => self.inline(id, &references, call.span),
             Callee::Builtin(id, _) => {
-                let passed = arguments.iter().zip(&references);
-                let passed = passed.map(|(argument, reference)| Argument {
-                    ty: argument.ty,
-                    values: self.load(reference),
-                });
-                let (passed, outputs): (_, Vec<_>) = (
-                    passed.collect(),
-                    written
-                        .iter()
-                        .map(|&index| (index, &references[index]))
-                        .collect(),
-                );
-                self.builtin(id, passed, &outputs, call.ty.base.width())
+                let passed = self.passed(arguments, &references);
+                let outputs = written.iter().map(|&index| (index, &references[index]));
+                self.builtin(
+                    id,
+                    passed,
+                    &outputs.collect::<Vec<_>>(),
+                    call.ty.base.width(),
+                )
             }
         };
         self.at(call.span);
+        if let Some(passed) = shown {
+            let own = Argument {
+                ty: call.ty,
+                values: result.clone(),
+            };
+            let parts = [(name, own)]
+                .into_iter()
+                .chain(passed.into_iter().map(|one| ("", one)));
+            self.tap(EventKind::Builtin, call.span, parts.collect());
+        }
+        if self.taps.is_some() || self.conditions.watch.is_some() {
+            for &index in written {
+                let values = self.load(&references[index]);
+                self.observe_assignment(&arguments[index], &values, call.span);
+            }
+        }
         result
+    }
+
+    fn passed(&mut self, arguments: &[Expression], references: &[Reference]) -> Vec<Argument> {
+        let load = |(argument, reference): (&Expression, &Reference)| Argument {
+            ty: argument.ty,
+            values: self.load(reference),
+        };
+        arguments.iter().zip(references).map(load).collect()
     }
 
     /// The number that stands in for a built-in while a surface is unlit.
@@ -54,24 +94,31 @@ impl Walker<'_> {
         match callee {
             Callee::Builtin(id, _) => when_unlit(table().name(id)),
             Callee::Function(id) => {
-                let function = &self.program().functions[id.index()];
+                let function = self.program().function(id);
                 function.builtin?;
                 when_unlit(&self.program().variable(function.result).name)
             }
         }
     }
 
-    fn inline(&mut self, id: FunctionId, arguments: Vec<Reference>) -> Values {
-        let function = &self.program().functions[id.index()];
-        let width = self.program().variable(function.result).ty.base.width();
+    fn inline(&mut self, id: FunctionId, arguments: &[Reference], call: Span) -> Values {
+        let program = self.program();
+        let function = program.function(id);
+        let width = program.variable(function.result).ty.base.width();
         let result = self.memory.allocate(&Values::from_elem(Value::ZERO, width));
         self.frame.variables[function.result.index()] = Reference::to(result.clone());
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
-            self.frame.variables[parameter.index()] = argument;
+            self.frame.variables[parameter.index()] = argument.clone();
+        }
+        let outer_calls = self.frame.calls;
+        if function.builtin.is_none() {
+            self.observe_call(function, call);
+            self.frame.calls = self.chain_through_here();
         }
         let outer = std::mem::replace(&mut self.frame.in_builtin, function.builtin.is_some());
         self.catching(Destination::Return, |walker| walker.block(&function.body));
         self.frame.in_builtin = outer;
+        self.frame.calls = outer_calls;
         self.memory.read(result)
     }
 
@@ -98,7 +145,7 @@ impl Walker<'_> {
                 walker.builtin(id, arguments, outputs, width)
             });
         }
-        self.calls += 1;
+        self.builtins_called += 1;
         self.reporter();
         let globals =
             self.place(Global::ALL[0]).start..self.place(Global::ALL[Global::ALL.len() - 1]).end;
@@ -111,7 +158,7 @@ impl Walker<'_> {
             arguments: &mut arguments,
             width,
             globals: self.memory.view(globals),
-            salt: [self.round, (self.calls as f32).into()],
+            salt: [self.round, (self.builtins_called as f32).into()],
             wants_uniform: self.wants_uniform,
             unlit: self.unlit,
             faceted_normals: self.frame.faceted_normals,
@@ -130,7 +177,8 @@ impl Walker<'_> {
         width: usize,
         call: impl Fn(&mut Self, Value) -> Values,
     ) -> Values {
-        let (bounds, known) = (self.graph.bounds(text), self.graph.strings.count());
+        let bounds = self.graph.bounds(text);
+        let known = self.graph.strings.count();
         let unforeseen = self.graph.outside(text, 0.0, known as f32 - 1.0);
         self.reporter().report(Purpose::Error, unforeseen, &[], |_| {
             "this string is made further on in a varying loop; give it a variable before the loop".into()
@@ -138,7 +186,8 @@ impl Walker<'_> {
         let mut values = Values::from_elem(Value::ZERO, width);
         for number in bounds.low as usize..known.min((bounds.high as usize).saturating_add(1)) {
             if self.spend(1) {
-                let (candidate, others) = (Value::from(number as f32), values.clone());
+                let candidate = Value::from(number as f32);
+                let others = values.clone();
                 let here = self.graph.equal(text, candidate);
                 values = self.choose(
                     here,

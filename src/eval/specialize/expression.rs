@@ -4,7 +4,7 @@ use super::walker::Walker;
 use crate::builtins::{inverse, product};
 use crate::graph::{Graph, Value, Values};
 use crate::lang::tree::{Expression, Kind, Storage};
-use crate::lang::{Base, BinaryOp, Span};
+use crate::lang::{Base, BinaryOp, Span, Type};
 use crate::simd::Kernel;
 use crate::simd::arithmetic::{ADD, LESS, LESS_OR_EQUAL, MUL, NEG, SUB, UNEQUAL};
 
@@ -54,39 +54,13 @@ impl Walker<'_> {
                 self.graph.each(&NEG, &[&values])
             }
             Kind::Binary(op, left, right) => self.binary(*op, left, right, expression.span),
-            Kind::Choose(parts) => {
-                let [condition, yes, no] = &**parts;
-                match self.condition(condition) {
-                    Value::ONE => self.evaluate(yes),
-                    Value::ZERO => self.evaluate(no),
-                    _ if expression.ty.array => {
-                        self.reporter()
-                            .fail("only a uniform condition can choose between arrays".into());
-                        self.evaluate(yes)
-                    }
-                    truth => self.choose(
-                        truth,
-                        width,
-                        |walker| walker.evaluate(yes),
-                        |walker| walker.evaluate(no),
-                    ),
-                }
-            }
+            Kind::Choose(parts) => self.choice(parts, expression.ty),
             Kind::Assign {
                 target,
                 value,
                 gives_old_value,
             } => {
-                let reference = self.reference(target);
-                let old = self.load(&reference);
-                self.assigned.push(old.clone());
-                let is_uniform = target
-                    .root()
-                    .is_some_and(|id| self.program().variable(id).storage == Storage::Uniform);
-                let new = self.evaluate_for(value, is_uniform);
-                self.assigned.pop();
-                self.at(expression.span);
-                self.store(&reference, &new);
+                let [old, new] = self.assign(target, value, expression.span);
                 if *gives_old_value { old } else { new }
             }
             Kind::Call {
@@ -95,6 +69,38 @@ impl Walker<'_> {
                 written,
             } => self.call(*callee, arguments, written, expression),
         }
+    }
+
+    fn choice(&mut self, [condition, yes, no]: &[Expression; 3], ty: Type) -> Values {
+        match self.condition(condition) {
+            Value::ONE => self.evaluate(yes),
+            Value::ZERO => self.evaluate(no),
+            _ if ty.array => {
+                let message = "only a uniform condition can choose between arrays";
+                self.reporter().fail(message.into());
+                self.evaluate(yes)
+            }
+            truth => self.choose(
+                truth,
+                ty.base.width(),
+                |walker| walker.evaluate(yes),
+                |walker| walker.evaluate(no),
+            ),
+        }
+    }
+
+    /// Gives what the target held before, and what it is given.
+    fn assign(&mut self, target: &Expression, value: &Expression, span: Span) -> [Values; 2] {
+        let reference = self.reference(target);
+        let old = self.load(&reference);
+        self.assigned.push(old.clone());
+        let storage = target.root().map(|id| self.program().variable(id).storage);
+        let new = self.evaluate_for(value, storage == Some(Storage::Uniform));
+        self.assigned.pop();
+        self.at(span);
+        self.store(&reference, &new);
+        self.observe_assignment(target, &new, span);
+        [old, new]
     }
 
     /// Each side runs, and can fail, only in the lanes that take it.
@@ -130,7 +136,8 @@ impl Walker<'_> {
             self.evaluate(right)
         })[..];
         self.at(span);
-        let (graph, base) = (&mut self.graph, left.ty.base);
+        let graph = &mut self.graph;
+        let base = left.ty.base;
         let second = |walker: &mut Self| Values::from_elem(walker.condition(right), 1);
         match op {
             BinaryOp::And => {
@@ -159,25 +166,22 @@ impl Walker<'_> {
             BinaryOp::Equal if a.len() == 1 && b.len() == 1 => {
                 Values::from_elem(graph.equal(a[0], b[0]), 1)
             }
-            BinaryOp::Equal | BinaryOp::Unequal => {
-                let differs =
-                    a.iter()
-                        .zip(b)
-                        .fold(f32::from(a.len() != b.len()).into(), |any, (&a, &b)| {
-                            let here = graph.op(&UNEQUAL, &[a, b]);
-                            graph.or(any, here)
-                        });
-                Values::from_elem(
-                    if op == BinaryOp::Equal {
-                        graph.not(differs)
-                    } else {
-                        differs
-                    },
-                    1,
-                )
+            BinaryOp::Equal => {
+                let differs = differs(graph, a, b);
+                Values::from_elem(graph.not(differs), 1)
             }
+            BinaryOp::Unequal => Values::from_elem(differs(graph, a, b), 1),
         }
     }
+}
+
+fn differs(graph: &mut Graph, a: &[Value], b: &[Value]) -> Value {
+    let mut any = Value::from(f32::from(a.len() != b.len()));
+    for (&a, &b) in a.iter().zip(b) {
+        let here = graph.op(&UNEQUAL, &[a, b]);
+        any = graph.or(any, here);
+    }
+    any
 }
 
 fn in_every_component(

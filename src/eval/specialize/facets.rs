@@ -8,7 +8,8 @@
 use super::walker::Walker;
 use crate::eval::Instance;
 use crate::graph::{Op, Step, Value};
-use crate::simd::arithmetic::{ADD, SUB};
+use crate::simd::Kernel;
+use crate::simd::arithmetic::{ADD, DIV, MUL, NEG, NORMALIZE, SELECT, SUB};
 use crate::simd::stencil::SMOOTH_NORMAL;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +27,13 @@ type Marks = u8;
 const NG: Marks = 1;
 const DIFFERENCE: Marks = 2;
 const CALCULATED: Marks = 4;
-const CORRECTED: Marks = 8;
+const REST_NORMAL: Marks = 8;
+const CORRECTED: Marks = 16;
+/// A sum with all of these is the correction.
+const TERMS: Marks = DIFFERENCE | CALCULATED | REST_NORMAL;
+
+/// The kernels through which a vector stays one.
+static ON_VECTORS: [&Kernel; 7] = [&ADD, &SUB, &MUL, &DIV, &NEG, &NORMALIZE, &SELECT];
 
 impl<'a> Walker<'a> {
     pub fn decide_on_facets(&mut self, stack: &'a [Instance]) {
@@ -50,6 +57,9 @@ impl<'a> Walker<'a> {
         };
         for axis in rest.face_normal {
             marking.add(axis, NG);
+        }
+        for axis in rest.normal {
+            marking.add(axis, REST_NORMAL);
         }
         let steps = trial.graph.take_steps();
         // A loop can carry a mark from a later step to an earlier one.
@@ -112,8 +122,14 @@ impl Marking<'_> {
     fn after(&self, op: &Op) -> Marks {
         let mut marks = self.of(&op.inputs);
         let kernel = op.operation.kernel();
-        if kernel == Some(&SMOOTH_NORMAL) {
-            return marks | CALCULATED;
+        if !kernel.is_some_and(|kernel| ON_VECTORS.contains(&kernel)) {
+            let uses_ng = if marks & DIFFERENCE != 0 { NG } else { 0 };
+            let made = if kernel == Some(&SMOOTH_NORMAL) {
+                CALCULATED
+            } else {
+                0
+            };
+            return marks & !TERMS | uses_ng | made;
         }
         let shader = self.stack.get(op.site.shader);
         let is_correction =
@@ -122,7 +138,7 @@ impl Marking<'_> {
             marks = marks & !NG | DIFFERENCE;
         }
         let is_sum = kernel == Some(&ADD) || kernel == Some(&SUB);
-        if is_sum && marks & DIFFERENCE != 0 && marks & CALCULATED != 0 {
+        if is_sum && marks & TERMS == TERMS {
             marks = marks & !DIFFERENCE | CORRECTED;
         }
         marks

@@ -54,10 +54,8 @@ impl<'a> Walker<'a> {
         let inside = narrow.map_or(Value::ONE, |(axis, angle)| {
             let [light, axis] = [&self.global(Global::L), axis]
                 .map(|direction| self.graph.ops(&NORMALIZE, direction));
-            let (least, cosine) = (
-                self.graph.ops(&SIN_COS, &[*angle])[1],
-                self.graph.dot(&light, &axis),
-            );
+            let least = self.graph.ops(&SIN_COS, &[*angle])[1];
+            let cosine = self.graph.dot(&light, &axis);
             self.graph.op(&LESS_OR_EQUAL, &[least, cosine])
         });
         let body = |walker: &mut Self| {
@@ -80,10 +78,8 @@ impl<'a> Walker<'a> {
         }
         self.publish_parameters();
         // An enclosing `illuminance` goes on with its own light afterwards.
-        let (outer_messages, outer) = (
-            self.messages.clone(),
-            [Global::L, Global::Cl].map(|global| self.global(global)),
-        );
+        let outer_messages = self.messages.clone();
+        let outer = [Global::L, Global::Cl].map(|global| self.global(global));
         if self.unlit {
             self.light_from_straight_above(lighting, cone);
         }
@@ -132,11 +128,9 @@ impl<'a> Walker<'a> {
 
     /// Runs a light at a position, and gives the direction towards it and its colour.
     fn shine(&mut self, number: usize, light: &'a Light, position: &[Value]) -> [Values; 2] {
-        let (site, height, normal) = (
-            self.graph.site,
-            self.memory.height(),
-            self.global(Global::N),
-        );
+        let site = self.graph.site;
+        let height = self.memory.height();
+        let normal = self.global(Global::N);
         let globals = self.all_globals();
         let surface = self.enter(&light.instance, number, &globals);
         self.set_global(Global::Ps, position);
@@ -144,10 +138,8 @@ impl<'a> Walker<'a> {
         self.set_global(Global::L, &[Value::ZERO; 3]);
         self.set_global(Global::Cl, &[Value::ZERO; 3]);
         self.run_shader();
-        let (towards_light, mut color) = (
-            self.graph.each(&NEG, &[&self.global(Global::L)]),
-            self.global(Global::Cl),
-        );
+        let towards_light = self.graph.each(&NEG, &[&self.global(Global::L)]);
+        let mut color = self.global(Global::Cl);
         self.frame = surface;
         self.memory.release(height);
         self.graph.site = site;

@@ -12,8 +12,10 @@
 use std::collections::BTreeSet;
 
 use super::branch::{Destination, Exit};
+use super::observe::WATCHED;
 use super::walker::Walker;
 use crate::batch::Field;
+use crate::eval::EventKind;
 use crate::graph::{self, Bounds, Carried, Value};
 use crate::lang::tree::Loop;
 use crate::simd::arithmetic::{COPY, HASH};
@@ -50,6 +52,7 @@ impl CarriedCell {
 impl Walker<'_> {
     pub fn repeat(&mut self, repeated: &Loop) {
         let target = self.targets.len();
+        self.observe_flow(EventKind::Loop, "loop", repeated.span, Value::ONE);
         let outer = self.lanes_go_on;
         self.lanes_go_on |= repeated.differentiates;
         self.catching(Destination::Break, |walker| walker.unroll(repeated, target));
@@ -68,7 +71,7 @@ impl Walker<'_> {
                 true => UNROLLED_AFTER_AN_EXIT,
                 false => self.conditions.max_iterations,
             };
-            let affordable = self.graph.step_count() < UNROLLED_STEPS && self.work < UNROLLED_WORK;
+            let affordable = self.step_count() < UNROLLED_STEPS && self.work < UNROLLED_WORK;
             if condition != Value::ONE || round >= most || !affordable {
                 return self.leave_for_run_time(repeated, condition, break_target);
             } else if some_left {
@@ -84,6 +87,7 @@ impl Walker<'_> {
     }
 
     fn iteration(&mut self, repeated: &Loop) {
+        self.observe_flow(EventKind::Round, "round", repeated.span, Value::ONE);
         self.catching(Destination::Continue, |walker| walker.block(&repeated.body));
         self.block(&repeated.step);
     }
@@ -105,7 +109,8 @@ impl Walker<'_> {
             .iter()
             .map(|id| &self.frame.variables[id.index()]);
         let places = references.flat_map(|reference| reference.places());
-        let cells: BTreeSet<_> = places.cloned().flatten().collect();
+        let watched = self.conditions.watch.as_ref().map(|_| WATCHED);
+        let cells: BTreeSet<_> = places.cloned().chain(watched).flatten().collect();
         self.work += cells.len();
         let mut variables = Vec::new();
         for &cell in cells.range(..self.memory.height()) {

@@ -2,6 +2,8 @@
 
 use super::globals::{Patch, given, triple};
 use super::walker::Walker;
+use crate::batch::Field;
+use crate::builtins::color_of_map;
 use crate::eval::{Alpha, Material};
 use crate::graph::{Graph, Value, Values};
 use crate::simd::arithmetic::{ABS, MUL};
@@ -31,6 +33,11 @@ impl Walker<'_> {
 
 fn color_and_alpha(graph: &mut Graph, material: &Material) -> Values {
     let mut values: Values = material.factor.map(Value::from).into();
+    if let Some((map, wraps)) = &material.map {
+        let st = graph.field(Field::St);
+        let texel = color_of_map(graph, map, st, *wraps);
+        values = graph.each(&MUL, &[&values, &texel]);
+    }
     values[3] = match material.alpha {
         Alpha::Opaque => Value::ONE,
         Alpha::Blend => values[3],

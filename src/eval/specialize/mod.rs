@@ -3,7 +3,7 @@
 //! `stack` runs displacement shaders (see also `fade` and `facets`), and `surface` those that make a picture, with the `materials` of an asset. Each
 //! `shader` starts from `globals`, in the cells of `memory`. `statement`, `expression`, `reference`, `call` and
 //! `lighting` walk the tree. Where a condition varies, `branch` runs both arms and selects between their results, and
-//! `loops` leaves a loop for run time; all else is unrolled and inlined.
+//! `loops` leaves a loop for run time; all else is unrolled and inlined. `observe` shows values to a probe.
 
 mod branch;
 mod call;
@@ -15,6 +15,7 @@ mod lighting;
 mod loops;
 mod materials;
 mod memory;
+mod observe;
 mod reference;
 mod shader;
 mod specialized;

@@ -38,6 +38,7 @@ impl Walker<'_> {
                 if *id == Global::Time.into() {
                     self.warn_of_a_late_time(expression.span);
                 }
+                self.keep_if_watched(*id, expression.span, false);
                 self.frame.variables[id.index()].clone()
             }
             Kind::Index(whole, index) => {

@@ -5,7 +5,7 @@ use super::globals::{given, triple};
 use super::reference::Reference;
 use super::walker::{Frame, Walker};
 use crate::builtins::{Argument, transformed};
-use crate::eval::{Instance, Setting};
+use crate::eval::{EventKind, Instance, Setting};
 use crate::graph::Value;
 use crate::graph::{Purpose, Values};
 use crate::lang::tree::{Storage, Variable};
@@ -37,6 +37,7 @@ impl<'a> Walker<'a> {
     pub fn declare_parameters(&mut self) {
         let program = self.program();
         let settings = &self.frame.instance.settings;
+        self.observe_start();
         self.statements(&program.preamble);
         for (parameter, setting) in program.shader.parameters.iter().zip(settings) {
             let variable = program.variable(parameter.declaration.variable);
@@ -45,6 +46,8 @@ impl<'a> Walker<'a> {
             self.wants_uniform = variable.storage != Storage::Varying;
             self.declare(&parameter.declaration, given);
             self.wants_uniform = false;
+            let id = parameter.declaration.variable;
+            self.observe_variable(EventKind::Parameter, id, variable.span);
         }
     }
 
@@ -53,6 +56,7 @@ impl<'a> Walker<'a> {
         self.catching(Destination::Return, |walker| {
             walker.block(&program.shader.body)
         });
+        self.observe_end();
         self.at(program.shader.span);
         self.publish_parameters();
     }

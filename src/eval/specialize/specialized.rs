@@ -1,7 +1,8 @@
 //! What the walk leaves.
 
 use super::Output;
-use crate::graph::{Graph, Value, Values};
+use crate::eval::probe::Taps;
+use crate::graph::{Graph, Site, Value, Values};
 
 /// What is left to do at each vertex.
 pub struct Specialized {
@@ -12,6 +13,9 @@ pub struct Specialized {
     pub outputs: Vec<Output>,
     /// It starts from the surface at rest, so a displaced mesh is no use to it.
     pub needs_surface_at_rest: bool,
+    /// See [`Shaders::calls`](crate::eval::shaders::Shaders::calls).
+    pub calls: Vec<Site>,
+    pub taps: Option<Taps>,
     /// The walk gave up, since it went deeper than it was allowed to.
     pub too_deep: bool,
 }
@@ -24,6 +28,8 @@ impl Specialized {
             unsettled: Values::new(),
             outputs: Vec::new(),
             needs_surface_at_rest: true,
+            calls: Vec::new(),
+            taps: None,
             too_deep: false,
         }
     }

@@ -107,13 +107,23 @@ impl<'a> Walker<'a> {
             patch = faded(&mut self.graph, patch, rest);
             keep_defaults_where_held(&mut self.graph, &mut outputs, &defaults);
         }
-        if stack.iter().any(Instance::paints) {
+        if self.conditions.paint && stack.iter().any(Instance::paints) {
             let name = Global::Cs.name().into();
             let color = Output {
                 name,
                 base: Base::Color,
             };
             add_output(&mut outputs, (color, patch.color[..].into()));
+        }
+        if let Some(watch) = self
+            .conditions
+            .watch
+            .as_ref()
+            .filter(|watch| watch.is_of_displacement())
+        {
+            let name = watch.label.clone();
+            let (base, values) = self.watched();
+            add_output(&mut outputs, (Output { name, base }, values));
         }
         Stacked { patch, outputs }
     }
@@ -140,7 +150,10 @@ impl<'a> Walker<'a> {
         self.run_body();
         let after = [Global::P, Global::N].map(|global| triple(&self.global(global)));
 
-        let color = triple(&self.global(Global::Cs));
+        let color = match self.conditions.paint {
+            true => triple(&self.global(Global::Cs)),
+            false => patch.color,
+        };
         let is_surface = self.program().shader.kind == ShaderKind::Surface;
         let graph = &mut self.graph;
         let position = surroundings.moved_in_world(graph, patch.position, before[0], after[0]);

@@ -3,9 +3,10 @@
 use super::branch::Destination;
 use super::reference::Reference;
 use super::walker::Walker;
+use crate::eval::EventKind;
 use crate::graph::{Purpose, Value, Values};
 use crate::lang::Jump;
-use crate::lang::tree::{Declaration, Statement, Storage};
+use crate::lang::tree::{Declaration, Expression, Statement, Storage, Variable};
 use crate::limits;
 
 impl Walker<'_> {
@@ -24,25 +25,22 @@ impl Walker<'_> {
                 return;
             }
             match statement {
-                Statement::Declare(declaration) => self.declare(declaration, None),
+                Statement::Declare(declaration) => {
+                    self.declare(declaration, None);
+                    let id = declaration.variable;
+                    let at = self.program().variable(id).span;
+                    match declaration.value {
+                        Some(_) => self.observe_variable(EventKind::Assignment, id, at),
+                        None => self.keep_if_watched(id, at, true),
+                    }
+                }
                 Statement::Evaluate(expression) => drop(self.evaluate(expression)),
                 Statement::Block(statements) => self.block(statements),
                 Statement::If {
                     condition,
                     then,
                     otherwise,
-                } => {
-                    let truth = self.condition(condition);
-                    let arm = |walker: &mut Self, statements| {
-                        walker.block(statements);
-                        walker.at(condition.span);
-                    };
-                    self.branch(
-                        truth,
-                        |walker| arm(walker, then),
-                        |walker| arm(walker, otherwise),
-                    );
-                }
+                } => self.conditional(condition, then, otherwise),
                 Statement::Loop(repeated) => self.repeat(repeated),
                 Statement::Jump {
                     jump: Jump::Break,
@@ -58,59 +56,92 @@ impl Walker<'_> {
         }
     }
 
+    fn conditional(&mut self, condition: &Expression, then: &[Statement], otherwise: &[Statement]) {
+        let truth = self.condition(condition);
+        self.observe_flow(EventKind::Branch, "if", condition.span, truth);
+        let arm = |walker: &mut Self, statements| {
+            walker.block(statements);
+            walker.at(condition.span);
+        };
+        self.branch(
+            truth,
+            |walker| arm(walker, then),
+            |walker| arm(walker, otherwise),
+        );
+    }
+
     /// `given` takes the place of the declaration's own value.
     pub fn declare(&mut self, declaration: &Declaration, given: Option<Values>) {
         let variable = self.program().variable(declaration.variable);
-        let (width, is_given) = (variable.ty.base.width(), given.is_some());
         let length = declaration
             .length
             .as_ref()
             .map(|length| self.evaluate(length)[0]);
-        let is_uniform = variable.storage == Storage::Uniform;
-        let own = |walker: &mut Self| {
-            declaration
-                .value
-                .as_ref()
-                .map(|value| walker.evaluate_for(value, is_uniform))
-        };
-        let mut values = given.or_else(|| own(self)).unwrap_or_default();
-        self.at(variable.span);
-        match length.map(Value::uniform) {
-            None if variable.ty.array => {}
-            None => values.resize(width, Value::ZERO),
-            Some(Some(length)) if (0.0..=limits::ARRAY_LENGTH as f32).contains(&length) => {
-                let size = length as usize * width;
-                if !is_given
-                    && declaration
-                        .value
-                        .as_ref()
-                        .is_some_and(|value| !value.ty.array)
-                {
-                    values = values.iter().copied().cycle().take(size).collect();
-                } else if values.len() > size || (is_given && values.len() < size) {
-                    let message = format!(
-                        "`{}` holds {length} elements, and is given {}",
-                        variable.name,
-                        values.len() / width
-                    );
-                    self.graph.remark(Purpose::Error, message);
-                }
-                values.resize(size, Value::ZERO);
+        let (mut values, filling) = match (given, &declaration.value) {
+            (Some(given), _) => (given, Filling::Exact),
+            (None, Some(value)) => {
+                let values = self.evaluate_for(value, variable.storage == Storage::Uniform);
+                (
+                    values,
+                    if value.ty.array {
+                        Filling::Zeros
+                    } else {
+                        Filling::Repeat
+                    },
+                )
             }
-            Some(Some(length)) => {
-                let message = format!(
-                    "an array of {length} elements is outside the limit of 0 to {}",
-                    limits::ARRAY_LENGTH
-                );
+            (None, None) => (Values::new(), Filling::Zeros),
+        };
+        self.at(variable.span);
+        if let Some(length) = length {
+            if let Err(message) = fit_array(variable, length, &mut values, filling) {
                 self.graph.remark(Purpose::Error, message);
             }
-            Some(None) => self.graph.remark(
-                Purpose::Error,
-                "the length of an array must be uniform".into(),
-            ),
+        } else if !variable.ty.array {
+            values.resize(variable.ty.base.width(), Value::ZERO);
         }
         self.work += values.len() / 8;
         self.frame.variables[declaration.variable.index()] =
             Reference::to(self.memory.allocate(&values));
     }
+}
+
+/// What becomes of an array that has fewer values than elements.
+#[derive(PartialEq)]
+enum Filling {
+    Exact,
+    Zeros,
+    Repeat,
+}
+
+fn fit_array(
+    variable: &Variable,
+    length: Value,
+    values: &mut Values,
+    filling: Filling,
+) -> Result<(), String> {
+    let length = length
+        .uniform()
+        .ok_or("the length of an array must be uniform")?;
+    let limit = limits::ARRAY_LENGTH;
+    if !(0.0..=limit as f32).contains(&length) {
+        return Err(format!(
+            "an array of {length} elements is outside the limit of 0 to {limit}"
+        ));
+    }
+    let width = variable.ty.base.width();
+    let size = length as usize * width;
+    if filling == Filling::Repeat {
+        *values = values.iter().copied().cycle().take(size).collect();
+    }
+    let given = values.len();
+    values.resize(size, Value::ZERO);
+    if given > size || (filling == Filling::Exact && given < size) {
+        let name = &variable.name;
+        return Err(format!(
+            "`{name}` holds {length} elements, and is given {}",
+            given / width
+        ));
+    }
+    Ok(())
 }

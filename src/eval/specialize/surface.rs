@@ -1,17 +1,20 @@
 //! The shaders that make a picture: a surface with its lights and atmosphere, and an imager.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::Specialized;
 use super::globals::{Patch, triple};
-use super::stack::{Stacked, settle};
+use super::observe::WATCHED;
+use super::stack::{Output, Stacked, settle};
 use super::walker::Walker;
 use crate::batch::Field;
 use crate::eval::{Instance, Look};
 use crate::graph::{Purpose, Triple, Value, Values};
 use crate::lang::{Global, ShaderKind};
 
-/// The results are `Ci`, then `Oi`.
+/// The results are `Ci`, then `Oi`. A watched variable of the surface takes the place of `Ci`, and is the one output.
 ///
 /// If the displacement is `stored`, the fields hold its `P` and `N`, and the attribute registers after those of the
 /// conditions hold its outputs; otherwise it runs again. Shaders are numbered in the order of [`Look::instances`],
@@ -45,8 +48,18 @@ pub fn shade<'a>(
 
     walker.unlit = look.unlit;
     walker.run_surface(look, stack.len(), patch, shapes_itself);
-    let results = [walker.global(Global::Ci), walker.global(Global::Oi)].concat();
+    let mut results = [walker.global(Global::Ci), walker.global(Global::Oi)].concat();
+    let watch = walker.conditions.watch.as_ref();
+    let mut outputs = Vec::new();
+    if let Some(watch) = watch.filter(|watch| Arc::ptr_eq(&watch.program, &look.surface.program)) {
+        results = [walker.memory.view(WATCHED), &[Value::ONE; 3]].concat();
+        outputs.push(Output {
+            name: watch.label.clone(),
+            base: walker.watched_base,
+        });
+    }
     Specialized {
+        outputs,
         needs_surface_at_rest: shapes_itself || !stored,
         ..walker.finish(results)
     }

@@ -6,12 +6,14 @@ use super::Specialized;
 use super::branch::{Exit, Target};
 use super::facets::Facets;
 use super::memory::{Memory, Place};
+use super::observe::WATCHED;
 use super::reference::Reference;
 use crate::builtins::{Argument, Messages};
+use crate::eval::probe::Taps;
 use crate::eval::{Conditions, Instance, Light};
-use crate::graph::{Bounds, Graph, Purpose, Value, Values};
+use crate::graph::{Bounds, Graph, Purpose, Site, Value, Values};
 use crate::lang::tree::{Program, Shader, VariableId};
-use crate::lang::{Global, Span};
+use crate::lang::{Base, Global, Span};
 use crate::limits;
 
 /// One shader while it is walked.
@@ -19,7 +21,7 @@ pub struct Frame<'a> {
     pub instance: &'a Instance,
     /// This shader, then those that led to it.
     pub shaders: Vec<&'a Shader>,
-    /// Its number in a [`Site`](crate::graph::Site).
+    /// Its number in a [`Site`].
     pub number: usize,
     /// Where each variable is. With no recursion, it has one place at a time.
     pub variables: Vec<Reference>,
@@ -27,6 +29,8 @@ pub struct Frame<'a> {
     pub lights: Vec<(usize, &'a Light)>,
     /// The walk is inside a built-in, whose lines are not the author's.
     pub in_builtin: bool,
+    /// The chain of calls that the walk is within, as in a [`Site`].
+    pub calls: u32,
     /// `calculatenormal` leaves the facets in, since the shader takes them out.
     pub faceted_normals: bool,
 }
@@ -41,6 +45,7 @@ impl<'a> Frame<'a> {
             variables: Vec::new(),
             lights: Vec::new(),
             in_builtin: false,
+            calls: 0,
             faceted_normals: false,
         }
     }
@@ -77,7 +82,14 @@ pub struct Walker<'a> {
     /// Tells the rounds of a loop that is left for run time from one another.
     pub round: Value,
     /// How many built-ins have been called, which tells one `random()` from another.
-    pub calls: u32,
+    pub builtins_called: u32,
+    /// The last call of each chain, and the number of the chain that each ends.
+    chains: Vec<Site>,
+    chain_numbers: FxHashMap<Site, u32>,
+    /// Set for a probe.
+    pub taps: Option<Taps>,
+    pub steps_of_taps: usize,
+    pub watched_base: Base,
     /// How many expressions and blocks enclose this one.
     pub depth: usize,
     /// The depth that the thread's stack has room for.
@@ -94,9 +106,11 @@ impl<'a> Walker<'a> {
         let [low, high] = conditions.st_range;
         graph.st_ranges = [0, 1].map(|axis| Bounds::new(low[axis], high[axis]));
         graph.loose_points = conditions.loose_points;
+        let mut memory = Memory::default();
+        memory.allocate(&[f32::NAN.into(); WATCHED.end]);
         Self {
             graph,
-            memory: Memory::default(),
+            memory,
             conditions,
             frame: Frame::new(first, 0),
             messages: Messages::default(),
@@ -113,7 +127,12 @@ impl<'a> Walker<'a> {
             warned_of_time: false,
             facets: None,
             round: Value::ZERO,
-            calls: 0,
+            builtins_called: 0,
+            chains: Vec::new(),
+            chain_numbers: FxHashMap::default(),
+            taps: None,
+            steps_of_taps: 0,
+            watched_base: Base::Float,
             depth: 0,
             most_depth,
             too_deep: false,
@@ -122,7 +141,15 @@ impl<'a> Walker<'a> {
     }
 
     pub fn finish(self, results: Vec<Value>) -> Specialized {
+        let strings = &self.graph.strings;
+        let text = |number: usize| strings.text((number as f32).into()).to_string();
+        let taps = self.taps.map(|taps| Taps {
+            texts: (0..strings.count()).map(text).collect(),
+            ..taps
+        });
         Specialized {
+            taps,
+            calls: self.chains,
             too_deep: self.too_deep,
             ..Specialized::new(self.graph, results)
         }
@@ -150,7 +177,22 @@ impl<'a> Walker<'a> {
         if !self.frame.in_builtin {
             self.graph.site.shader = self.frame.number;
             self.graph.site.span = span;
+            self.graph.site.calls = self.frame.calls;
         }
+    }
+
+    /// The number of the chain of calls that ends in one at the present site.
+    pub fn chain_through_here(&mut self) -> u32 {
+        let site = self.graph.site;
+        *self.chain_numbers.entry(site).or_insert_with(|| {
+            self.chains.push(site);
+            self.chains.len() as u32
+        })
+    }
+
+    /// The shader's own, without those of a probe.
+    pub fn step_count(&self) -> usize {
+        self.graph.step_count() - self.steps_of_taps
     }
 
     /// The graph, ready for a report about the lanes that come here.
@@ -165,7 +207,7 @@ impl<'a> Walker<'a> {
         self.too_deep |= self.depth > self.most_depth;
         let limited = [
             (
-                self.graph.step_count(),
+                self.step_count(),
                 limits::OPERATIONS,
                 "operations, once its calls and loops are expanded",
             ),

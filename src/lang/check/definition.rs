@@ -7,6 +7,7 @@ use crate::lang::ast::{self, ExpressionKind, Item};
 use crate::lang::library::Rest;
 use crate::lang::parse::parse;
 use crate::lang::preprocess::tokenize;
+use crate::lang::source::BUILTIN_FILE;
 use crate::lang::tree::{
     BuiltinTraits, Declaration, Expression, Function, FunctionId, Kind, Shader, ShaderParameter,
     Statement, Storage, VariableId,
@@ -144,7 +145,7 @@ impl Checker<'_> {
         }
         let header = &overload.signature;
         let file = self.sources.add(
-            "<built-in>".into(),
+            BUILTIN_FILE.into(),
             &format!("{header} {{ {statements} }}"),
             None,
             None,

@@ -1,0 +1,252 @@
+//! `rumple probe`.
+
+use std::collections::BTreeMap;
+
+use clap::Args;
+
+use super::command::Verdict;
+use super::subject::Subject;
+use super::terminal::{print, print_json, say};
+use crate::eval::{Datum, Event, EventKind};
+use crate::lang::Diagnostic;
+use crate::pipeline::{Context, Listener, Probed, Sequence, Spot, Wanted, probe};
+use crate::words::counted;
+use crate::{Error, Result};
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    place: Place,
+    /// Print all that happens as JSON, on standard output
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+struct Place {
+    /// The place with these texture coordinates
+    #[arg(long, value_name = "S,T", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    st: Option<[f32; 2]>,
+    /// The displaced vertex that is nearest to this point
+    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true)]
+    at: Option<[f32; 3]>,
+    /// The vertex that shows in this pixel, counted from 0,0 at the top left
+    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>)]
+    pixel: Option<[f32; 2]>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  rumple probe waves --st 0.5,0.25
+  rumple probe rock.sl sphere --at 0,1,0
+  rumple probe sea.toml --frames 30..30 --pixel 400,310 --json";
+
+/// Values of one variable on one line that are all shown. Of more, only the first few and the last are.
+const UNFOLDED: usize = 6;
+/// Lines without events that are shown to fill a gap.
+const GAP: usize = 3;
+/// Values start in this column, unless the code reaches past it.
+const WIDEST_CODE: usize = 64;
+
+fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+    let finite = |part: &str| {
+        part.trim()
+            .parse()
+            .ok()
+            .filter(|number: &f32| number.is_finite())
+    };
+    let parts: Option<Vec<f32>> = text.split(',').map(finite).collect();
+    let parts = parts.and_then(|parts| parts.try_into().ok());
+    parts.ok_or_else(|| format!("write {N} numbers with commas between them"))
+}
+
+/// Standard output is the probe's, so what the shader prints at other vertices is dropped.
+struct Warnings;
+
+impl Listener for Warnings {
+    fn diagnostic(&self, diagnostic: &Diagnostic) {
+        say(&diagnostic.styled);
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let spot = match arguments.place {
+        Place { st: Some(st), .. } => Spot::St(st.into()),
+        Place { at: Some(at), .. } => Spot::Near(at.into()),
+        Place { pixel, .. } => Spot::Pixel(pixel.unwrap_or_default().into()),
+    };
+    let context = Context::new(&Warnings);
+    let (scenes, delivery) = arguments.subject.read(&context.journal)?;
+    let scene = scenes.into_iter().next();
+    let scene = scene.ok_or_else(|| Error::new("there is no frame to probe"))?;
+    let wanted = match spot.needs_a_picture(&scene, &context)? {
+        true => Wanted::PICTURES,
+        false => Wanted::MESHES,
+    };
+    let number = scene.timeline.frames.first;
+    let mut sequence = Sequence::new(scene, wanted, &context)?;
+    let frame = sequence.frame(number, &|_| {}, &context)?;
+    let probed = probe(&sequence, &frame, spot, &context)?;
+    if arguments.json {
+        print_json(&probed);
+    } else {
+        print(listing(&probed));
+    }
+    context.journal.enforce(delivery.strict)?;
+    Ok(Verdict::Passed)
+}
+
+fn listing(probed: &Probed) -> String {
+    let mut text = String::new();
+    if let Some(object) = &probed.object {
+        text += &format!("{object}, frame {}\n\n", probed.frame);
+    }
+    let mut files = Vec::new();
+    for event in &probed.events {
+        if !files.contains(&&event.file) {
+            files.push(&event.file);
+        }
+    }
+    for file in files {
+        let mut by_line: BTreeMap<usize, Vec<&Event>> = BTreeMap::new();
+        for event in probed.events.iter().filter(|event| event.file == *file) {
+            by_line.entry(event.line).or_default().push(event);
+        }
+        text += &format!("{file}\n{}\n", annotated(&probed.files[file], &by_line));
+    }
+    if probed.is_cut_short {
+        text += &format!("only the first {} events are shown\n", probed.events.len());
+    }
+    let triple = |numbers: [f32; 3]| shown(&Datum::List(numbers.map(Datum::Number).into()));
+    let vertex = probed.vertex.map_or("between vertices".into(), |number| {
+        format!("vertex {number}")
+    });
+    text + &format!(
+        "{vertex}: P = {}, N = {}\n",
+        triple(probed.position),
+        triple(probed.normal)
+    )
+}
+
+/// The lines of a file on which something happened, with their values beside them.
+fn annotated(source: &str, by_line: &BTreeMap<usize, Vec<&Event>>) -> String {
+    let is_shown = |number: usize| {
+        let before = by_line.range(..=number).next_back();
+        let after = by_line.range(number..).next();
+        before
+            .zip(after)
+            .is_some_and(|(before, after)| after.0 - before.0 <= GAP + 1)
+    };
+    let lines: Vec<_> = (1..)
+        .zip(source.lines())
+        .filter(|(number, _)| is_shown(*number))
+        .map(|(number, line)| (number, line.trim_end().replace('\t', "    ")))
+        .collect();
+    let lengths = lines.iter().map(|(_, code)| code.chars().count());
+    let width = lengths
+        .filter(|&length| length <= WIDEST_CODE)
+        .max()
+        .unwrap_or(WIDEST_CODE);
+    let mut text = String::new();
+    let mut last = None;
+    for (number, code) in &lines {
+        if last.replace(*number).is_some_and(|last| last + 1 < *number) {
+            text += "  ... |\n";
+        }
+        text += &match by_line.get(number).map(|events| notes(events)) {
+            None => format!("{number:5} | {code}").trim_end().to_owned(),
+            Some(notes) if code.chars().count() > width => {
+                format!("{number:5} | {code}\n      | {:width$}  \u{bb} {notes}", "")
+            }
+            Some(notes) => format!("{number:5} | {code:width$}  \u{bb} {notes}"),
+        };
+        text.push('\n');
+    }
+    text
+}
+
+/// The events of one line. Those that repeat, in a loop or in several calls, are put together.
+fn notes(events: &[&Event]) -> String {
+    let mut groups: Vec<Vec<&Event>> = Vec::new();
+    for &event in events.iter().filter(|event| event.kind != EventKind::Round) {
+        let is_alike = |group: &&mut Vec<&Event>| {
+            (group[0].kind, group[0].column, &group[0].name)
+                == (event.kind, event.column, &event.name)
+        };
+        match groups.iter_mut().find(is_alike) {
+            Some(group) => group.push(event),
+            None => groups.push(vec![event]),
+        }
+    }
+    let note = |group: &Vec<&Event>| match group[0].kind {
+        EventKind::Assignment | EventKind::Parameter => {
+            format!("{} = {}", group[0].name, folded(group))
+        }
+        EventKind::Return => format!("returns {}", folded(group)),
+        _ => folded(group),
+    };
+    groups.iter().map(note).collect::<Vec<_>>().join(";  ")
+}
+
+fn folded(group: &[&Event]) -> String {
+    let count = group.len();
+    let first = described(group[0]);
+    if count > 2 && group.iter().all(|event| described(event) == first) {
+        return format!("{first} ({count} times)");
+    }
+    let joined = |events: &[&Event]| {
+        let described: Vec<_> = events.iter().map(|event| described(event)).collect();
+        described.join(", ")
+    };
+    let is_long = first.len() > 24;
+    let head = if is_long { 1 } else { UNFOLDED / 2 };
+    match count <= 2 * head {
+        true => joined(group),
+        false => format!(
+            "{}, ... {} ({count} times)",
+            joined(&group[..head]),
+            joined(&group[count - 1..])
+        ),
+    }
+}
+
+fn described(event: &Event) -> String {
+    let arguments = event
+        .arguments
+        .iter()
+        .map(|argument| match &*argument.name {
+            "" => shown(&argument.value),
+            name => format!("{name} = {}", shown(&argument.value)),
+        });
+    let arguments = arguments.collect::<Vec<_>>().join(", ");
+    match (event.kind, &event.value) {
+        (EventKind::Shader, _) => arguments,
+        (EventKind::Call, _) => format!("{}({arguments})", event.name),
+        (EventKind::Builtin, value) => format!("{}({arguments}) = {}", event.name, shown(value)),
+        (EventKind::Loop, &Datum::Number(rounds)) => counted(rounds as u64, "round", "rounds"),
+        (_, value) => shown(value),
+    }
+}
+
+/// Numbers have five significant figures.
+fn shown(datum: &Datum) -> String {
+    match datum {
+        Datum::Nothing => "nothing".into(),
+        Datum::Truth(true) => "taken".into(),
+        Datum::Truth(false) => "not taken".into(),
+        Datum::Text(text) => format!("{text:?}"),
+        Datum::Number(number) => match format!("{number:.4e}").parse().unwrap_or(*number) {
+            0.0 => "0".into(),
+            rounded if (1e-4..1e7).contains(&rounded.abs()) => rounded.to_string(),
+            rounded => format!("{rounded:e}"),
+        },
+        Datum::List(parts) => format!(
+            "({})",
+            parts.iter().map(shown).collect::<Vec<_>>().join(", ")
+        ),
+    }
+}

@@ -1,0 +1,131 @@
+//! Runs the probe at one place, and gives what happened as plain data.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+use serde::Serialize;
+
+use super::batch::{AtRest, Batch};
+use super::spot::{Spot, Vertex};
+use crate::eval::{Event, EventKind, Executable};
+use crate::geometry::BatchShader;
+use crate::lang::Severity;
+use crate::pipeline::displace::on_grids;
+use crate::pipeline::{Context, Frame, Sequence, rest_positions};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Probed {
+    pub object: Option<String>,
+    pub frame: u32,
+    /// Its number in the object's mesh, from 0. None if the place lies between vertices.
+    pub vertex: Option<usize>,
+    pub st: [f32; 2],
+    /// Where the place ends up, in the world. At a vertex this is what the run writes.
+    #[serde(rename = "P")]
+    pub position: [f32; 3],
+    #[serde(rename = "N")]
+    pub normal: [f32; 3],
+    /// The assignments among the events.
+    pub steps: Vec<Event>,
+    /// In the order in which they happen.
+    pub events: Vec<Event>,
+    pub is_cut_short: bool,
+    /// The text of each file that an event names.
+    #[serde(skip)]
+    pub files: BTreeMap<String, String>,
+}
+
+/// Follows the displacements of the object at `spot`, and its surface too if the sequence is prepared for pictures.
+pub fn probe(sequence: &Sequence, frame: &Frame, spot: Spot, context: &Context) -> Result<Probed> {
+    let vertex = spot.vertex(sequence, frame)?;
+    let posed = sequence.prepared.posed(vertex.object, frame.number);
+    let mesh = &frame.objects[vertex.object].displaced.mesh;
+    let stack = posed.stack(&context.journal)?;
+    let conditions = posed.conditions()?;
+    let look = None;
+    let probe = Executable::probe(&stack, look.as_ref(), &conditions)?;
+    let shader = on_grids(posed, &probe.executable)?;
+
+    let mut batch = batch_at(vertex, sequence, frame, &shader, context)?;
+    let slid_to = match spot {
+        Spot::St(st) => slide(
+            &mut batch,
+            st,
+            posed.object.mesh.control.is_points(),
+            context,
+        ),
+        _ => None,
+    };
+    let mut worker = shader.worker();
+    batch.copy_to(shader.registers(&mut worker));
+    shader.run(&mut worker)?;
+    let trace = probe.trace();
+
+    let mut position = mesh.positions[vertex.index].to_array();
+    let mut normal = mesh.normals[vertex.index].to_array();
+    if slid_to.is_some() {
+        let plain = Executable::displacements(&stack, &conditions)?;
+        let shader = on_grids(posed, &plain)?;
+        let mut worker = shader.worker();
+        batch.copy_to(shader.registers(&mut worker));
+        shader.run(&mut worker)?;
+        let registers = shader.registers(&mut worker);
+        let settled = shader.outputs().settled;
+        position = settled
+            .position
+            .map(|axis| registers.lanes(axis)[batch.lane]);
+        normal = settled.normal.map(|axis| registers.lanes(axis)[batch.lane]);
+    }
+    let is_step = |event: &&Event| event.kind == EventKind::Assignment;
+    Ok(Probed {
+        object: posed.object.name().map(String::from),
+        frame: frame.number,
+        vertex: slid_to.is_none().then_some(vertex.index),
+        st: slid_to.unwrap_or(mesh.st[vertex.index]).into(),
+        position,
+        normal,
+        steps: trace.events.iter().filter(is_step).cloned().collect(),
+        events: trace.events,
+        is_cut_short: trace.is_cut_short,
+        files: trace.files,
+    })
+}
+
+fn batch_at(
+    vertex: Vertex,
+    sequence: &Sequence,
+    frame: &Frame,
+    shader: &impl BatchShader,
+    context: &Context,
+) -> Result<Batch> {
+    let posed = sequence.prepared.posed(vertex.object, frame.number);
+    let object = &frame.objects[vertex.object];
+    let moved = rest_positions(&sequence.prepared, frame, vertex.object, context)?[vertex.index];
+    let sought = AtRest {
+        position: posed.motion()?.inverse().transform_point3(moved),
+        st: object.displaced.mesh.st[vertex.index],
+    };
+    let attributes = posed.object.bindings.components();
+    let found = Batch::holding(sought, &object.diced, shader, attributes, &context.cancel)?;
+    found.ok_or_else(|| Error::new("no shader runs there"))
+}
+
+/// Takes the batch from its vertex to `st`, and gives those if that is anywhere else.
+fn slide(batch: &mut Batch, st: Vec2, is_loose_point: bool, context: &Context) -> Option<Vec2> {
+    match batch.step_to(st) {
+        Some(Vec2::ZERO) => None,
+        Some(step) if !is_loose_point => {
+            batch.slide(step);
+            Some(st)
+        }
+        _ => {
+            let message = format!(
+                "no place has s = {} and t = {}, so this is the nearest vertex",
+                st.x, st.y
+            );
+            context.journal.say(Severity::Note, message);
+            None
+        }
+    }
+}
