@@ -5,7 +5,7 @@ use crate::simd::Register;
 /// A quantity that is known at each lane before the shader runs. Each has registers of its own, at a fixed place.
 ///
 /// A grid's lanes lie in rows: `i` counts along a row and `j` from row to row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Field {
     P,
     /// The shading normal, at unit length.

@@ -54,3 +54,52 @@ pub struct Origin {
     /// They add up to 1. A place that is not needed has weight 0.
     pub weights: [f32; 4],
 }
+
+impl Provenance {
+    /// From `width` floats for each of the polygons' positions to as many for each vertex. A value that is the same at
+    /// all of a vertex's positions is kept to the bit.
+    pub fn blend(&self, values: &[f32], width: usize) -> Vec<f32> {
+        let mut blended = Vec::with_capacity(self.vertices.len() * width);
+        for origin in &self.vertices {
+            let at = |position: u32, k: usize| values.get(position as usize * width + k);
+            let value = |k| origin.blend(|position| at(position, k).copied().unwrap_or(0.0));
+            blended.extend((0..width).map(value));
+        }
+        blended
+    }
+
+    /// From an attribute of the polygons to one of the vertices.
+    pub fn carry(&self, attribute: &Attribute) -> Attribute {
+        Attribute {
+            name: attribute.name.clone(),
+            kind: attribute.kind,
+            values: self.blend(&attribute.values, attribute.kind.width()),
+        }
+    }
+}
+
+impl Origin {
+    /// The position with the most weight, for what cannot be blended.
+    pub fn nearest(&self) -> u32 {
+        let heavier = |best: usize, k: usize| {
+            if self.weights[k] > self.weights[best] {
+                k
+            } else {
+                best
+            }
+        };
+        self.positions[(1..4).fold(0, heavier)]
+    }
+
+    fn blend(&self, value: impl Fn(u32) -> f32) -> f32 {
+        let mut sum = 0.0;
+        let mut total = 0.0;
+        for (&position, &weight) in self.positions.iter().zip(&self.weights) {
+            if weight != 0.0 {
+                sum += f64::from(weight) * f64::from(value(position));
+                total += f64::from(weight);
+            }
+        }
+        (sum / total) as f32
+    }
+}

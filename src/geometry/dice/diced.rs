@@ -1,37 +1,65 @@
 //! A control mesh, diced within a budget.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::layout::Layout;
-use super::plan::{Counts, Plan};
-use super::{Budget, Dicing, View, stitch};
+use super::budget::{Fitted, lay_out};
+use super::layout::{Layout, Patch};
+use super::lens::Lens;
+use super::plan::HeldFaces;
+use super::{Budget, Dicing, stitch};
 use crate::error::{Error, Result};
+use crate::geometry::shade::{Pins, Rings};
 use crate::geometry::{ControlMesh, Topology, VertexId};
-
-/// Vertices and the places on rims are counted in 32 bits.
-const MOST_VERTICES: u64 = 500_000_000;
-/// How often a size of micropolygon is tried before the best so far is taken.
-const TRIALS: usize = 60;
 
 /// Everything about the micropolygons that is the same in every frame.
 pub struct Diced {
     pub(in crate::geometry) layout: Layout,
     pub(in crate::geometry) topology: Arc<Topology>,
+    /// What shading works out when it first needs it, and keeps for later frames.
+    pub(in crate::geometry) pins: OnceLock<Pins>,
+    pub(in crate::geometry) rings: OnceLock<Rings>,
     dicing: Dicing,
     open_edges: u64,
 }
 
 impl Diced {
+    /// Unless the dicing is for a camera, held polygons are cut no more than closing the mesh needs.
     pub fn new(mesh: Arc<ControlMesh>, dicing: Dicing, budget: Budget) -> Result<Self> {
+        match dicing {
+            Dicing::Camera(_) => Self::for_pictures(mesh, dicing, budget),
+            _ => Self::make(mesh, dicing, budget, HeldFaces::Whole),
+        }
+    }
+
+    /// Dices held faces like any others, since a picture is coloured at its vertices.
+    pub fn for_pictures(mesh: Arc<ControlMesh>, dicing: Dicing, budget: Budget) -> Result<Self> {
+        Self::make(mesh, dicing, budget, HeldFaces::Diced)
+    }
+
+    fn make(
+        mesh: Arc<ControlMesh>,
+        dicing: Dicing,
+        budget: Budget,
+        held: HeldFaces,
+    ) -> Result<Self> {
         check(dicing)?;
-        let limit = budget.max_vertices.min(MOST_VERTICES);
-        let (dicing, (layout, leaders)) = lay_out(mesh, dicing, limit, budget.max_triangles)?;
-        refuse_past(limit, layout.vertex_count() as u64, "")?;
-        let open_edges = layout.open_edges(&leaders);
-        let triangles = stitch::triangles(&layout, &leaders, dicing);
+        let Fitted {
+            dicing,
+            layout,
+            leaders,
+        } = lay_out(mesh, dicing, budget, held)?;
+        let count_open_edges = || layout.open_edges(&leaders);
+        let make_triangles = || stitch::triangles(&layout, &leaders, dicing);
+        let (open_edges, triangles) = if layout.shared_count() < stitch::JOB_TRIANGLES {
+            (count_open_edges(), make_triangles())
+        } else {
+            rayon::join(count_open_edges, make_triangles)
+        };
         Ok(Self {
             layout,
             topology: Arc::new(Topology { triangles, leaders }),
+            pins: OnceLock::new(),
+            rings: OnceLock::new(),
             dicing,
             open_edges,
         })
@@ -46,9 +74,28 @@ impl Diced {
         self.layout.vertex_count()
     }
 
+    pub fn topology(&self) -> &Arc<Topology> {
+        &self.topology
+    }
+
     /// Edges of micropolygons that lack a neighbour wound the same way. A closed mesh has none.
     pub fn open_edges(&self) -> u64 {
         self.open_edges
+    }
+
+    /// Visits each patch with its triangles, in the order of the topology. They are made again, since few runs ask.
+    pub(in crate::geometry) fn for_each_patch(
+        &self,
+        mut visit: impl FnMut(Patch, &[[VertexId; 3]]),
+    ) {
+        let lens = Lens::of(self.dicing, &self.layout.mesh);
+        let leaders = &self.topology.leaders;
+        let mut triangles = Vec::new();
+        for patch in self.layout.all_patches() {
+            triangles.clear();
+            stitch::add_patch(&self.layout, patch, leaders, lens.as_ref(), &mut triangles);
+            visit(patch, &triangles);
+        }
     }
 }
 
@@ -72,132 +119,4 @@ fn check(dicing: Dicing) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-fn refuse_past(limit: u64, vertices: u64, about: &str) -> Result<()> {
-    if vertices <= limit {
-        return Ok(());
-    }
-    let advice = if limit < MOST_VERTICES {
-        ", or raise --max-vertices"
-    } else {
-        ""
-    };
-    Err(Error::new(format!(
-        "dicing would make {about}{vertices} vertices, past the limit of {limit}; dice more coarsely{advice}"
-    )))
-}
-
-/// Micropolygons `factor` times as long.
-fn coarsened(dicing: Dicing, factor: f64) -> Dicing {
-    let grown = |length: f32| ((f64::from(length) * factor) as f32).min(f32::MAX);
-    match dicing {
-        Dicing::Rate(rate) => Dicing::Rate(((f64::from(rate) / factor) as u32).max(1)),
-        Dicing::Edge(edge) => Dicing::Edge(grown(edge)),
-        Dicing::Camera(view) => Dicing::Camera(View {
-            micropolygon_pixels: grown(view.micropolygon_pixels),
-            ..view
-        }),
-    }
-}
-
-/// Returns the dicing that fits, with the results of [`Layout::new`].
-fn lay_out(
-    mesh: Arc<ControlMesh>,
-    dicing: Dicing,
-    limit: u64,
-    triangles: Option<u64>,
-) -> Result<(Dicing, (Layout, Vec<VertexId>))> {
-    if mesh.is_points() {
-        return Ok((dicing, Layout::undiced(mesh)));
-    }
-    let (triangles, fewest) = (triangles.unwrap_or(u64::MAX), fewest_triangles(&mesh));
-    if fewest > triangles {
-        let cause = if mesh.faces_per_edge() > 1 {
-            ", since --subdiv first cuts every face into quads"
-        } else {
-            ""
-        };
-        return Err(Error::new(format!(
-            "the mesh has {fewest} triangles before dicing{cause}, past the limit of {triangles}"
-        )));
-    }
-    let (dicing, wanted) = match dicing {
-        Dicing::Rate(rate) => {
-            let most = (triangles / fewest).isqrt() * u64::from(mesh.faces_per_edge());
-            (Dicing::Rate(u64::from(rate).min(most) as u32), u64::MAX)
-        }
-        Dicing::Edge(_) => (dicing, u64::MAX),
-        Dicing::Camera(view) => (dicing, view.max_vertices.min(limit)),
-    };
-    let mut room = wanted;
-    while dicing != Dicing::Rate(1) && room > 0 {
-        let Some((plan, counts)) = fit(&mesh, dicing, room, triangles) else {
-            break;
-        };
-        refuse_past(limit, counts.vertices, "about ")?;
-        if counts.triangles == fewest {
-            return Ok((plan.dicing, Layout::undiced(mesh)));
-        }
-        let laid_out = Layout::new(Arc::clone(&mesh), &plan, &counts);
-        let vertices = laid_out.0.vertex_count() as u64;
-        if vertices <= wanted {
-            return Ok((plan.dicing, laid_out));
-        }
-        // The twins at seams and hard edges did not fit.
-        room = (counts.vertices * wanted / vertices).min(room - room.div_ceil(16));
-    }
-    Ok((Dicing::Rate(1), Layout::undiced(mesh)))
-}
-
-fn fewest_triangles(mesh: &ControlMesh) -> u64 {
-    mesh.faces
-        .iter()
-        .map(|face| face.wedges().len() as u64 - 2)
-        .sum()
-}
-
-/// The plan nearest to `dicing` that has room, if any has.
-fn fit(
-    mesh: &ControlMesh,
-    dicing: Dicing,
-    vertices: u64,
-    triangles: u64,
-) -> Option<(Plan<'_>, Counts)> {
-    let attempt = |dicing| {
-        Plan::new(mesh, dicing, vertices.min(triangles) / 16).map(|plan| (plan.count(), plan))
-    };
-    // The factor is known to lie between these.
-    let (mut too_fine, mut coarse_enough, mut factor, mut best) =
-        (1.0, f64::INFINITY, 1.0_f64, None);
-    // A picture is made once and soon; an exported mesh should use what it is allowed.
-    let full_enough = if let Dicing::Camera(_) = dicing {
-        0.8
-    } else {
-        0.97
-    };
-    for _ in 0..TRIALS {
-        let tried = attempt(coarsened(dicing, factor));
-        let load = tried.as_ref().map_or(16.0, |(counts, _)| {
-            (counts.vertices as f64 / vertices.max(1) as f64)
-                .max(counts.triangles as f64 / triangles as f64)
-        });
-        if load <= 1.0 {
-            (coarse_enough, best) = (factor, tried);
-        } else if tried.is_some_and(|(counts, _)| counts.triangles == fewest_triangles(mesh)) {
-            break;
-        } else {
-            too_fine = factor;
-        }
-        if (full_enough..=1.0).contains(&load) || coarse_enough <= too_fine * 1.002 {
-            break;
-        }
-        let guess = factor * (load * 2.0 / (1.0 + full_enough)).sqrt();
-        factor = if best.is_some() {
-            (too_fine * coarse_enough).sqrt()
-        } else {
-            guess.max(factor * factor.min(1.2))
-        };
-    }
-    best.map(|(counts, plan)| (plan, counts))
 }

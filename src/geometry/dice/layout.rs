@@ -1,21 +1,22 @@
-//! Numbers the vertices: first those on the rims of patches, then each patch's inner ones, row by row.
+//! Numbers the vertices: first the *shared* ones on the rims of patches, then each patch's inner ones, row by row.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::outline::Run;
-use super::piece::{NodeId, Piece};
+use super::piece::Piece;
 use super::plan::{Counts, Plan};
 use super::shape::{Pattern, Shape, Stretch};
-use crate::geometry::control::{FaceId, WedgeId};
+use super::twins::{Twins, UNCLAIMED};
+use crate::geometry::control::{FaceId, Handle};
 use crate::geometry::{ControlMesh, VertexId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Patch<'a> {
     pub face: FaceId,
     pub shape: &'a Shape,
+    /// Counter-clockwise. A vertex's index here is its *slot*.
     pub rim: &'a [VertexId],
     /// How many inner vertices the patches before it have.
     pub inner: u32,
@@ -36,141 +37,110 @@ pub struct Layout {
     records: Vec<Record>,
     shapes: Vec<Shape>,
     rims: Vec<VertexId>,
-    /// For each rim vertex, the first one at its position that no hard edge parts it from.
+    /// For each shared vertex, the first one at its position that no hard edge parts it from.
     pub smooth_leaders: Vec<VertexId>,
     pub inner_count: usize,
 }
 
 impl Layout {
-    /// Also returns the first vertex at the position of each rim vertex.
+    /// Also returns the leader of each shared vertex.
     pub fn new(mesh: Arc<ControlMesh>, plan: &Plan, counts: &Counts) -> (Self, Vec<VertexId>) {
-        let (records, rims) = (
-            Vec::with_capacity(counts.patches as usize),
-            Vec::with_capacity(counts.rim as usize),
-        );
-        let mut layout = Self {
-            records,
-            rims,
-            ..Self::empty(mesh)
-        };
-        let mut twins = Twins::new(counts.nodes as usize);
-        let (mut known, mut shape) = (FxHashMap::<Pattern, u32>::default(), 0);
+        let mut layout = Self::empty(mesh);
+        layout.records.reserve_exact(counts.patches as usize);
+        layout.rims.reserve_exact(counts.rim as usize);
+        let mut twins = Twins::new(plan.mesh, counts.nodes as usize);
+        let mut known = FxHashMap::default();
         plan.for_each_outline(|outline| {
-            let pattern = outline.pattern();
-            if layout
-                .shapes
-                .get(shape as usize)
-                .is_none_or(|last| last.pattern != pattern)
-            {
-                shape = *known.entry(pattern).or_insert_with_key(|pattern| {
-                    layout.shapes.push(Shape::new(pattern.clone()));
-                    layout.shapes.len() as u32 - 1
-                });
-            }
-            let (rim, inner) = (layout.rims.len() as u32, layout.inner_count as u32);
+            let shape = layout.shape_for(outline.pattern(), &mut known);
             layout.records.push(Record {
                 face: outline.face,
                 shape,
-                rim,
-                inner,
+                rim: layout.rims.len() as u32,
+                inner: layout.inner_count as u32,
             });
             layout.inner_count += layout.shapes[shape as usize].inner_count() as usize;
             for run in outline.runs {
-                twins.claim_run(plan.mesh, outline.face, run, &mut layout.rims);
+                twins.claim_run(outline.face, run, &mut layout.rims);
             }
         });
         layout.smooth_leaders = twins.smooth_leaders;
         (layout, twins.leaders)
     }
 
+    /// Like [`Self::new`], for a rate of 1. Loose points are inner vertices of no patch.
+    pub fn undiced(mesh: Arc<ControlMesh>) -> (Self, Vec<VertexId>) {
+        let mut layout = Self::empty(Arc::clone(&mesh));
+        if mesh.is_points() {
+            layout.inner_count = mesh.points.len();
+            return (layout, Vec::new());
+        }
+        let mut first_at = vec![UNCLAIMED; mesh.points.len()];
+        let leaders = mesh.wedges.iter().zip(0..).map(|(wedge, vertex)| {
+            let first = &mut first_at[wedge.point.index()];
+            *first = vertex.min(*first);
+            *first
+        });
+        let smooth_leaders = mesh.wedges.iter().map(|wedge| wedge.smooth.number());
+        layout.smooth_leaders = smooth_leaders.collect();
+        layout.shapes = vec![whole_face(3), whole_face(4)];
+        (layout, leaders.collect())
+    }
+
     fn empty(mesh: Arc<ControlMesh>) -> Self {
-        let (records, shapes, rims, smooth_leaders) = Default::default();
         Self {
             mesh,
-            records,
-            shapes,
-            rims,
-            smooth_leaders,
+            records: Vec::new(),
+            shapes: Vec::new(),
+            rims: Vec::new(),
+            smooth_leaders: Vec::new(),
             inner_count: 0,
         }
     }
 
-    /// Like [`Self::new`], for a rate of 1. Loose points are inner vertices of no patch.
-    pub fn undiced(mesh: Arc<ControlMesh>) -> (Self, Vec<VertexId>) {
-        if mesh.is_points() {
-            return (
-                Self {
-                    inner_count: mesh.points.len(),
-                    ..Self::empty(mesh)
-                },
-                Vec::new(),
-            );
+    /// The index of a pattern's shape, which is made if it is new. Most patches have that of the patch before.
+    fn shape_for(&mut self, pattern: Pattern, known: &mut FxHashMap<Pattern, u32>) -> u32 {
+        if let Some(last) = self.records.last()
+            && self.shapes[last.shape as usize].pattern == pattern
+        {
+            return last.shape;
         }
-        let shape = |corners: usize| {
-            let stretch = |side: usize| Stretch {
-                start: Piece::place(side, corners),
-                side: side as u8,
-                rate: 1,
-            };
-            Shape::new(Pattern {
-                lattice: [1, 1],
-                stretches: (0..corners).map(stretch).collect(),
-            })
-        };
-        let mut first_at = vec![UNCLAIMED; mesh.points.len()];
-        let leaders = mesh.wedges.iter().zip(0..).map(|(wedge, vertex)| {
-            let first = &mut first_at[wedge.point as usize];
-            *first = vertex.min(*first);
-            *first
-        });
-        let (leaders, smooth_leaders) = (
-            leaders.collect(),
-            mesh.wedges.iter().map(|wedge| wedge.smooth).collect(),
-        );
-        (
-            Self {
-                shapes: vec![shape(3), shape(4)],
-                smooth_leaders,
-                ..Self::empty(mesh)
-            },
-            leaders,
-        )
-    }
-
-    pub fn all_patches(&self) -> impl Iterator<Item = Patch<'_>> {
-        self.patches(0..self.patch_count())
+        *known.entry(pattern).or_insert_with_key(|pattern| {
+            self.shapes.push(Shape::new(pattern.clone()));
+            self.shapes.len() as u32 - 1
+        })
     }
 
     pub fn patch_count(&self) -> usize {
         self.records.len().max(self.mesh.faces.len())
     }
 
-    pub fn patches(&self, indices: Range<usize>) -> impl Iterator<Item = Patch<'_>> {
-        indices.map(|index| match self.records.get(index) {
-            Some(&Record {
+    #[inline]
+    pub fn patch(&self, index: usize) -> Patch<'_> {
+        let Some(record) = self.records.get(index) else {
+            let face = FaceId::new(index);
+            let rim: &[VertexId] = bytemuck::cast_slice(self.mesh.face(face).wedges());
+            return Patch {
                 face,
-                shape,
+                shape: &self.shapes[rim.len() - 3],
                 rim,
-                inner,
-            }) => {
-                let shape = &self.shapes[shape as usize];
-                Patch {
-                    face,
-                    shape,
-                    rim: &self.rims[rim as usize..][..shape.rim_count() as usize],
-                    inner,
-                }
-            }
-            None => {
-                let rim = self.mesh.faces[index].wedges();
-                Patch {
-                    face: index as FaceId,
-                    shape: &self.shapes[rim.len() - 3],
-                    rim,
-                    inner: 0,
-                }
-            }
-        })
+                inner: 0,
+            };
+        };
+        let shape = &self.shapes[record.shape as usize];
+        Patch {
+            face: record.face,
+            shape,
+            rim: &self.rims[record.rim as usize..][..shape.rim_count() as usize],
+            inner: record.inner,
+        }
+    }
+
+    pub fn patches(&self, indices: Range<usize>) -> impl Iterator<Item = Patch<'_>> {
+        indices.map(|index| self.patch(index))
+    }
+
+    pub fn all_patches(&self) -> impl Iterator<Item = Patch<'_>> {
+        self.patches(0..self.patch_count())
     }
 
     pub fn is_undiced(&self) -> bool {
@@ -185,125 +155,64 @@ impl Layout {
         self.smooth_leaders.len()
     }
 
+    pub fn inner_vertices(&self, patch: Patch) -> Range<usize> {
+        let first = self.shared_count() + patch.inner as usize;
+        first..first + patch.shape.inner_count() as usize
+    }
+
     /// Counts the edges that are not walked as often one way as the other.
     pub fn open_edges(&self, leaders: &[VertexId]) -> u64 {
-        let for_each_edge = |visit: &mut dyn FnMut(VertexId, VertexId)| {
-            for Patch { rim, .. } in self.all_patches() {
-                let mut from = leaders[rim[rim.len() - 1] as usize];
-                for to in rim.iter().map(|&vertex| leaders[vertex as usize]) {
-                    visit(from, to);
-                    from = to;
-                }
+        let is_open = self.ends_of_open_edges(leaders);
+        if !is_open.contains(&true) {
+            return 0;
+        }
+        let mut surpluses = FxHashMap::<_, i64>::default();
+        self.for_each_rim_edge(leaders, |from, to| {
+            if is_open[from as usize] && is_open[to as usize] {
+                let edge = (from.min(to), from.max(to));
+                *surpluses.entry(edge).or_default() += from.cmp(&to) as i64;
             }
-        };
-        // Hashes that cancel clear nearly every vertex, without a table of all the edges.
+        });
+        surpluses.values().filter(|&&surplus| surplus != 0).count() as u64
+    }
+
+    /// Which of the `leaders` have an open edge, if the vertices that have one leader count as one.
+    ///
+    /// It needs no table of edges. Each vertex adds a hash of where each edge goes from it, and takes off a hash of
+    /// where each edge comes to it from. If patches close all round it, these cancel.
+    pub fn ends_of_open_edges(&self, leaders: &[VertexId]) -> Vec<bool> {
         let hash = |vertex: VertexId| {
             let mixed = (u64::from(vertex) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             (mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
         };
         let mut balances = vec![0_u64; leaders.len()];
-        for_each_edge(&mut |from, to| {
+        self.for_each_rim_edge(leaders, |from, to| {
             balances[from as usize] = balances[from as usize].wrapping_add(hash(to));
             balances[to as usize] = balances[to as usize].wrapping_sub(hash(from));
         });
-        let mut walks = FxHashMap::<_, i64>::default();
-        for_each_edge(&mut |from, to| {
-            if balances[from as usize] != 0 && balances[to as usize] != 0 {
-                *walks.entry((from.min(to), from.max(to))).or_default() += from.cmp(&to) as i64;
+        balances.iter().map(|&balance| balance != 0).collect()
+    }
+
+    fn for_each_rim_edge(&self, leaders: &[VertexId], mut visit: impl FnMut(VertexId, VertexId)) {
+        for Patch { rim, .. } in self.all_patches() {
+            let mut from = leaders[rim[rim.len() - 1] as usize];
+            for to in rim.iter().map(|&vertex| leaders[vertex as usize]) {
+                visit(from, to);
+                from = to;
             }
-        });
-        walks.values().filter(|&&surplus| surplus != 0).count() as u64
+        }
     }
 }
 
-/// The wedges at the ends of the control edge that a vertex lies on, in order; at a corner, its wedge twice. Patches
-/// share a vertex if they find the same ones.
-type Ends = [WedgeId; 2];
-
-const UNCLAIMED: VertexId = VertexId::MAX;
-const INSIDE_A_FACE: Ends = [0; 2];
-
-/// Hands out one vertex for each way in which the faces at a node differ.
-struct Twins {
-    /// For each node, its first vertex and what that was claimed for.
-    first: Vec<(VertexId, Ends)>,
-    later: FxHashMap<(NodeId, Ends), VertexId>,
-    later_smooth: FxHashMap<(NodeId, Ends), VertexId>,
-    leaders: Vec<VertexId>,
-    smooth_leaders: Vec<VertexId>,
-}
-
-impl Twins {
-    fn new(nodes: usize) -> Self {
-        let (later, later_smooth, leaders, smooth_leaders) = Default::default();
-        Self {
-            first: vec![(UNCLAIMED, INSIDE_A_FACE); nodes],
-            later,
-            later_smooth,
-            leaders,
-            smooth_leaders,
-        }
-    }
-
-    fn claim_run(&mut self, mesh: &ControlMesh, face: FaceId, run: &Run, rim: &mut Vec<VertexId>) {
-        let wedges = mesh.faces[face as usize].wedges();
-        let ends_on = |sides: u8| {
-            let (low, last) = (sides.trailing_zeros() as usize, wedges.len() - 1);
-            match sides.count_ones() {
-                0 => INSIDE_A_FACE,
-                1 => sorted([wedges[low], wedges[if low == last { 0 } else { low + 1 }]]),
-                _ => {
-                    [wedges[if sides >> last & sides & 1 == 1 {
-                        0
-                    } else {
-                        low + 1
-                    }]; 2]
-                }
-            }
-        };
-        rim.push(self.claim(mesh, run.from.node, ends_on(run.from.sides)));
-        if run.rate > 1 {
-            let ends = ends_on(run.from.sides & run.to.sides);
-            rim.extend((1..run.rate).map(|step| self.claim(mesh, run.node(step), ends)));
-        }
-    }
-
-    fn claim(&mut self, mesh: &ControlMesh, node: NodeId, ends: Ends) -> VertexId {
-        let (new, (leader, leader_ends)) =
-            (self.leaders.len() as VertexId, self.first[node as usize]);
-        if leader == UNCLAIMED {
-            self.first[node as usize] = (new, ends);
-            self.leaders.push(new);
-            self.smooth_leaders.push(new);
-            return new;
-        }
-        let wedge = |id: WedgeId| &mesh.wedges[id as usize];
-        // Along the edge at a pole, each vertex has texture coordinates of its own.
-        if ends[0] == ends[1]
-            || node as usize >= mesh.points.len()
-            || wedge(ends[0]).point != wedge(ends[1]).point
-        {
-            let vertex = if ends == leader_ends {
-                leader
-            } else {
-                *self.later.entry((node, ends)).or_insert(new)
-            };
-            if vertex != new {
-                return vertex;
-            }
-        }
-        let smooth = |ends: Ends| sorted(ends.map(|id| wedge(id).smooth));
-        let alike = smooth(ends) == smooth(leader_ends);
-        self.smooth_leaders.push(if alike {
-            leader
-        } else {
-            *self.later_smooth.entry((node, smooth(ends))).or_insert(new)
-        });
-        self.leaders.push(leader);
-        new
-    }
-}
-
-fn sorted([a, b]: Ends) -> Ends {
-    [a.min(b), a.max(b)]
+fn whole_face(corners: usize) -> Shape {
+    let stretch = |side: usize| Stretch {
+        start: Piece::place(side, corners),
+        side: side as u8,
+        rate: 1,
+    };
+    Shape::new(Pattern {
+        lattice: [1, 1],
+        stretches: (0..corners).map(stretch).collect(),
+        rim_only: false,
+    })
 }

@@ -1,8 +1,5 @@
 //! The edges round a patch, and the lattice that fits them.
 
-use glam::DVec3;
-use smallvec::SmallVec;
-
 use super::piece::{Corner, NodeId, Piece};
 use super::ruler::Ruler;
 use super::shape::{Pattern, Stretch};
@@ -71,6 +68,7 @@ impl Run {
         }
     }
 
+    /// The parts before and after the node at `step`.
     fn cut(self, step: u32) -> [Self; 2] {
         let part = f64::from(step) / f64::from(self.rate);
         let place = self
@@ -106,6 +104,8 @@ pub struct Outline<'a> {
     pub face: FaceId,
     pub lattice: [u32; 2],
     pub runs: &'a [Run],
+    /// Whether it is a held face that stays whole.
+    pub rim_only: bool,
 }
 
 impl Outline<'_> {
@@ -118,6 +118,7 @@ impl Outline<'_> {
         Pattern {
             lattice: self.lattice,
             stretches: stretches.collect(),
+            rim_only: self.rim_only,
         }
     }
 }
@@ -146,19 +147,15 @@ pub fn fit_parallelogram(runs: &mut [Run], wanted: [u32; 2]) -> [u32; 2] {
 /// Turns a triangle so that its second side is the finest; the lattice follows the other two.
 pub fn fit_triangle(runs: &mut [Run]) -> [u32; 2] {
     let rates = side_rates(runs);
-    let finest = [0, 2].into_iter().fold(1, |best, side| {
-        if rates[side] > rates[best] {
-            side
-        } else {
-            best
+    let mut finest = 1;
+    for side in [0, 2] {
+        if rates[side] > rates[finest] {
+            finest = side;
         }
-    });
+    }
     let first = (finest + 2) % 3;
-    runs.rotate_left(
-        runs.iter()
-            .take_while(|run| usize::from(run.side) < first)
-            .count(),
-    );
+    let runs_before = runs.partition_point(|run| usize::from(run.side) < first);
+    runs.rotate_left(runs_before);
     runs.iter_mut()
         .for_each(|run| run.side = (run.side + 3 - first as u8) % 3);
     let lattice = [rates[first], rates[(finest + 1) % 3]];
@@ -170,7 +167,15 @@ pub fn fit_triangle(runs: &mut [Run]) -> [u32; 2] {
     }
 }
 
-/// Cuts a blunt triangle from its blunt corner to the nearest vertex of its long side.
+/// Cuts a blunt triangle from its blunt corner to the nearest vertex of its long side. The halves are nearly right
+/// triangles, whose lattices are nearly square.
+///
+/// ```text
+///      falling  _-o-_  rising
+///           _-'   |  '-_
+///          o------o------o
+///            left   right
+/// ```
 pub fn cut_blunt(
     ruler: &mut Ruler,
     piece: &Piece,
@@ -182,21 +187,16 @@ pub fn cut_blunt(
         return None;
     }
     ruler.lay_on(piece);
-    let corners: SmallVec<[DVec3; 3]> = runs
-        .iter()
-        .map(|run| ruler.position(run.from.uv()))
-        .collect();
+    let corners = [a, b, c].map(|run| ruler.position(run.from.uv()));
     let edge = |side: usize| corners[(side + 1) % 3] - corners[side % 3];
-    let long = (0..3).find(|&side| {
-        -edge(side + 1)
-            .normalize_or_zero()
-            .dot(edge(side + 2).normalize_or_zero())
-            < BLUNT
-    })?;
+    let direction = |side: usize| edge(side).normalize_or_zero();
+    let cosine_opposite = |side: usize| -direction(side + 1).dot(direction(side + 2));
+    let long = (0..3).find(|&side| cosine_opposite(side) < BLUNT)?;
     let [base, rising, falling] = [0, 1, 2].map(|k| runs[(long + k) % 3]);
+    // How far along the base the blunt corner stands, from 0 to 1.
     let foot = -edge(long + 2).dot(edge(long)) / edge(long).length_squared();
-    let [left, right] =
-        base.cut(((foot * f64::from(base.rate)).round() as u32).clamp(1, base.rate - 1));
+    let step = (foot * f64::from(base.rate)).round() as u32;
+    let [left, right] = base.cut(step.clamp(1, base.rate - 1));
     let rate = ruler
         .rate(left.to.uv(), rising.to.uv())
         .min(rising.rate.max(falling.rate));

@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
 use crate::geometry::ControlMesh;
-use crate::geometry::control::FaceId;
+use crate::geometry::control::{FaceId, Handle};
 
 /// A place on the surface that patches share. The first nodes are the points of the control mesh.
 pub type NodeId = u32;
@@ -65,12 +65,12 @@ impl Piece {
     }
 
     pub fn whole(mesh: &ControlMesh, face: FaceId) -> Self {
-        let wedges = mesh.faces[face as usize].wedges();
+        let wedges = mesh.face(face).wedges();
         let count = wedges.len();
         let mut corners = [Corner::default(); 4];
         for (k, &wedge) in wedges.iter().enumerate() {
             let arriving = if k == 0 { count - 1 } else { k - 1 };
-            let node = mesh.wedges[wedge as usize].point;
+            let node = mesh.wedge(wedge).point.number();
             corners[k] = Corner {
                 node,
                 place: Self::place(k, count),
@@ -86,13 +86,8 @@ impl Piece {
 
     /// Where a corner of a whole face is.
     pub fn place(corner: usize, count: usize) -> IVec2 {
-        [
-            IVec2::ZERO,
-            IVec2::X,
-            if count == 3 { IVec2::Y } else { IVec2::ONE },
-            IVec2::Y,
-        ][corner]
-            * UNIT
+        let third = if count == 3 { IVec2::Y } else { IVec2::ONE };
+        [IVec2::ZERO, IVec2::X, third, IVec2::Y][corner] * UNIT
     }
 
     pub fn corners(&self) -> &[Corner] {
@@ -142,6 +137,10 @@ impl Halvings {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.middles.len()
+    }
+
     fn middle(&mut self, from: Corner, to: Corner) -> Corner {
         // The edge at a pole is one point.
         if from.node == to.node {
@@ -158,6 +157,14 @@ impl Halvings {
     }
 
     /// Halves a parallelogram along `axis`. A triangle becomes a parallelogram and two triangles.
+    ///
+    /// ```text
+    ///   c
+    ///   | \
+    ///   ca--bc
+    ///   |   | \
+    ///   a---ab--b
+    /// ```
     pub fn split(&mut self, piece: &Piece, axis: usize, parts: &mut Vec<Piece>) {
         let [a, b, c, d] = piece.corners;
         let part = |corners: &[Corner]| Piece::new(piece.face, corners);

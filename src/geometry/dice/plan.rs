@@ -1,4 +1,8 @@
-//! Decides every rate, without making any vertex.
+//! Decides every rate, without making any vertex, so that a plan that is too large costs little.
+//!
+//! Faces that one rate does not suit are halved into pieces first. Then each piece measures its edges, and each edge
+//! takes the highest rate that a piece beside it wants. An edge is known by the nodes at its ends, so both sides find
+//! the same rate and the same nodes along it: that is why a closed mesh stays closed.
 
 use std::ops::Range;
 
@@ -10,7 +14,12 @@ use super::outline::{Outline, Run, cut_blunt, fit_parallelogram, fit_triangle};
 use super::piece::{Corner, Halvings, NodeId, Piece, edge_key};
 use super::ruler::Ruler;
 use crate::geometry::ControlMesh;
-use crate::geometry::control::FaceId;
+use crate::geometry::control::{FaceId, Handle};
+
+/// Into how many shares the faces are divided among threads.
+const SHARES: usize = 256;
+/// Fewer faces than this are measured sooner than other threads wake, unless each is halved many times.
+const FEW_FACES: usize = 512;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counts {
@@ -23,35 +32,59 @@ pub struct Counts {
     pub rim: u64,
 }
 
+/// What becomes of the faces that no shader moves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HeldFaces {
+    /// They get only the vertices that their neighbours put on their edges.
+    Whole,
+    Diced,
+}
+
+impl HeldFaces {
+    /// A curved face would lose its shape.
+    pub fn stays_whole(self, mesh: &ControlMesh, face: FaceId) -> bool {
+        self == Self::Whole && mesh.is_held(face) && !mesh.is_face_curved(face)
+    }
+}
+
 pub struct Plan<'a> {
     pub mesh: &'a ControlMesh,
     pub dicing: Dicing,
+    held: HeldFaces,
     halvings: Halvings,
     /// Only for the faces that were split.
     pieces: FxHashMap<FaceId, Vec<Piece>>,
     /// The rate and the first inner node, going up from the lower end, of each edge whose rate is above 1.
     edges: FxHashMap<(NodeId, NodeId), (u32, NodeId)>,
     /// The lattice that each parallelogram wants, in order.
-    wishes: Vec<[u32; 2]>,
+    wanted_lattices: Vec<[u32; 2]>,
     node_count: u64,
 }
 
 impl<'a> Plan<'a> {
     /// Gives up if faces would be split more than `most_splits` times.
-    pub fn new(mesh: &'a ControlMesh, dicing: Dicing, most_splits: u64) -> Option<Self> {
-        let (pieces, edges, wishes) = Default::default();
+    pub fn new(
+        mesh: &'a ControlMesh,
+        dicing: Dicing,
+        held: HeldFaces,
+        most_splits: u64,
+    ) -> Option<Self> {
         let mut plan = Self {
             mesh,
             dicing,
+            held,
             halvings: Halvings::new(mesh.points.len() as u32),
-            pieces,
-            edges,
-            wishes,
+            pieces: FxHashMap::default(),
+            edges: FxHashMap::default(),
+            wanted_lattices: Vec::new(),
             node_count: 0,
         };
-        if matches!(dicing, Dicing::Camera(_))
-            || (matches!(dicing, Dicing::Edge(_)) && mesh.is_curved())
-        {
+        let is_uneven = match dicing {
+            Dicing::Rate(_) => false,
+            Dicing::Edge(_) => mesh.is_curved(),
+            Dicing::Camera(_) => true,
+        };
+        if is_uneven {
             plan.split_faces(most_splits)?;
         }
         plan.measure();
@@ -63,19 +96,26 @@ impl<'a> Plan<'a> {
         Some(plan)
     }
 
+    fn stays_whole(&self, face: FaceId) -> bool {
+        self.held.stays_whole(self.mesh, face)
+    }
+
     fn split_faces(&mut self, mut splits_left: u64) -> Option<()> {
-        let (mut ruler, mut waiting, mut done) =
-            (Ruler::new(self.mesh, self.dicing), Vec::new(), Vec::new());
         let too_large = self.in_parallel(|ruler, faces| {
             let wants_halving = |&face: &FaceId| {
                 ruler.lay_on(&Piece::whole(self.mesh, face));
-                ruler.axis_to_halve().is_some()
+                !self.stays_whole(face) && ruler.axis_to_halve().is_some()
             };
-            faces.filter(wants_halving).collect::<Vec<_>>()
+            faces
+                .map(FaceId::new)
+                .filter(wants_halving)
+                .collect::<Vec<_>>()
         });
+        let mut ruler = Ruler::new(self.mesh, self.dicing);
+        let mut waiting = Vec::new();
         for face in too_large.into_iter().flatten() {
+            let mut done = Vec::new();
             waiting.push(Piece::whole(self.mesh, face));
-            done.clear();
             while let Some(piece) = waiting.pop() {
                 ruler.lay_on(&piece);
                 match ruler.axis_to_halve() {
@@ -86,23 +126,28 @@ impl<'a> Plan<'a> {
                     None => done.push(piece),
                 }
             }
-            self.pieces.insert(face, done.clone());
+            done.shrink_to_fit();
+            self.pieces.insert(face, done);
         }
         Some(())
     }
 
-    fn in_parallel<T: Send>(&self, work: impl Fn(&mut Ruler, Range<FaceId>) -> T + Sync) -> Vec<T> {
-        let count = self.mesh.faces.len() as FaceId;
-        let share = count.div_ceil(256);
-        let faces = |index: FaceId| index * share..count.min((index + 1) * share);
-        let shares = (0..count.div_ceil(share)).into_par_iter();
-        shares
-            .map(|index| work(&mut Ruler::new(self.mesh, self.dicing), faces(index)))
+    /// The results of `work` on each share of the faces, in order.
+    fn in_parallel<T: Send>(&self, work: impl Fn(&mut Ruler, Range<usize>) -> T + Sync) -> Vec<T> {
+        let count = self.mesh.faces.len();
+        let on_share = |faces| work(&mut Ruler::new(self.mesh, self.dicing), faces);
+        if count < FEW_FACES && self.halvings.count() < FEW_FACES {
+            return vec![on_share(0..count)];
+        }
+        let each = count.div_ceil(SHARES);
+        let starts = (0..count).into_par_iter().step_by(each);
+        starts
+            .map(|start| on_share(start..count.min(start + each)))
             .collect()
     }
 
-    fn for_each_piece(&self, faces: Range<FaceId>, mut visit: impl FnMut(&Piece)) {
-        for face in faces {
+    fn for_each_piece(&self, faces: Range<usize>, mut visit: impl FnMut(&Piece)) {
+        for face in faces.map(FaceId::new) {
             match self.pieces.get(&face) {
                 Some(pieces) => pieces.iter().for_each(&mut visit),
                 None => visit(&Piece::whole(self.mesh, face)),
@@ -113,8 +158,12 @@ impl<'a> Plan<'a> {
     /// Each edge gets the highest rate that a piece beside it wants.
     fn measure(&mut self) {
         let measured = self.in_parallel(|ruler, faces| {
-            let (mut edges, mut wishes) = (Vec::new(), Vec::new());
+            let mut edges = Vec::new();
+            let mut lattices = Vec::new();
             self.for_each_piece(faces, |piece| {
+                if self.stays_whole(piece.face) {
+                    return;
+                }
                 ruler.lay_on(piece);
                 for side in piece.sides() {
                     self.halvings.edges(side, &mut |from, to| {
@@ -125,13 +174,13 @@ impl<'a> Plan<'a> {
                     });
                 }
                 if !piece.is_triangle() {
-                    wishes.push(ruler.lattice());
+                    lattices.push(ruler.lattice());
                 }
             });
-            (edges, wishes)
+            (edges, lattices)
         });
-        for (edges, wishes) in measured {
-            self.wishes.extend(wishes);
+        for (edges, lattices) in measured {
+            self.wanted_lattices.extend(lattices);
             for (edge, wanted) in edges {
                 let (rate, _) = self.edges.entry(edge).or_insert((1, 0));
                 *rate = wanted.max(*rate);
@@ -140,55 +189,42 @@ impl<'a> Plan<'a> {
     }
 
     fn run(&self, from: Corner, to: Corner, side: u8) -> Run {
-        Run::new(
-            from,
-            to,
-            side,
-            self.edges
-                .get(&edge_key(from.node, to.node))
-                .copied()
-                .unwrap_or((1, from.node)),
-        )
+        let cut = self.edges.get(&edge_key(from.node, to.node));
+        Run::new(from, to, side, cut.copied().unwrap_or((1, from.node)))
     }
 
     /// Visits the same patches in the same order every time, and returns how many nodes there are.
     pub fn for_each_outline(&self, mut visit: impl FnMut(&Outline)) -> u64 {
-        let (mut ruler, mut runs, mut node_count) = (
-            Ruler::new(self.mesh, self.dicing),
-            Vec::new(),
-            self.node_count,
-        );
-        let mut wishes = self.wishes.iter().copied();
-        self.for_each_piece(0..self.mesh.faces.len() as FaceId, |piece| {
+        let mut ruler = Ruler::new(self.mesh, self.dicing);
+        let mut runs = Vec::new();
+        let mut node_count = self.node_count;
+        let mut wanted_lattices = self.wanted_lattices.iter().copied();
+        self.for_each_piece(0..self.mesh.faces.len(), |piece| {
             runs.clear();
             for (ends, side) in piece.sides().zip(0..) {
                 self.halvings
                     .edges(ends, &mut |from, to| runs.push(self.run(from, to, side)));
             }
-            let face = piece.face;
-            if !piece.is_triangle() {
-                let lattice = fit_parallelogram(&mut runs, wishes.next().unwrap_or([1, 1]));
+            let stays_whole = self.stays_whole(piece.face);
+            let mut add = |lattice, runs: &[Run]| {
                 visit(&Outline {
-                    face,
+                    face: piece.face,
                     lattice,
-                    runs: &runs,
+                    runs,
+                    rim_only: stays_whole,
                 });
+            };
+            if stays_whole {
+                add([1, 1], &runs);
+            } else if !piece.is_triangle() {
+                let wanted = wanted_lattices.next().unwrap_or([1, 1]);
+                add(fit_parallelogram(&mut runs, wanted), &runs);
             } else if let Some(halves) = cut_blunt(&mut ruler, piece, &runs, &mut node_count) {
                 for mut half in halves {
-                    let lattice = fit_triangle(&mut half);
-                    visit(&Outline {
-                        face,
-                        lattice,
-                        runs: &half,
-                    });
+                    add(fit_triangle(&mut half), &half);
                 }
             } else {
-                let lattice = fit_triangle(&mut runs);
-                visit(&Outline {
-                    face,
-                    lattice,
-                    runs: &runs,
-                });
+                add(fit_triangle(&mut runs), &runs);
             }
         });
         node_count
@@ -198,7 +234,8 @@ impl<'a> Plan<'a> {
         let mut counts = Counts::default();
         counts.nodes = self.for_each_outline(|outline| {
             let pattern = outline.pattern();
-            let (inner, rim) = (pattern.most_inner(), pattern.rim_count());
+            let inner = pattern.most_inner();
+            let rim = pattern.rim_count();
             counts.vertices = counts.vertices.saturating_add(inner);
             // Euler's formula for a disc.
             counts.triangles = counts.triangles.saturating_add(2 * inner + rim - 2);
@@ -206,10 +243,9 @@ impl<'a> Plan<'a> {
             counts.rim += rim;
         });
         let mut used = vec![false; self.mesh.points.len()];
-        self.mesh
-            .wedges
-            .iter()
-            .for_each(|wedge| used[wedge.point as usize] = true);
+        for wedge in &self.mesh.wedges {
+            used[wedge.point.index()] = true;
+        }
         let unused = used.iter().filter(|&&used| !used).count() as u64;
         counts.vertices = counts.vertices.saturating_add(counts.nodes - unused);
         counts

@@ -6,7 +6,8 @@ use glam::{Mat4, Vec3};
 pub enum Dicing {
     /// Every edge of the mesh is cut into so many.
     Rate(u32),
-    /// No side of a micropolygon is longer than this, before displacement.
+    /// The spacing of the vertices along edges and along the rows and columns of a lattice, at most, before
+    /// displacement. A diagonal is longer.
     Edge(f32),
     Camera(View),
 }

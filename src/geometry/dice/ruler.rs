@@ -6,7 +6,7 @@ use super::Dicing;
 use super::lens::Lens;
 use super::piece::Piece;
 use crate::geometry::ControlMesh;
-use crate::geometry::control::FaceSurface;
+use crate::geometry::control::{FaceId, FaceSurface, Handle};
 
 /// No request that reaches this rate can be within the limit on vertices.
 pub const HIGHEST_RATE: u32 = 1 << 30;
@@ -49,8 +49,8 @@ impl<'a> Ruler<'a> {
             mesh,
             dicing,
             lens,
-            piece: Piece::whole(mesh, 0),
-            surface: mesh.face_surface(0),
+            piece: Piece::whole(mesh, FaceId::new(0)),
+            surface: mesh.face_surface(FaceId::new(0)),
             thinning: 1.0,
         }
     }
@@ -77,7 +77,8 @@ impl<'a> Ruler<'a> {
     fn shear_thinning(&mut self, lens: &Lens) -> f64 {
         let middles = [(0.0, 0.5), (1.0, 0.5), (0.5, 0.0), (0.5, 1.0)];
         let [left, right, low, high] = middles.map(|(a, b)| self.position(self.piece.uv(a, b)));
-        let (centre, axes) = (left.midpoint(right), [right - left, high - low]);
+        let centre = left.midpoint(right);
+        let axes = [right - left, high - low];
         let sine = |[a, b]: [DVec3; 2]| a.normalize_or_zero().cross(b.normalize_or_zero()).length();
         let sheared = sine(axes.map(|axis| lens.seen(centre, axis))) / sine(axes);
         if sheared < 1.0 {
@@ -85,6 +86,10 @@ impl<'a> Ruler<'a> {
         } else {
             1.0
         }
+    }
+
+    fn is_curved(&self) -> bool {
+        self.mesh.is_face_curved(self.piece.face)
     }
 
     pub fn position(&mut self, uv: DVec2) -> DVec3 {
@@ -108,22 +113,23 @@ impl<'a> Ruler<'a> {
             Dicing::Camera(_) => (2, self.thinning),
         };
         // The fastest part of a curve is a little faster than its fastest chord.
-        let (chords, allowance) = if self.mesh.is_curved() {
+        let (chords, allowance) = if self.is_curved() {
             (chords, 1.04)
         } else {
             (1, 1.0 - 1e-6)
         };
-        let (mut start, mut longest, mut total) = (self.position(from), 0.0_f64, 0.0);
+        let mut start = self.position(from);
+        let mut longest = 0.0_f64;
+        let mut total = 0.0;
         for chord in 1..=chords {
             let end = self.position(from.lerp(to, f64::from(chord) / f64::from(chords)));
-            let step = self
-                .lens
-                .as_ref()
-                .map_or(end - start, |lens| {
-                    lens.seen(start.midpoint(end), end - start)
-                })
-                .length();
-            (start, longest, total) = (end, longest.max(step), total + step);
+            let length = match &self.lens {
+                Some(lens) => lens.seen(start.midpoint(end), end - start).length(),
+                None => (end - start).length(),
+            };
+            longest = longest.max(length);
+            total += length;
+            start = end;
         }
         let at_fastest = longest * f64::from(chords);
         let rate = ((at_fastest * allowance * steps_per_unit).ceil() as u32).clamp(1, HIGHEST_RATE);
@@ -144,7 +150,7 @@ impl<'a> Ruler<'a> {
         let lines: &[f64] = match self.dicing {
             Dicing::Rate(_) => &[0.0],
             _ if piece.is_triangle() => &[0.0],
-            _ if !self.mesh.is_curved() => &[0.0, 1.0],
+            _ if !self.is_curved() => &[0.0, 1.0],
             Dicing::Edge(_) => &[0.0, 0.25, 0.5, 0.75, 1.0],
             Dicing::Camera(_) => &[0.0, 0.5, 1.0],
         };
@@ -153,10 +159,8 @@ impl<'a> Ruler<'a> {
             uneven: false,
         }; 2];
         for &at in lines {
-            for (worst, [from, to]) in worst
-                .iter_mut()
-                .zip([[(0.0, at), (1.0, at)], [(at, 0.0), (at, 1.0)]])
-            {
+            let both_ways = [[(0.0, at), (1.0, at)], [(at, 0.0), (at, 1.0)]];
+            for (worst, [from, to]) in worst.iter_mut().zip(both_ways) {
                 let reading = self.measure(piece.uv(from.0, from.1), piece.uv(to.0, to.1));
                 *worst = Reading {
                     rate: worst.rate.max(reading.rate),
@@ -170,7 +174,7 @@ impl<'a> Ruler<'a> {
     /// How far the piece is outside the picture, in world units.
     fn distance_outside(&mut self, lens: &Lens) -> f64 {
         let [a, b, c, d] = self.corners();
-        if !self.mesh.is_curved() {
+        if !self.is_curved() {
             return lens.distance_outside(&[a, b, c, d]);
         }
         let middles = [(0.5, 0.0), (1.0, 0.5), (0.5, 1.0), (0.0, 0.5), (0.5, 0.5)];

@@ -2,6 +2,9 @@
 //!
 //! A lattice point is `(i, j)`, counted from the first corner along the first side and along the last. The rim's
 //! vertices are counted counter-clockwise from that corner.
+//!
+//! A side whose rate is that of the lattice has its vertices on the lattice, and they are shaded with it. The vertices
+//! of any other side lie between lattice points, and are shaded as a *strip*: a grid of one column.
 
 use glam::{DVec2, IVec2};
 use smallvec::SmallVec;
@@ -21,6 +24,8 @@ pub struct Stretch {
 pub struct Pattern {
     pub lattice: [u32; 2],
     pub stretches: SmallVec<[Stretch; 4]>,
+    /// Whether it is a held face that stays whole. Its lattice is then only its corners.
+    pub rim_only: bool,
 }
 
 impl Pattern {
@@ -44,6 +49,7 @@ impl Pattern {
         if !self.is_triangle() || in_parallelogram == 0 {
             return in_parallelogram;
         }
+        // By Euclid: one less than the greatest common divisor is the number of points on the long side.
         while b > 0 {
             (a, b) = (b, a % b);
         }
@@ -62,6 +68,21 @@ pub struct Grid {
 impl Grid {
     pub fn step(&self, axis: usize) -> DVec2 {
         self.axes[axis] / f64::from(self.steps[axis])
+    }
+
+    /// In the order of a [`Bilinear`](crate::geometry::control::Bilinear).
+    pub fn corners(&self) -> [DVec2; 4] {
+        let Self {
+            origin,
+            axes: [along, across],
+            ..
+        } = *self;
+        [
+            origin,
+            origin + along,
+            origin + across,
+            origin + along + across,
+        ]
     }
 
     pub fn uv(&self, i: f64, j: f64) -> DVec2 {
@@ -100,35 +121,26 @@ impl Shape {
             .stretches
             .chunk_by(|a, b| a.side == b.side)
             .collect();
-        let (corner, [a, b]) = (
-            |side: usize| to_uv(sides[side % sides.len()][0].start),
-            pattern.lattice,
-        );
-        let axes = [1, sides.len() - 1].map(|side| corner(side) - corner(0));
+        let corner = |side: usize| to_uv(sides[side % sides.len()][0].start);
         let lattice = Grid {
             origin: corner(0),
-            axes,
+            axes: [1, sides.len() - 1].map(|side| corner(side) - corner(0)),
             steps: pattern.lattice,
         };
-        let (along, across) = (lattice.step(0), lattice.step(1));
-        let (rates, outward) = match (sides.len(), a >= b) {
-            (4, _) => ([a, b, a, b], [-across, along, across, -along]),
-            (_, wide) => (
-                [a, if a == b { a } else { 0 }, b, 0],
-                [-across, if wide { across } else { along }, -along, along],
-            ),
-        };
+        let (rates, outward) = sides_of_lattice(&lattice, pattern.is_triangle());
 
-        let (mut strips, mut side_starts, mut on_lattice, mut slot) =
-            (Vec::new(), SmallVec::new(), [false; 4], 0);
+        let mut strips = Vec::new();
+        let mut side_starts = SmallVec::new();
+        let mut on_lattice = [false; 4];
+        let mut slot = 0;
         for (side, stretches) in sides.iter().enumerate() {
             side_starts.push(slot);
             on_lattice[side] = stretches.len() == 1 && stretches[0].rate == rates[side];
             for (k, stretch) in stretches.iter().enumerate() {
-                let (origin, first) = (to_uv(stretch.start), u32::from(k == 0));
-                let end = stretches
-                    .get(k + 1)
-                    .map_or(corner(side + 1), |next| to_uv(next.start));
+                let origin = to_uv(stretch.start);
+                let next = stretches.get(k + 1);
+                let end = next.map_or(corner(side + 1), |next| to_uv(next.start));
+                let first = u32::from(k == 0);
                 if !on_lattice[side] && first < stretch.rate {
                     let grid = Grid {
                         origin,
@@ -142,19 +154,33 @@ impl Shape {
         }
         side_starts.push(slot);
         drop(sides);
-        let row_starts = if pattern.is_triangle() {
-            triangle_row_starts(pattern.lattice)
-        } else {
-            Vec::new()
-        };
         Self {
+            row_starts: triangle_row_starts(&pattern),
             pattern,
             lattice,
             strips,
             side_starts,
             on_lattice,
-            row_starts,
         }
+    }
+
+    /// Where each vertex of the rim is in the face's square.
+    pub fn rim_places(&self) -> impl Iterator<Item = DVec2> {
+        let stretches = &self.pattern.stretches;
+        let nexts = stretches[1..].iter().chain(&stretches[..1]);
+        stretches.iter().zip(nexts).flat_map(|(stretch, next)| {
+            let from = to_uv(stretch.start);
+            let along = to_uv(next.start) - from;
+            let rate = stretch.rate;
+            (0..rate).map(move |step| from + along * (f64::from(step) / f64::from(rate)))
+        })
+    }
+
+    /// Where each inner vertex is in the face's square.
+    pub fn inner_places(&self) -> impl Iterator<Item = DVec2> {
+        (1..self.lattice.steps[1]).flat_map(move |j| {
+            (1..=self.inner_in_row(j)).map(move |i| self.lattice.uv(i.into(), j.into()))
+        })
     }
 
     pub fn is_triangle(&self) -> bool {
@@ -210,8 +236,28 @@ impl Shape {
     }
 }
 
-fn triangle_row_starts(lattice: [u32; 2]) -> Vec<u32> {
-    let [a, b] = lattice.map(i64::from);
+/// For each side, the rate at which its vertices are lattice points (0 if there is none), and a step of the lattice
+/// that leaves the patch there.
+fn sides_of_lattice(lattice: &Grid, is_triangle: bool) -> ([u32; 4], [DVec2; 4]) {
+    let [a, b] = lattice.steps;
+    let [along, across] = [0, 1].map(|axis| lattice.step(axis));
+    if !is_triangle {
+        return ([a, b, a, b], [-across, along, across, -along]);
+    }
+    let long_rate = if a == b { a } else { 0 };
+    let past_long_side = if a >= b { across } else { along };
+    (
+        [a, long_rate, b, 0],
+        [-across, past_long_side, -along, along],
+    )
+}
+
+/// Empty for a parallelogram.
+fn triangle_row_starts(pattern: &Pattern) -> Vec<u32> {
+    if !pattern.is_triangle() {
+        return Vec::new();
+    }
+    let [a, b] = pattern.lattice.map(i64::from);
     // An inner point stays a tenth of a step from the long side: i / a + j / b <= 1 - 0.1 / min(a, b).
     let in_row = |j: i64| {
         if j == 0 {

@@ -1,11 +1,21 @@
 //! Makes the triangles of a patch: the cells of its lattice, and seams that join them to sides of other rates.
-
-use std::ops::Range;
+//!
+//! ```text
+//!   o---o---o---o      Where every side has the rate of the lattice, each cell is two triangles. Otherwise only the
+//!   | \ | / | / o      cells between inner vertices are, and the gap round them is closed by a *seam* for each side:
+//!   o---.---.---o      a zip of triangles between two chains of vertices, which advances along whichever chain gives
+//!   | / | / | \ o      the shorter diagonal.
+//!   o---o---o---o
+//! ```
+//!
+//! In a triangle whose legs have different rates, the long side misses the lattice points. The cells then end in a
+//! *staircase*, and a seam joins that to the long side.
 
 use glam::DVec2;
 use rayon::prelude::*;
 
 use super::Dicing;
+use super::ears::cut_ears;
 use super::layout::{Layout, Patch};
 use super::lens::Lens;
 use super::piece::to_uv;
@@ -14,35 +24,36 @@ use crate::geometry::VertexId;
 use crate::geometry::control::Bilinear;
 
 /// About how many triangles one thread makes at a time, and how many such jobs wait in memory to be joined.
-const JOB_TRIANGLES: usize = 1 << 14;
+pub const JOB_TRIANGLES: usize = 1 << 14;
 const JOBS_IN_A_WAVE: usize = 32;
 
 pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[VertexId; 3]> {
-    let (lens, patches) = (Lens::of(dicing, &layout.mesh), layout.patch_count());
+    if layout.mesh.is_points() {
+        return Vec::new();
+    }
+    let lens = Lens::of(dicing, &layout.mesh);
+    let patches = layout.patch_count();
+    let add = |first: usize, count: usize, out: &mut Vec<_>| {
+        for patch in layout.patches(first..patches.min(first + count)) {
+            add_patch(layout, patch, leaders, lens.as_ref(), out);
+        }
+    };
     // Euler's formula for a disc.
-    let rims: usize = layout.all_patches().map(|patch| patch.rim.len() - 2).sum();
-    let mut out = Vec::with_capacity(if layout.mesh.is_points() {
-        0
-    } else {
-        rims + 2 * layout.inner_count
-    });
-    let each = JOB_TRIANGLES * patches / out.capacity().max(1);
-    if each == 0 {
-        stitch_patches(layout, 0..patches, leaders, lens.as_ref(), &mut out);
+    let of_rims: usize = layout.all_patches().map(|patch| patch.rim.len() - 2).sum();
+    let total = of_rims + 2 * layout.inner_count;
+    let mut out = Vec::with_capacity(total);
+    let each = JOB_TRIANGLES * patches / total.max(1);
+    // Where each face is one triangle, copying the jobs' results would be all the work over again.
+    if each == 0 || each >= patches || total == patches {
+        add(0, patches, &mut out);
         return out;
     }
     let mut jobs = vec![Vec::new(); JOBS_IN_A_WAVE];
     for wave in (0..patches).step_by(each * JOBS_IN_A_WAVE) {
         jobs.par_iter_mut().enumerate().for_each(|(job, slot)| {
             // On the stack, its length shares no cache line with another thread's.
-            let (first, mut made) = (wave + job * each, std::mem::take(slot));
-            stitch_patches(
-                layout,
-                first..patches.min(first + each),
-                leaders,
-                lens.as_ref(),
-                &mut made,
-            );
+            let mut made = std::mem::take(slot);
+            add(wave + job * each, each, &mut made);
             *slot = made;
         });
         jobs.iter_mut().for_each(|made| out.append(made));
@@ -50,48 +61,50 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[
     out
 }
 
-fn stitch_patches(
+#[inline]
+pub fn add_patch(
     layout: &Layout,
-    patches: Range<usize>,
+    patch: Patch,
     leaders: &[VertexId],
     lens: Option<&Lens>,
     out: &mut Vec<[VertexId; 3]>,
 ) {
     let leader = |vertex: VertexId| leaders.get(vertex as usize).copied().unwrap_or(vertex);
-    for Patch {
-        face,
-        shape,
-        rim,
-        inner,
-    } in layout.patches(patches)
-    {
-        let (start, first_inner) = (out.len(), layout.shared_count() as VertexId + inner);
-        match rim {
-            &[a, b, c] => out.push([a, b, c]),
-            _ => Stitcher {
-                shape,
-                rim,
-                first_inner,
-                face: layout.mesh.shape(face),
-                lens,
-                out,
-            }
-            .stitch(),
+    let is_line = |triangle: [VertexId; 3]| {
+        let [a, b, c] = triangle.map(leader);
+        a == b || b == c || c == a
+    };
+    if let &[a, b, c] = patch.rim {
+        if !is_line([a, b, c]) {
+            out.push([a, b, c]);
         }
-        // At a pole, half of each cell is a line.
-        if rim
-            .iter()
-            .zip(rim.iter().cycle().skip(1))
-            .any(|(&from, &to)| leader(from) == leader(to))
-        {
-            let is_line = |triangle: &mut [VertexId; 3]| {
-                (0..3).any(|k| leader(triangle[k]) == leader(triangle[(k + 1) % 3]))
-            };
-            out.extract_if(start.., is_line).for_each(drop);
-        }
+        return;
+    }
+    let start = out.len();
+    let face = layout.mesh.shape(patch.face);
+    if patch.shape.pattern.rim_only && !patch.shape.strips.is_empty() {
+        cut_ears(patch, face, out);
+    } else {
+        let mut stitcher = Stitcher {
+            shape: patch.shape,
+            rim: patch.rim,
+            first_inner: layout.shared_count() as VertexId + patch.inner,
+            face,
+            lens,
+            out,
+        };
+        stitcher.stitch();
+    }
+    // At a pole, half of each cell is a line.
+    let nexts = patch.rim[1..].iter().chain(&patch.rim[..1]);
+    let mut edges = patch.rim.iter().zip(nexts);
+    if edges.any(|(&from, &to)| leader(from) == leader(to)) {
+        out.extract_if(start.., |triangle| is_line(*triangle))
+            .for_each(drop);
     }
 }
 
+/// A vertex, and where it is in the face's square.
 #[derive(Clone, Copy)]
 struct Pin {
     vertex: VertexId,
@@ -111,49 +124,51 @@ struct Stitcher<'a> {
 
 impl<'a> Stitcher<'a> {
     fn stitch(&mut self) {
-        let ([a, b], [first, second, third, fourth]) =
-            (self.shape.lattice.steps, self.shape.on_lattice);
-        let column = |i: u32| (1..b).map(move |j| (i, j));
-        let row = |j: u32, end: u32| (1..=end).map(move |i| (i, j));
-        if first && second && third && (fourth || self.shape.is_triangle()) {
+        let [a, b] = self.shape.lattice.steps;
+        let [first, second, third, fourth] = self.shape.on_lattice;
+        let is_triangle = self.shape.is_triangle();
+        if first && second && third && (fourth || is_triangle) {
             self.cells(0, |j| self.shape.row_end(j), b);
-        } else if self.shape.is_triangle() && first && third {
+        } else if is_triangle && first && third {
             self.cells(0, self.staircase(0), b - 1);
             let steps = self.pins(self.steps(0, b - 1).into_iter());
             self.seam(&self.side(1), &steps);
-        } else if self.shape.is_triangle() {
-            let top = (1..b)
-                .take_while(|&j| self.shape.inner_in_row(j) > 0)
-                .count() as u32;
-            self.cells(1, self.staircase(1), top);
-            let (bottom, left) = (
-                row(1, self.shape.inner_in_row(1)),
-                column(1).take(top as usize),
-            );
-            let mut inner = [
-                self.pins(bottom),
-                self.pins(self.steps(1, top).into_iter()),
-                self.pins(left),
-            ];
-            inner[2].reverse();
-            self.ring(&inner);
+        } else if is_triangle {
+            self.uneven_triangle();
         } else if a == 1 || b == 1 {
-            let (near, mut far) = (
-                self.side(usize::from(b > 1)),
-                self.side(usize::from(b > 1) + 2),
-            );
+            // With no inner vertices, the two long sides are zipped to each other.
+            let near = usize::from(b > 1);
+            let mut far = self.side(near + 2);
             far.reverse();
-            self.seam(&near, &far);
+            self.seam(&self.side(near), &far);
         } else {
-            self.cells(1, |_| a - 1, b - 1);
-            let (top, left) = (row(b - 1, a - 1).rev(), column(1).rev());
-            self.ring(&[
-                self.pins(row(1, a - 1)),
-                self.pins(column(a - 1)),
-                self.pins(top),
-                self.pins(left),
-            ]);
+            self.uneven_parallelogram();
         }
+    }
+
+    fn uneven_triangle(&mut self) {
+        let shape = self.shape;
+        let rows = 1..shape.lattice.steps[1];
+        let top = rows.take_while(|&j| shape.inner_in_row(j) > 0).count() as u32;
+        self.cells(1, self.staircase(1), top);
+        self.seams_all_round(&[
+            self.pins((1..=shape.inner_in_row(1)).map(|i| (i, 1))),
+            self.pins(self.steps(1, top).into_iter()),
+            self.pins((1..=top).rev().map(|j| (1, j))),
+        ]);
+    }
+
+    fn uneven_parallelogram(&mut self) {
+        let [a, b] = self.shape.lattice.steps;
+        let row = |j: u32| (1..a).map(move |i| (i, j));
+        let column = |i: u32| (1..b).map(move |j| (i, j));
+        self.cells(1, |_| a - 1, b - 1);
+        self.seams_all_round(&[
+            self.pins(row(1)),
+            self.pins(column(a - 1)),
+            self.pins(row(b - 1).rev()),
+            self.pins(column(1).rev()),
+        ]);
     }
 
     fn vertex(&self, i: u32, j: u32) -> VertexId {
@@ -181,10 +196,8 @@ impl<'a> Stitcher<'a> {
             .enumerate()
             .filter(|(_, stretch)| usize::from(stretch.side) == side)
         {
-            let (from, to) = (
-                to_uv(stretch.start),
-                to_uv(stretches[(k + 1) % stretches.len()].start),
-            );
+            let from = to_uv(stretch.start);
+            let to = to_uv(stretches[(k + 1) % stretches.len()].start);
             places.pop();
             places.extend(
                 (0..=stretch.rate)
@@ -231,35 +244,21 @@ impl<'a> Stitcher<'a> {
 
     /// Fills the lattice from `(inset, inset)` up to row `top`, each row as far as `end` says.
     fn cells(&mut self, inset: u32, end: impl Fn(u32) -> u32, top: u32) {
-        let (lattice, similar) = (
-            self.shape.lattice,
-            self.shape.is_triangle() && self.shape.on_lattice[1],
-        );
+        let columns = self.shape.lattice.steps[0];
         for j in inset..top {
-            // How far the cells at the ends of the row lean; the shorter diagonal goes against the lean.
-            let [near, far] = [0.5, f64::from(lattice.steps[0]) - 0.5].map(|i| {
-                if similar {
-                    return 1.0;
-                }
-                let uv = lattice.uv(i, f64::from(j) + 0.5);
-                let [by_u, by_v] = self.face.tangents(uv);
-                let steps = [0, 1]
-                    .map(|axis| lattice.step(axis))
-                    .map(|step| by_u * step.x + by_v * step.y);
-                let [along, across] = self.lens.map_or(steps, |lens| {
-                    steps.map(|step| lens.seen(self.face.at(uv), step))
-                });
-                along.dot(across) - 1e-4 * (along.length_squared() * across.length_squared()).sqrt()
-            });
-            let slope = (far - near) / f64::from(lattice.steps[0].max(2) - 1);
-            let (mut a, mut d, last) =
-                (self.vertex(inset, j), self.vertex(inset, j + 1), end(j + 1));
-            let inner = self
+            // The lean changes evenly along a row, so it is measured only in the cells at the ends.
+            let [near, far] = [0.5, f64::from(columns) - 0.5].map(|i| self.lean(i, j));
+            let slope = (far - near) / f64::from(columns.max(2) - 1);
+            let last = end(j + 1);
+            let both_inner = self
                 .shape
                 .inner_in_row(j)
                 .min(self.shape.inner_in_row(j + 1));
+            // A cell is `a`, `b`, `c`, `d`, counter-clockwise from its lower left.
+            let mut a = self.vertex(inset, j);
+            let mut d = self.vertex(inset, j + 1);
             for i in inset..last {
-                let (b, c) = if (1..inner).contains(&i) {
+                let (b, c) = if (1..both_inner).contains(&i) {
                     (a + 1, d + 1)
                 } else {
                     (self.vertex(i + 1, j), self.vertex(i + 1, j + 1))
@@ -277,8 +276,28 @@ impl<'a> Stitcher<'a> {
         }
     }
 
+    /// Positive if the cell at `i` in row `j` leans forward, so that its shorter diagonal goes backward. The cells of
+    /// an evenly diced triangle are all cut along its long side.
+    fn lean(&self, i: f64, j: u32) -> f64 {
+        if self.shape.is_triangle() && self.shape.on_lattice[1] {
+            return 1.0;
+        }
+        let lattice = self.shape.lattice;
+        let uv = lattice.uv(i, f64::from(j) + 0.5);
+        let [by_u, by_v] = self.face.tangents(uv);
+        let [along, across] = [0, 1].map(|axis| {
+            let step = lattice.step(axis);
+            let step = by_u * step.x + by_v * step.y;
+            self.lens
+                .map_or(step, |lens| lens.seen(self.face.at(uv), step))
+        });
+        // The margin keeps rounding from deciding for square cells.
+        let margin = 1e-4 * (along.length_squared() * across.length_squared()).sqrt();
+        along.dot(across) - margin
+    }
+
     /// Joins each side to a chain of inner vertices.
-    fn ring(&mut self, inner: &[Vec<Pin>]) {
+    fn seams_all_round(&mut self, inner: &[Vec<Pin>]) {
         let mut sides: Vec<_> = (0..inner.len()).map(|side| self.side(side)).collect();
         for side in 0..inner.len() {
             let before = (side + inner.len() - 1) % inner.len();

@@ -1,4 +1,4 @@
-//! The two ways to run a shader over a diced mesh.
+//! The ways to run a shader over diced meshes.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -7,13 +7,13 @@ use bytemuck::Pod;
 use glam::Vec3;
 
 use super::BatchShader;
+use super::channel::{Goal, Shaded};
+use super::grids::{self, Sharer};
 use super::health::{Health, find_folds};
-use super::run::{Shaded, shade};
-use super::weld::{Channel, Sharing};
-use crate::batch::{Cancel, Field};
+use super::task::{Progress, Task, in_order};
+use crate::batch::Cancel;
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, Diced, Mesh};
-use crate::simd::{Operand, Register};
 
 pub struct Displaced {
     pub mesh: Mesh,
@@ -29,13 +29,24 @@ pub struct Displaced {
     pub weld_seconds: f64,
 }
 
+/// Some displaced meshes, and the logs of their batches.
+type Finished<Log> = (Vec<Displaced>, Vec<Log>);
+/// The index of a mesh, and why it failed.
+type Failure = (usize, Error);
+
+/// What one thread does at a time for [`Diced::displace_together`], by the indices of the meshes.
+enum Share<'a> {
+    Alone(usize),
+    Together(Vec<usize>, Vec<Sharer<'a>>),
+}
+
 impl Diced {
     /// `progress` is told how many more vertices are finished. The logs come in an order that is always the same,
     /// and an error is the first in that order.
     pub fn displace<S: BatchShader>(
         &self,
         shader: &S,
-        progress: &(dyn Fn(usize) + Sync),
+        progress: Progress,
     ) -> Result<(Displaced, Vec<S::Log>)> {
         self.displace_until(shader, progress, &Cancel::default())
     }
@@ -44,91 +55,43 @@ impl Diced {
     pub fn displace_until<S: BatchShader>(
         &self,
         shader: &S,
-        progress: &(dyn Fn(usize) + Sync),
+        progress: Progress,
         cancel: &Cancel,
     ) -> Result<(Displaced, Vec<S::Log>)> {
-        let (started, outputs) = (Instant::now(), shader.outputs());
-        let channel = |registers: &[Register], sharing| Channel {
-            operands: registers.iter().copied().map(Operand::Register).collect(),
-            sharing,
-        };
-        let mut channels = vec![
-            channel(&outputs.settled.position, Sharing::All),
-            channel(&outputs.settled.normal, Sharing::Smooth),
-            channel(&[outputs.settled.height], Sharing::All),
-            channel(&[outputs.settled.not_finite], Sharing::All),
-            channel(&[0, 1].map(|axis| Field::St.register(axis)), Sharing::None),
-        ];
-        let mut extras = &outputs.extras[..];
-        for (name, kind) in &outputs.attributes {
-            let operands = extras
-                .split_off(..kind.width())
-                .ok_or_else(|| Error::new(format!("`{name}` has no value")))?;
-            channels.push(Channel {
-                operands: operands.to_vec(),
-                sharing: Sharing::None,
-            });
-        }
-
-        let undiced = self.layout.is_undiced();
-        if !undiced {
-            channels.push(channel(
-                &[0, 1, 2].map(|axis| Field::P.register(axis)),
-                Sharing::All,
-            ));
-        }
-
-        let mut shaded = shade(self, shader, &channels, progress, cancel)?;
-        let rest: Option<Vec<Vec3>> = shaded.values.pop_if(|_| !undiced).map(regroup);
-        let mut values = shaded.values.into_iter();
-        let [positions, normals, heights, failures, st] =
-            std::array::from_fn(|_| values.next().unwrap_or_default());
-        let attributes = outputs.attributes.iter().zip(values);
-        let attributes = attributes.map(|((name, kind), values)| Attribute {
-            name: name.clone(),
-            kind: *kind,
-            values,
-        });
-        let mut mesh = Mesh {
-            topology: Arc::clone(&self.topology),
-            positions: regroup(positions),
-            normals: regroup(normals),
-            st: regroup(st),
-            attributes: attributes.collect(),
-        };
-        for normal in &mut mesh.normals[..self.layout.shared_count()] {
-            *normal = normal.normalize_or(Vec3::Y);
-        }
-
-        let non_finite: Vec<_> = failures.iter().map(|&share| share > 0.0).collect();
-        drop(failures);
-        let control = &self.layout.mesh;
-        let (folded, folded_count) = match rest {
-            Some(rest) => find_folds(&mesh, self, |vertex| rest[vertex as usize]),
-            None => find_folds(&mesh, self, |wedge| {
-                control.points[control.wedges[wedge as usize].point as usize]
-            }),
-        };
-        let health = Health::new(&mesh.topology, &heights, &non_finite, folded_count);
-        let (shade_seconds, weld_seconds) = (
-            shaded.seconds,
-            started.elapsed().as_secs_f64() - shaded.seconds,
-        );
-        Ok((
-            Displaced {
-                mesh,
-                heights,
-                folded,
-                non_finite,
-                health,
-                shade_seconds,
-                weld_seconds,
-            },
-            shaded.logs,
-        ))
+        self.displace_alone(&Task::new(shader, Goal::Displacement, progress, cancel)?)
     }
 
-    /// Runs a shader over the same grids, and returns each of its extras at each vertex.
+    /// Displaces each mesh as [`Self::displace_until`] would, to the bit, but small ones share batches. The one shader
+    /// must suit them all, in its conditions and in the order of their attributes.
+    pub fn displace_together<S: BatchShader>(
+        meshes: &[&Self],
+        shader: &S,
+        progress: Progress,
+        cancel: &Cancel,
+    ) -> Result<Finished<S::Log>, Failure> {
+        let started = Instant::now();
+        let task = Task::new(shader, Goal::Displacement, progress, cancel);
+        let task = task.map_err(|error| (0, error))?;
+        let finished = in_order(shares(&task, meshes), |share| share.displace(&task, meshes))?;
+        let mut displaced = Vec::with_capacity(meshes.len());
+        let mut all_logs = Vec::new();
+        for (some, logs) in finished {
+            displaced.extend(some);
+            all_logs.extend(logs);
+        }
+
+        // Threads worked on several at once, so their times are made to add up to the wall time.
+        let own_seconds = |one: &Displaced| one.shade_seconds + one.weld_seconds;
+        let busy: f64 = displaced.iter().map(own_seconds).sum();
+        let scale = started.elapsed().as_secs_f64() / busy.max(1e-9);
+        for one in &mut displaced {
+            one.shade_seconds *= scale;
+            one.weld_seconds *= scale;
+        }
+        Ok((displaced, all_logs))
+    }
+
+    /// Runs a shader over the same surface, held faces too, and returns each of its extras at each vertex.
     pub fn sample<S: BatchShader>(&self, shader: &S) -> Result<Shaded<S::Log>> {
         self.sample_until(shader, &Cancel::default())
     }
@@ -139,19 +102,131 @@ impl Diced {
         shader: &S,
         cancel: &Cancel,
     ) -> Result<Shaded<S::Log>> {
-        let extras = shader.outputs().extras.iter();
-        let channels: Vec<_> = extras
-            .map(|&extra| Channel {
-                operands: vec![extra],
-                sharing: Sharing::None,
-            })
-            .collect();
-        shade(self, shader, &channels, &|_| (), cancel)
+        Task::new(shader, Goal::Samples, &|_| (), cancel)?.shade(self)
+    }
+
+    fn displace_alone<S: BatchShader>(&self, task: &Task<S>) -> Result<(Displaced, Vec<S::Log>)> {
+        let started = Instant::now();
+        let mut shaded = task.shade(self)?;
+        let logs = std::mem::take(&mut shaded.logs);
+        Ok((self.assemble(task.shader, shaded, started), logs))
+    }
+
+    /// The time since `started` that was not shading counts as welding.
+    fn assemble<S: BatchShader>(
+        &self,
+        shader: &S,
+        shaded: Shaded<S::Log>,
+        started: Instant,
+    ) -> Displaced {
+        let mut values = shaded.values.into_iter();
+        let [positions, normals, mut heights, failures] =
+            std::array::from_fn(|_| values.next().unwrap_or_default());
+        let attributes = shader.outputs().attributes.iter().zip(values);
+        let attributes = attributes.map(|((name, kind), values)| Attribute {
+            name: name.clone(),
+            kind: *kind,
+            values,
+        });
+        let mut mesh = Mesh {
+            topology: Arc::clone(&self.topology),
+            positions: regroup(positions),
+            normals: regroup(normals),
+            st: regroup(shaded.st),
+            attributes: attributes.collect(),
+        };
+        // A mean of unit vectors is shorter.
+        for normal in &mut mesh.normals[..self.layout.shared_count()] {
+            *normal = normal.normalize_or(Vec3::Y);
+        }
+        let mut non_finite: Vec<_> = failures.into_iter().map(|share| share > 0.0).collect();
+        let mut rest: Vec<Vec3> = regroup(shaded.rest);
+
+        let held = self.held_vertices();
+        if !held.is_empty() {
+            self.pins().restore(&mut mesh, shader.motion());
+            for vertex in (0..held.len()).filter(|&vertex| held[vertex]) {
+                heights[vertex] = 0.0;
+                non_finite[vertex] = false;
+                rest[vertex] = mesh.positions[vertex];
+            }
+        }
+
+        let (folded, folded_count) = find_folds(&mesh, self, &rest);
+        Displaced {
+            health: Health::new(self, &heights, &non_finite, folded_count),
+            mesh,
+            heights,
+            folded,
+            non_finite,
+            shade_seconds: shaded.seconds,
+            weld_seconds: (started.elapsed().as_secs_f64() - shaded.seconds).max(0.0),
+        }
+    }
+}
+
+/// Groups runs of small meshes, until each group is about one job's work.
+fn shares<'a, S: BatchShader>(task: &Task<S>, meshes: &[&'a Diced]) -> Vec<Share<'a>> {
+    let mut shares = Vec::new();
+    let mut lanes = 0;
+    for (index, &diced) in meshes.iter().enumerate() {
+        let Some(sharer) = Sharer::new(task, diced) else {
+            shares.push(Share::Alone(index));
+            continue;
+        };
+        match shares.last_mut() {
+            Some(Share::Together(indices, sharers)) if lanes < grids::JOB_LANES => {
+                lanes += sharer.lanes();
+                indices.push(index);
+                sharers.push(sharer);
+            }
+            _ => {
+                lanes = sharer.lanes();
+                shares.push(Share::Together(vec![index], vec![sharer]));
+            }
+        }
+    }
+    shares
+}
+
+impl Share<'_> {
+    fn displace<S: BatchShader>(
+        self,
+        task: &Task<S>,
+        meshes: &[&Diced],
+    ) -> Result<Finished<S::Log>, Failure> {
+        let alone = |index: usize| {
+            meshes[index]
+                .displace_alone(task)
+                .map_err(|error| (index, error))
+        };
+        let (indices, sharers) = match self {
+            Self::Together(indices, sharers) => (indices, sharers),
+            Self::Alone(index) => {
+                let (displaced, logs) = alone(index)?;
+                return Ok((vec![displaced], logs));
+            }
+        };
+        let shaded = grids::shade_together(task, &sharers).map_err(|error| {
+            // A batch does not say whose vertex failed.
+            let culprit = indices.iter().find_map(|&index| alone(index).err());
+            culprit.unwrap_or((indices[0], error))
+        })?;
+        let mut displaced = Vec::with_capacity(indices.len());
+        let mut logs = Vec::new();
+        for (&index, mut shaded) in indices.iter().zip(shaded) {
+            logs.append(&mut shaded.logs);
+            let started = Instant::now();
+            let mut one = meshes[index].assemble(task.shader, shaded, started);
+            one.weld_seconds = started.elapsed().as_secs_f64();
+            displaced.push(one);
+        }
+        Ok((displaced, logs))
     }
 }
 
 /// Floats as vectors, in place if the allocation allows.
-fn regroup<T: Pod>(floats: Vec<f32>) -> Vec<T> {
+pub fn regroup<T: Pod>(floats: Vec<f32>) -> Vec<T> {
     bytemuck::try_cast_vec(floats)
         .unwrap_or_else(|(_, floats)| bytemuck::pod_collect_to_vec(&floats))
 }

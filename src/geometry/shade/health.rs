@@ -3,10 +3,11 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::geometry::{Diced, Dicing, Mesh, Topology, VertexId};
+use crate::geometry::{Diced, Dicing, Mesh, VertexId};
 
 /// A triangle no higher than this part of its length has no side to speak of.
 const SLIVER: f32 = 1e-4;
+const TRIANGLES_A_JOB: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Health {
@@ -19,25 +20,21 @@ pub struct Health {
 }
 
 impl Health {
-    pub(super) fn new(
-        topology: &Topology,
-        heights: &[f32],
-        non_finite: &[bool],
-        folded: u64,
-    ) -> Self {
-        let (mut low, mut high, mut failures) = (f32::INFINITY, f32::NEG_INFINITY, 0);
+    /// Held vertices do not count.
+    pub(super) fn new(diced: &Diced, heights: &[f32], non_finite: &[bool], folded: u64) -> Self {
+        let held = diced.held_vertices();
+        let mut low = f32::INFINITY;
+        let mut high = f32::NEG_INFINITY;
+        let mut failures = 0;
         for ((&height, &failed), vertex) in heights.iter().zip(non_finite).zip(0..) {
             if failed {
-                failures += u64::from(topology.leader(vertex) == vertex);
-            } else {
-                (low, high) = (
-                    if height < low { height } else { low },
-                    if height > high { height } else { high },
-                );
+                failures += u64::from(diced.topology.leader(vertex) == vertex);
+            } else if held.get(vertex as usize) != Some(&true) {
+                low = if height < low { height } else { low };
+                high = if height > high { height } else { high };
             }
         }
-        let (min_displacement, max_displacement) =
-            if low <= high { (low, high) } else { (0.0, 0.0) };
+        let [min_displacement, max_displacement] = if low <= high { [low, high] } else { [0.0; 2] };
         Self {
             min_displacement,
             max_displacement,
@@ -47,17 +44,30 @@ impl Health {
     }
 }
 
-/// Which vertices touch a folded triangle, and how many such triangles there are.
-pub fn find_folds(
-    mesh: &Mesh,
-    diced: &Diced,
-    rest: impl Fn(VertexId) -> Vec3 + Sync,
-) -> (Vec<bool>, u64) {
+/// Which vertices touch a folded triangle, and how many such triangles there are. If `rest` is empty, the vertices
+/// were at the points of the control mesh.
+pub fn find_folds(mesh: &Mesh, diced: &Diced, rest: &[Vec3]) -> (Vec<bool>, u64) {
+    let control = &diced.layout.mesh;
+    let folds = match rest {
+        [] => folds(mesh, diced, |wedge| {
+            control.point(control.wedges[wedge as usize].point)
+        }),
+        _ => folds(mesh, diced, |vertex| rest[vertex as usize]),
+    };
+    let mut touched = vec![false; mesh.positions.len()];
+    for &vertex in folds.as_flattened() {
+        touched[vertex as usize] = true;
+    }
+    (touched, folds.len() as u64)
+}
+
+fn folds(mesh: &Mesh, diced: &Diced, rest: impl Fn(VertexId) -> Vec3 + Sync) -> Vec<[VertexId; 3]> {
+    let moved = |vertex: VertexId| mesh.positions[vertex as usize];
     let folds_among = |triangles: &[[VertexId; 3]]| {
         let mut folds = Vec::new();
         for &[a, b, c] in triangles {
-            let moved = |vertex: VertexId| mesh.positions[vertex as usize];
-            let (first, second) = (rest(b) - rest(a), rest(c) - rest(a));
+            let first = rest(b) - rest(a);
+            let second = rest(c) - rest(a);
             let side = first.cross(second);
             if side.dot((moved(b) - moved(a)).cross(moved(c) - moved(a))) < 0.0
                 && side.length() > SLIVER * first.length_squared().max(second.length_squared())
@@ -68,19 +78,14 @@ pub fn find_folds(
         }
         folds
     };
-    let folds: Vec<_> = mesh
-        .topology
-        .triangles
-        .par_chunks(1 << 16)
-        .map(folds_among)
-        .collect();
-    let mut touched = vec![false; mesh.positions.len()];
-    folds
-        .iter()
-        .flatten()
-        .flatten()
-        .for_each(|&vertex| touched[vertex as usize] = true);
-    (touched, folds.iter().map(|folds| folds.len() as u64).sum())
+    let triangles = &mesh.topology.triangles;
+    if triangles.len() <= TRIANGLES_A_JOB {
+        return folds_among(triangles);
+    }
+    triangles
+        .par_chunks(TRIANGLES_A_JOB)
+        .flat_map_iter(folds_among)
+        .collect()
 }
 
 /// Dicing for a camera joins fine patches to coarse ones by obtuse triangles, which turn over where the surface does not.

@@ -1,19 +1,28 @@
-//! Runs a shader over the diced surface, and welds what comes out.
+//! Runs a shader over the diced surface, and makes a mesh of what comes out.
 //!
-//! `jobs` shares the patches out among threads and packs them, as `tile`s of lanes, into batches. `fill` and `points`
-//! write a batch's fields for a `shader`, `run` drives it, and `weld` takes the results to their vertices. `displace`
-//! makes a mesh of them, with its `health`.
+//! `displace` has the ways in. A `task` is one `shader` with the `channel`s of results that are wanted of it, and it
+//! runs on a mesh in one of two ways. On `grids`, each patch is shaded with a border of lanes round it for derivatives,
+//! and the results at shared vertices are welded. Where patches are so small that most lanes would be border, each
+//! vertex is shaded once, and derivatives come from the `rings` of triangles round the vertices.
+//!
+//! `places` evaluates the surface at rest anywhere, and `rest` at every vertex. `pins` keeps held faces there.
+//! `health` judges the result.
 
+mod channel;
 mod displace;
-mod fill;
+mod grids;
 mod health;
-mod jobs;
-mod points;
-mod run;
+mod pins;
+mod places;
+mod rest;
+mod rings;
 mod shader;
-mod tile;
-mod weld;
+mod task;
 
 pub use displace::Displaced;
 pub use health::Health;
+pub(super) use pins::Pins;
+pub use places::Place;
+pub use rest::Rest;
+pub(super) use rings::Rings;
 pub use shader::{BATCH_LANES, BatchShader, Needs, Outputs};

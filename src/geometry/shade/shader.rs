@@ -1,6 +1,6 @@
 //! What geometry needs to know of a shader.
 
-use crate::batch::{FieldSet, Settled};
+use crate::batch::{Field, FieldSet, Motion, Pass, Settled};
 use crate::error::Result;
 use crate::geometry::AttributeKind;
 use crate::simd::{Operand, Register, Registers};
@@ -18,6 +18,14 @@ pub struct Needs {
     pub border: usize,
 }
 
+impl Needs {
+    /// Whether a field is to be filled.
+    pub fn includes(&self, field: Field) -> bool {
+        matches!(field, Field::P | Field::N | Field::St | Field::Real)
+            || self.fields.contains(field)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Outputs {
     pub settled: Settled<Register>,
@@ -28,9 +36,9 @@ pub struct Outputs {
     pub scratch: [Register; 4],
 }
 
-pub trait BatchShader: Sync {
+pub trait BatchShader: Send + Sync + Sized {
     type Worker: Send;
-    type Log: Send;
+    type Log: Send + Sync;
 
     fn needs(&self) -> &Needs;
     fn outputs(&self) -> &Outputs;
@@ -39,4 +47,21 @@ pub trait BatchShader: Sync {
     fn registers<'a>(&self, worker: &'a mut Self::Worker) -> &'a mut Registers;
     /// Runs over the window, and leaves it, the fields and the attributes as they were.
     fn run(&self, worker: &mut Self::Worker) -> Result<Self::Log>;
+
+    /// How `run` moves the fields first, if it does.
+    fn motion(&self) -> Option<Motion> {
+        None
+    }
+
+    /// The same shader in passes, for a dense mesh. They do not move their fields. Each but the last gives what it
+    /// stores as its extras. Nothing if it must run on grids.
+    fn passes(&self) -> Option<Vec<(Pass, Self)>> {
+        None
+    }
+
+    /// A form whose derivatives hold on the tiny grids of loose points, no coordinate of which is past `reach`.
+    /// Nothing if its own do.
+    fn for_loose_points(&self, _reach: f32) -> Option<Self> {
+        None
+    }
 }

@@ -2,12 +2,12 @@
 
 use glam::{DMat2, DVec2, DVec3, Vec3};
 
-use super::Needs;
 use super::tile::{LaneMap, Tile};
 use crate::batch::Field;
-use crate::geometry::ControlMesh;
-use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Sample};
-use crate::simd::{Operand, Register, Registers, arithmetic};
+use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Handle, Sample, WedgeId};
+use crate::geometry::shade::places::{chart_anchor, inverse_or_zero};
+use crate::geometry::{ControlMesh, Needs};
+use crate::simd::{LANES, Operand, Register, Registers, arithmetic};
 
 pub struct Filler<'a> {
     mesh: &'a ControlMesh,
@@ -39,11 +39,8 @@ impl<'a> Filler<'a> {
 
     /// Fills all but `Real`, in a window that is the tile's lanes.
     pub fn fill(&mut self, registers: &mut Registers, tile: &Tile) {
-        let (mesh, grid, face) = (
-            self.mesh,
-            tile.grid(),
-            &self.mesh.faces[tile.patch.face as usize],
-        );
+        let mesh = self.mesh;
+        let face = tile.patch.face;
         let LaneMap {
             start,
             size,
@@ -57,54 +54,75 @@ impl<'a> Filler<'a> {
             steps,
             folded,
         );
-        let [along, across] = grid.axes;
-        let corners = [
-            grid.origin,
-            grid.origin + along,
-            grid.origin + across,
-            grid.origin + along + across,
-        ];
-        let over = |values: Bilinear| corners.map(|uv| values.at(uv));
-
-        if mesh.is_curved() {
+        let corners = tile.grid().corners();
+        if mesh.is_face_curved(face) {
             self.curved(registers, tile);
         } else {
-            self.polygon(registers, tile.patch.face, corners);
+            self.polygon(registers, face, corners);
         }
         if mesh.projector.is_some() {
-            self.project(registers, tile.patch.face);
+            self.project(registers, face);
         } else {
-            self.blend(
-                registers,
-                Field::St,
-                over(face.blend(|wedge| mesh.wedges[wedge as usize].st.extend(0.0))),
-            );
+            let st = mesh
+                .face(face)
+                .blend(|wedge| mesh.wedge(wedge).st.extend(0.0));
+            self.blend(registers, Field::St, corners.map(|uv| st.at(uv)));
         }
         self.parameters(registers, tile, corners);
+        self.attributes(registers, face, corners);
+        if self.wants(Field::Fade) {
+            self.fade(registers, face);
+        }
+    }
 
+    fn attributes(&self, registers: &mut Registers, face: FaceId, corners: [DVec2; 4]) {
         let mut component = 0;
-        for attribute in self
-            .needs
-            .attributes
-            .iter()
-            .map(|&index| &mesh.attributes()[index])
-        {
+        for &index in &self.needs.attributes {
+            let attribute = &self.mesh.attributes()[index];
             let width = attribute.kind.width();
-            let value = |wedge: u32| {
-                Vec3::from_array(
-                    [0, 1, 2].map(|k| attribute.values[wedge as usize * width + k % width]),
-                )
+            let value = |wedge: WedgeId| {
+                let floats = &attribute.values[wedge.index() * width..];
+                Vec3::from_array([0, 1, 2].map(|k| floats[k % width]))
             };
-            let values = over(face.blend(value));
+            let over_face: Bilinear = self.mesh.face(face).blend(value);
+            let values = corners.map(|uv| over_face.at(uv));
             for axis in 0..width {
-                registers.bilinear(
-                    Field::attribute_register(component),
-                    self.place,
-                    values.map(|v| v[axis] as f32),
-                );
+                let target = Field::attribute_register(component);
+                registers.bilinear(target, self.place, values.map(|value| value[axis] as f32));
                 component += 1;
             }
         }
+    }
+
+    /// From the distance of each lane's `P` to the border with held faces.
+    fn fade(&self, registers: &mut Registers, face: FaceId) {
+        let target = self.register(Field::Fade, 0);
+        if self.mesh.is_held(face) {
+            return registers.lanes_mut(target).fill(0.0);
+        }
+        registers.lanes_mut(target).fill(1.0);
+        let Some(fade) = self.mesh.choice().and_then(|choice| choice.fade()) else {
+            return;
+        };
+        for first in (0..registers.window().len()).step_by(LANES) {
+            let block: [Vec3; LANES] = std::array::from_fn(|k| self.position(registers, first + k));
+            let grow = |[low, high]: [Vec3; 2], &point: &Vec3| [low.min(point), high.max(point)];
+            if fade.reaches(block.iter().fold([block[0]; 2], grow)) {
+                let weights = block.map(|position| fade.weight(position));
+                registers.lanes_mut(target)[first..][..LANES].copy_from_slice(&weights);
+            }
+        }
+    }
+
+    fn position(&self, registers: &Registers, lane: usize) -> Vec3 {
+        let axis = |axis| registers.lanes(self.register(Field::P, axis))[lane];
+        Vec3::new(axis(0), axis(1), axis(2))
+    }
+
+    /// Those of `dPdu` and `dPdv` that are wanted, with their axes.
+    fn wanted_tangents(&self) -> impl Iterator<Item = (usize, Field)> {
+        let both = [Field::DPdu, Field::DPdv].into_iter().enumerate();
+        both.filter(|&(_, field)| self.wants(field))
     }
 
     fn wants(&self, field: Field) -> bool {
@@ -134,9 +152,10 @@ impl<'a> Filler<'a> {
     }
 
     fn polygon(&self, registers: &mut Registers, face: FaceId, corners: [DVec2; 4]) {
-        let (mesh, shape) = (self.mesh, self.mesh.shape(face));
+        let mesh = self.mesh;
+        let shape = mesh.shape(face);
         self.blend(registers, Field::P, corners.map(|uv| shape.at(uv)));
-        let normals = mesh.faces[face as usize].blend(|wedge| mesh.wedges[wedge as usize].normal);
+        let normals = mesh.face(face).blend(|wedge| mesh.wedge(wedge).normal);
         let normals = if mesh.is_flat() {
             [normals.0[0]; 4]
         } else {
@@ -159,11 +178,7 @@ impl<'a> Filler<'a> {
             };
             self.blend_direction(registers, Field::Ng, facets);
         }
-        for (axis, field) in [Field::DPdu, Field::DPdv]
-            .into_iter()
-            .enumerate()
-            .filter(|&(_, field)| self.wants(field))
-        {
+        for (axis, field) in self.wanted_tangents() {
             let direction = mesh.window(face).matrix2.inverse().col(axis);
             let tangents = corners.map(|uv| shape.tangents(uv));
             self.blend(
@@ -175,7 +190,8 @@ impl<'a> Filler<'a> {
     }
 
     fn curved(&mut self, registers: &mut Registers, tile: &Tile) {
-        let (face, grid) = (tile.patch.face, tile.grid());
+        let face = tile.patch.face;
+        let grid = tile.grid();
         self.surface.take_if(|(known, _)| *known != face);
         let (_, surface) = self
             .surface
@@ -195,11 +211,7 @@ impl<'a> Filler<'a> {
         if self.wants(Field::Ng) {
             self.spread(registers, Field::Ng, |sample| sample.normal);
         }
-        for (axis, field) in [Field::DPdu, Field::DPdv]
-            .into_iter()
-            .enumerate()
-            .filter(|&(_, field)| self.wants(field))
-        {
+        for (axis, field) in self.wanted_tangents() {
             self.spread(registers, field, |sample| sample.tangents[axis]);
         }
     }
@@ -218,19 +230,17 @@ impl<'a> Filler<'a> {
         let Some(projector) = &self.mesh.projector else {
             return;
         };
-        let (shape, inside) = (self.mesh.shape(face), DVec2::splat(0.4));
-        let [along, across] = shape.tangents(inside);
-        let chart = projector.chart(shape.at(inside), along.cross(across));
+        let (inside, facet) = chart_anchor(&self.mesh.shape(face));
+        let chart = projector.chart(inside, facet);
         for lane in 0..registers.window().len() {
-            let position = [0, 1, 2]
-                .map(|axis| f64::from(registers.lanes(self.register(Field::P, axis))[lane]));
-            let st = projector.st(position.into(), &chart);
-            (0..2).for_each(|axis| {
-                registers.lanes_mut(self.register(Field::St, axis))[lane] = st[axis]
-            });
+            let st = projector.st(self.position(registers, lane).as_dvec3(), &chart);
+            for axis in 0..2 {
+                registers.lanes_mut(self.register(Field::St, axis))[lane] = st[axis];
+            }
         }
     }
 
+    /// The fields about `u` and `v`.
     fn parameters(&self, registers: &mut Registers, tile: &Tile, corners: [DVec2; 4]) {
         let window = || self.mesh.window(tile.patch.face);
         let mut set = |field: Field, values: &[f64], when_turned: f64| {
@@ -247,11 +257,7 @@ impl<'a> Filler<'a> {
         if self.wants(Field::Jacobian) {
             let by_lane =
                 window().matrix2 * DMat2::from_cols(tile.grid().step(0), tile.grid().step(1));
-            let by_uv = if by_lane.determinant() == 0.0 {
-                DMat2::ZERO
-            } else {
-                by_lane.inverse()
-            };
+            let by_uv = inverse_or_zero(by_lane);
             set(
                 Field::Jacobian,
                 &by_uv.to_cols_array(),

@@ -1,9 +1,19 @@
 //! A rectangle of a patch's vertices, laid in rows of lanes with a border round it.
+//!
+//! A triangle would leave half of its rectangle empty. So a small one is *folded*: its top half is turned round and
+//! laid beside its bottom half. Without the borders:
+//!
+//! ```text
+//!   j
+//!   h i                   e f g   i h       The turned rows run backwards, and so do their derivatives,
+//!   e f g          ->     a b c d   j       which the sign of the Jacobian makes up for.
+//!   a b c d
+//! ```
 
 use std::ops::Range;
 
-use super::BATCH_LANES;
-use super::weld::{Routes, Span};
+use super::routes::{Routes, Span};
+use crate::geometry::BATCH_LANES;
 use crate::geometry::dice::{Grid, Patch, Strip};
 use crate::simd::LANES;
 
@@ -22,7 +32,8 @@ pub struct LaneMap {
 impl LaneMap {
     /// Each half has `border` rings of lanes round it.
     pub fn folded_triangle(steps: [u32; 2], border: u32) -> Self {
-        let ([a, b], rings) = (steps.map(|steps| steps as usize), border as usize);
+        let [a, b] = steps.map(|steps| steps as usize);
+        let rings = border as usize;
         let size = [
             a + 2 + 2 * rings + 2 * rings * a.max(b) / b,
             b / 2 + 1 + 2 * rings,
@@ -57,54 +68,44 @@ pub fn tile_size(width: u32, border: u32) -> [u32; 2] {
 
 impl<'a> Tile<'a> {
     /// Covers some rows of a patch's lattice. Its strips go with the first row.
-    pub fn cover(patch: Patch<'a>, rows: Range<u32>, border: u32, tiles: &mut Vec<Self>) {
-        let (shape, steps) = (patch.shape, patch.shape.lattice.steps);
-        let tile = |strip: Option<&'a Strip>, first: [u32; 2], size: [u32; 2]| {
-            let (start, size) = (
-                first.map(|k| k as i32 - border as i32),
-                size.map(|k| (k + 2 * border) as usize),
-            );
-            let steps = strip.map_or(steps, |strip| strip.grid.steps);
-            Self {
-                patch,
-                strip,
-                map: LaneMap {
-                    start,
-                    size,
-                    steps,
-                    folded: false,
-                },
-                border,
-            }
+    pub fn cover(patch: Patch<'a>, rows: Range<u32>, border: u32, visit: &mut impl FnMut(Self)) {
+        let shape = patch.shape;
+        let steps = shape.lattice.steps;
+        let tile = |strip: Option<&'a Strip>, first: [u32; 2], size: [u32; 2]| Self {
+            patch,
+            strip,
+            map: LaneMap {
+                start: first.map(|k| k as i32 - border as i32),
+                size: size.map(|k| (k + 2 * border) as usize),
+                steps: strip.map_or(steps, |strip| strip.grid.steps),
+                folded: false,
+            },
+            border,
         };
         let whole = tile(None, [0, 0], steps.map(|steps| steps + 1));
         let folded = Self {
             map: LaneMap::folded_triangle(steps, border),
             ..whole
         };
-        if shape.is_triangle()
-            && folded.lanes() < whole.lanes().min(BATCH_LANES + 1)
-            && rows == (0..steps[1] + 1)
-        {
-            tiles.push(folded);
+        let folding_saves = folded.lanes() < whole.lanes() && folded.lanes() <= BATCH_LANES;
+        if shape.is_triangle() && folding_saves && rows == (0..steps[1] + 1) {
+            visit(folded);
         } else {
             let [columns, height] = tile_size(steps[0] + 1, border);
             for j in rows.clone().step_by(height as usize) {
-                let (width, height) = (shape.row_end(j) + 1, height.min(rows.end - j));
-                tiles.extend(
-                    (0..width)
-                        .step_by(columns as usize)
-                        .map(|i| tile(None, [i, j], [columns.min(width - i), height])),
-                );
+                let width = shape.row_end(j) + 1;
+                let height = height.min(rows.end - j);
+                for i in (0..width).step_by(columns as usize) {
+                    visit(tile(None, [i, j], [columns.min(width - i), height]));
+                }
             }
         }
         for strip in shape.strips.iter().filter(|_| rows.start == 0) {
-            let ([_, height], end) = (tile_size(1, border), strip.grid.steps[1]);
-            tiles.extend(
-                (strip.first..end)
-                    .step_by(height as usize)
-                    .map(|j| tile(Some(strip), [0, j], [1, height.min(end - j)])),
-            );
+            let [_, height] = tile_size(1, border);
+            let end = strip.grid.steps[1];
+            for j in (strip.first..end).step_by(height as usize) {
+                visit(tile(Some(strip), [0, j], [1, height.min(end - j)]));
+            }
         }
     }
 
@@ -124,24 +125,20 @@ impl<'a> Tile<'a> {
 
     /// Notes which vertex each real lane is, if the tile starts at `first_lane`.
     pub fn route(&self, first_lane: usize, routes: &mut Routes) {
-        let (
-            LaneMap {
-                start,
-                size,
-                steps,
-                folded,
-            },
-            border,
-        ) = (self.map, self.border as usize);
+        let LaneMap {
+            start,
+            size,
+            steps,
+            folded,
+        } = self.map;
+        let border = self.border as usize;
         let [columns, rows] = [0, 1].map(|axis| {
             let first = (start[axis] + border as i32) as u32;
             first..first + (size[axis] - 2 * border) as u32
         });
         for (j, row) in rows.clone().zip(border..) {
-            let (left, right) = (
-                first_lane + row * size[0] + border,
-                first_lane + (row + 1) * size[0] - border - 1,
-            );
+            let left = first_lane + row * size[0] + border;
+            let right = first_lane + (row + 1) * size[0] - border - 1;
             match self.strip {
                 Some(strip) => routes
                     .shared
@@ -185,10 +182,8 @@ impl<'a> Tile<'a> {
                 backwards,
             });
         }
-        let (before, after) = (
-            columns.start..inner.start,
-            inner.end.max(inner.start)..columns.end.min(shape.row_end(j) + 1),
-        );
+        let before = columns.start..inner.start;
+        let after = inner.end.max(inner.start)..columns.end.min(shape.row_end(j) + 1);
         for i in before.chain(after) {
             if let Some(slot) = shape.rim_slot(i, j) {
                 routes.shared.push((lane(i), rim[slot as usize]));

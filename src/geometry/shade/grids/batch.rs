@@ -1,0 +1,206 @@
+//! Runs the batches of one job, or of the jobs of several small meshes.
+
+use std::time::Instant;
+
+use super::fill::Filler;
+use super::jobs::Job;
+use super::points;
+use super::routes::Routes;
+use super::tile::Tile;
+use super::weld::Collector;
+use crate::batch::Field;
+use crate::error::Result;
+use crate::geometry::shade::channel::Goal;
+use crate::geometry::shade::task::Task;
+use crate::geometry::{BATCH_LANES, BatchShader, Diced};
+use crate::simd::Registers;
+
+/// One mesh's job, and where its results go.
+pub struct Part<'a> {
+    diced: &'a Diced,
+    job: &'a Job,
+    filler: Filler<'a>,
+    /// Of the current batch.
+    routes: Routes,
+    pub collector: Collector<'a>,
+}
+
+impl<'a> Part<'a> {
+    pub fn new(
+        shader: &'a impl BatchShader,
+        diced: &'a Diced,
+        job: &'a Job,
+        collector: Collector<'a>,
+    ) -> Self {
+        Self {
+            diced,
+            job,
+            filler: Filler::new(&diced.layout.mesh, shader.needs(), shader.outputs().scratch),
+            routes: Routes::default(),
+            collector,
+        }
+    }
+}
+
+/// A tile that waits for its batch.
+struct Queued<'a> {
+    part: usize,
+    is_held: bool,
+    tile: Tile<'a>,
+}
+
+impl Queued<'_> {
+    /// What the tiles of a batch have in common.
+    fn kind(&self) -> (bool, usize) {
+        (self.is_held, self.tile.width())
+    }
+}
+
+pub struct Batches<'a, S: BatchShader> {
+    task: &'a Task<'a, S>,
+    pub logs: Vec<S::Log>,
+    /// Filling fields and running the shader.
+    pub shading_seconds: f64,
+}
+
+impl<'a, S: BatchShader> Batches<'a, S> {
+    pub fn run(task: &'a Task<S>, parts: &mut [Part]) -> Result<Self> {
+        let mut batches = Self {
+            task,
+            logs: Vec::new(),
+            shading_seconds: 0.0,
+        };
+        task.workers.lend(task.shader, |worker| match parts {
+            [part] if part.diced.layout.mesh.is_points() => batches.run_points(worker, part),
+            _ => batches.run_patches(worker, parts),
+        })?;
+        Ok(batches)
+    }
+
+    fn run_points(&mut self, worker: &mut S::Worker, part: &mut Part) -> Result<()> {
+        let shader = self.task.shader;
+        let each = BATCH_LANES / points::lanes_each(shader.needs().border);
+        for first in part.job.inner.clone().step_by(each) {
+            self.task.cancel.check()?;
+            let started = Instant::now();
+            let points = first..part.job.inner.end.min(first + each);
+            let registers = shader.registers(worker);
+            part.routes.clear();
+            points::fill(
+                &part.diced.layout.mesh,
+                shader.needs(),
+                points,
+                registers,
+                &mut part.routes,
+            );
+            real_lanes(registers).fill(0.0);
+            part.routes.mark(real_lanes(registers));
+            self.logs.push(shader.run(worker)?);
+            self.shading_seconds += started.elapsed().as_secs_f64();
+            part.collector
+                .gather(shader.registers(worker), &part.routes);
+        }
+        Ok(())
+    }
+
+    fn run_patches(&mut self, worker: &mut S::Worker, parts: &mut [Part]) -> Result<()> {
+        let mut queue = Vec::new();
+        for (index, part) in parts.iter().enumerate() {
+            let layout = &part.diced.layout;
+            part.job
+                .for_each_tile(layout, self.task.shader.needs().border, |tile| {
+                    queue.push(Queued {
+                        part: index,
+                        is_held: layout.mesh.is_held(tile.patch.face),
+                        tile,
+                    });
+                });
+        }
+        // The sort is stable, so a mesh's results are welded in the same order whatever shares its batches.
+        queue.sort_by_key(Queued::kind);
+        let mut waiting = &queue[..];
+        while let Some(batch) = next_batch(&mut waiting) {
+            self.task.cancel.check()?;
+            self.run_tiles(worker, parts, batch)?;
+        }
+        Ok(())
+    }
+
+    fn run_tiles(
+        &mut self,
+        worker: &mut S::Worker,
+        parts: &mut [Part],
+        batch: &[Queued],
+    ) -> Result<()> {
+        let started = Instant::now();
+        let shader = self.task.shader;
+        let present = || {
+            batch
+                .chunk_by(|a, b| a.part == b.part)
+                .map(|tiles| tiles[0].part)
+        };
+        present().for_each(|index| parts[index].routes.clear());
+
+        let registers = shader.registers(worker);
+        let mut lane = 0;
+        for Queued { part, tile, .. } in batch {
+            let part = &mut parts[*part];
+            registers.set_window(lane..lane + tile.lanes());
+            part.filler.fill(registers, tile);
+            tile.route(lane, &mut part.routes);
+            lane += tile.lanes();
+        }
+        registers.set_window(0..lane);
+        registers.set_row_length(batch[0].tile.width());
+
+        // A displacement has nothing to say about held faces, and runs there only to give its outputs their values.
+        let is_idle = batch[0].is_held && self.task.goal == Goal::Displacement;
+        real_lanes(registers).fill(0.0);
+        for part in present().map(|index| &parts[index]) {
+            if !is_idle {
+                part.routes.mark(real_lanes(registers));
+            }
+            if shader.needs().includes(Field::Fade) {
+                pin_border(part, registers);
+            }
+        }
+        if !is_idle || self.task.shades_held_faces() {
+            self.logs.push(shader.run(worker)?);
+        }
+        self.shading_seconds += started.elapsed().as_secs_f64();
+
+        for index in present() {
+            let part = &mut parts[index];
+            part.collector
+                .gather(shader.registers(worker), &part.routes);
+        }
+        Ok(())
+    }
+}
+
+fn real_lanes(registers: &mut Registers) -> &mut [f32] {
+    registers.lanes_mut(Field::Real.register(0))
+}
+
+/// The border is known by its vertices, since a distance to it is not exactly 0 there.
+fn pin_border(part: &Part, registers: &mut Registers) {
+    let held = part.diced.held_vertices();
+    let fade = registers.lanes_mut(Field::Fade.register(0));
+    for &(lane, vertex) in &part.routes.shared {
+        if held.get(vertex as usize) == Some(&true) {
+            fade[lane] = 0.0;
+        }
+    }
+}
+
+/// Takes as many tiles of one kind off the front as a batch has room for.
+fn next_batch<'a, 'b>(waiting: &mut &'a [Queued<'b>]) -> Option<&'a [Queued<'b>]> {
+    let kind = waiting.first()?.kind();
+    let mut lanes = 0;
+    let fits = |queued: &&Queued| {
+        lanes += queued.tile.lanes();
+        queued.kind() == kind && lanes <= BATCH_LANES
+    };
+    let count = waiting.iter().take_while(fits).count();
+    waiting.split_off(..count.max(1))
+}

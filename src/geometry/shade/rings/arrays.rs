@@ -1,0 +1,237 @@
+//! The values that passes load and store, at every vertex and ghost.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::derivatives::{Extension, Triangles};
+use crate::batch::{Array, Column, Field, Motion, RingDerivative};
+use crate::error::Result;
+use crate::geometry::dice::zeroed_floats;
+use crate::geometry::shade::places::attribute_components;
+use crate::geometry::shade::rest::Quantity;
+use crate::geometry::shade::task::PassTask;
+use crate::geometry::{BatchShader, Diced};
+
+pub struct Arrays<'a> {
+    pub triangles: Triangles<'a>,
+    /// Each has a whole number of floats for each lane.
+    arrays: FxHashMap<Array, Vec<f32>>,
+    /// The sides of each vertex's micropolygon, if any pass takes a change along them.
+    steps: [Vec<f32>; 2],
+    made: usize,
+}
+
+impl<'a> Arrays<'a> {
+    /// Evaluates what the passes read of the surface at rest, and `P` and `St`.
+    pub fn at_rest<S: BatchShader>(
+        triangles: Triangles<'a>,
+        shader: &S,
+        passes: &[PassTask<S>],
+    ) -> Result<Self> {
+        let diced = triangles.diced;
+        let attributes = attribute_components(&diced.layout.mesh, shader.needs());
+        let mut names = vec![Array::Field(Field::P), Array::Field(Field::St)];
+        let mut quantities = vec![Quantity::Field(Field::P), Quantity::Field(Field::St)];
+        for array in passes.iter().flat_map(|task| task.pass.reads()) {
+            let quantity = match array {
+                Array::Field(Field::Real) | Array::Made(_) => continue,
+                _ if names.contains(&array) => continue,
+                Array::Field(field) => Quantity::Field(field),
+                Array::Attribute(number) => {
+                    Quantity::Attribute(attributes[number].0, attributes[number].1)
+                }
+            };
+            names.push(array);
+            quantities.push(quantity);
+        }
+        let mut derivatives = passes.iter().flat_map(|task| &task.pass.derivatives);
+        if derivatives.any(|derivative| matches!(derivative, RingDerivative::Change(_))) {
+            quantities.extend([Quantity::Step(0), Quantity::Step(1)]);
+        }
+
+        let mut values = evaluate(triangles, &quantities, shader.motion())?.into_iter();
+        let arrays = names.into_iter().zip(&mut values).collect();
+        let mut arrays = Self {
+            triangles,
+            arrays,
+            steps: std::array::from_fn(|_| values.next().unwrap_or_default()),
+            made: 0,
+        };
+        arrays.average_facets()?;
+        Ok(arrays)
+    }
+
+    /// The polygons at a vertex face different ways, so its `Ng` is their mean.
+    fn average_facets(&mut self) -> Result<()> {
+        let name = Array::Field(Field::Ng);
+        if self.arrays.contains_key(&name) && !self.triangles.diced.layout.mesh.is_curved() {
+            let rest = self.triples(Array::Field(Field::P));
+            let facets = self.triangles.normals(rest, rest, None)?;
+            self.arrays.insert(name, facets);
+        }
+        Ok(())
+    }
+
+    fn triples(&self, array: Array) -> &[Vec3] {
+        bytemuck::cast_slice(&self.arrays[&array])
+    }
+
+    /// Adds the next of the arrays that passes make.
+    pub fn add(&mut self, values: Vec<f32>) {
+        self.arrays.insert(Array::Made(self.made), values);
+        self.made += 1;
+    }
+
+    pub fn add_derivative(&mut self, derivative: RingDerivative) -> Result<()> {
+        let triangles = self.triangles;
+        let rest = self.triples(Array::Field(Field::P));
+        let made = match derivative {
+            RingDerivative::Area(of) => vec![triangles.areas(self.triples(of))?],
+            RingDerivative::Normal(of, None) => {
+                vec![triangles.normals(self.triples(of), rest, None)?]
+            }
+            RingDerivative::Normal(of, Some([rest, smooth])) => {
+                let [points, rest, smooth] = [of, rest, smooth].map(|array| self.triples(array));
+                vec![triangles.normals(points, rest, Some(smooth))?]
+            }
+            RingDerivative::Change(of) => {
+                let steps = [0, 1].map(|axis| bytemuck::cast_slice(&self.steps[axis]));
+                triangles.changes(self.triples(of), rest, steps)?.into()
+            }
+        };
+        made.into_iter().for_each(|values| self.add(values));
+        Ok(())
+    }
+
+    /// Frees what passes have made and is not `needed` again.
+    pub fn keep_only(&mut self, needed: &[Array]) {
+        self.arrays
+            .retain(|array, _| matches!(array, Array::Field(_)) || needed.contains(array));
+    }
+
+    /// Copies one float of each lane from `start` on. Lanes past the last repeat it.
+    pub fn load(&self, column: Column, start: usize, lanes: &mut [f32]) {
+        fn copy<const WIDTH: usize>(values: &[f32], component: usize, lanes: &mut [f32]) {
+            for (lane, row) in lanes.iter_mut().zip(values.as_chunks::<WIDTH>().0) {
+                *lane = row[component % WIDTH];
+            }
+        }
+        let values = &self.arrays[&column.array];
+        let count = self.triangles.lanes();
+        let width = values.len() / count;
+        let copy = match width {
+            1 => copy::<1>,
+            2 => copy::<2>,
+            3 => copy::<3>,
+            _ => copy::<4>,
+        };
+        copy(&values[start * width..], column.component, lanes);
+        if let Some(padding) = lanes.get_mut(count - start..) {
+            padding.fill(values[(count - 1) * width + column.component]);
+        }
+    }
+
+    /// A field at the vertices alone.
+    pub fn take(&mut self, field: Field) -> Vec<f32> {
+        let mut values = self.arrays.remove(&Array::Field(field)).unwrap_or_default();
+        values.truncate(self.triangles.diced.vertex_count() * field.width());
+        values
+    }
+}
+
+/// Each quantity at each vertex and ghost, where the mesh is in this frame.
+fn evaluate(
+    triangles: Triangles,
+    quantities: &[Quantity],
+    motion: Option<Motion>,
+) -> Result<Vec<Vec<f32>>> {
+    let diced = triangles.diced;
+    let zeros = |&quantity: &Quantity| {
+        Ok((
+            quantity,
+            zeroed_floats(triangles.lanes(), quantity.width())?,
+        ))
+    };
+    let mut arrays = quantities.iter().map(zeros).collect::<Result<Vec<_>>>()?;
+    let has_size =
+        |quantity: &Quantity| matches!(quantity, Quantity::Step(_) | Quantity::Field(Field::Steps));
+    let homes = || match quantities.iter().any(has_size) {
+        true => typical_homes(diced),
+        false => diced.homes(),
+    };
+    diced.evaluate(&mut arrays, homes, |_| true);
+
+    for (quantity, values) in &mut arrays {
+        let field = match *quantity {
+            Quantity::Field(field) => Some(field),
+            // A step moves as a tangent does.
+            Quantity::Step(_) => Some(Field::DPdu),
+            Quantity::Attribute(..) => None,
+        };
+        if let (Some(motion), Some(field)) =
+            (motion, field.filter(|field| Motion::FIELDS.contains(field)))
+        {
+            for value in bytemuck::cast_slice_mut::<f32, Vec3>(values) {
+                *value = motion.apply(field, *value);
+            }
+        }
+        if field == Some(Field::Fade) {
+            let pinned = values
+                .iter_mut()
+                .zip(diced.held_vertices())
+                .filter(|pair| *pair.1);
+            pinned.for_each(|(fade, _)| *fade = 0.0);
+        }
+        let extension = match *quantity {
+            Quantity::Field(Field::N | Field::Ng) => Extension::Direction,
+            Quantity::Field(Field::P | Field::St | Field::Fade) | Quantity::Attribute(..) => {
+                Extension::Linear
+            }
+            _ => Extension::Constant,
+        };
+        triangles.extend(values, quantity.width(), extension);
+    }
+    Ok(arrays.into_iter().map(|(_, values)| values).collect())
+}
+
+/// For each shared vertex, the patch whose micropolygons are nearest in area to the mean of its patches'. A sliver
+/// would give the vertex a filter of the wrong width.
+fn typical_homes(diced: &Diced) -> Vec<u32> {
+    let layout = &diced.layout;
+    let areas = layout.all_patches().map(|patch| {
+        let corners = layout.mesh.face(patch.face).wedges();
+        let point = |corner: usize| layout.mesh.point(layout.mesh.wedge(corners[corner]).point);
+        let of_face = (point(2) - point(0)).cross(point(corners.len() - 1) - point(1));
+        // A quad's diagonals span twice its area, and a triangle's sides twice half a square.
+        let of_square = of_face.length() / (corners.len() - 2) as f32;
+        let lattice = &patch.shape.lattice;
+        of_square * lattice.step(0).perp_dot(lattice.step(1)).abs() as f32
+    });
+    let areas: Vec<f32> = areas.collect();
+
+    let mut sums = vec![[0.0_f32; 2]; layout.shared_count()];
+    for (patch, area) in layout.all_patches().zip(&areas) {
+        for &vertex in patch.rim {
+            let [sum, count] = &mut sums[vertex as usize];
+            *sum += area;
+            *count += 1.0;
+        }
+    }
+    // Each vertex's mean, and how far from it the best patch so far is.
+    for sum in &mut sums {
+        *sum = [sum[0] / sum[1], f32::INFINITY];
+    }
+    let mut homes = vec![0; layout.shared_count()];
+    for ((patch, area), index) in layout.all_patches().zip(&areas).zip(0..) {
+        for &vertex in patch.rim {
+            let [mean, best] = &mut sums[vertex as usize];
+            // An area that overflows is still better than no home.
+            let miss = (area - *mean).abs().min(f32::MAX);
+            if miss < *best {
+                *best = miss;
+                homes[vertex as usize] = index;
+            }
+        }
+    }
+    homes
+}

@@ -1,0 +1,184 @@
+//! One shader, with what its runs on any number of meshes share.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
+
+use rayon::prelude::*;
+
+use super::channel::{Goal, Shaded};
+use super::{BatchShader, grids, rings};
+use crate::batch::{Cancel, Pass};
+use crate::error::{Error, Result};
+use crate::geometry::Diced;
+use crate::limits;
+use crate::lock::locked;
+
+/// Is told how many more vertices are finished.
+pub type Progress<'a> = &'a (dyn Fn(usize) + Sync);
+
+pub struct Task<'a, S: BatchShader> {
+    pub shader: &'a S,
+    pub goal: Goal,
+    pub progress: Progress<'a>,
+    pub cancel: &'a Cancel,
+    pub workers: Workers<S>,
+    /// Made for the first dense mesh.
+    passes: OnceLock<Option<Vec<PassTask<S>>>>,
+}
+
+pub struct PassTask<S: BatchShader> {
+    pub pass: Pass,
+    pub shader: S,
+    pub workers: Workers<S>,
+}
+
+impl<'a, S: BatchShader> Task<'a, S> {
+    pub fn new(
+        shader: &'a S,
+        goal: Goal,
+        progress: Progress<'a>,
+        cancel: &'a Cancel,
+    ) -> Result<Self> {
+        if shader.needs().border > limits::DERIVATIVE_DEPTH {
+            return Err(Error::new(format!(
+                "derivatives are nested past the limit of {}",
+                limits::DERIVATIVE_DEPTH
+            )));
+        }
+        Ok(Self {
+            shader,
+            goal,
+            progress,
+            cancel,
+            workers: Workers::new(),
+            passes: OnceLock::new(),
+        })
+    }
+
+    /// The method depends only on the mesh and the shader.
+    pub fn shade(&self, diced: &Diced) -> Result<Shaded<S::Log>> {
+        let mesh = &diced.layout.mesh;
+        self.check_attributes(diced)?;
+        if mesh.is_points() {
+            let reaches = mesh.points.iter().map(|point| point.abs().max_element());
+            if let Some(shader) = self.shader.for_loose_points(reaches.fold(0.0, f32::max)) {
+                let task = Task::new(&shader, self.goal, self.progress, self.cancel)?;
+                return grids::shade(&task, diced);
+            }
+        }
+        match self.passes_for(diced) {
+            Some(passes) => rings::shade(self, passes, diced),
+            None => grids::shade(self, diced),
+        }
+    }
+
+    pub fn check_attributes(&self, diced: &Diced) -> Result<()> {
+        let count = diced.layout.mesh.attributes().len();
+        if self
+            .shader
+            .needs()
+            .attributes
+            .iter()
+            .any(|&index| index >= count)
+        {
+            return Err(Error::new(
+                "the mesh lacks an attribute that the shader reads",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Nothing if the mesh is to be shaded on grids.
+    pub fn passes_for(&self, diced: &Diced) -> Option<&[PassTask<S>]> {
+        let border = self.shader.needs().border;
+        let with_workers = |(pass, shader)| PassTask {
+            pass,
+            shader,
+            workers: Workers::new(),
+        };
+        let cut = || {
+            Some(
+                self.shader
+                    .passes()?
+                    .into_iter()
+                    .map(with_workers)
+                    .collect(),
+            )
+        };
+        let passes = rings::is_dense(diced, border, 0).then(|| self.passes.get_or_init(cut))?;
+        passes
+            .as_deref()
+            .filter(|_| rings::is_dense(diced, border, rings::ghost_count(diced, border)))
+    }
+
+    /// Whether the shader has anything to give on held faces.
+    pub fn shades_held_faces(&self) -> bool {
+        !self.shader.outputs().extras.is_empty()
+    }
+}
+
+/// The workers that no thread is using. Each holds megabytes of registers, so they are used again.
+pub struct Workers<S: BatchShader>(Mutex<Vec<S::Worker>>);
+
+impl<S: BatchShader> Workers<S> {
+    fn new() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+
+    pub fn lend<T>(&self, shader: &S, work: impl FnOnce(&mut S::Worker) -> T) -> T {
+        let spare = locked(&self.0).pop();
+        let mut worker = spare.unwrap_or_else(|| shader.worker());
+        let result = work(&mut worker);
+        locked(&self.0).push(worker);
+        result
+    }
+}
+
+/// Works on the items on all threads. The failure is that of the first item in order that has one, whichever thread
+/// fails first, and the items after it may be skipped.
+pub fn in_order<I: Send, T: Send, E: Send>(
+    items: Vec<I>,
+    work: impl Fn(I) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    if items.len() == 1 {
+        return items.into_iter().map(work).collect();
+    }
+    let first_failure = AtomicUsize::new(usize::MAX);
+    let attempt = |(index, item)| {
+        if index > first_failure.load(Ordering::Relaxed) {
+            return None;
+        }
+        let result = work(item);
+        if result.is_err() {
+            first_failure.fetch_min(index, Ordering::Relaxed);
+        }
+        Some(result)
+    };
+    let numbered = items.into_par_iter().with_max_len(1).enumerate();
+    let results: Vec<_> = numbered.filter_map(attempt).collect();
+    results.into_iter().collect()
+}
+
+/// Cuts arrays, each given with its width, into runs of `length` vertices. Each run has its part of every array.
+pub fn in_runs<'a>(
+    arrays: impl Iterator<Item = (&'a mut Vec<f32>, usize)>,
+    count: usize,
+    length: usize,
+) -> Vec<(usize, Vec<&'a mut [f32]>)> {
+    let starts = (0..count).step_by(length);
+    let mut runs: Vec<_> = starts.map(|start| (start, Vec::new())).collect();
+    for (values, width) in arrays {
+        for (run, part) in runs.iter_mut().zip(values.chunks_mut(length * width)) {
+            run.1.push(part);
+        }
+    }
+    runs
+}
+
+/// How many vertices each thread takes, in work where each must look through all the patches or triangles for its own.
+/// Such work must give the same however it is divided.
+pub fn vertices_a_thread(count: usize) -> usize {
+    count
+        .div_ceil(rayon::current_num_threads().min(16))
+        .max(8_192)
+}
