@@ -5,14 +5,31 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::model::Model;
-use super::source::TextColumn;
+use super::source::{Section, TextColumn};
+use super::writing::is_vertex_color;
 use crate::geometry::{Attribute, Origin};
 
 /// The shader's outputs, then those attributes of the source that no output replaces.
 pub fn attributes<'a>(model: &Model<'a>) -> Vec<Cow<'a, Attribute>> {
-    let mut all: Vec<_> = model.mesh.attributes.iter().map(Cow::Borrowed).collect();
+    picked_attributes(model, |_| true)
+}
+
+pub fn colors<'a>(model: &Model<'a>) -> Option<Cow<'a, Attribute>> {
+    picked_attributes(model, is_vertex_color).into_iter().next()
+}
+
+fn picked_attributes<'a>(
+    model: &Model<'a>,
+    is_wanted: fn(&Attribute) -> bool,
+) -> Vec<Cow<'a, Attribute>> {
+    let outputs = model
+        .mesh
+        .attributes
+        .iter()
+        .filter(|output| is_wanted(output));
+    let mut all: Vec<_> = outputs.map(Cow::Borrowed).collect();
     for attribute in model.source.iter().flat_map(|source| &source.attributes) {
-        if is_replaced(model, &attribute.name) {
+        if !is_wanted(attribute) || is_replaced(model, &attribute.name) {
             continue;
         }
         let width = attribute.kind.width();
@@ -45,6 +62,23 @@ pub fn texts<'a>(model: &Model<'a>) -> Vec<Cow<'a, TextColumn>> {
     };
     let columns = model.source.iter().flat_map(|source| &source.texts);
     columns.filter_map(carry).collect()
+}
+
+/// The source's sections in order, each with the triangles that lie in it. None if that is not known.
+pub fn by_section<'a>(model: &Model<'a>) -> Vec<(&'a Section, Vec<u32>)> {
+    let Some(source) = model.source else {
+        return Vec::new();
+    };
+    let mut lists = vec![Vec::new(); source.sections.len()];
+    if let [only] = &mut lists[..] {
+        only.extend(0..model.mesh.topology.triangles.len() as u32);
+    } else if let (Some(provenance), Some(last)) = (model.provenance, lists.len().checked_sub(1)) {
+        for (triangle, &face) in (0..).zip(&provenance.faces) {
+            lists[source.section_of(face).min(last)].push(triangle);
+        }
+    }
+    let all = source.sections.iter().zip(lists);
+    all.filter(|(_, triangles)| !triangles.is_empty()).collect()
 }
 
 /// A parameter takes an attribute of its name in any letter case, so its output replaces that too.

@@ -1,8 +1,9 @@
 //! Makes vertices of the named columns of a table or a PLY file.
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::reading::{Parsed, colors_from_srgb};
+use super::survey::{Remainders, is_far};
 use crate::geometry::{Attribute, AttributeKind, CornerValues, Polygons};
 
 const POSITIONS: &[[&str; 3]] = &[
@@ -24,10 +25,39 @@ const COLORS: &[[&str; 3]] = &[
     ["diffusered", "diffusegreen", "diffuseblue"],
 ];
 
+#[derive(Default)]
 pub struct Column {
     pub name: String,
     /// As many in every column.
     pub values: Vec<f32>,
+    /// What rounding took from the values that are far out, up to the last that lost something.
+    remainders: Vec<f32>,
+}
+
+impl Column {
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// `exact` gives the value before it was rounded, and is only asked if that may matter.
+    pub fn push(&mut self, value: f32, exact: impl FnOnce() -> f64) {
+        if is_far(Vec3::splat(value)) {
+            let remainder = (exact() - f64::from(value)) as f32;
+            if remainder != 0.0 {
+                self.remainders.resize(self.values.len(), 0.0);
+                self.remainders.push(remainder);
+            }
+        }
+        self.values.push(value);
+    }
+
+    fn exact(&self, row: usize) -> f64 {
+        let remainder = self.remainders.get(row).copied().unwrap_or_default();
+        f64::from(self.values[row]) + f64::from(remainder)
+    }
 }
 
 /// A heading without its letter case, its punctuation or a unit in brackets: `P.x (m)` is `px`.
@@ -55,6 +85,16 @@ fn find<const N: usize>(keys: &[String], spellings: &[[&str; N]]) -> Option<[usi
 /// Which of the headings are those of `x`, `y` and `z`.
 pub fn position_columns<'a>(names: impl Iterator<Item = &'a str>) -> Option<[usize; 3]> {
     find(&names.map(key).collect::<Vec<_>>(), POSITIONS)
+}
+
+/// Which of the headings are those of `x` and `z`, and the heading that `y` would have beside them.
+pub fn ground_columns<'a>(
+    names: impl Iterator<Item = &'a str>,
+) -> Option<([usize; 2], &'static str)> {
+    let keys: Vec<_> = names.map(key).collect();
+    POSITIONS
+        .iter()
+        .find_map(|&[x, y, z]| Some((find(&keys, &[[x, z]])?, y)))
 }
 
 /// Whether a column is a normal, a texture coordinate or a position, and so must hold numbers.
@@ -125,7 +165,7 @@ fn take_attribute(columns: &mut Vec<Column>) -> Attribute {
             };
         }
     }
-    let Column { name, values } = columns.remove(0);
+    let Column { name, values, .. } = columns.remove(0);
     Attribute {
         name,
         kind: AttributeKind::Float,
@@ -135,8 +175,28 @@ fn take_attribute(columns: &mut Vec<Column>) -> Attribute {
 
 /// Fills in everything but the faces.
 pub fn read_vertices(mut columns: Vec<Column>, polygons: &mut Polygons) -> Parsed<()> {
-    let positions = take_known(&mut columns, POSITIONS).ok_or("the vertices have no x, y and z")?;
-    polygons.positions = positions.into_iter().map(Vec3::from).collect();
+    let names = columns.iter().map(|column| column.name.as_str());
+    let axes = position_columns(names).ok_or("the vertices have no x, y and z")?;
+    let [x, y, z] = axes.map(|axis| &columns[axis]);
+    let mut remainders = Remainders::default();
+    for row in 0..x
+        .remainders
+        .len()
+        .max(y.remainders.len())
+        .max(z.remainders.len())
+    {
+        let rounded = Vec3::new(x.values[row], y.values[row], z.values[row]);
+        remainders.keep(
+            row,
+            rounded,
+            DVec3::new(x.exact(row), y.exact(row), z.exact(row)),
+        );
+    }
+    polygons.positions = take(&mut columns, axes)
+        .into_iter()
+        .map(Vec3::from)
+        .collect();
+    remainders.restore(polygons);
     if let Some(normals) = take_known(&mut columns, NORMALS) {
         polygons.normals = CornerValues::ByPosition(normals.into_iter().map(Vec3::from).collect());
     }

@@ -63,7 +63,7 @@ pub fn merged_texts(models: &[Model]) -> Vec<TextColumn> {
     columns
 }
 
-pub fn finest<'m, 'a>(models: &'m [Model<'a>]) -> impl Iterator<Item = &'m Model<'a>> {
+pub fn finest<'m, 'a>(models: &'m [Model<'a>]) -> impl Iterator<Item = &'m Model<'a>> + Clone {
     models.iter().filter(|model| !model.is_coarser_level())
 }
 

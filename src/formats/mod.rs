@@ -1,7 +1,11 @@
 //! File formats, one file or folder each.
 //!
-//! `registry` maps extensions to them. `reading`, `columns` and `writing` hold what the mesh formats share, and
-//! `texels` reads pictures as data. `animated` tells which files move.
+//! `registry` maps extensions to them. A reader of meshes gives polygons, and a `source` with what else the file held.
+//! `reading`, `columns`, `naming`, `paint` and `survey` are what those readers share. A writer takes each object as a
+//! `model`: `carry` brings the source's values to its vertices, `merge` makes one mesh of several, `losses` tells what
+//! a format cannot hold, and `writing` encodes on all threads.
+//!
+//! `texels` reads pictures as data, and `data_map` writes them. `animated` tells which files move.
 
 mod animated;
 mod carry;
@@ -12,9 +16,12 @@ mod exr;
 mod gif;
 mod gltf;
 mod jpeg;
+mod losses;
 mod merge;
 mod model;
+mod naming;
 mod obj;
+mod paint;
 mod palette;
 mod ply;
 mod png;
@@ -22,9 +29,11 @@ mod reading;
 mod registry;
 mod source;
 mod stl;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod texels;
+mod three_mf;
 mod tiff;
 mod writing;
 
@@ -38,7 +47,7 @@ pub use reading::Loaded;
 pub use registry::parse_mesh;
 pub use registry::{
     OutputKind, PictureAnimation, holds_animation, holds_mesh, needs_provenance, output_kind,
-    read_mesh, write_mesh, write_models, write_picture,
+    read_mesh, read_places, write_mesh, write_models, write_picture,
 };
 pub use source::{Image, Material, Source, Texture};
 pub use texels::{Texels, Wrap, decode_picture, read_picture};

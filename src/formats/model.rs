@@ -108,3 +108,12 @@ pub struct Written {
     /// What the format could not hold.
     pub notes: Vec<String>,
 }
+
+impl From<Draft> for Written {
+    fn from(draft: Draft) -> Self {
+        Self {
+            drafts: vec![draft],
+            notes: Vec::new(),
+        }
+    }
+}

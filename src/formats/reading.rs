@@ -50,6 +50,15 @@ impl Loaded {
         }
     }
 
+    /// For what only a file of the same format gives back.
+    pub(super) fn note_untouched(&mut self, count: usize, what: &str) {
+        if count > 0 {
+            let fate = "are not displaced, and are left out of any output but a GLB";
+            self.notes
+                .push(format!("{what} {fate} ({count} in the file)"));
+        }
+    }
+
     /// Upholds what [`Polygons`] promises, for every format.
     pub(super) fn checked(mut self) -> Parsed<Self> {
         if self.polygons.positions.is_empty() {
@@ -58,6 +67,7 @@ impl Loaded {
         }
         self.polygons.check()?;
         self.source_mut().attributes = self.polygons.attributes.clone();
+        self.source_mut().files = self.files.clone();
         Ok(self)
     }
 
@@ -66,11 +76,11 @@ impl Loaded {
     }
 }
 
-pub type Parsed<T> = Result<T, Fault>;
+pub type Parsed<T> = Result<T, ParseError>;
 
 /// What is wrong with a file, before the file's name is added.
 #[derive(Debug)]
-pub struct Fault {
+pub struct ParseError {
     place: Place,
     message: String,
 }
@@ -84,21 +94,25 @@ pub enum Place {
 }
 
 impl Place {
-    pub fn fault(self, message: impl Into<String>) -> Fault {
-        Fault {
+    pub fn error(self, message: impl Into<String>) -> ParseError {
+        ParseError {
             place: self,
             message: message.into(),
         }
     }
 }
 
-impl<T: Into<String>> From<T> for Fault {
+impl<T: Into<String>> From<T> for ParseError {
     fn from(message: T) -> Self {
-        Place::File.fault(message)
+        Place::File.error(message)
     }
 }
 
-impl Fault {
+impl ParseError {
+    pub fn into_message(self) -> String {
+        self.message
+    }
+
     pub fn in_file(self, path: &Path) -> Error {
         match self.place {
             Place::File => Error::in_file(path, self.message),

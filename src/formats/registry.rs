@@ -3,12 +3,12 @@
 use std::io;
 use std::path::Path;
 
-use super::merge::merged;
+use super::losses::{self, Capacity};
 use super::model::{Model, Written};
 use super::reading::{Loaded, Parsed};
 use super::source::Source;
-use super::writing::{FrameWriter, Output};
-use super::{csv, exr, gif, gltf, jpeg, obj, ply, png, stl};
+use super::writing::{FrameWriter, Sink};
+use super::{csv, exr, gif, gltf, jpeg, obj, ply, png, stl, three_mf, tiff};
 use crate::files::{self, Draft};
 use crate::geometry::Mesh;
 use crate::render::Picture;
@@ -24,19 +24,20 @@ pub enum OutputKind {
 #[derive(Clone, Copy)]
 enum Parse {
     Whole(fn(&Path, &[u8]) -> Parsed<Loaded>),
-    Stream(fn(&mut dyn io::Read) -> Parsed<Loaded>),
+    Stream(fn(&Path, &mut dyn io::Read) -> Parsed<Loaded>),
 }
 
-type WriteOne<T> = fn(&mut Output, &T) -> io::Result<()>;
+type WriteOne<T> = fn(&mut Sink, &T) -> io::Result<()>;
+type WriteModels = fn(&Path, &[Model]) -> Result<Written>;
 /// Takes the number of frames and the frames in a second.
-type StartFrames = fn(Output, &Picture, usize, f32) -> io::Result<Box<dyn FrameWriter>>;
+type StartFrames = fn(Sink, &Picture, usize, f32) -> io::Result<Box<dyn FrameWriter>>;
 
 #[derive(Clone, Copy)]
 enum Writer {
-    Mesh(WriteOne<Mesh>),
+    Mesh(WriteModels, &'static Capacity),
     /// Also takes a [`super::MorphAnimation`].
-    MovingMesh(WriteOne<Mesh>),
-    Table(WriteOne<Mesh>),
+    MovingMesh(WriteModels, &'static Capacity),
+    Table(WriteModels, &'static Capacity),
     Still(WriteOne<Picture>),
     Frames(StartFrames),
 }
@@ -45,28 +46,33 @@ const FORMATS: &[(&str, Option<Parse>, Option<Writer>)] = &[
     (
         "obj",
         Some(Parse::Stream(obj::parse)),
-        Some(Writer::Mesh(obj::write)),
+        Some(Writer::Mesh(obj::write, &losses::OBJ)),
     ),
     (
         "ply",
         Some(Parse::Whole(ply::parse)),
-        Some(Writer::Mesh(ply::write)),
+        Some(Writer::Mesh(ply::write, &losses::PLY)),
     ),
     (
         "stl",
         Some(Parse::Whole(stl::parse)),
-        Some(Writer::Mesh(stl::write)),
+        Some(Writer::Mesh(stl::write, &losses::STL)),
     ),
     (
         "glb",
         Some(Parse::Whole(gltf::parse)),
-        Some(Writer::MovingMesh(gltf::write)),
+        Some(Writer::MovingMesh(gltf::write, &losses::GLB)),
     ),
     ("gltf", Some(Parse::Whole(gltf::parse)), None),
     (
+        "3mf",
+        Some(Parse::Whole(three_mf::parse)),
+        Some(Writer::Mesh(three_mf::write, &losses::THREE_MF)),
+    ),
+    (
         "csv",
         Some(Parse::Whole(csv::parse)),
-        Some(Writer::Table(csv::write)),
+        Some(Writer::Table(csv::write, &losses::TABLE)),
     ),
     ("tsv", Some(Parse::Whole(csv::parse)), None),
     ("png", None, Some(Writer::Frames(png::start))),
@@ -74,6 +80,8 @@ const FORMATS: &[(&str, Option<Parse>, Option<Writer>)] = &[
     ("gif", None, Some(Writer::Frames(gif::start))),
     ("jpg", None, Some(Writer::Still(jpeg::write))),
     ("jpeg", None, Some(Writer::Still(jpeg::write))),
+    ("tif", None, Some(Writer::Still(tiff::write))),
+    ("tiff", None, Some(Writer::Still(tiff::write))),
     ("exr", None, Some(Writer::Still(exr::write))),
 ];
 
@@ -116,11 +124,22 @@ pub fn holds_mesh(path: &Path) -> bool {
 pub fn read_mesh(path: &Path) -> Result<Loaded> {
     let mut loaded = match parser(path)? {
         Parse::Whole(_) => parse_mesh(path, &files::read(path, limits::MESH_BYTES)?)?,
-        Parse::Stream(parse) => {
-            files::stream(path, limits::MESH_BYTES, |file| named(path, parse(file)))?
-        }
+        Parse::Stream(parse) => files::stream(path, limits::MESH_BYTES, |file| {
+            named(path, parse(path, file))
+        })?,
     };
     loaded.files.insert(0, path.to_owned());
+    Ok(loaded)
+}
+
+/// As [`read_mesh`], but a table may leave out `y`, which is then 0.
+pub fn read_places(path: &Path) -> Result<Loaded> {
+    if !["csv", "tsv"].contains(&files::extension(path).as_str()) {
+        return read_mesh(path);
+    }
+    let bytes = files::read(path, limits::MESH_BYTES)?;
+    let mut loaded = named(path, csv::parse_places(&bytes))?;
+    loaded.files.push(path.to_owned());
     Ok(loaded)
 }
 
@@ -128,7 +147,7 @@ pub fn read_mesh(path: &Path) -> Result<Loaded> {
 pub fn parse_mesh(path: &Path, mut bytes: &[u8]) -> Result<Loaded> {
     let parsed = match parser(path)? {
         Parse::Whole(parse) => parse(path, bytes),
-        Parse::Stream(parse) => parse(&mut bytes),
+        Parse::Stream(parse) => parse(path, &mut bytes),
     };
     named(path, parsed)
 }
@@ -137,16 +156,14 @@ fn named(path: &Path, parsed: Parsed<Loaded>) -> Result<Loaded> {
     let mut loaded = parsed
         .and_then(Loaded::checked)
         .map_err(|fault| fault.in_file(path))?;
-    for note in &mut loaded.notes {
-        *note = format!("{}: {note}", path.display());
-    }
+    loaded.notes = losses::named(path, loaded.notes);
     Ok(loaded)
 }
 
 pub fn output_kind(path: &Path) -> Result<OutputKind> {
     Ok(match find(path, "write", |_, writer| writer)? {
-        Writer::Mesh(_) | Writer::MovingMesh(_) => OutputKind::Mesh,
-        Writer::Table(_) => OutputKind::Table,
+        Writer::Mesh(..) | Writer::MovingMesh(..) => OutputKind::Mesh,
+        Writer::Table(..) => OutputKind::Table,
         Writer::Still(_) | Writer::Frames(_) => OutputKind::Picture,
     })
 }
@@ -154,30 +171,38 @@ pub fn output_kind(path: &Path) -> Result<OutputKind> {
 pub fn holds_animation(path: &Path) -> bool {
     matches!(
         find(path, "write", |_, writer| writer),
-        Ok(Writer::MovingMesh(_) | Writer::Frames(_))
+        Ok(Writer::MovingMesh(..) | Writer::Frames(_))
     )
 }
 
-pub fn write_mesh(path: &Path, mesh: &Mesh) -> Result<Draft> {
-    let write = find(path, "write a mesh to", |_, writer| match writer? {
-        Writer::Mesh(write) | Writer::MovingMesh(write) | Writer::Table(write) => Some(write),
+fn mesh_writer(path: &Path) -> Result<(WriteModels, &'static Capacity)> {
+    find(path, "write a mesh to", |_, writer| match writer? {
+        Writer::Mesh(write, holds)
+        | Writer::MovingMesh(write, holds)
+        | Writer::Table(write, holds) => Some((write, holds)),
         Writer::Still(_) | Writer::Frames(_) => None,
-    })?;
-    Draft::write(path, |out| write(out, mesh))
+    })
 }
 
-/// In GLB and OBJ each model is a node or an object of its name. The other formats merge them.
+pub fn write_mesh(path: &Path, mesh: &Mesh) -> Result<Draft> {
+    // A bare mesh has no materials, so it makes one file.
+    Ok(write_models(path, &[Model::new(mesh)])?
+        .drafts
+        .swap_remove(0))
+}
+
+/// In GLB, OBJ and 3MF each model is a node or an object of its name. The other formats merge them.
 pub fn write_models(path: &Path, models: &[Model]) -> Result<Written> {
-    Ok(Written {
-        drafts: vec![write_mesh(path, &merged(models))?],
-        notes: Vec::new(),
-    })
+    let (write, holds) = mesh_writer(path)?;
+    let mut written = write(path, models)?;
+    written.notes.extend(losses::left_out(models, holds));
+    written.notes = losses::named(path, written.notes);
+    Ok(written)
 }
 
 /// Whether more of `source` reaches the file at `path` if its model has provenance.
 pub fn needs_provenance(path: &Path, source: &Source) -> bool {
-    let has_more = !source.attributes.is_empty() || !source.sections.is_empty();
-    has_more && output_kind(path).is_ok_and(|kind| kind != OutputKind::Picture)
+    mesh_writer(path).is_ok_and(|(_, holds)| holds.takes_from(source))
 }
 
 pub fn write_picture(path: &Path, picture: &Picture) -> Result<Draft> {
@@ -198,7 +223,7 @@ pub struct PictureAnimation {
     frames_left: usize,
     fps: f32,
     /// The file, until the first frame gives the size and `writer` takes it.
-    out: Option<Output>,
+    out: Option<Sink>,
     writer: Option<(Box<dyn FrameWriter>, [u32; 2])>,
     draft: Draft,
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::gltf::Asset;
+use super::obj::Statement;
 use super::texels::Wrap;
 use crate::geometry::Attribute;
 use crate::{Result, files, limits};
@@ -18,6 +20,11 @@ pub struct Source {
     /// As in the polygons.
     pub(super) attributes: Vec<Attribute>,
     pub texts: Vec<TextColumn>,
+    /// What an OBJ file's `mtllib` lines say.
+    pub(super) libraries: Vec<String>,
+    /// Those that the file refers to.
+    pub(super) files: Vec<PathBuf>,
+    pub(super) asset: Option<Arc<Asset>>,
 }
 
 impl Source {
@@ -26,7 +33,14 @@ impl Source {
         self.sections.get(self.section_of(face))?.material
     }
 
-    pub(super) fn section_of(&self, face: u32) -> usize {
+    pub(super) fn has_attribute(&self, name: &str) -> bool {
+        self.attributes
+            .iter()
+            .any(|attribute| attribute.name == name)
+    }
+
+    /// Faces of one section have the same names and material.
+    pub fn section_of(&self, face: u32) -> usize {
         self.sections.partition_point(|section| section.end <= face)
     }
 }
@@ -40,6 +54,12 @@ pub struct Section {
     /// As on an OBJ file's `g` line, which may name several.
     pub groups: Option<Arc<str>>,
     pub material: Option<usize>,
+}
+
+impl Section {
+    pub fn name(&self) -> Option<&str> {
+        self.object.as_deref().or(self.groups.as_deref())
+    }
 }
 
 /// A column of a table that 32-bit floats cannot hold, with a cell for each position.
@@ -59,6 +79,15 @@ pub struct Material {
     pub alpha: Option<f32>,
     /// It multiplies the colour. It is in sRGB, and laid out in the polygons' `st`.
     pub texture: Option<Texture>,
+    /// All that an MTL file says of it.
+    pub(super) statements: Vec<Statement>,
+}
+
+impl Material {
+    /// Whether there is anything to lose.
+    pub(super) fn is_notable(&self) -> bool {
+        self.color.is_some() || self.alpha.is_some() || self.texture.is_some()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,13 +5,21 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use glam::Vec3;
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::reading::{Loaded, Parsed, Place, numbered_lines, position, quoted};
-use super::writing::{Output, push_little_endian, write_records};
-use crate::files;
-use crate::geometry::Mesh;
+use super::merge::finest;
+use super::model::{Model, Written};
+use super::naming::PartList;
+use super::reading::{Loaded, Parsed, Place, numbered_lines, quoted};
+use super::source::Section;
+use super::survey::{Remainders, is_far};
+use super::writing::{Sink, push_little_endian, write_records};
+use crate::files::{self, Draft};
+use crate::geometry::{PartKind, Polygons};
 
+/// Facets that one thread reads at a time.
+const RUN: usize = 1 << 17;
 const TITLE_BYTES: usize = 80;
 const HEADER_BYTES: usize = TITLE_BYTES + 4;
 const FACET_BYTES: usize = 50;
@@ -43,7 +51,7 @@ fn parse_binary(bytes: &[u8], promised: usize) -> Parsed<Loaded> {
             "the file is cut short: it has {} of its {promised} triangles",
             facets.len()
         );
-        return Err(Place::Byte(bytes.len()).fault(message));
+        return Err(Place::Byte(bytes.len()).error(message));
     }
     // Some streaming writers never go back to fill in the count.
     let count = if promised == 0 {
@@ -51,104 +59,203 @@ fn parse_binary(bytes: &[u8], promised: usize) -> Parsed<Loaded> {
     } else {
         promised
     };
-    let (mut loaded, mut recent) = (Loaded::default(), Recent::new());
+    let mut loaded = Loaded::default();
     loaded.note_skipped(
         facets.len() - count,
         "triangles beyond the count in the header",
     );
-    for (index, facet) in facets[..count].iter().enumerate() {
-        for corner in facet[12..48].as_chunks::<4>().0.as_chunks::<3>().0 {
-            let corner = Vec3::from(corner.map(f32::from_le_bytes));
-            if !corner.is_finite() {
-                return Err(
-                    Place::Byte(HEADER_BYTES + index * FACET_BYTES).fault("a corner is not finite")
-                );
-            }
-            recent.add_corner(&mut loaded, corner);
+    let runs: Vec<_> = facets[..count].par_chunks(RUN).map(read_run).collect();
+    let polygons = &mut loaded.polygons;
+    polygons
+        .positions
+        .reserve(runs.iter().map(|run| run.positions.len()).sum());
+    polygons.corners.reserve(3 * count);
+    for run in runs {
+        let is_finite = |&corner: &u32| run.positions[corner as usize].is_finite();
+        if !run.positions.iter().all(|position| position.is_finite()) {
+            let before =
+                polygons.corners.len() + run.corners.iter().take_while(|c| is_finite(c)).count();
+            let facet = Place::Byte(HEADER_BYTES + before / 3 * FACET_BYTES);
+            return Err(facet.error("a corner is not finite"));
         }
-        loaded.end_face();
+        let first = polygons.positions.len() as u32;
+        polygons
+            .corners
+            .extend(run.corners.iter().map(|corner| first + corner));
+        polygons.positions.extend(run.positions);
     }
+    polygons.face_ends = (1..=count as u32).map(|face| 3 * face).collect();
     Ok(loaded)
+}
+
+/// The positions and corners of some facets.
+fn read_run(facets: &[[u8; FACET_BYTES]]) -> Polygons {
+    let mut run = Polygons::default();
+    run.corners.reserve(3 * facets.len());
+    let mut recent = Recent::new();
+    for facet in facets {
+        for corner in facet[12..48].as_chunks::<4>().0.as_chunks::<3>().0 {
+            recent.add_corner(&mut run, Vec3::from(corner.map(f32::from_le_bytes)));
+        }
+    }
+    run
 }
 
 /// A file repeats each position some six times. Sharing those seen lately saves most of that memory.
 struct Recent(Vec<u32>);
 
 impl Recent {
+    const SLOTS: usize = 1 << 16;
+
     fn new() -> Self {
-        Self(vec![u32::MAX; 1 << 18])
+        Self(vec![u32::MAX; Self::SLOTS])
     }
 
-    fn add_corner(&mut self, loaded: &mut Loaded, position: Vec3) {
-        let (positions, bits) = (
-            &mut loaded.polygons.positions,
-            position.to_array().map(f32::to_bits),
-        );
+    fn add_corner(&mut self, polygons: &mut Polygons, position: Vec3) {
         // The hash differs with the size of a word, but only memory depends on it: all equal positions are joined later.
-        let slot = FxBuildHasher.hash_one(bits) as usize % self.0.len();
-        if positions.get(self.0[slot] as usize) != Some(&position) {
-            self.0[slot] = positions.len() as u32;
-            positions.push(position);
+        let hash = FxBuildHasher.hash_one(position.to_array().map(f32::to_bits));
+        let slot = &mut self.0[hash as usize % Self::SLOTS];
+        if polygons.positions.get(*slot as usize) != Some(&position) {
+            *slot = polygons.positions.len() as u32;
+            polygons.positions.push(position);
         }
-        loaded.polygons.corners.push(self.0[slot]);
+        polygons.corners.push(*slot);
     }
 }
 
 fn parse_text(text: &str) -> Parsed<Loaded> {
-    let (mut loaded, mut recent) = (Loaded::default(), Recent::new());
-    let mut open_facet = None;
+    let mut reader = TextReader {
+        loaded: Loaded::default(),
+        recent: Recent::new(),
+        remainders: Remainders::default(),
+        open_facet: None,
+        solids: Vec::new(),
+    };
     for (number, line) in numbered_lines(text.trim_end_matches(['\0', '\x1a'])) {
         let here = Place::Line(number);
-        let mut words = line.trim_start_matches('\u{feff}').split_whitespace();
+        let line = line.trim_start_matches('\u{feff}');
+        reader
+            .read_line(line, here)
+            .map_err(|message| here.error(message))?;
+    }
+    reader.finish()
+}
+
+struct TextReader<'a> {
+    loaded: Loaded,
+    recent: Recent,
+    remainders: Remainders,
+    /// Where the facet that is being read starts.
+    open_facet: Option<Place>,
+    /// The name and the first face of each.
+    solids: Vec<(&'a str, u32)>,
+}
+
+impl<'a> TextReader<'a> {
+    fn read_line(&mut self, line: &'a str, here: Place) -> Result<(), String> {
+        let mut words = line.split_whitespace();
         while let Some(word) = words.next() {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
             if is("vertex") {
-                recent.add_corner(
-                    &mut loaded,
-                    position(&mut words).map_err(|message| here.fault(message))?,
-                );
-                open_facet.get_or_insert(here);
+                self.read_vertex(&mut words)?;
+                self.open_facet.get_or_insert(here);
             } else if is("endloop") || is("endfacet") {
-                if open_facet.take().is_some() && !loaded.end_face() {
-                    return Err(here.fault("a facet has fewer than three vertices"));
+                if self.open_facet.take().is_some() && !self.loaded.end_face() {
+                    return Err("a facet has fewer than three vertices".into());
                 }
             } else if is("facet") {
-                open_facet = Some(here);
+                self.open_facet = Some(here);
             } else if is("normal") {
                 words.nth(2);
             } else if is("solid") || is("endsolid") || is("end") || is("color") {
                 // The rest is a name, unless the whole solid is on this line.
-                if !line.contains("endfacet") {
+                let is_all_here = line.contains("endfacet");
+                if is("solid") {
+                    let first_word = words.clone().next().filter(|&word| word != "facet");
+                    let rest = line.trim().get(word.len()..).map(str::trim);
+                    let name = if is_all_here { first_word } else { rest };
+                    let face = self.loaded.polygons.face_ends.len() as u32;
+                    self.solids.push((name.unwrap_or_default(), face));
+                }
+                if !is_all_here {
                     break;
                 }
-                open_facet = words.find(|&word| word == "facet").map(|_| here);
+                self.open_facet = words.find(|&word| word == "facet").map(|_| here);
             } else if !is("outer") && !is("loop") {
-                return Err(here.fault(format!("{} is not a word of an STL file", quoted(word))));
+                return Err(format!("{} is not a word of an STL file", quoted(word)));
             }
         }
+        Ok(())
     }
-    open_facet.map_or(Ok(loaded), |start| {
-        Err(start.fault("the file ends within this facet"))
-    })
+
+    fn read_vertex(&mut self, words: &mut std::str::SplitWhitespace) -> Result<(), String> {
+        let polygons = &mut self.loaded.polygons;
+        let index = polygons.positions.len();
+        let position = self.remainders.read(index, words)?;
+        // Far positions that round alike may still differ.
+        if is_far(position) {
+            polygons.positions.push(position);
+            polygons.corners.push(index as u32);
+        } else {
+            self.recent.add_corner(polygons, position);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Parsed<Loaded> {
+        if let Some(start) = self.open_facet {
+            return Err(start.error("the file ends within this facet"));
+        }
+        let mut loaded = self.loaded;
+        self.remainders.restore(&mut loaded.polygons);
+        let faces = loaded.polygons.face_ends.len() as u32;
+        let ends = self
+            .solids
+            .iter()
+            .skip(1)
+            .map(|&(_, start)| start)
+            .chain([faces]);
+        let mut parts = PartList::default();
+        for (&(name, start), end) in self.solids.iter().zip(ends) {
+            parts.add(PartKind::Solid, name, start..end);
+            // A lone solid is named by its exporter, not by its author, so other formats are spared the name.
+            if self.solids.len() > 1 {
+                let object = Some(name.into()).filter(|_| !name.is_empty());
+                let section = Section {
+                    end,
+                    object,
+                    ..Section::default()
+                };
+                loaded.source_mut().sections.push(section);
+            }
+        }
+        loaded.polygons.parts = parts.finish();
+        Ok(loaded)
+    }
 }
 
-pub fn write(out: &mut Output, mesh: &Mesh) -> io::Result<()> {
-    let triangles = &mesh.topology.triangles;
-    if triangles.is_empty() {
+pub fn write(path: &Path, models: &[Model]) -> crate::Result<Written> {
+    Draft::write(path, |out| write_facets(out, models)).map(Written::from)
+}
+
+fn write_facets(out: &mut Sink, models: &[Model]) -> io::Result<()> {
+    let counts = finest(models).map(|model| model.mesh.topology.triangles.len());
+    if counts.clone().any(|count| count == 0) {
         return Err(io::Error::other(
             "STL cannot hold loose points; use .csv, .ply, .obj or .glb",
         ));
     }
+    let count = u32::try_from(counts.sum::<usize>()).map_err(io::Error::other)?;
     write!(out, "{:TITLE_BYTES$}", "Written by rumple")?;
-    out.write_all(
-        &u32::try_from(triangles.len())
-            .map_err(io::Error::other)?
-            .to_le_bytes(),
-    )?;
-    write_records(out, triangles.len(), |bytes, triangle| {
-        let [a, b, c] = triangles[triangle].map(|vertex| mesh.positions[vertex as usize]);
-        let normal = (b - a).cross(c - a).normalize_or_zero();
-        push_little_endian(bytes, bytemuck::cast_slice(&[normal, a, b, c]));
-        bytes.extend_from_slice(&[0; 2]);
-    })
+    out.write_all(&count.to_le_bytes())?;
+    for mesh in finest(models).map(|model| model.mesh) {
+        let triangles = &mesh.topology.triangles;
+        write_records(out, triangles.len(), |bytes, triangle| {
+            let [a, b, c] = triangles[triangle].map(|vertex| mesh.positions[vertex as usize]);
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            push_little_endian(bytes, bytemuck::cast_slice(&[normal, a, b, c]));
+            bytes.extend_from_slice(&[0; 2]);
+        })?;
+    }
+    Ok(())
 }

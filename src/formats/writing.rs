@@ -14,7 +14,8 @@ const CHUNK: usize = 1 << 12;
 /// Chunks that are encoded while as many are written.
 const BATCH: usize = 16;
 
-pub type Output = BufWriter<File>;
+pub type Sink = BufWriter<File>;
+pub type Output = Sink;
 
 /// A picture format that holds frames, all of one size.
 pub trait FrameWriter: Send {
@@ -23,15 +24,20 @@ pub trait FrameWriter: Send {
 }
 
 /// Writes `count` records in order, encoding them on every thread within a few megabytes.
-pub fn write_records(
-    out: &mut Output,
+pub fn write_records<W: Write + Send>(
+    out: &mut W,
     count: usize,
     encode: impl Fn(&mut Vec<u8>, usize) + Sync,
 ) -> io::Result<()> {
-    let write = |out: &mut Output, chunks: &[Vec<u8>]| {
-        chunks.iter().try_for_each(|chunk| out.write_all(chunk))
-    };
-    let (mut ready, mut next) = (vec![Vec::new(); BATCH], vec![Vec::new(); BATCH]);
+    if count <= CHUNK {
+        let mut chunk = Vec::with_capacity(16 * count);
+        (0..count).for_each(|record| encode(&mut chunk, record));
+        return out.write_all(&chunk);
+    }
+    let write =
+        |out: &mut W, chunks: &[Vec<u8>]| chunks.iter().try_for_each(|chunk| out.write_all(chunk));
+    let mut ready = vec![Vec::new(); BATCH];
+    let mut next = vec![Vec::new(); BATCH];
     for start in (0..count).step_by(CHUNK * BATCH) {
         let encode_next = || {
             next.par_iter_mut()
@@ -52,14 +58,28 @@ pub fn write_records(
     write(out, &ready)
 }
 
-/// Adds each value after a separator, in the fewest digits that read back the same.
-pub fn push_decimals(text: &mut Vec<u8>, separator: u8, values: &[f32]) {
+/// Adds the fewest digits that read back the same.
+pub fn push_decimal(text: &mut Vec<u8>, value: f32) {
     let mut buffer = zmij::Buffer::new();
+    let digits = buffer.format(value);
+    text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+}
+
+/// Adds each value after a separator.
+pub fn push_decimals(text: &mut Vec<u8>, separator: u8, values: &[f32]) {
     for &value in values {
-        let digits = buffer.format(value);
         text.push(separator);
-        text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+        push_decimal(text, value);
     }
+}
+
+/// A user's text as one line, which neither ends early in a comment nor runs on into the next.
+pub fn one_line(text: &str) -> String {
+    let is_unfit = |letter: char| {
+        letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+    };
+    let line = text.replace(is_unfit, " ").replace(" # ", " #_");
+    line.trim_end_matches(['\\', ' ']).trim_start().to_owned()
 }
 
 pub fn push_little_endian(bytes: &mut Vec<u8>, values: &[f32]) {

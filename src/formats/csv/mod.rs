@@ -1,9 +1,9 @@
 //! Tables with a row for each point.
 
-mod layout;
+mod dialect;
 mod read;
 mod rows;
 mod write;
 
-pub use read::parse;
+pub use read::{parse, parse_places};
 pub use write::write;

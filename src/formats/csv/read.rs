@@ -2,126 +2,228 @@
 
 use std::path::Path;
 
-use super::layout::Layout;
+use super::dialect::{Axes, Dialect};
 use super::rows::Rows;
 use crate::files;
 use crate::formats::columns::{Column, is_geometry, read_vertices};
 use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, quoted};
+use crate::formats::source::TextColumn;
+
+/// Floats hold every whole number up to this.
+const EXACT_WHOLE: f32 = 16_777_216.0;
 
 pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
+    parse_table(bytes, Axes::All)
+}
+
+/// The table may leave out `y`, which is then 0.
+pub fn parse_places(bytes: &[u8]) -> Parsed<Loaded> {
+    parse_table(bytes, Axes::Ground)
+}
+
+fn parse_table(bytes: &[u8], axes: Axes) -> Parsed<Loaded> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err("this is a workbook, not text; save it as CSV".into());
     }
     let text = files::text(bytes);
     let text = text.trim_end_matches(['\0', '\x1a']);
-    let layout = Layout::find(text).ok_or(
-        "found no points: a table needs columns headed x, y and z, or rows of three numbers",
-    )?;
+    let dialect = Dialect::find(text, axes).ok_or(match axes {
+        Axes::All => {
+            "found no points: a table needs columns headed x, y and z, or rows of three numbers"
+        }
+        Axes::Ground => {
+            "found no points: a table needs columns headed x and z, or rows of three numbers"
+        }
+    })?;
     let mut loaded = Loaded::default();
-    loaded.notes.extend(layout.note.clone());
-    let mut columns: Vec<_> = layout.names.iter().map(|name| Cells::new(name)).collect();
-    let mut rows = Rows::new(text, layout.delimiter);
-    (0..layout.rows_before).for_each(|_| _ = rows.advance());
-    let mut points = 0;
-    while rows.advance() {
-        // A row of `#REF!` is no remark.
-        let z = rows.cell(layout.position[2]);
-        let is_remark =
-            rows.cell(0).starts_with('#') && !z.starts_with('#') && layout.number(z).is_none();
-        let is_header = layout
-            .position
-            .iter()
-            .all(|&column| rows.cell(column) == layout.names[column]);
-        if is_remark || is_header {
-            continue;
-        }
-        points += 1;
-        if points * columns.len() > MOST_VALUES {
-            return Err(rows.place().fault(format!(
-                "the table has more than the limit of {MOST_VALUES} cells"
-            )));
-        }
-        if rows
-            .cells()
-            .skip(columns.len())
-            .any(|cell| !cell.is_empty())
-        {
-            let hint = if layout.delimiter == b',' {
-                "; with decimal commas, separate cells by semicolons"
-            } else {
-                ""
-            };
-            return Err(rows.place().fault(format!(
-                "the row has more than {} cells{hint}",
-                columns.len()
-            )));
-        }
-        for (index, cells) in columns.iter_mut().enumerate() {
-            let cell = rows.cell(index);
-            let value = layout.number(cell);
-            if (cells.is_required || layout.position.contains(&index))
-                && !value.is_some_and(f32::is_finite)
-            {
-                let found = if cell.is_empty() {
-                    "empty".into()
-                } else {
-                    quoted(cell)
-                };
-                let problem = if layout.is_ambiguous(cell) {
-                    "which could be a fraction or thousands; write it with a decimal point"
-                } else {
-                    "not a finite number"
-                };
-                return Err(rows.place().fault(format!(
-                    "{} is {found}, {problem}",
-                    quoted(&cells.column.name)
-                )));
-            }
-            cells.push(cell, value.or_else(|| layout.formatted(cell)), &rows);
-        }
-    }
-    let columns = columns
-        .into_iter()
+    loaded.notes.extend(dialect.note.clone());
+    let mut table = Table::new(&dialect);
+    each_point(text, &dialect, |rows| table.add_row(rows))?;
+    loaded.notes.extend(table.thousands.take());
+    loaded.source_mut().texts = table.texts(text)?;
+    let columns = table.columns.into_iter();
+    let mut columns: Vec<_> = columns
         .filter_map(|cells| cells.finish(&mut loaded.notes))
         .collect();
-    if points > 0 {
+    if let Some(name) = dialect.missing_y {
+        let mut zeros = Column::new(name);
+        zeros.values = vec![0.0; table.points];
+        columns.push(zeros);
+    }
+    if table.points > 0 {
         read_vertices(columns, &mut loaded.polygons)?;
     }
     Ok(loaded)
 }
 
+/// Visits the rows that are neither titles, headers nor remarks.
+fn each_point(
+    text: &str,
+    dialect: &Dialect,
+    mut visit: impl FnMut(&Rows) -> Parsed<()>,
+) -> Parsed<()> {
+    let mut rows = Rows::new(text, dialect.delimiter);
+    (0..dialect.rows_before).for_each(|_| _ = rows.advance());
+    while rows.advance() {
+        // A row of `#REF!` is no remark.
+        let z = rows.cell(dialect.position[2]);
+        let is_remark =
+            rows.cell(0).starts_with('#') && !z.starts_with('#') && dialect.number(z).is_none();
+        let is_heading = |&column: &usize| rows.cell(column) == dialect.names[column];
+        if !is_remark && !dialect.position.iter().all(is_heading) {
+            visit(&rows)?;
+        }
+    }
+    Ok(())
+}
+
+/// The rows so far.
+struct Table<'a> {
+    dialect: &'a Dialect,
+    columns: Vec<Cells>,
+    points: usize,
+    /// A note on the first cell that only the other cells show to be thousands.
+    thousands: Option<String>,
+}
+
+impl<'a> Table<'a> {
+    fn new(dialect: &'a Dialect) -> Self {
+        let cells = |(index, name): (usize, &String)| Cells {
+            column: Column::new(name),
+            is_required: is_geometry(name) || dialect.position.contains(&index),
+            ..Cells::default()
+        };
+        Self {
+            dialect,
+            columns: dialect.names.iter().enumerate().map(cells).collect(),
+            points: 0,
+            thousands: None,
+        }
+    }
+
+    fn add_row(&mut self, rows: &Rows) -> Parsed<()> {
+        let dialect = self.dialect;
+        self.points += 1;
+        self.check_size(rows)
+            .map_err(|problem| rows.place().error(problem))?;
+        for (index, cells) in self.columns.iter_mut().enumerate() {
+            let cell = rows.cell(index);
+            cells
+                .push(cell, dialect, rows)
+                .map_err(|problem| rows.place().error(problem))?;
+            if self.thousands.is_none()
+                && dialect.is_thousands(cell)
+                && !cells.column.name.is_empty()
+            {
+                let value = dialect.number(cell).unwrap_or_default();
+                self.thousands = Some(format!(
+                    "{} on line {} is read as {value}, because other cells have another decimal mark; \
+                     if that is wrong, use one mark throughout",
+                    quoted(cell),
+                    rows.line()
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_size(&self, rows: &Rows) -> Result<(), String> {
+        let width = self.columns.len();
+        if self.points * width > MOST_VALUES {
+            Err(format!(
+                "the table has more than the limit of {MOST_VALUES} cells"
+            ))
+        } else if rows.cells().skip(width).all(str::is_empty) {
+            Ok(())
+        } else if self.dialect.delimiter == b',' {
+            Err(format!(
+                "the row has more than {width} cells; with decimal commas, separate cells by semicolons"
+            ))
+        } else {
+            Err(format!("the row has more than {width} cells"))
+        }
+    }
+
+    /// The columns that floats cannot hold. Few tables have any, so they are read in a pass of their own.
+    fn texts(&self, text: &str) -> Parsed<Vec<TextColumn>> {
+        let is_text = |cells: &Cells| {
+            !cells.column.name.is_empty() && (cells.first_text.is_some() || cells.has_labels)
+        };
+        let places = (0..self.columns.len()).filter(|&index| is_text(&self.columns[index]));
+        let places: Vec<_> = places.collect();
+        let column = |&index: &usize| TextColumn {
+            name: self.columns[index].column.name.clone(),
+            cells: Vec::new(),
+        };
+        let mut columns: Vec<_> = places.iter().map(column).collect();
+        if !columns.is_empty() {
+            each_point(text, self.dialect, |rows| {
+                for (column, &index) in columns.iter_mut().zip(&places) {
+                    // Among numbers, those that floats do hold are left to be written with a decimal point.
+                    let is_kept =
+                        self.columns[index].first_text.is_some() || is_label(rows.cell(index));
+                    column
+                        .cells
+                        .push(if is_kept { rows.text(index) } else { "" }.to_owned());
+                }
+                Ok(())
+            })?;
+        }
+        Ok(columns)
+    }
+}
+
+/// A whole number that would not come back from a float as it is written: `007`, or a long serial number.
+fn is_label(cell: &str) -> bool {
+    let are_digits = cell.len() > 1 && cell.bytes().all(|byte| byte.is_ascii_digit());
+    are_digits
+        && (cell.starts_with('0') || cell.parse().is_ok_and(|value: f32| value >= EXACT_WHOLE))
+}
+
 /// A column being read, which may turn out to be text.
+#[derive(Default)]
 struct Cells {
     column: Column,
     is_required: bool,
     numbers: usize,
+    has_labels: bool,
     /// The first cell that is neither empty nor a number, and its line.
     first_text: Option<(String, usize)>,
 }
 
 impl Cells {
-    fn new(name: &str) -> Self {
-        let column = Column {
-            name: name.to_owned(),
-            values: Vec::new(),
-        };
-        Self {
-            column,
-            is_required: is_geometry(name),
-            numbers: 0,
-            first_text: None,
+    fn push(&mut self, cell: &str, dialect: &Dialect, rows: &Rows) -> Result<(), String> {
+        let value = dialect.number(cell);
+        if self.is_required && !value.is_some_and(f32::is_finite) {
+            let found = if cell.is_empty() {
+                "empty".into()
+            } else {
+                quoted(cell)
+            };
+            let problem = if dialect.is_ambiguous(cell) {
+                "which could be a fraction or thousands; write it with a decimal point"
+            } else {
+                "not a finite number"
+            };
+            return Err(format!(
+                "{} is {found}, {problem}",
+                quoted(&self.column.name)
+            ));
         }
-    }
-
-    fn push(&mut self, cell: &str, value: Option<f32>, rows: &Rows) {
-        self.column.values.push(value.unwrap_or(0.0));
+        let value = value.or_else(|| dialect.formatted(cell));
+        let rounded = value.unwrap_or(0.0);
+        self.column
+            .push(rounded, || dialect.parse(cell).unwrap_or(rounded.into()));
         self.numbers += usize::from(value.is_some());
+        self.has_labels |= !self.is_required && is_label(cell);
         if value.is_none() && !cell.is_empty() {
             self.first_text
                 .get_or_insert_with(|| (quoted(cell), rows.line()));
         }
+        Ok(())
     }
 
+    /// The column, if it is one of numbers.
     fn finish(self, notes: &mut Vec<String>) -> Option<Column> {
         if self.column.name.is_empty() || self.numbers == 0 {
             return None;
@@ -129,7 +231,7 @@ impl Cells {
         let name = quoted(&self.column.name);
         if let Some((text, line)) = self.first_text {
             notes.push(format!(
-                "column {name} is left out, because {text} on line {line} is not a number"
+                "column {name} is read as text, because {text} on line {line} is not a number"
             ));
             return None;
         }

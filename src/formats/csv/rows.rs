@@ -54,6 +54,17 @@ impl<'a> Rows<'a> {
             .trim_matches('"')
     }
 
+    /// A cell that keeps any quotation marks of its own.
+    pub fn text(&self, index: usize) -> &str {
+        let text = self.record.get(index).unwrap_or_default();
+        // After a space, the reader does not take them for quoting.
+        if text.starts_with(' ') {
+            self.cell(index)
+        } else {
+            text.trim()
+        }
+    }
+
     /// The reader's own count is off after CR and empty lines.
     pub fn line(&self) -> usize {
         let rest = self

@@ -1,14 +1,13 @@
 //! glTF 2 and its binary form, GLB.
 //!
-//! `document` finds the numbers in a file, `scene` walks its nodes and `primitive` joins their meshes into one.
-//! `write` lays out and fills a GLB, which `morph` extends by a target for each frame.
+//! `read` flattens a file's scene into one mesh, and keeps the rest as an `asset`. `write` makes a GLB of models, and
+//! gives an asset back with only its displaced primitives replaced. `json` helps both with JSON of any shape.
 
-mod document;
-mod morph;
-mod primitive;
-mod scene;
+mod asset;
+mod json;
+mod read;
 mod write;
 
-pub use morph::MorphAnimation;
-pub use scene::parse;
-pub use write::write;
+pub use asset::Asset;
+pub use read::parse;
+pub use write::{MorphAnimation, write};

@@ -1,307 +1,352 @@
 //! Reads every group and object of a file as one mesh.
+//!
+//! The text is several times the size of the mesh, so only a few blocks of it are held at once. They are parsed on all
+//! threads and joined in order.
 
-use std::io::{BufRead, Read};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use smallvec::SmallVec;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use super::block::{Block, Indices, Label, LabelKind, NO_INDEX, Reach, Skipped};
+use super::mtl;
 use crate::files;
-use crate::formats::reading::{
-    Loaded, MOST_VALUES, Parsed, Place, colors_from_srgb, number, numbered_lines, position, quoted,
-};
-use crate::geometry::CornerValues;
+use crate::formats::merge::pad;
+use crate::formats::naming::PartList;
+use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, Place, colors_from_srgb};
+use crate::formats::source::{Material, Section};
+use crate::formats::survey::Remainders;
+use crate::geometry::{Attribute, CornerValues, Part, PartKind};
 
-const NO_INDEX: u32 = u32::MAX;
+const BLOCK_BYTES: usize = 1 << 18;
+/// Blocks that are held at once.
+const BATCH: usize = 32;
 
-/// Statements that do not change the shape of the polygons.
-const HARMLESS: &[&str] = &[
-    "g",
-    "o",
-    "s",
-    "mg",
-    "usemtl",
-    "mtllib",
-    "usemap",
-    "maplib",
-    "vp",
-    "cstype",
-    "deg",
-    "bmat",
-    "step",
-    "parm",
-    "trim",
-    "hole",
-    "scrv",
-    "sp",
-    "end",
-    "con",
-    "bevel",
-    "c_interp",
-    "d_interp",
-    "lod",
-    "shadow_obj",
-    "trace_obj",
-    "ctech",
-    "stech",
-];
-
-/// The text is several times the size of the mesh, so it is read a line at a time.
-pub fn parse(bytes: &mut dyn Read) -> Parsed<Loaded> {
-    let (mut text, mut reader) = (files::streamed_text(bytes), Reader::default());
-    let (mut piece, mut continued, mut number) = (String::new(), String::new(), 0);
-    let mut take = |line: &str| {
-        number += 1;
-        if continued.is_empty() {
-            reader.line = number;
+pub fn parse(path: &Path, bytes: &mut dyn Read) -> Parsed<Loaded> {
+    let mut text = files::streamed_text(bytes);
+    let mut rest = Vec::new();
+    let mut joined = Joined::default();
+    loop {
+        let blocks = std::iter::from_fn(|| next_block(&mut text, &mut rest).transpose());
+        let batch: io::Result<Vec<_>> = blocks.take(BATCH).collect();
+        let batch = batch.map_err(|cause| cause.to_string())?;
+        if batch.is_empty() {
+            return joined.finish(path);
         }
-        let line = line
-            .split_once('#')
-            .map_or(line, |(code, _comment)| code)
-            .trim_end();
-        let result = if let Some(start) = line.strip_suffix('\\') {
-            continued.extend([start, " "]);
-            Ok(())
-        } else if continued.is_empty() {
-            reader.statement(line)
-        } else {
-            reader.statement(&(std::mem::take(&mut continued) + line))
+        let parse = |text: &Vec<u8>| match std::str::from_utf8(text) {
+            Ok(text) => Block::parse(text),
+            Err(_) => Block::parse(&String::from_utf8_lossy(text)),
         };
-        result.map_err(|message| Place::Line(reader.line).fault(message))
-    };
-    while text
-        .read_line(&mut piece)
-        .map_err(|cause| cause.to_string())?
-        > 0
-    {
-        numbered_lines(&piece).try_for_each(|(_, line)| take(line))?;
-        piece.clear();
+        let blocks: Vec<_> = batch.par_iter().map(parse).collect();
+        blocks.into_iter().try_for_each(|block| joined.add(block))?;
     }
-    take("")?;
-    reader.finish()
 }
 
-/// The highest index into one list that a face uses. It may refer ahead, so it is checked at the end.
-#[derive(Clone, Copy, Default)]
-struct Reach {
-    count: usize,
-    line: usize,
-}
-
-impl Reach {
-    fn resolve(&mut self, word: &str, so_far: usize, line: usize) -> Result<u32, String> {
-        let index: i32 = word
-            .parse()
-            .map_err(|_| format!("{} is not an index", quoted(word)))?;
-        let count = match index {
-            0 => return Err("indices start at 1, not 0".into()),
-            1.. => index as usize,
-            _ => so_far.saturating_sub(index.unsigned_abs() as usize - 1),
-        };
-        if count == 0 {
-            return Err(format!(
-                "index {index} reaches back past the start of the file"
-            ));
+/// Some whole statements. `rest` holds what was read beyond the last of them.
+fn next_block(text: &mut impl Read, rest: &mut Vec<u8>) -> io::Result<Option<Vec<u8>>> {
+    let mut block = std::mem::take(rest);
+    loop {
+        let wanted = BLOCK_BYTES.max(block.len());
+        block.reserve(wanted);
+        if text.take(wanted as u64).read_to_end(&mut block)? == 0 {
+            return Ok(Some(block).filter(|block| !block.is_empty()));
         }
-        if count > self.count {
-            *self = Self { count, line };
+        let mut end = block.len();
+        for line in block.split_inclusive(|&byte| byte == b'\n').rev() {
+            if line.ends_with(b"\n") && !line.contains(&b'\\') {
+                *rest = block.split_off(end);
+                return Ok(Some(block));
+            }
+            end -= line.len();
         }
-        Ok(count as u32 - 1)
-    }
-
-    fn overrun(self, length: usize, what: &str) -> Option<String> {
-        (self.count > length).then(|| {
-            format!(
-                "a face uses {what} {}, but the file has only {length}",
-                self.count
-            )
-        })
     }
 }
 
-/// Normals or texture coordinates.
+/// Positions, normals or texture coordinates, and what the corners use of them.
 #[derive(Default)]
-struct Indexed<T> {
+struct List<T> {
     values: Vec<T>,
     /// Ends at the last corner that has one.
     indices: Vec<u32>,
     reach: Reach,
 }
 
-impl<T> Indexed<T> {
-    fn set(&mut self, corner: usize, word: Option<&str>, line: usize) -> Result<(), String> {
-        // Some exporters write 0 for none.
-        if let Some(word) = word.filter(|word| !matches!(*word, "" | "0")) {
-            self.indices.resize(corner, NO_INDEX);
-            self.indices
-                .push(self.reach.resolve(word, self.values.len(), line)?);
+impl<T> List<T> {
+    /// Adds what a block has, which follows so many corners and lines.
+    fn add(
+        &mut self,
+        values: Vec<T>,
+        mut used: Indices,
+        corners: usize,
+        lines: usize,
+    ) -> Parsed<()> {
+        if used.behind.count > self.values.len() {
+            let Reach { index, line, .. } = used.behind;
+            let problem = format!("index {index} reaches back past the start of the file");
+            return Err(Place::Line(lines + line).error(problem));
         }
+        for corner in used.relative {
+            let index = &mut used.of_corners[corner as usize];
+            *index = index.wrapping_add(self.values.len() as u32);
+        }
+        if used.ahead.count > self.reach.count {
+            self.reach = used.ahead;
+            self.reach.line += lines;
+        }
+        if !used.of_corners.is_empty() {
+            self.indices.resize(corners, NO_INDEX);
+            self.indices.extend(used.of_corners);
+        }
+        self.values.extend(values);
         Ok(())
+    }
+
+    fn check(&self, what: &str) -> Parsed<()> {
+        let Reach { count, line, .. } = self.reach;
+        let length = self.values.len();
+        if count <= length {
+            return Ok(());
+        }
+        let problem = format!("a face uses {what} {count}, but the file has only {length}");
+        Err(Place::Line(line).error(problem))
     }
 
     fn finish(mut self, loaded: &mut Loaded, what: &str) -> Parsed<CornerValues<T>> {
-        let polygons = &loaded.polygons;
-        if let Some(overrun) = self.reach.overrun(self.values.len(), what) {
-            if !self.values.is_empty() {
-                return Err(Place::Line(self.reach.line).fault(overrun));
-            }
-            loaded
-                .notes
-                .push(format!("faces refer to {what}s, but the file has none"));
+        if self.values.is_empty() && self.reach.count > 0 {
+            let note = format!("faces refer to {what}s, but the file has none");
+            loaded.notes.push(note);
             return Ok(CornerValues::Absent);
         }
+        self.check(what)?;
+        let polygons = &loaded.polygons;
         // Points have no corners, and scanners number all three lists alike.
-        Ok(
-            if self.indices == polygons.corners && self.values.len() == polygons.positions.len() {
-                CornerValues::ByPosition(self.values)
-            } else if self.indices.is_empty() {
-                CornerValues::Absent
-            } else {
-                self.indices.resize(polygons.corners.len(), NO_INDEX);
-                CornerValues::Indexed {
-                    values: self.values,
-                    indices: self.indices,
-                }
-            },
-        )
+        if self.values.len() == polygons.positions.len() && self.indices == polygons.corners {
+            return Ok(CornerValues::ByPosition(self.values));
+        } else if self.indices.is_empty() {
+            return Ok(CornerValues::Absent);
+        }
+        self.indices.resize(polygons.corners.len(), NO_INDEX);
+        Ok(CornerValues::Indexed {
+            values: self.values,
+            indices: self.indices,
+        })
     }
 }
 
+/// The blocks so far.
 #[derive(Default)]
-struct Reader {
-    line: usize,
-    loaded: Loaded,
-    reach: Reach,
+struct Joined {
+    lines: usize,
+    positions: List<Vec3>,
+    normals: List<Vec3>,
+    st: List<Vec2>,
+    remainders: Remainders,
+    face_ends: Vec<u32>,
     /// Ends at the last vertex that has one.
     colors: Vec<Option<[f32; 3]>>,
-    normals: Indexed<Vec3>,
-    st: Indexed<Vec2>,
-    points: usize,
-    lines: usize,
-    free_forms: usize,
-    thin_faces: usize,
-    first_unknown: Option<String>,
+    polypaint: Vec<[u8; 3]>,
+    names: Names,
+    skipped: Skipped,
+    unknown: Option<String>,
 }
 
-impl Reader {
-    fn statement(&mut self, line: &str) -> Result<(), String> {
-        if 3 * (self.loaded.polygons.positions.len()
-            + self.normals.values.len()
-            + self.st.values.len())
-            > MOST_VALUES
-        {
-            return Err(format!(
-                "the file has more than the limit of {} `v`, `vt` and `vn` lines",
-                MOST_VALUES / 3
-            ));
+impl Joined {
+    fn add(&mut self, block: Block) -> Parsed<()> {
+        let lines = self.lines;
+        let corners = self.positions.indices.len();
+        let first = self.positions.values.len();
+        self.positions
+            .add(block.positions, block.position_indices, corners, lines)?;
+        self.normals
+            .add(block.normals, block.normal_indices, corners, lines)?;
+        self.st.add(block.st, block.st_indices, corners, lines)?;
+        if let Some((message, line)) = block.error {
+            return Err(Place::Line(lines + line).error(message));
         }
-        // Files that were joined end to end have byte order marks within them.
-        let mut words = line.trim_start_matches('\u{feff}').split_whitespace();
-        match words.next().unwrap_or_default() {
-            "v" | "V" => {
-                let positions = &mut self.loaded.polygons.positions;
-                positions.push(position(&mut words)?);
-                if let [red, green, blue, ..] = words.take(3).collect::<SmallVec<[_; 3]>>()[..] {
-                    self.colors.resize(positions.len() - 1, None);
-                    self.colors
-                        .push(Some([number(red)?, number(green)?, number(blue)?]));
-                }
-            }
-            "vn" | "VN" => {
-                // Exporters write `-1.#IND` or `nan` for the normal of a collapsed face.
-                self.normals
-                    .values
-                    .push(position(&mut words).unwrap_or_default());
-            }
-            "vt" | "VT" => {
-                let s = number(words.next().ok_or("`vt` needs a coordinate")?)?;
-                self.st
-                    .values
-                    .push(Vec2::new(s, words.next().map_or(Ok(0.0), number)?));
-            }
-            "f" | "F" | "fo" => self.face(words)?,
-            "p" => self.points += 1,
-            "l" => self.lines += 1,
-            "curv" | "curv2" | "surf" => self.free_forms += 1,
-            word if word.is_empty() || HARMLESS.contains(&word) => {}
-            word => {
-                let note = || {
-                    format!(
-                        "unknown statements are left out, the first {} on line {}",
-                        quoted(word),
-                        self.line
-                    )
-                };
-                self.first_unknown.get_or_insert_with(note);
-            }
+        self.lines += block.lines;
+        self.check_limits()?;
+        self.remainders.append(first, block.remainders);
+        if !block.colors.is_empty() {
+            self.colors.resize(first, None);
+            self.colors.extend(block.colors);
+        }
+        self.polypaint.extend(block.polypaint);
+        for label in block.labels {
+            self.names
+                .add(self.face_ends.len() as u32 + label.face, label);
+        }
+        let ends = block.face_ends.into_iter();
+        self.face_ends.extend(ends.map(|end| corners as u32 + end));
+        self.skipped.points += block.skipped.points;
+        self.skipped.lines += block.skipped.lines;
+        self.skipped.free_forms += block.skipped.free_forms;
+        self.skipped.thin_faces += block.skipped.thin_faces;
+        if let Some((word, line)) = block.unknown {
+            let line = lines + line;
+            let note = format!("unknown statements are left out, the first {word} on line {line}");
+            self.unknown.get_or_insert(note);
         }
         Ok(())
     }
 
-    fn face<'a>(&mut self, words: impl Iterator<Item = &'a str>) -> Result<(), String> {
-        let polygons = &mut self.loaded.polygons;
-        for word in words {
-            let (corner, mut parts) = (polygons.corners.len(), word.split(['/']));
-            if corner == MOST_VALUES {
-                return Err(format!(
-                    "the faces have more than the limit of {MOST_VALUES} corners"
-                ));
-            }
-            let vertex = self.reach.resolve(
-                parts.next().unwrap_or_default(),
-                polygons.positions.len(),
-                self.line,
-            )?;
-            polygons.corners.push(vertex);
-            self.st.set(corner, parts.next(), self.line)?;
-            self.normals.set(corner, parts.next(), self.line)?;
-        }
-        if !self.loaded.end_face() {
-            self.thin_faces += 1;
-            self.st.indices.truncate(self.loaded.polygons.corners.len());
-            self.normals
-                .indices
-                .truncate(self.loaded.polygons.corners.len());
-        }
-        Ok(())
+    fn check_limits(&self) -> Parsed<()> {
+        let values = self.positions.values.len() + self.normals.values.len() + self.st.values.len();
+        let most = MOST_VALUES / 3;
+        let problem = if values > most {
+            format!("the file has more than the limit of {most} `v`, `vt` and `vn` lines")
+        } else if self.positions.indices.len() > MOST_VALUES {
+            format!("the faces have more than the limit of {MOST_VALUES} corners")
+        } else {
+            return Ok(());
+        };
+        Err(Place::Line(self.lines).error(problem))
     }
 
-    fn finish(mut self) -> Parsed<Loaded> {
-        let mut loaded = self.loaded;
-        let vertices = loaded.polygons.positions.len();
-        if let Some(overrun) = self.reach.overrun(vertices, "vertex") {
-            return Err(Place::Line(self.reach.line).fault(overrun));
-        }
+    fn finish(self, path: &Path) -> Parsed<Loaded> {
+        self.positions.check("vertex")?;
+        let mut loaded = Loaded::default();
+        let vertices = self.positions.values.len();
+        loaded.polygons.positions = self.positions.values;
+        loaded.polygons.corners = self.positions.indices;
+        loaded.polygons.face_ends = self.face_ends;
+        self.remainders.restore(&mut loaded.polygons);
         loaded.polygons.normals = self.normals.finish(&mut loaded, "normal")?;
         loaded.polygons.st = self.st.finish(&mut loaded, "texture coordinate")?;
+        let painted = self.polypaint.len();
         if !self.colors.is_empty() {
-            let mut colors = colors_from_srgb(
-                self.colors
-                    .iter()
-                    .flat_map(|color| color.unwrap_or_default())
-                    .collect(),
-            );
-            self.colors.resize(vertices, None);
-            colors.values.resize(3 * vertices, 1.0);
-            for (values, _) in colors
-                .values
-                .chunks_mut(3)
-                .zip(self.colors)
-                .filter(|(_, given)| given.is_none())
-            {
-                values.fill(1.0);
-            }
-            loaded.polygons.attributes.push(colors);
+            loaded
+                .polygons
+                .attributes
+                .push(given_colors(&self.colors, vertices));
+        } else if painted == vertices {
+            let bytes = self.polypaint.as_flattened().iter();
+            let values = bytes.map(|&byte| f32::from(byte) / 255.0).collect();
+            loaded.polygons.attributes.push(colors_from_srgb(values));
+        } else if painted > 0 {
+            loaded.notes.push(format!(
+                "the polypaint is left out, because it has {painted} colours for {vertices} vertices"
+            ));
         }
+        self.names.finish(path, &mut loaded);
         if !loaded.polygons.face_ends.is_empty() {
-            loaded.note_skipped(self.points, "points");
+            loaded.note_skipped(self.skipped.points, "points");
         }
-        loaded.note_skipped(self.lines, "lines");
+        loaded.note_skipped(self.skipped.lines, "lines");
         loaded.note_skipped(
-            self.free_forms,
+            self.skipped.free_forms,
             "NURBS and other free-form shapes, which must be exported as polygons,",
         );
-        loaded.note_skipped(self.thin_faces, "faces with fewer than three corners");
-        loaded.notes.extend(self.first_unknown);
+        loaded.note_skipped(
+            self.skipped.thin_faces,
+            "faces with fewer than three corners",
+        );
+        loaded.notes.extend(self.unknown);
         Ok(loaded)
+    }
+}
+
+/// A vertex that is given none is white.
+fn given_colors(given: &[Option<[f32; 3]>], vertices: usize) -> Attribute {
+    let values = given.iter().flat_map(|color| color.unwrap_or_default());
+    let mut colors = colors_from_srgb(values.collect());
+    for (values, given) in colors.values.chunks_mut(3).zip(given) {
+        if given.is_none() {
+            values.fill(1.0);
+        }
+    }
+    pad(&mut colors, vertices);
+    colors
+}
+
+/// What the labels have said so far.
+#[derive(Default)]
+struct Names {
+    sections: Vec<Section>,
+    /// What the next faces will be called.
+    current: Section,
+    /// Where the last `g` line stood.
+    groups_start: u32,
+    materials: Vec<Material>,
+    material_places: FxHashMap<String, usize>,
+    libraries: Vec<String>,
+}
+
+impl Names {
+    fn add(&mut self, face: u32, label: Label) {
+        self.end_section(face);
+        let name = Some(label.text.as_str()).filter(|text| !text.is_empty());
+        match label.kind {
+            LabelKind::Object => {
+                self.current.object = name.map(Arc::from);
+                // A group ends with its object, unless it was named just before the object was.
+                if self.groups_start < face {
+                    self.current.groups = None;
+                }
+            }
+            LabelKind::Groups => {
+                self.current.groups = name.map(Arc::from);
+                self.groups_start = face;
+            }
+            LabelKind::Material => self.current.material = name.map(|name| self.material(name)),
+            LabelKind::Library => self.libraries.extend(name.map(String::from)),
+        }
+    }
+
+    fn material(&mut self, name: &str) -> usize {
+        let place = self.material_places.entry(name.to_owned());
+        *place.or_insert_with(|| {
+            self.materials.push(Material {
+                name: name.to_owned(),
+                ..Material::default()
+            });
+            self.materials.len() - 1
+        })
+    }
+
+    fn end_section(&mut self, face: u32) {
+        if face > self.current.end {
+            self.current.end = face;
+            self.sections.push(self.current.clone());
+        }
+    }
+
+    fn parts(&self) -> Vec<Part> {
+        let mut parts = PartList::default();
+        let mut start = 0;
+        for section in &self.sections {
+            let mut add = |kind, name: &str| parts.add(kind, name, start..section.end);
+            add(
+                PartKind::Object,
+                section.object.as_deref().unwrap_or_default(),
+            );
+            // The format reads `g left wall` as two groups, and most exporters mean one.
+            let groups = section.groups.as_deref().unwrap_or_default();
+            add(PartKind::Group, groups);
+            groups
+                .split_whitespace()
+                .for_each(|group| add(PartKind::Group, group));
+            if let Some(material) = section.material {
+                add(PartKind::Material, &self.materials[material].name);
+            }
+            start = section.end;
+        }
+        parts.finish()
+    }
+
+    fn finish(mut self, path: &Path, loaded: &mut Loaded) {
+        self.end_section(loaded.polygons.face_ends.len() as u32);
+        loaded.polygons.parts = self.parts();
+        if loaded.polygons.parts.is_empty() {
+            return;
+        }
+        self.libraries.dedup();
+        loaded.files = mtl::describe(&mut self.materials, path, &self.libraries);
+        let source = loaded.source_mut();
+        source.sections = self.sections;
+        source.materials = self.materials;
+        source.libraries = self.libraries;
     }
 }

@@ -1,62 +1,273 @@
 //! Writes a `v` for each position, and a `vt` and a `vn` for each vertex, so that seams stay closed.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use crate::formats::writing::{Output, push_decimals, values_at, vertex_colors, write_records};
-use crate::geometry::{Mesh, Topology, VertexId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::mtl;
+use crate::Result;
+use crate::files::{self, Draft};
+use crate::formats::carry;
+use crate::formats::model::{Model, Written};
+use crate::formats::source::{Image, Material, Section};
+use crate::formats::writing::{Sink, one_line, push_decimals, values_at, write_records};
+use crate::geometry::{Topology, VertexId};
 use crate::render::srgb8_from_linear;
 
-pub fn write(out: &mut Output, mesh: &Mesh) -> io::Result<()> {
-    let topology = &*mesh.topology;
-    let colors = vertex_colors(mesh);
-    let line = |text: &mut Vec<u8>, keyword: &[u8], values: &[f32]| {
-        text.extend_from_slice(keyword);
-        push_decimals(text, b' ', values);
-        text.push(b'\n');
-    };
-    out.write_all(b"# Written by rumple\n")?;
-    write_records(out, mesh.positions.len(), |text, vertex| {
-        if topology.leader(vertex as VertexId) as usize != vertex {
-            return;
-        }
-        let position = mesh.positions[vertex].to_array();
-        match colors.map(|colors| values_at(colors, vertex)) {
-            None => line(text, b"v", &position),
-            Some(color) => {
-                let color = std::array::from_fn(|channel| {
-                    f32::from(srgb8_from_linear(color[channel])) / 255.0
-                });
-                line(text, b"v", [position, color].as_flattened());
-            }
-        }
-    })?;
-    write_records(out, mesh.st.len(), |text, vertex| {
-        line(text, b"vt", &mesh.st[vertex].to_array())
-    })?;
-    write_records(out, mesh.normals.len(), |text, vertex| {
-        line(text, b"vn", &mesh.normals[vertex].to_array())
-    })?;
+/// The group or the material of faces that have none, where they follow some that do.
+const DEFAULT: &str = "default";
 
-    let numbers = PositionNumbers::new(topology);
-    write_records(out, topology.triangles.len(), |text, triangle| {
-        let (mut position, mut own) = (itoa::Buffer::new(), itoa::Buffer::new());
-        text.push(b'f');
-        for vertex in topology.triangles[triangle] {
-            let own = own.format(vertex + 1);
-            for (separator, index) in [
-                (b' ', position.format(numbers.of(vertex))),
-                (b'/', own),
-                (b'/', own),
-            ] {
-                text.push(separator);
-                text.extend_from_slice(index.as_bytes());
-            }
+pub fn write(path: &Path, models: &[Model]) -> Result<Written> {
+    let mut library = Library::new(path, models);
+    let draft = Draft::write(path, |out| {
+        out.write_all(b"# Written by rumple\n")?;
+        for name in library.references(models) {
+            writeln!(out, "mtllib {}", one_line(&name))?;
         }
-        text.push(b'\n');
-    })
+        let mut writer = Writer {
+            out,
+            library: &mut library,
+            positions: 0,
+            vertices: 0,
+            labels: Default::default(),
+        };
+        models.iter().try_for_each(|model| writer.add(model))
+    })?;
+    let mut written = Written::from(draft);
+    if let Some(path) = &library.path {
+        let fill = |out: &mut Sink| out.write_all(library.text.as_bytes());
+        written.drafts.push(Draft::write(path, fill)?);
+    }
+    if library.has_lost_pictures {
+        let note =
+            "OBJ cannot hold the pictures that are embedded in the input, so they are left out";
+        written.notes.push(note.into());
+    }
+    Ok(written)
 }
 
-/// Which `v` line, from 1, each vertex uses.
+/// The materials that the faces have used so far.
+struct Library {
+    /// `None` if no material is described, so that there is nothing to write.
+    path: Option<PathBuf>,
+    text: String,
+    names: FxHashMap<MaterialKey, String>,
+    taken: FxHashSet<String>,
+    has_lost_pictures: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum MaterialKey {
+    OfSource(*const Material),
+    /// With the bits of a colour, if there is one.
+    Plain(Option<[u32; 3]>),
+}
+
+impl Library {
+    fn new(path: &Path, models: &[Model]) -> Self {
+        let sources = || models.iter().filter_map(|model| model.source);
+        let is_described = |one: &Material| one.is_notable() || !one.statements.is_empty();
+        let is_needed = models.iter().any(|model| model.color.is_some())
+            || sources().any(|source| source.materials.iter().any(is_described));
+        // The usual name may be that of an input's own library.
+        let usual = path.with_extension("mtl");
+        let is_taken = is_needed && usual.exists() && {
+            let inputs: FxHashSet<_> = sources().flat_map(|source| &source.files).collect();
+            let usual = files::resolved(&usual);
+            inputs
+                .into_iter()
+                .any(|input| files::resolved(input) == usual)
+        };
+        let free = if is_taken {
+            path.with_extension("rumple.mtl")
+        } else {
+            usual
+        };
+        Self {
+            path: is_needed.then_some(free),
+            text: "# Written by rumple\n".into(),
+            names: FxHashMap::default(),
+            taken: FxHashSet::default(),
+            has_lost_pictures: false,
+        }
+    }
+
+    /// This library, or else those that the inputs name and that could not be found.
+    fn references(&self, models: &[Model]) -> Vec<String> {
+        if let Some(name) = self.path.as_deref().and_then(Path::file_name) {
+            return vec![name.to_string_lossy().into_owned()];
+        }
+        let mut seen = FxHashSet::default();
+        let sources = models.iter().filter_map(|model| model.source);
+        let names = sources.flat_map(|source| &source.libraries);
+        names.filter(|name| seen.insert(*name)).cloned().collect()
+    }
+
+    /// The name under which the library has the material of a section's faces, once it is added.
+    fn name(&mut self, model: &Model, section: &Section) -> String {
+        let given = section
+            .material
+            .and_then(|index| model.source?.materials.get(index));
+        let plain = Material {
+            name: model.color.and(model.name).unwrap_or(DEFAULT).into(),
+            color: model.color,
+            ..Material::default()
+        };
+        let key = match given {
+            Some(material) => MaterialKey::OfSource(material),
+            None => MaterialKey::Plain(model.color.map(|color| color.to_array().map(f32::to_bits))),
+        };
+        let material = given.unwrap_or(&plain);
+        let wanted = Some(one_line(&material.name)).filter(|name| !name.is_empty());
+        let wanted = wanted.unwrap_or_else(|| "material".into());
+        let Some(path) = &self.path else {
+            return wanted;
+        };
+        let name = self.names.entry(key).or_insert_with(|| {
+            let mut name = wanted;
+            while !self.taken.insert(name.clone()) {
+                name = format!("{name}.{}", self.taken.len());
+            }
+            mtl::write(&mut self.text, &name, material, &path.with_file_name("."));
+            let image = material.texture.as_ref().map(|texture| &texture.image);
+            self.has_lost_pictures |= matches!(image, Some(Image::Embedded(_)));
+            name
+        });
+        name.clone()
+    }
+}
+
+struct Writer<'w> {
+    out: &'w mut Sink,
+    library: &'w mut Library,
+    /// The `v` lines so far.
+    positions: u32,
+    /// The `vt` lines so far, and the `vn` lines.
+    vertices: u32,
+    /// What the last `o`, `g` and `usemtl` lines said.
+    labels: FxHashMap<&'static str, String>,
+}
+
+impl Writer<'_> {
+    fn add(&mut self, model: &Model) -> io::Result<()> {
+        let name = model.name.or(model.level.map(|_| "rumple"));
+        if let Some(name) = name {
+            self.labels.remove("o");
+            self.label("o", Some(&model.with_level(name)))?;
+        }
+        self.add_vertices(model)?;
+        let triangles = &model.mesh.topology.triangles;
+        let numbers = PositionNumbers::new(&model.mesh.topology);
+        let sections = carry::by_section(model);
+        if sections.is_empty() {
+            self.add_labels(model, &Section::default(), name.is_some())?;
+            self.add_faces(&numbers, triangles.len(), |index| triangles[index])?;
+        }
+        for (section, own) in sections {
+            self.add_labels(model, section, name.is_some())?;
+            self.add_faces(&numbers, own.len(), |index| triangles[own[index] as usize])?;
+        }
+        self.positions += numbers.count(model.mesh.positions.len());
+        self.vertices += model.mesh.positions.len() as u32;
+        Ok(())
+    }
+
+    /// In a model that is an object itself, the source's objects become groups.
+    fn add_labels(&mut self, model: &Model, section: &Section, is_object: bool) -> io::Result<()> {
+        if is_object {
+            let object = || Some(section.object.as_ref()?.replace(char::is_whitespace, "_"));
+            let groups = section.groups.as_deref().map(String::from).or_else(object);
+            self.label("g", groups.as_deref())?;
+        } else {
+            self.label("o", section.object.as_deref())?;
+            self.label("g", section.groups.as_deref())?;
+        }
+        if section.material.is_some() || model.color.is_some() || self.labels.contains_key("usemtl")
+        {
+            let name = self.library.name(model, section);
+            self.label("usemtl", Some(&name))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the line, unless it would change nothing.
+    fn label(&mut self, keyword: &'static str, name: Option<&str>) -> io::Result<()> {
+        let before = self.labels.get(keyword);
+        let Some(name) = name.or(before.map(|_| DEFAULT)).map(one_line) else {
+            return Ok(());
+        };
+        if before == Some(&name) {
+            return Ok(());
+        }
+        writeln!(self.out, "{keyword} {name}")?;
+        self.labels.insert(keyword, name);
+        // Many readers start each object afresh, and some do not, so its material is said again in any case.
+        if keyword == "o" {
+            self.labels.remove("g");
+            self.labels.entry("usemtl").and_modify(String::clear);
+        }
+        Ok(())
+    }
+
+    fn add_vertices(&mut self, model: &Model) -> io::Result<()> {
+        let mesh = model.mesh;
+        let colors = carry::colors(model);
+        let line = |text: &mut Vec<u8>, keyword: &[u8], values: &[f32]| {
+            text.extend_from_slice(keyword);
+            push_decimals(text, b' ', values);
+            text.push(b'\n');
+        };
+        write_records(self.out, mesh.positions.len(), |text, vertex| {
+            if mesh.topology.leader(vertex as VertexId) as usize != vertex {
+                return;
+            }
+            let position = mesh.positions[vertex].to_array();
+            let Some(colors) = &colors else {
+                return line(text, b"v", &position);
+            };
+            let color = values_at(colors, vertex);
+            let channel = |channel: usize| f32::from(srgb8_from_linear(color[channel])) / 255.0;
+            line(
+                text,
+                b"v",
+                [position, std::array::from_fn(channel)].as_flattened(),
+            );
+        })?;
+        write_records(self.out, mesh.st.len(), |text, vertex| {
+            line(text, b"vt", &mesh.st[vertex].to_array());
+        })?;
+        write_records(self.out, mesh.normals.len(), |text, vertex| {
+            line(text, b"vn", &mesh.normals[vertex].to_array());
+        })
+    }
+
+    fn add_faces(
+        &mut self,
+        numbers: &PositionNumbers,
+        count: usize,
+        triangle: impl Fn(usize) -> [VertexId; 3] + Sync,
+    ) -> io::Result<()> {
+        let first_position = self.positions + 1;
+        let first_vertex = self.vertices + 1;
+        write_records(self.out, count, |text, index| {
+            let mut position_digits = itoa::Buffer::new();
+            let mut own_digits = itoa::Buffer::new();
+            text.push(b'f');
+            for vertex in triangle(index) {
+                let position = position_digits.format(first_position + numbers.of(vertex));
+                let own = own_digits.format(first_vertex + vertex);
+                for (separator, digits) in [(b' ', position), (b'/', own), (b'/', own)] {
+                    text.push(separator);
+                    text.extend_from_slice(digits.as_bytes());
+                }
+            }
+            text.push(b'\n');
+        })
+    }
+}
+
+/// Which of a model's `v` lines, from 0, each vertex uses.
 struct PositionNumbers {
     /// For the vertices that [`Topology::leaders`] covers.
     first: Vec<u32>,
@@ -78,9 +289,11 @@ impl PositionNumbers {
     }
 
     fn of(&self, vertex: VertexId) -> u32 {
-        self.first
-            .get(vertex as usize)
-            .copied()
-            .unwrap_or_else(|| vertex + 1 - self.followers)
+        let known = self.first.get(vertex as usize).copied();
+        known.unwrap_or_else(|| vertex - self.followers)
+    }
+
+    fn count(&self, vertices: usize) -> u32 {
+        vertices as u32 - self.followers
     }
 }

@@ -70,6 +70,25 @@ pub struct Property {
     pub length: Option<Scalar>,
 }
 
+impl Property {
+    /// Which of red, green, blue and alpha it is.
+    pub fn channel(&self) -> Option<usize> {
+        let name = self.name.trim_start_matches("diffuse_");
+        ["red", "green", "blue", "alpha"]
+            .iter()
+            .position(|&channel| channel == name)
+    }
+
+    /// The value that stands for 1.
+    pub fn white(&self) -> f64 {
+        match (self.scalar, self.channel()) {
+            (Scalar::U8, Some(_)) => 255.0,
+            (Scalar::U16, Some(_)) => 65_535.0,
+            _ => 1.0,
+        }
+    }
+}
+
 pub struct Element {
     pub name: String,
     pub count: usize,
@@ -85,80 +104,88 @@ pub struct Header {
 
 impl Header {
     pub fn parse(text: &str) -> Parsed<Self> {
-        if !text
-            .trim_start()
-            .get(..3)
-            .is_some_and(|magic| magic.eq_ignore_ascii_case("ply"))
-        {
+        let magic = text.trim_start().get(..3);
+        if !magic.is_some_and(|magic| magic.eq_ignore_ascii_case("ply")) {
             return Err(
-                Place::Line(1).fault("this is not a PLY file: it does not start with `ply`")
+                Place::Line(1).error("this is not a PLY file: it does not start with `ply`")
             );
         }
         let mut encoding = None;
-        let mut elements: Vec<Element> = Vec::new();
+        let mut elements = Vec::new();
         for (number, line) in numbered_lines(text) {
             let place = Place::Line(number);
-            let scalar = |name| Scalar::named(name).map_err(|message| place.fault(message));
-            let (name, scalar, length) = match line.split_whitespace().take(6).collect::<Vec<_>>()[..]
-            {
+            let words: Vec<_> = line.split_whitespace().take(6).collect();
+            let read = match words[..] {
                 ["end_header"] => {
-                    let encoding =
-                        encoding.ok_or_else(|| place.fault("the header has no `format` line"))?;
                     return Ok(Self {
-                        encoding,
+                        encoding: encoding
+                            .ok_or_else(|| place.error("the header has no `format` line"))?,
                         elements,
                         lines: number,
                     });
                 }
-                ["format", name, ..] => {
-                    encoding = Some(match name {
-                        "ascii" => Encoding::Text,
-                        "binary_little_endian" => Encoding::LittleEndian,
-                        "binary_big_endian" => Encoding::BigEndian,
-                        _ => {
-                            return Err(
-                                place.fault(format!("{} is not a PLY format", quoted(name)))
-                            );
-                        }
-                    });
-                    continue;
-                }
+                ["format", name, ..] => Encoding::named(name).map(|named| encoding = Some(named)),
                 ["element", name, count] if elements.len() < MOST_COLUMNS => {
-                    let count = count
-                        .parse()
-                        .map_err(|_| place.fault(format!("{} is not a count", quoted(count))))?;
-                    elements.push(Element {
-                        name: name.to_lowercase(),
-                        count,
-                        properties: Vec::new(),
-                        place,
-                    });
-                    continue;
+                    Element::new(name, count, place).map(|element| elements.push(element))
                 }
                 ["property", "list", length, item, name] => {
-                    (name, scalar(item)?, Some(scalar(length)?))
+                    add_property(&mut elements, name, item, Some(length))
                 }
-                ["property", item, name] => (name, scalar(item)?, None),
-                ["element" | "property", ..] => {
-                    return Err(place.fault(format!("cannot read {}", quoted(line))));
-                }
+                ["property", item, name] => add_property(&mut elements, name, item, None),
+                ["element" | "property", ..] => Err(format!("cannot read {}", quoted(line))),
                 // Comments, with or without the word.
-                _ => continue,
+                _ => Ok(()),
             };
-            let element = elements
-                .last_mut()
-                .ok_or_else(|| place.fault("a property comes before any element"))?;
-            if element.properties.len() == MOST_COLUMNS {
-                return Err(place.fault(format!(
-                    "an element has more than the limit of {MOST_COLUMNS} properties"
-                )));
-            }
-            element.properties.push(Property {
-                name: name.to_owned(),
-                scalar,
-                length,
-            });
+            read.map_err(|message| place.error(message))?;
         }
         Err("the header has no `end_header` line".into())
     }
+}
+
+impl Encoding {
+    fn named(name: &str) -> Result<Self, String> {
+        match name {
+            "ascii" => Ok(Self::Text),
+            "binary_little_endian" => Ok(Self::LittleEndian),
+            "binary_big_endian" => Ok(Self::BigEndian),
+            _ => Err(format!("{} is not a PLY format", quoted(name))),
+        }
+    }
+}
+
+impl Element {
+    fn new(name: &str, count: &str, place: Place) -> Result<Self, String> {
+        Ok(Self {
+            name: name.to_lowercase(),
+            count: count
+                .parse()
+                .map_err(|_| format!("{} is not a count", quoted(count)))?,
+            properties: Vec::new(),
+            place,
+        })
+    }
+}
+
+/// `item` names its type, and `length` that of its length if it is a list.
+fn add_property(
+    elements: &mut [Element],
+    name: &str,
+    item: &str,
+    length: Option<&str>,
+) -> Result<(), String> {
+    let property = Property {
+        name: name.to_owned(),
+        scalar: Scalar::named(item)?,
+        length: length.map(Scalar::named).transpose()?,
+    };
+    let element = elements
+        .last_mut()
+        .ok_or("a property comes before any element")?;
+    if element.properties.len() == MOST_COLUMNS {
+        return Err(format!(
+            "an element has more than the limit of {MOST_COLUMNS} properties"
+        ));
+    }
+    element.properties.push(property);
+    Ok(())
 }

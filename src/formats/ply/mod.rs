@@ -1,7 +1,9 @@
 //! Stanford PLY.
 
+mod faces;
 mod header;
 mod read;
+mod values;
 mod write;
 
 pub use read::parse;

@@ -1,58 +1,58 @@
 //! Writes the binary, little-endian encoding.
 
 use std::io::{self, Write};
+use std::path::Path;
 
+use crate::Result;
+use crate::files::Draft;
+use crate::formats::merge::merged;
+use crate::formats::model::{Model, Written};
 use crate::formats::writing::{
-    Output, is_vertex_color, push_little_endian, values_at, vertex_colors, write_records,
+    Sink, is_vertex_color, push_little_endian, values_at, vertex_colors, write_records,
 };
-use crate::geometry::Mesh;
+use crate::geometry::{Attribute, Mesh};
 use crate::render::srgb8_from_linear;
 
 const GEOMETRY: [&str; 8] = ["x", "y", "z", "nx", "ny", "nz", "s", "t"];
+const CHANNELS: [&str; 3] = ["red", "green", "blue"];
 
-pub fn write(out: &mut Output, mesh: &Mesh) -> io::Result<()> {
-    let triangles = &mesh.topology.triangles;
-    let colors = vertex_colors(mesh);
-    let attributes: Vec<_> = mesh
-        .attributes
-        .iter()
-        .filter(|attribute| !is_vertex_color(attribute))
-        .collect();
+pub fn write(path: &Path, models: &[Model]) -> Result<Written> {
+    Draft::write(path, |out| write_mesh(out, &merged(models))).map(Written::from)
+}
 
+fn write_header(out: &mut Sink, mesh: &Mesh, attributes: &[&Attribute]) -> io::Result<()> {
+    let channels = vertex_colors(mesh).map_or(&[][..], |_| &CHANNELS);
     let mut names = GEOMETRY.map(String::from).to_vec();
-    for attribute in &attributes {
+    for attribute in attributes {
         for suffix in attribute.kind.suffixes() {
             // Many readers take only identifiers, and none takes a name twice.
             let mut name = format!("{}{suffix}", attribute.name).replace(']', "");
             name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-            while names.contains(&name)
-                || colors.is_some() && ["red", "green", "blue"].contains(&name.as_str())
-            {
+            while names.contains(&name) || channels.contains(&name.as_str()) {
                 name.push('_');
             }
             names.push(name);
         }
     }
-    writeln!(
-        out,
-        "ply\nformat binary_little_endian 1.0\ncomment Written by rumple"
-    )?;
+    writeln!(out, "ply\nformat binary_little_endian 1.0")?;
+    writeln!(out, "comment Written by rumple")?;
     writeln!(out, "element vertex {}", mesh.positions.len())?;
-    names
-        .iter()
-        .try_for_each(|name| writeln!(out, "property float {name}"))?;
-    if colors.is_some() {
-        writeln!(
-            out,
-            "property uchar red\nproperty uchar green\nproperty uchar blue"
-        )?;
+    for name in names {
+        writeln!(out, "property float {name}")?;
     }
-    writeln!(
-        out,
-        "element face {}\nproperty list uchar int vertex_indices\nend_header",
-        triangles.len()
-    )?;
+    for name in channels {
+        writeln!(out, "property uchar {name}")?;
+    }
+    writeln!(out, "element face {}", mesh.topology.triangles.len())?;
+    writeln!(out, "property list uchar int vertex_indices\nend_header")
+}
 
+fn write_mesh(out: &mut Sink, mesh: &Mesh) -> io::Result<()> {
+    let triangles = &mesh.topology.triangles;
+    let colors = vertex_colors(mesh);
+    let attributes = mesh.attributes.iter();
+    let attributes: Vec<_> = attributes.filter(|one| !is_vertex_color(one)).collect();
+    write_header(out, mesh, &attributes)?;
     write_records(out, mesh.positions.len(), |bytes, vertex| {
         push_little_endian(bytes, &mesh.positions[vertex].to_array());
         push_little_endian(bytes, &mesh.normals[vertex].to_array());

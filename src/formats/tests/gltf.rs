@@ -4,7 +4,7 @@ use base64::Engine;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::formats::{MorphAnimation, read_mesh};
+use crate::formats::{Model, MorphAnimation, read_mesh};
 
 /// The corners of a unit square in the order of a strip, then the byte 1 as a sparse index.
 fn buffer() -> Vec<u8> {
@@ -153,7 +153,11 @@ fn each_morph_target_gives_its_frame() {
     };
     let bytes = written("a.glb", |path| {
         let mut animation = MorphAnimation::new(path, 3, 4.0)?;
-        (0..3).try_for_each(|index| animation.push(&frame(index)))?;
+        (0..3).try_for_each(|index| {
+            animation
+                .push_models(&[Model::new(&frame(index))])
+                .map(drop)
+        })?;
         animation.finish()
     });
     let glb = ::gltf::Glb::from_slice(&bytes).unwrap();
@@ -172,7 +176,7 @@ fn each_morph_target_gives_its_frame() {
             .map(f32::from_le_bytes)
             .collect::<Vec<_>>()
     });
-    assert_eq!(times, [0.0, 0.25, 0.5]);
+    assert_eq!(times, [0.0, 0.25, 0.5, 0.75]);
     root["buffers"][0]["uri"] = format!(
         "data:;base64,{}",
         base64::engine::general_purpose::STANDARD.encode(data)
@@ -182,7 +186,7 @@ fn each_morph_target_gives_its_frame() {
         root["meshes"][0]["weights"] = weights.into();
         assert_eq!(
             load("a.gltf", root.to_string()).polygons.positions,
-            frame(index).positions
+            frame(index % 3).positions
         );
     }
 }
@@ -197,7 +201,7 @@ fn an_animation_that_is_too_large_is_refused_at_its_first_frame() {
     };
     let error = MorphAnimation::new(&folder.path().join("a.glb"), 1_000, 24.0)
         .unwrap()
-        .push(&mesh)
+        .push_models(&[Model::new(&mesh)])
         .unwrap_err();
     assert!(
         error.to_string().contains("4.5 GB, over GLB's limit"),

@@ -127,7 +127,7 @@ fn extensions_choose_the_format() {
     );
     assert_eq!(
         refusal("a.fbx", ""),
-        "a.fbx: cannot read a mesh from a .fbx file; use one of .obj, .ply, .stl, .glb, .gltf, .csv, .tsv"
+        "a.fbx: cannot read a mesh from a .fbx file; use one of .obj, .ply, .stl, .glb, .gltf, .3mf, .csv, .tsv"
     );
 }
 
@@ -167,7 +167,7 @@ fn obj_has_many_spellings() {
         ("2/2 ", "2/2 \\\n"),
         ("4/2", "4/2 # top \\"),
         ("1/1 2/2 3/1 4/2", "-4/-2 -3/-1 -2/-2/ -1/-1"),
-        ("f ", "mtllib gone.mtl\nusemtl red\ng a b\ns off\n\tf\t"),
+        ("f ", "mtllib gone.mtl\ng\ns off\n\tf\t"),
         ("0.5", "0,5 0"),
         ("v 1 1 0", "v +1. 1e0 0 1"),
     ] {

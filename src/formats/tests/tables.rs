@@ -70,7 +70,7 @@ fn a_column_of_numbers_is_never_dropped_silently() {
     );
     assert_eq!(
         loaded.notes[0],
-        "a.csv: column `mass` is left out, because `n/a` on line 3 is not a number"
+        "a.csv: column `mass` is read as text, because `n/a` on line 3 is not a number"
     );
     assert_eq!(
         (loaded.notes.len(), load("a.csv", "1,2,3,4\n").notes.len()),

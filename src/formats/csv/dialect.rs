@@ -1,7 +1,9 @@
 //! How a table is written: its delimiter, its header and its numbers.
 
+use std::str::FromStr;
+
 use super::rows::Rows;
-use crate::formats::columns::position_columns;
+use crate::formats::columns::{ground_columns, position_columns};
 use crate::formats::reading::MOST_COLUMNS;
 
 /// In order of preference: commas are also decimal marks, and spaces also padding.
@@ -10,51 +12,73 @@ const MARKS: [char; 2] = ['.', ','];
 /// Rows in which to look for the header.
 const TITLE_ROWS: usize = 50;
 
-pub struct Layout {
+/// The coordinates that a table must have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Axes {
+    All,
+    /// `x` and `z`.
+    Ground,
+}
+
+#[derive(Default)]
+pub struct Dialect {
     pub delimiter: u8,
     pub rows_before: usize,
     /// Empty for a column that is not read.
     pub names: Vec<String>,
+    /// The columns of `x`, `y` and `z`. Without a `y`, that of `x` stands in for it.
     pub position: [usize; 3],
+    /// The heading that `y` would have, if it is not there.
+    pub missing_y: Option<&'static str>,
     pub note: Option<String>,
     /// The mark between thousands, if the table shows which it is.
     grouping: Option<char>,
 }
 
-impl Layout {
-    pub fn find(text: &str) -> Option<Self> {
-        let layout = (DELIMITERS
-            .iter()
-            .find_map(|&delimiter| Self::headed(text, delimiter)))
-        .or_else(|| {
+impl Dialect {
+    pub fn find(text: &str, axes: Axes) -> Option<Self> {
+        let headed = |axes| {
             DELIMITERS
                 .iter()
-                .find_map(|&delimiter| Self::bare(text, delimiter))
-        })?;
+                .find_map(|&delimiter| Self::headed(text, delimiter, axes))
+        };
+        let dialect = headed(Axes::All)
+            .or_else(|| headed(Axes::Ground).filter(|_| axes == Axes::Ground))
+            .or_else(|| {
+                DELIMITERS
+                    .iter()
+                    .find_map(|&delimiter| Self::bare(text, delimiter))
+            })?;
         Some(Self {
-            grouping: layout.grouping_mark(text),
-            ..layout
+            grouping: dialect.grouping_mark(text),
+            ..dialect
         })
     }
 
-    fn headed(text: &str, delimiter: u8) -> Option<Self> {
+    fn headed(text: &str, delimiter: u8, axes: Axes) -> Option<Self> {
         let mut rows = Rows::new(text, delimiter);
         (1..=TITLE_ROWS).find_map(|rows_before| {
-            let is_row = rows.advance() && rows.record.len() <= MOST_COLUMNS;
-            let position = position_columns(is_row.then(|| rows.cells())?)?;
+            if !rows.advance() || rows.record.len() > MOST_COLUMNS {
+                return None;
+            }
+            let (position, missing_y) = match axes {
+                Axes::All => (position_columns(rows.cells())?, None),
+                Axes::Ground => {
+                    ground_columns(rows.cells()).map(|([x, z], y)| ([x, x, z], Some(y)))?
+                }
+            };
             // A title such as "x, y, z of each bone" is not a header for cells separated by spaces.
             if delimiter == b' ' && rows.cells().any(|cell| cell.contains([',', ';'])) {
                 return None;
             }
             let skipped = usize::from(delimiter == b' ' && rows.cell(0) == "#");
-            let names = rows.cells().skip(skipped).map(String::from).collect();
             Some(Self {
                 delimiter,
                 rows_before,
-                names,
+                names: rows.cells().skip(skipped).map(String::from).collect(),
                 position: position.map(|index| index - skipped),
-                note: None,
-                grouping: None,
+                missing_y,
+                ..Self::default()
             })
         })
     }
@@ -62,46 +86,51 @@ impl Layout {
     /// With no header, the first three numbers of a row are its position.
     fn bare(text: &str, delimiter: u8) -> Option<Self> {
         let mut rows = Rows::new(text, delimiter);
-        let mut layout = Self {
+        let mut dialect = Self {
             delimiter,
-            rows_before: 0,
-            names: Vec::new(),
-            position: [0; 3],
-            note: None,
-            grouping: None,
+            ..Self::default()
         };
         let mut broken_rows = 0;
-        while layout.rows_before + broken_rows < TITLE_ROWS
+        while dialect.rows_before + broken_rows < TITLE_ROWS
             && rows.advance()
             && rows.record.len() <= MOST_COLUMNS
         {
             let numbers: Vec<_> = (0..rows.record.len())
-                .filter(|&at| layout.number(rows.cell(at)).is_some())
+                .filter(|&at| dialect.number(rows.cell(at)).is_some())
                 .collect();
             match numbers[..] {
                 [x, y, z, ..] => {
-                    layout.position = [x, y, z];
-                    layout.names = vec![String::new(); rows.record.len()];
-                    [(x, "x"), (y, "y"), (z, "z")]
-                        .into_iter()
-                        .for_each(|(at, name)| layout.names[at] = name.into());
-                    layout.note = (numbers.len() > 3 || layout.rows_before > 0).then(|| {
-                        let (line, [x, y, z]) = (rows.line(), layout.position.map(|index| index + 1));
-                        format!("no columns are headed x, y and z, so only columns {x}, {y} and {z} are read, from line {line}")
-                    });
-                    return Some(layout);
+                    dialect.name_position([x, y, z], &rows, numbers.len());
+                    return Some(dialect);
                 }
                 // A row that starts with a number is broken data, not a title.
                 [0, ..] => broken_rows += 1,
-                _ => layout.rows_before += 1 + std::mem::take(&mut broken_rows),
+                _ => dialect.rows_before += 1 + std::mem::take(&mut broken_rows),
             }
         }
         None
     }
 
+    /// `rows` is at the first point, which has so many `numbers`.
+    fn name_position(&mut self, position: [usize; 3], rows: &Rows, numbers: usize) {
+        self.position = position;
+        self.names = vec![String::new(); rows.record.len()];
+        for (column, name) in position.into_iter().zip(["x", "y", "z"]) {
+            self.names[column] = name.into();
+        }
+        if numbers > 3 || self.rows_before > 0 {
+            let line = rows.line();
+            let [x, y, z] = position.map(|index| index + 1);
+            self.note = Some(format!(
+                "no columns are headed x, y and z, so only columns {x}, {y} and {z} are read, from line {line}"
+            ));
+        }
+    }
+
     /// If the numbers that leave no doubt all have one decimal mark, the other mark groups thousands.
     fn grouping_mark(&self, text: &str) -> Option<char> {
-        let (mut rows, mut is_decimal) = (Rows::new(text, self.delimiter), [false; 2]);
+        let mut rows = Rows::new(text, self.delimiter);
+        let mut is_decimal = [false; 2];
         (0..self.rows_before).for_each(|_| _ = rows.advance());
         while self.delimiter != b',' && rows.advance() {
             for cell in rows.cells().filter(|cell| self.number(cell).is_some()) {
@@ -124,7 +153,18 @@ impl Layout {
             .or_else(|| Some(self.number(cell.strip_suffix('%')?.trim_end())? / 100.0))
     }
 
+    /// Whether a cell such as `1.250` is taken for more than a thousand.
+    pub fn is_thousands(&self, cell: &str) -> bool {
+        self.grouping
+            .is_some_and(|mark| could_be_thousands(cell, mark))
+    }
+
     pub fn number(&self, cell: &str) -> Option<f32> {
+        self.parse(cell)
+    }
+
+    /// [`Self::number`], in floats of either size.
+    pub fn parse<T: FromStr>(&self, cell: &str) -> Option<T> {
         if let Some(mark) = self.grouping.filter(|&mark| could_be_thousands(cell, mark)) {
             return cell.replace(mark, "").replace('\u{2212}', "-").parse().ok();
         }

@@ -1,0 +1,96 @@
+//! What is kept of a glTF file, and where each of its primitives lies in the flattened mesh.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DVec3, Mat4, Vec3};
+
+use super::json::items;
+use super::read::Document;
+
+pub struct Asset {
+    pub(super) document: Document,
+    /// The nodes at the top of the default scene.
+    pub(super) top_nodes: Vec<usize>,
+    pub(super) showings: Vec<Showing>,
+    /// In the order of their faces, and of their showings.
+    pub(super) pieces: Vec<Piece>,
+    /// These three are as in the polygons, whose faces are all triangles.
+    pub(super) positions: Vec<Vec3>,
+    pub(super) corners: Vec<u32>,
+    pub(super) origin: DVec3,
+}
+
+impl Asset {
+    pub fn is_more_than_meshes(&self) -> bool {
+        let has = |list: &&str| !items(&self.document.json[*list]).is_empty();
+        let has_children = self.top_nodes.len() < self.document.root.nodes.len();
+        has_children || ["skins", "animations", "cameras"].iter().any(has)
+    }
+}
+
+impl fmt::Debug for Asset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a glTF asset of {} pieces", self.pieces.len())
+    }
+}
+
+/// One appearance of a mesh in the scene. A node has one, or one for each of its GPU instances.
+pub struct Showing {
+    pub node: usize,
+    pub mesh: usize,
+    /// From the mesh's space to the node's.
+    pub instance: Mat4,
+    pub pose: Pose,
+    /// Of the morph targets.
+    pub weights: Arc<[f32]>,
+}
+
+/// From a mesh's space to that of the polygons.
+#[derive(Clone)]
+pub enum Pose {
+    Rigid(Mat4),
+    /// A matrix for each joint of the skin.
+    Skinned(Arc<[Mat4]>),
+}
+
+/// A joint of a skin, and how much of a vertex's motion it gives.
+#[derive(Clone, Copy, Default)]
+pub struct Influence {
+    pub joint: u16,
+    pub weight: f32,
+}
+
+impl Pose {
+    pub fn matrix(&self, influences: &[Influence]) -> Mat4 {
+        let joints = match self {
+            Self::Rigid(matrix) => return *matrix,
+            Self::Skinned(joints) => joints,
+        };
+        let mut sum = Mat4::ZERO;
+        for influence in influences {
+            if let Some(&joint) = joints.get(usize::from(influence.joint)) {
+                sum += joint * influence.weight;
+            }
+        }
+        // The last element is the sum of the weights, which rounding leaves a little off 1.
+        let total = sum.w_axis.w;
+        if total > 0.0 {
+            sum / total
+        } else {
+            joints.first().copied().unwrap_or(Mat4::IDENTITY)
+        }
+    }
+}
+
+/// One primitive of one showing.
+pub struct Piece {
+    pub showing: usize,
+    pub primitive: usize,
+    pub faces: Range<u32>,
+    /// The primitive's vertices, in their order.
+    pub positions: Range<u32>,
+    /// Its pose turns it inside out, so its faces were wound the other way.
+    pub is_mirrored: bool,
+}

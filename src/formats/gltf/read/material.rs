@@ -1,0 +1,112 @@
+//! A file's images, and as much of its materials as bears on pictures and on texture coordinates.
+
+use std::path::Path;
+
+use glam::{DAffine2, DMat2, DVec2, DVec3};
+use serde_json::Value;
+
+use super::document::{Document, decode_data, path_beside};
+use crate::formats::gltf::json::{each_texture, floats, follow, index, items};
+use crate::formats::reading::quoted;
+use crate::formats::source::{Image, Material, Texture};
+use crate::formats::texels::Wrap;
+use crate::limits;
+
+pub fn images(document: &Document, path: &Path) -> Vec<Result<Image, String>> {
+    // Any number of images may name one view, and each is a copy.
+    let mut room = limits::MESH_BYTES as usize;
+    let find = |image: &Value| match image["uri"].as_str() {
+        Some(uri) if uri.starts_with("data:") => {
+            let bytes = decode_data(uri).map_err(|cause| cause.into_message())?;
+            Ok(Image::Embedded(bytes.into()))
+        }
+        Some(uri) => match path_beside(path, uri) {
+            Ok(file) if file.is_file() => Ok(Image::File(file)),
+            Ok(_) => Err(format!("{} is missing", quoted(uri))),
+            Err(cause) => Err(cause.into_message()),
+        },
+        None => {
+            let bytes = index(&image["bufferView"]).and_then(|view| document.view(view));
+            let bytes = bytes.ok_or("its buffer view is broken")?;
+            room = room
+                .checked_sub(bytes.len())
+                .ok_or("the images are too large")?;
+            Ok(Image::Embedded(bytes.into()))
+        }
+    };
+    items(&document.json["images"]).iter().map(find).collect()
+}
+
+pub fn materials(document: &Document) -> Vec<Material> {
+    let read = |material: &Value| {
+        let (factor, texture) = base_color(material);
+        let [red, green, blue, alpha] = floats(factor).unwrap_or([1.0; 4]);
+        // A material that says nothing of its colour leaves it to the shot.
+        let is_colored = factor.is_array() || texture.is_object();
+        Material {
+            statements: Vec::new(),
+            name: material["name"].as_str().unwrap_or_default().to_owned(),
+            color: is_colored.then(|| DVec3::new(red, green, blue).as_vec3()),
+            alpha: (material["alphaMode"] == "BLEND").then_some(alpha as f32),
+            texture: read_texture(document, texture),
+        }
+    };
+    items(&document.json["materials"])
+        .iter()
+        .map(read)
+        .collect()
+}
+
+/// The factor, and the reference to a texture.
+fn base_color(material: &Value) -> (&Value, &Value) {
+    if let Some(older) = material["extensions"].get("KHR_materials_pbrSpecularGlossiness") {
+        return (&older["diffuseFactor"], &older["diffuseTexture"]);
+    }
+    let surface = &material["pbrMetallicRoughness"];
+    (&surface["baseColorFactor"], &surface["baseColorTexture"])
+}
+
+fn read_texture(document: &Document, reference: &Value) -> Option<Texture> {
+    let texture = follow(&document.json["textures"], &reference["index"]);
+    let image = document.images.get(index(&texture["source"])?)?;
+    let sampler = follow(&document.json["samplers"], &texture["sampler"]);
+    let wrap = |key: &str| match sampler[key].as_u64() {
+        Some(33_071) => Wrap::Clamp,
+        Some(33_648) => Wrap::Mirror,
+        _ => Wrap::Periodic,
+    };
+    reads_first_set(reference).then_some(Texture {
+        image: image.clone().ok()?,
+        wrap: [wrap("wrapS"), wrap("wrapT")],
+    })
+}
+
+fn reads_first_set(reference: &Value) -> bool {
+    let transform = &reference["extensions"]["KHR_texture_transform"];
+    let set = index(&transform["texCoord"]).or(index(&reference["texCoord"]));
+    reference.is_object() && set.unwrap_or(0) == 0
+}
+
+/// The material's references to textures, with that of the base colour first.
+fn references(material: &Value) -> Vec<Value> {
+    let mut found = vec![base_color(material).1.clone()];
+    each_texture(&mut material.clone(), &mut |one| found.push(one.take()));
+    found
+}
+
+pub fn has_textures(material: &Value) -> bool {
+    references(material).iter().any(Value::is_object)
+}
+
+/// What `KHR_texture_transform` does to `TEXCOORD_0`. Where textures differ in that, the base colour's counts.
+pub fn coordinate_transform(material: &Value) -> Option<DAffine2> {
+    let reference = references(material).into_iter().find(reads_first_set)?;
+    let transform = reference["extensions"].get("KHR_texture_transform")?;
+    let offset = floats(&transform["offset"]).map_or(DVec2::ZERO, DVec2::from);
+    let scale = floats(&transform["scale"]).map_or(DVec2::ONE, DVec2::from);
+    let (sine, cosine) = libm::sincos(transform["rotation"].as_f64().unwrap_or(0.0));
+    // The turn is counter-clockwise as the picture is seen, in which `v` points down.
+    let turn = DMat2::from_cols_array(&[cosine, -sine, sine, cosine]);
+    let linear = turn * DMat2::from_diagonal(scale);
+    Some(DAffine2::from_mat2_translation(linear, offset))
+}

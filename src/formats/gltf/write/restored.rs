@@ -1,0 +1,545 @@
+//! Gives an asset back whole, with new primitives in the place of those that the run changed.
+//!
+//! A mesh that several nodes show was displaced once for each. The results are its variants: showings that came out
+//! alike share one, and a showing that did not change keeps the original.
+
+use std::borrow::Cow;
+use std::io;
+
+use glam::{Mat4, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Map, Value, json};
+
+use super::contents::Contents;
+use super::file::allowed_in;
+use super::import::{Import, Starts};
+use super::material::{Base, changes_material};
+use super::morph::{MovingMesh, MovingPrimitive};
+use super::plain::Picked;
+use super::rebuild::{Columns, Rebuilder, Surface};
+use crate::formats::gltf::Asset;
+use crate::formats::gltf::json::{index, items, member, remove, remove_extension};
+use crate::formats::model::Model;
+use crate::formats::writing::push_little_endian;
+use crate::geometry::Provenance;
+
+/// A showing is compared with no more variants of its mesh, or a forest would take the square of its trees.
+const MOST_COMPARED: usize = 32;
+/// A primitive's extensions that do not depend on its vertices.
+const LASTING_EXTENSIONS: [&str; 2] = ["KHR_materials_variants", "EXT_mesh_features"];
+
+/// A mesh as some of its showings came out.
+struct Variant {
+    mesh: usize,
+    level: usize,
+    /// For each primitive, what takes its place. One with nothing is copied.
+    replacements: Vec<Vec<Surface>>,
+}
+
+/// One object that is being written.
+struct Restored<'r, 'a> {
+    contents: &'r mut Contents<'a>,
+    import: &'r mut Import<'a>,
+    asset: &'a Asset,
+    /// The place among all the models of the first of `levels`.
+    first_model: usize,
+    levels: &'r [Model<'a>],
+    starts: Starts,
+    /// For each level and each showing, its variant.
+    choices: Vec<Vec<Option<usize>>>,
+    /// For the nodes whose morph weights others have taken over, those others.
+    heirs: FxHashMap<usize, Vec<usize>>,
+}
+
+impl<'a> Contents<'a> {
+    /// The asset that an object came from, if it can be given back.
+    pub fn restorable(&mut self, levels: &[Model<'a>]) -> Option<&'a Asset> {
+        let model = levels.first()?;
+        let asset = model.source?.asset.as_deref()?;
+        let is_traced = |level: &Model| match level.provenance {
+            _ if asset.corners.is_empty() => level.mesh.positions.len() == asset.positions.len(),
+            Some(provenance) => provenance.vertices.len() == level.mesh.positions.len(),
+            None => false,
+        };
+        let reason = if model.bones.is_some() {
+            "it gets bones of its own"
+        } else if is_sheared(model.placement) {
+            "a glTF node cannot shear"
+        } else if !levels.iter().all(is_traced) {
+            "its faces were not traced"
+        } else {
+            return Some(asset);
+        };
+        self.notes.add(format!(
+            "of the glTF input only the shape, the names and the base colours are kept, since {reason}"
+        ));
+        None
+    }
+
+    pub fn add_restored(
+        &mut self,
+        asset: &'a Asset,
+        first_model: usize,
+        levels: &[Model<'a>],
+    ) -> io::Result<()> {
+        let key = std::ptr::from_ref(asset);
+        let known = self.imports.remove(&key);
+        let mut import =
+            known.unwrap_or_else(|| Import::new(&asset.document, &mut self.file, &mut self.notes));
+        let starts = Starts {
+            nodes: self.file.count("nodes"),
+            meshes: self.file.count("meshes"),
+            skins: self.file.count("skins"),
+        };
+        let mut restored = Restored {
+            contents: self,
+            import: &mut import,
+            asset,
+            first_model,
+            levels,
+            starts,
+            choices: Vec::new(),
+            heirs: FxHashMap::default(),
+        };
+        let variants = restored.find_variants()?;
+        restored.copy_nodes();
+        let mut meshes = restored.add_meshes(variants);
+        restored.show_variants(&mut meshes);
+        restored.copy_animations();
+        restored.copy_scenes();
+        import.check()?;
+        self.imports.insert(key, import);
+        Ok(())
+    }
+}
+
+fn is_sheared(placement: Mat4) -> bool {
+    let axis = |column: usize| placement.col(column).truncate().normalize_or_zero();
+    (0..3).any(|column| axis(column).dot(axis((column + 1) % 3)).abs() > 1e-5)
+}
+
+/// A variant in the file: its mesh, and the primitives of that as they move.
+type Added = (usize, Vec<Option<MovingPrimitive>>);
+
+impl<'a> Restored<'_, 'a> {
+    fn list(&self, name: &str) -> &'a [Value] {
+        items(&self.asset.document.json[name])
+    }
+
+    fn moves(&self) -> bool {
+        self.contents.moves(&self.levels[0])
+    }
+
+    fn find_variants(&mut self) -> io::Result<Vec<Variant>> {
+        static NO_PROVENANCE: Provenance = Provenance {
+            faces: Vec::new(),
+            vertices: Vec::new(),
+        };
+        let asset = self.asset;
+        let mut variants: Vec<Variant> = Vec::new();
+        for (level, &model) in self.levels.iter().enumerate() {
+            let provenance = model.provenance.unwrap_or(&NO_PROVENANCE);
+            let mut rebuilder = Rebuilder::new(asset, model, provenance, self.moves());
+            let mut choices = vec![None; asset.showings.len()];
+            let mut by_mesh = FxHashMap::<usize, Vec<usize>>::default();
+            let mut first = 0;
+            for pieces in asset.pieces.chunk_by(|a, b| a.showing == b.showing) {
+                let showing = pieces[0].showing;
+                let numbers = first..first + pieces.len();
+                first = numbers.end;
+                let Some(variant) = self.variant(&mut rebuilder, level, numbers)? else {
+                    continue;
+                };
+                let known = by_mesh.entry(variant.mesh).or_default();
+                // Showings that are alike now may part in a later frame.
+                let compared = if self.moves() { 0 } else { MOST_COMPARED };
+                let mut others = known.iter().copied().take(compared);
+                let same = others.find(|&other| variants[other].resembles(&variant));
+                choices[showing] = Some(same.unwrap_or(variants.len()));
+                if same.is_none() {
+                    known.push(variants.len());
+                    variants.push(variant);
+                }
+            }
+            self.choices.push(choices);
+        }
+        Ok(variants)
+    }
+
+    /// What became of the showing that has these pieces, if it changed.
+    fn variant(
+        &mut self,
+        rebuilder: &mut Rebuilder,
+        level: usize,
+        pieces: std::ops::Range<usize>,
+    ) -> io::Result<Option<Variant>> {
+        if !pieces.clone().any(|piece| rebuilder.has_changed(piece)) {
+            return Ok(None);
+        }
+        let asset = self.asset;
+        let mesh = asset.showings[asset.pieces[pieces.start].showing].mesh;
+        let primitives = &asset.document.root.meshes[mesh].primitives;
+        let loses_targets = self.moves() && primitives.iter().any(|one| one.targets.is_some());
+        if loses_targets {
+            let note = "the input's morph targets are left at their default weights, to make way for the frames";
+            self.contents.notes.add(note.into());
+        }
+        let mut replacements: Vec<_> = primitives.iter().map(|_| Vec::new()).collect();
+        for piece in pieces {
+            if loses_targets || rebuilder.has_changed(piece) {
+                let surfaces = rebuilder.rebuild(piece);
+                let broken = |message| io::Error::other(format!("in the input, {message}"));
+                let surfaces = surfaces.map_err(|cause| broken(cause.into_message()))?;
+                if surfaces.is_empty() {
+                    let note = "a primitive that has no area, or is scaled to nothing, is copied as it was";
+                    self.contents.notes.add(note.into());
+                }
+                replacements[asset.pieces[piece].primitive] = surfaces;
+            }
+        }
+        let has_changed = replacements.iter().any(|surfaces| !surfaces.is_empty());
+        Ok(has_changed.then_some(Variant {
+            mesh,
+            level,
+            replacements,
+        }))
+    }
+
+    fn copy_nodes(&mut self) {
+        for node in self.list("nodes") {
+            let node = self
+                .import
+                .node(&mut self.contents.file, node.clone(), self.starts);
+            self.contents.file.push("nodes", node);
+        }
+        for skin in self.list("skins") {
+            let skin = self
+                .import
+                .skin(&mut self.contents.file, skin.clone(), self.starts);
+            self.contents.file.push("skins", skin);
+        }
+    }
+
+    /// For each mesh, whether every node that had it now shows a variant.
+    fn superseded_meshes(&self) -> Vec<bool> {
+        let root = &self.asset.document.root;
+        let mut is_changed = vec![false; root.nodes.len()];
+        let mut is_superseded = vec![false; root.meshes.len()];
+        for showing in &self.asset.showings {
+            is_changed[showing.node] = true;
+            is_superseded[showing.mesh] = true;
+        }
+        for choices in &self.choices {
+            for (showing, choice) in self.asset.showings.iter().zip(choices) {
+                is_changed[showing.node] &= choice.is_some();
+            }
+        }
+        for (node, _) in root
+            .nodes
+            .iter()
+            .zip(is_changed)
+            .filter(|(_, changed)| !changed)
+        {
+            if let Some(slot) = node
+                .mesh
+                .and_then(|mesh| is_superseded.get_mut(mesh.value()))
+            {
+                *slot = false;
+            }
+        }
+        is_superseded
+    }
+
+    /// The meshes keep their places. The first variant of one that nothing shows any more takes its place.
+    fn add_meshes(&mut self, variants: Vec<Variant>) -> Vec<Added> {
+        let mut is_vacant = self.superseded_meshes();
+        for (mesh, &is_vacant) in self.list("meshes").iter().zip(&is_vacant) {
+            let mut mesh = mesh.clone();
+            let primitives = mesh.get_mut("primitives").and_then(Value::as_array_mut);
+            for primitive in primitives.into_iter().flatten().filter(|_| !is_vacant) {
+                *primitive = self
+                    .import
+                    .primitive(&mut self.contents.file, primitive.take());
+            }
+            self.contents.file.push("meshes", mesh);
+        }
+        let mut added = Vec::new();
+        for variant in variants {
+            let original = variant.mesh;
+            let (mesh, moving) = self.describe(variant);
+            let file = &mut self.contents.file;
+            if std::mem::take(&mut is_vacant[original]) {
+                *file.item("meshes", self.starts.meshes + original) = mesh;
+                added.push((self.starts.meshes + original, moving));
+            } else {
+                added.push((file.push("meshes", mesh), moving));
+            }
+        }
+        added
+    }
+
+    fn describe(&mut self, variant: Variant) -> (Value, Vec<Option<MovingPrimitive>>) {
+        let mut mesh = self.asset.document.json["meshes"][variant.mesh].clone();
+        let originals = member(&mut mesh, "primitives").take();
+        let mut primitives = Vec::new();
+        let mut moving = Vec::new();
+        for (original, surfaces) in items(&originals).iter().zip(variant.replacements) {
+            let mut original = original.clone();
+            if self.moves() {
+                remove(&mut original, "targets");
+            }
+            if surfaces.is_empty() {
+                primitives.push(self.import.primitive(&mut self.contents.file, original));
+                moving.push(None);
+                continue;
+            }
+            for mut surface in surfaces {
+                moving.push(self.moves().then(|| MovingPrimitive {
+                    model: self.first_model + variant.level,
+                    vertices: Picked::Only(surface.vertices.as_slice().into()),
+                    spaces: std::mem::take(&mut surface.spaces),
+                }));
+                primitives.push(self.add_surface(original.clone(), surface, variant.level));
+            }
+        }
+        mesh["primitives"] = primitives.into();
+        if self.moves() {
+            remove(&mut mesh, "weights");
+        }
+        if let Some(name) = mesh["name"].as_str() {
+            mesh["name"] = self.levels[variant.level].with_level(name).into();
+        }
+        (mesh, moving)
+    }
+
+    fn add_surface(&mut self, mut primitive: Value, surface: Surface, level: usize) -> Value {
+        remove(&mut primitive, "attributes");
+        remove(&mut primitive, "targets");
+        if !surface.triangles.is_empty() {
+            remove(&mut primitive, "indices");
+            remove(&mut primitive, "mode");
+        }
+        remove_extension(&mut primitive, super::import::DRACO);
+        let extensions = primitive["extensions"]
+            .as_object()
+            .into_iter()
+            .flat_map(Map::keys);
+        let outdated = extensions.filter(|name| !LASTING_EXTENSIONS.contains(&name.as_str()));
+        for name in outdated.cloned().collect::<Vec<_>>() {
+            remove_extension(&mut primitive, &name);
+            let name = crate::formats::reading::quoted(&name);
+            self.contents
+                .notes
+                .add(format!("displaced primitives lose the extension {name}"));
+        }
+        let mut primitive = self.import.primitive(&mut self.contents.file, primitive);
+        *member(&mut primitive, "attributes") = self.add_columns(surface.attributes);
+        if !surface.triangles.is_empty() {
+            let triangles = Cow::Owned(surface.triangles);
+            primitive["indices"] = self.contents.file.add_triangles(triangles).into();
+        }
+        if !surface.targets.is_empty() {
+            let targets = surface.targets.into_iter();
+            primitive["targets"] = targets.map(|target| self.add_target(target)).collect();
+        }
+        let model = &self.levels[level];
+        if surface.is_touched && changes_material(model) {
+            let base = index(&primitive["material"]).map_or(Base::Plain(None), Base::Imported);
+            primitive["material"] = self.contents.material(base, model, surface.map_set).into();
+        }
+        primitive
+    }
+
+    fn add_columns(&mut self, columns: Columns) -> Value {
+        self.add_accessors(columns, false)
+    }
+
+    fn add_target(&mut self, columns: Columns) -> Value {
+        self.add_accessors(columns, true)
+    }
+
+    fn add_accessors(&mut self, columns: Columns, is_target: bool) -> Value {
+        let file = &mut self.contents.file;
+        let mut accessors = Map::new();
+        for column in columns.0 {
+            let values = column.values;
+            let width = column.width;
+            let count = values.len() / width;
+            let accessor = if column.name == "POSITION" && width == 3 {
+                file.add_positions(count, move |vertex| Vec3::from_slice(&values[3 * vertex..]))
+            } else if column.name.starts_with("JOINTS_") && width == 4 {
+                let joints = move |vertex: usize| {
+                    std::array::from_fn(|slot| values[4 * vertex + slot] as u16)
+                };
+                file.add_joints(count, joints)
+            } else {
+                // A target holds differences, which may have any value.
+                let allowed = allowed_in(if is_target { "" } else { &column.name });
+                file.add_vertex_data(count, width, move |bytes, vertex| {
+                    for &value in &values[width * vertex..][..width] {
+                        push_little_endian(bytes, &[allowed(value)]);
+                    }
+                })
+            };
+            accessors.insert(column.name, accessor.into());
+        }
+        accessors.into()
+    }
+
+    /// Points the nodes at their variants. A node that now has several meshes gets a child for each.
+    fn show_variants(&mut self, meshes: &mut [Added]) {
+        let mut first = 0;
+        for showings in self.asset.showings.chunk_by(|a, b| a.node == b.node) {
+            let numbers = first..first + showings.len();
+            first = numbers.end;
+            let node = self.starts.nodes + showings[0].node;
+            let choices = self
+                .choices
+                .iter()
+                .map(|level| level[numbers.clone()].to_vec());
+            let choices: Vec<_> = choices.collect();
+            let shared = choices[0][0];
+            let is_shared = choices.iter().flatten().all(|choice| *choice == shared);
+            if is_shared && shared.is_none() {
+                continue;
+            } else if is_shared && self.levels[0].level.is_none() {
+                self.show(node, shared, meshes);
+                if self.moves() {
+                    self.heirs.insert(node, Vec::new());
+                }
+                continue;
+            }
+            let (name, inheritance) = self.strip(node);
+            let mut heirs = Vec::new();
+            for (model, choices) in self.levels.iter().zip(choices) {
+                for (showing, choice) in showings.iter().zip(choices) {
+                    let mut child = inheritance.clone();
+                    child["name"] = model.with_level(&name).into();
+                    if showing.instance != Mat4::IDENTITY {
+                        child["matrix"] = json!(showing.instance.to_cols_array());
+                    }
+                    let child = self.contents.file.push("nodes", child);
+                    self.contents.file.add_child(node, child);
+                    self.show(child, choice, meshes);
+                    heirs.extend((choice.is_none() || !self.moves()).then_some(child));
+                }
+            }
+            self.heirs.insert(node, heirs);
+        }
+    }
+
+    /// Takes a node's mesh off it. Gives the name, and the other members, of a child that shows the mesh instead.
+    fn strip(&mut self, node: usize) -> (String, Value) {
+        let described = self.contents.file.item("nodes", node);
+        let mut inheritance = json!({});
+        for key in ["mesh", "skin", "weights"] {
+            if let Some(value) = remove(described, key) {
+                inheritance[key] = value;
+            }
+        }
+        remove_extension(described, "EXT_mesh_gpu_instancing");
+        let name = described["name"].as_str().map(String::from);
+        (name.unwrap_or_else(|| format!("node{node}")), inheritance)
+    }
+
+    fn show(&mut self, node: usize, variant: Option<usize>, meshes: &mut [Added]) {
+        let Some(variant) = variant else { return };
+        let (mesh, primitives) = &mut meshes[variant];
+        *member(self.contents.file.item("nodes", node), "mesh") = (*mesh).into();
+        if self.moves() {
+            remove(self.contents.file.item("nodes", node), "weights");
+            self.contents.moving.push(MovingMesh {
+                node,
+                mesh: *mesh,
+                primitives: std::mem::take(primitives),
+            });
+        }
+    }
+
+    fn copy_animations(&mut self) {
+        for animation in self.list("animations") {
+            let file = &mut self.contents.file;
+            let mut animation = self.import.animation(file, animation.clone(), self.starts);
+            let mut channels = Vec::new();
+            for channel in items(&animation["channels"]) {
+                let target = &channel["target"];
+                let heirs = index(&target["node"]).and_then(|node| self.heirs.get(&node));
+                let Some(heirs) = heirs.filter(|_| target["path"] == "weights") else {
+                    channels.push(channel.clone());
+                    continue;
+                };
+                for &heir in heirs {
+                    let mut inherited = channel.clone();
+                    inherited["target"]["node"] = heir.into();
+                    channels.push(inherited);
+                }
+            }
+            if !channels.is_empty() {
+                animation["channels"] = channels.into();
+                file.push("animations", animation);
+            }
+        }
+    }
+
+    /// The default scene joins the file's own. An object that has a name or a place becomes a node above it.
+    fn copy_scenes(&mut self) {
+        let model = &self.levels[0];
+        let scenes = self.list("scenes");
+        let file = &mut self.contents.file;
+        let shifted = |node: usize| node.saturating_add(self.starts.nodes);
+        let top: Vec<_> = self.asset.top_nodes.iter().copied().map(shifted).collect();
+        let mut holder = None;
+        if model.name.is_some() || model.placement != Mat4::IDENTITY {
+            let mut node = json!({ "name": model.name.unwrap_or("rumple"), "children": top });
+            if model.placement != Mat4::IDENTITY {
+                node["matrix"] = json!(model.placement.to_cols_array());
+            }
+            holder = Some(file.push("nodes", node));
+        }
+        let held: FxHashSet<_> = top.iter().copied().collect();
+        holder
+            .map_or(top, |holder| vec![holder])
+            .into_iter()
+            .for_each(|node| file.add_to_scene(node));
+        let default = self.asset.document.root.scene.unwrap_or(0);
+        for (number, scene) in scenes.iter().enumerate() {
+            let mut scene = scene.clone();
+            let nodes = remove(&mut scene, "nodes").unwrap_or_default();
+            if number == default {
+                for (key, value) in scene.as_object().into_iter().flatten() {
+                    let slot = member(file.item("scenes", 0), key);
+                    if slot.is_null() {
+                        *slot = value.clone();
+                    }
+                }
+                continue;
+            }
+            // A scene's nodes may have no parents.
+            let top_of = |node: usize| holder.filter(|_| held.contains(&node)).unwrap_or(node);
+            let mut nodes: Vec<_> = items(&nodes)
+                .iter()
+                .filter_map(index)
+                .map(shifted)
+                .map(top_of)
+                .collect();
+            let mut seen = FxHashSet::default();
+            nodes.retain(|&node| seen.insert(node));
+            if !nodes.is_empty() {
+                *member(&mut scene, "nodes") = nodes.into();
+            }
+            file.push("scenes", scene);
+        }
+    }
+}
+
+impl Variant {
+    fn resembles(&self, other: &Self) -> bool {
+        let are_alike = |(own, theirs): (&Vec<Surface>, &Vec<Surface>)| {
+            own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| a.resembles(b))
+        };
+        self.replacements
+            .iter()
+            .zip(&other.replacements)
+            .all(are_alike)
+    }
+}

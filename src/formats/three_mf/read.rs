@@ -1,0 +1,295 @@
+//! Reads what an archive's build places, as one mesh in millimetres.
+
+use std::io::{BufRead, Cursor, Read};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashMap;
+use zip::ZipArchive;
+
+use super::model::{ModelFile, Object, Placed, each_element, text};
+use crate::formats::naming::PartList;
+use crate::formats::paint::paint_corners;
+use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, colors_from_srgb, quoted};
+use crate::formats::source::Section;
+use crate::formats::survey::Remainders;
+use crate::geometry::PartKind;
+use crate::{files, limits};
+
+pub const USUAL_MODEL: &str = "3D/3dmodel.model";
+/// Components within components.
+const MOST_DEPTH: usize = 64;
+/// What placing an object counts as against the limit on values.
+const OBJECT_COST: usize = 100;
+/// Where slicers keep their own settings, and how those mark a mesh that is not printed.
+const SETTINGS: [&str; 2] = [
+    "Metadata/Slic3r_PE_model.config",
+    "Metadata/model_settings.config",
+];
+const HELPER_MARKS: &str = "ParameterModifier NegativeVolume SupportBlocker SupportEnforcer \
+    modifier_part negative_part support_blocker support_enforcer";
+
+pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
+    let archive = ZipArchive::new(Cursor::new(bytes))
+        .map_err(|cause| format!("this is not a 3MF file, which is a ZIP archive: {cause}"))?;
+    let mut package = Package {
+        archive,
+        room: limits::MESH_BYTES,
+        models: FxHashMap::default(),
+    };
+    let start = package.start()?;
+    let root = package.model(&start)?;
+    let mut walk = Walk {
+        package,
+        uses: Vec::new(),
+        values_left: MOST_VALUES,
+    };
+    let scale = DAffine3::from_scale(DVec3::splat(root.millimetres_per_unit));
+    for item in &root.build {
+        walk.place(&root, item, scale, &mut Vec::new())?;
+    }
+    let mut loaded = join(&walk.uses)?;
+    let lattices = walk.package.models.values().map(|model| model.lattices);
+    loaded.note_skipped(lattices.sum(), "lattices of beams");
+    if walk.package.has_helper_meshes() {
+        let note =
+            "the slicer's modifiers, negative volumes and support blockers are read as solid parts";
+        loaded.notes.push(note.into());
+    }
+    Ok(loaded)
+}
+
+struct Package<'a> {
+    archive: ZipArchive<Cursor<&'a [u8]>>,
+    /// Bytes that may still be unpacked.
+    room: u64,
+    models: FxHashMap<String, Rc<ModelFile>>,
+}
+
+impl Package<'_> {
+    /// Names in a package match in any letter case, and may be percent-encoded on either side.
+    fn find(&self, name: &str) -> Option<usize> {
+        let plain = |name: &str| {
+            let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
+            name.replace('\\', "/")
+                .trim_start_matches('/')
+                .to_lowercase()
+        };
+        let exact = self.archive.index_for_name(name.trim_start_matches('/'));
+        let wanted = plain(name);
+        exact.or_else(|| {
+            self.archive
+                .file_names()
+                .position(|own| own.is_ok_and(|own| plain(&own) == wanted))
+        })
+    }
+
+    fn read<T>(
+        &mut self,
+        name: &str,
+        consume: impl FnOnce(&mut dyn BufRead) -> Result<T, String>,
+    ) -> Parsed<T> {
+        let failed = |problem: String| format!("in {}: {problem}", quoted(name));
+        let index = self.find(name);
+        let index = index.ok_or_else(|| format!("the archive has no {}", quoted(name)))?;
+        let file = self
+            .archive
+            .by_index(index)
+            .map_err(|cause| failed(cause.to_string()))?;
+        let size = file.size();
+        self.room = self.room.checked_sub(size).ok_or_else(|| {
+            let megabytes = limits::MESH_BYTES >> 20;
+            format!("unpacked, the file is larger than the limit of {megabytes} MB")
+        })?;
+        // One more byte lets the archive see the end, where it tests its checksum.
+        Ok(consume(&mut files::streamed_text(file.take(size + 1))).map_err(failed)?)
+    }
+
+    /// The name of the model file that has the build.
+    fn start(&mut self) -> Parsed<String> {
+        let mut start = None;
+        if self.find("_rels/.rels").is_some() {
+            self.read("_rels/.rels", |relations| {
+                each_element(relations, |relation| {
+                    if text(relation, "Type").is_some_and(|kind| kind.ends_with("/3dmodel")) {
+                        start = start.take().or(text(relation, "Target"));
+                    }
+                    Ok(())
+                })
+            })?;
+        }
+        Ok(start.unwrap_or_else(|| USUAL_MODEL.into()))
+    }
+
+    fn model(&mut self, name: &str) -> Parsed<Rc<ModelFile>> {
+        if let Some(known) = self.models.get(name) {
+            return Ok(known.clone());
+        }
+        let model = Rc::new(self.read(name, |text| ModelFile::parse(text))?);
+        self.models.insert(name.to_owned(), model.clone());
+        Ok(model)
+    }
+
+    fn has_helper_meshes(&mut self) -> bool {
+        let mut is_found = false;
+        for name in SETTINGS {
+            // They are no part of the format, so a fault in them does no harm.
+            let _ = self.read(name, |settings| {
+                each_element(settings, |element| {
+                    let kind = text(element, "subtype").or_else(|| text(element, "value"));
+                    is_found |= HELPER_MARKS
+                        .split(' ')
+                        .any(|mark| kind.as_deref() == Some(mark));
+                    Ok(())
+                })
+            });
+        }
+        is_found
+    }
+}
+
+/// An object's mesh in its place.
+struct Use {
+    model: Rc<ModelFile>,
+    object: u32,
+    transform: DAffine3,
+    /// Of the objects that it is a component of, then its own.
+    names: Vec<Arc<str>>,
+}
+
+/// Finds every use before any is built, so that a build past the limit is refused at once.
+struct Walk<'a> {
+    package: Package<'a>,
+    uses: Vec<Use>,
+    values_left: usize,
+}
+
+impl Walk<'_> {
+    /// `ancestors` has the name of each object that this one is within.
+    fn place(
+        &mut self,
+        from: &Rc<ModelFile>,
+        placed: &Placed,
+        parent: DAffine3,
+        ancestors: &mut Vec<Option<Arc<str>>>,
+    ) -> Parsed<()> {
+        let model = match &placed.file {
+            Some(name) => self.package.model(name)?,
+            None => from.clone(),
+        };
+        let missing = || format!("object {} is used, but is not in the file", placed.object);
+        let object = model.objects.get(&placed.object).ok_or_else(missing)?;
+        if ancestors.len() == MOST_DEPTH {
+            return Err(format!(
+                "object {} is a component of itself, or nested past the limit of {MOST_DEPTH}",
+                placed.object
+            )
+            .into());
+        }
+        let size = object.positions.len().max(object.triangles.len());
+        let name_bytes = object.name.as_ref().map_or(0, String::len);
+        let cost = OBJECT_COST * (1 + ancestors.len()) + name_bytes + 3 * size;
+        self.values_left = self
+            .values_left
+            .checked_sub(cost)
+            .ok_or_else(|| format!("the build has more than the limit of {MOST_VALUES} corners"))?;
+        let transform = parent * placed.transform;
+        ancestors.push(object.name.as_deref().map(Arc::from));
+        if !object.triangles.is_empty() {
+            self.uses.push(Use {
+                model: model.clone(),
+                object: placed.object,
+                transform,
+                names: ancestors.iter().flatten().cloned().collect(),
+            });
+        }
+        for component in &object.components {
+            self.place(&model, component, transform, ancestors)?;
+        }
+        ancestors.pop();
+        Ok(())
+    }
+}
+
+fn join(uses: &[Use]) -> Parsed<Loaded> {
+    let mut loaded = Loaded::default();
+    let mut remainders = Remainders::default();
+    let mut parts = PartList::default();
+    let mut sections = Vec::new();
+    // For the corners, up to the last that has one.
+    let mut colors = Vec::new();
+    for one in uses {
+        let object = &one.model.objects[&one.object];
+        let polygons = &mut loaded.polygons;
+        let first = polygons.positions.len() as u32;
+        let first_face = polygons.face_ends.len() as u32;
+        for &position in &object.positions {
+            let exact = one.transform.transform_point3(position);
+            remainders.keep(polygons.positions.len(), exact.as_vec3(), exact);
+            polygons.positions.push(exact.as_vec3());
+        }
+        let is_mirrored = one.transform.matrix3.determinant() < 0.0;
+        let order = if is_mirrored { [0, 2, 1] } else { [0, 1, 2] };
+        for (number, triangle) in object.triangles.iter().enumerate() {
+            check_triangle(one.object, object, triangle)?;
+            if let Some(painted) = corner_colors(&one.model, object, number) {
+                colors.resize(polygons.corners.len(), [u8::MAX; 3]);
+                colors.extend(order.map(|corner| painted[corner]));
+            }
+            polygons
+                .corners
+                .extend(order.map(|corner| first + triangle[corner]));
+            polygons.face_ends.push(polygons.corners.len() as u32);
+        }
+        let end = polygons.face_ends.len() as u32;
+        for name in &one.names {
+            parts.add(PartKind::Object, name, first_face..end);
+        }
+        let object = one.names.first().cloned();
+        sections.push(Section {
+            end,
+            object,
+            ..Section::default()
+        });
+    }
+    remainders.restore(&mut loaded.polygons);
+    loaded.polygons.parts = parts.finish();
+    if !colors.is_empty() {
+        colors.resize(loaded.polygons.corners.len(), [u8::MAX; 3]);
+        let values = colors
+            .as_flattened()
+            .iter()
+            .map(|&byte| f32::from(byte) / 255.0);
+        paint_corners(&mut loaded.polygons, colors_from_srgb(values.collect()));
+    }
+    if !loaded.polygons.parts.is_empty() {
+        loaded.source_mut().sections = sections;
+    }
+    Ok(loaded)
+}
+
+fn check_triangle(id: u32, object: &Object, triangle: &[u32; 3]) -> Parsed<()> {
+    let count = object.positions.len();
+    match triangle.iter().find(|&&vertex| vertex as usize >= count) {
+        None => Ok(()),
+        Some(vertex) => {
+            Err(format!("object {id} uses index {vertex}, but has only {count} vertices").into())
+        }
+    }
+}
+
+fn corner_colors(model: &ModelFile, object: &Object, triangle: usize) -> Option<[[u8; 3]; 3]> {
+    let paint = object
+        .paints
+        .get(triangle)
+        .copied()
+        .flatten()
+        .or(object.paint)?;
+    let palette = model.palettes.get(&paint.palette)?;
+    let [a, b, c] = paint
+        .indices
+        .map(|index| palette.get(index as usize).copied());
+    Some([a?, b?, c?])
+}
