@@ -1,5 +1,16 @@
 #include "fractals.h"
 
+// Noise of about this frequency that repeats after `tile` in X and in Z, unless that is 0.
+vector tilednoise(point p; float frequency; vector shift; float tile)
+{
+    if (tile <= 0)
+        return vector noise(frequency * p + shift);
+    float cells = max(round(frequency * tile), 1);
+    vector value = vector pnoise(cells / tile * p + shift, point(cells, 256, cells));
+    // Noise that had to be made finer to fit is made as much weaker, so that it is no steeper.
+    return 0.5 + (value - 0.5) * min(frequency * tile / cells, 1);
+}
+
 // The open sea: Gerstner waves drawn from a wind spectrum, on water that lies in XZ, in metres and seconds.
 displacement ocean(
     float windspeed = 7;       // in metres a second; the length and the height of the waves go with its square
@@ -12,6 +23,8 @@ displacement ocean(
     float waves = 96;          // how many are summed
     float seed = 0;            // each whole number gives another sea
     float period = 0;          // the motion repeats exactly after this many seconds; 0 for never
+    float tile = 0;            // the sea repeats after this length in X and in Z, and has no longer waves; 0 for never
+    float spacing = 0;         // fade short waves as if vertices were this far apart, so that all dicings agree
     output varying float foam = 0;       // 1 on a breaking crest, fading in its wake
     output varying float crest = 0;      // from about -1 in deep troughs to 1 on high, sharp crests
     output varying float roughness = 0;  // the RMS slope of the waves that are too short for the dicing
@@ -23,7 +36,10 @@ displacement ocean(
     float now = period > 0 ? mod(time, period) : time;
     vector stepu = Du(P) * du, stepv = Dv(P) * dv;
     // Level water is the same at any height. Elsewhere, the height keeps the crests from becoming streaks.
-    point rest = (P[0], P[1] * (1 - pow(normalize(N)[1], 2)), P[2]), bent = rest;
+    point rest = (P[0], P[1] * (1 - pow(normalize(N)[1], 2)), P[2]);
+    if (tile > 0)
+        rest = (mod(rest[0], tile), rest[1], mod(rest[2], tile));
+    point bent = rest;
 
     vector offset = 0, wake = 0;
     float squeeze = 0, breaking = 0, unseen = 0, gust = 1, slack = 1;
@@ -32,7 +48,7 @@ displacement ocean(
         float k = lowest * exp(ratio * (i + chance[0]));
         if (mod(i, 4) == 0) {
             // A few waves at a time bend, swell and fade together, which hides that they repeat.
-            vector group = 2 * vector noise(0.035 * k * rest + seedshift(i + 1000 * seed)) - 1;
+            vector group = 2 * tilednoise(rest, 0.035 * k, seedshift(i + 1000 * seed), tile) - 1;
             bent = rest + vector(group[0], 0, group[2]) * (5 / k);
             gust = 1 + 1.3 * group[1];
             // Water that is already drawn together is drawn less, so that it does not fold.
@@ -44,6 +60,17 @@ displacement ocean(
         float stray = (2 * mod(0.618034 * i + 0.3 * chance[1], 1) - 1) * mix(2.4, 1, sqrt(lowest / k));
         float angle = radians(winddirection + spread * stray);
         vector d = (cos(angle), 0, sin(angle)), travel = d + vector(0, 2 * chance[1] - 1, 0);
+        if (tile > 0) {
+            // A whole number of waves must fit along each side. The nearest such wave stands in, if there is one.
+            vector fitting = (round(d[0] * k * tile / (2 * PI)), 0, round(d[2] * k * tile / (2 * PI)));
+            if (length(fitting) == 0) {
+                steepness = 0;
+            } else {
+                k = length(fitting) * 2 * PI / tile;
+                d = normalize(fitting);
+                travel = d + vector(0, travel[1], 0);
+            }
+        }
         float omega = sqrt(gravity * k);
         if (period > 0)
             omega = max(round(omega * period / (2 * PI)), 1) * 2 * PI / period;
@@ -51,7 +78,8 @@ displacement ocean(
         float slope = steepness * gust, phase = k * (travel . bent) + (2 * PI * chance[2] - omega * now);
         float rise = slope * sin(phase), pull = slope * cos(phase);
         // Only the height fades with the dicing: neighbours that moved sideways by different rules would cross.
-        float shown = resolved(2 * PI / k, max(abs(travel . stepu), abs(travel . stepv)));
+        float apart = spacing > 0 ? spacing : max(abs(travel . stepu), abs(travel . stepv));
+        float shown = resolved(2 * PI / k, apart);
         offset += vector(0, shown * rise / k, 0) + (d * (choppiness / k)) * (slack * pull);
         unseen += (1 - shown * shown) * slope * slope / 2;
 

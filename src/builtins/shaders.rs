@@ -6,6 +6,7 @@ macro_rules! embedded {
 
 static FILES: &[(&str, &str)] = embedded![
     "bricks.sl",
+    "emboss.sl",
     "gerstner.sl",
     "heightmap.sl",
     "knurl.sl",
