@@ -1,1 +1,22 @@
-//! What engines and slicers need beside a mesh.
+//! What an engine or a slicer needs to know about a displaced mesh.
+//!
+//! `crossings` finds the triangles that pass through each other, with the help of `triangle_tree`. `rig` binds a mesh
+//! to bones, `at_xz` finds the rest points that end up over given places, and `normals` shades a coarse mesh smoothly.
+
+mod at_xz;
+mod crossings;
+mod normals;
+mod rig;
+#[cfg(test)]
+pub mod shapes;
+#[cfg(test)]
+mod tests;
+mod triangle_tree;
+
+pub use at_xz::find_rest_points;
+pub use crossings::find_crossings;
+pub use normals::smooth_normals;
+pub use rig::{Rig, grid_of_bones};
+pub use triangle_tree::{
+    Bounds, TriangleTree, distance_squared, distance_squared_within, nearest_weights,
+};

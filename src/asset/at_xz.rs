@@ -1,0 +1,105 @@
+//! Finds the points that a displacement carries to given places, as seen from above.
+//!
+//! A choppy wave moves the water sideways, so the surface over a place came from somewhere else. Each point is searched
+//! for by Newton's method, with the slopes taken from two more runs of the shader. Where Newton's step does no good,
+//! as near a fold, the point instead moves back by half of its miss, which ends on a part that faces up.
+
+use glam::{Mat2, Vec2, Vec3, Vec3Swizzles};
+
+use crate::Result;
+
+const MOST_ROUNDS: usize = 60;
+/// A miss is no fault below this part of the point's own motion, or a few steps of a float.
+const ALLOWED_MISS: f32 = 2e-3;
+
+#[derive(Clone)]
+struct Search {
+    target: Vec2,
+    trial: Vec3,
+    best: Vec3,
+    best_miss: f32,
+    /// How far the best trial was moved.
+    motion: f32,
+}
+
+impl Search {
+    /// The spacing of floats here, roughly.
+    fn grain(&self) -> f32 {
+        f32::EPSILON * self.target.abs().max_element().max(self.motion)
+    }
+
+    fn probe_step(&self) -> f32 {
+        (64.0 * self.grain()).max(1e-3 * self.motion).max(1e-20)
+    }
+
+    /// Takes where the trial ended up, and says whether it is the best so far.
+    fn record(&mut self, moved: Vec3) -> bool {
+        let miss = moved.xz().distance(self.target);
+        let is_better = miss < self.best_miss;
+        if is_better {
+            self.best = self.trial;
+            self.best_miss = miss;
+            self.motion = moved.distance(self.trial);
+        }
+        is_better
+    }
+
+    fn advance(&mut self, moved: Vec3, probes: [Vec3; 2], trusts_slopes: bool) {
+        let miss = moved.xz() - self.target;
+        let [along_x, along_z] = probes.map(|probe| (probe - moved).xz() / self.probe_step());
+        let slopes = Mat2::from_cols(along_x, along_z);
+        let step = if trusts_slopes && slopes.determinant() > 0.0 {
+            (slopes.inverse() * miss).clamp_length_max(4.0 * miss.length())
+        } else {
+            0.5 * miss
+        };
+        if step.is_finite() {
+            self.trial -= Vec3::new(step.x, 0.0, step.y);
+        }
+    }
+}
+
+/// Gives a rest point for each place, at the place's own height, and how many of them miss. `displace` moves points,
+/// and is always given as many as there are places.
+pub fn find_rest_points(
+    places: &[Vec3],
+    displace: impl Fn(&[Vec3]) -> Result<Vec<Vec3>>,
+) -> Result<(Vec<Vec3>, usize)> {
+    let start = |&place: &Vec3| Search {
+        target: place.xz(),
+        trial: place,
+        best: place,
+        best_miss: f32::INFINITY,
+        motion: 0.0,
+    };
+    let mut searches: Vec<_> = places.iter().map(start).collect();
+    for _ in 0..MOST_ROUNDS {
+        let displace_towards = |searches: &[Search], direction: Vec3| {
+            let shifted = |search: &Search| search.trial + direction * search.probe_step();
+            displace(&searches.iter().map(shifted).collect::<Vec<_>>())
+        };
+        let moved = displace_towards(&searches, Vec3::ZERO)?;
+        let improved: Vec<_> = (searches.iter_mut().zip(&moved))
+            .map(|(search, &moved)| search.record(moved))
+            .collect();
+        let is_found =
+            |search: &Search| search.best_miss <= 4.0 * search.grain() + 1e-5 * search.motion;
+        if searches.iter().all(is_found) {
+            break;
+        }
+        let along_x = displace_towards(&searches, Vec3::X)?;
+        let along_z = displace_towards(&searches, Vec3::Z)?;
+        // One that is found stays put, so that its answer does not depend on the others.
+        for (k, search) in searches
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, search)| !is_found(search))
+        {
+            search.advance(moved[k], [along_x[k], along_z[k]], improved[k]);
+        }
+    }
+    let misses =
+        |search: &&Search| search.best_miss > ALLOWED_MISS * search.motion + 32.0 * search.grain();
+    let missed = searches.iter().filter(misses).count();
+    Ok((searches.iter().map(|search| search.best).collect(), missed))
+}

@@ -1,0 +1,275 @@
+//! A bounding volume hierarchy over triangles, for finding the nearest one and those that may touch.
+//!
+//! It is written here because it is short, and because its answers must come in the same order on every machine.
+//! The triangles are ordered so that each aligned run of 4, 8, 16... lies close together, and each run has a box.
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+/// Triangles in the smallest run.
+const LEAF: usize = 4;
+/// Runs of this level and above are worth sharing among threads.
+const PARALLEL_LEVEL: usize = 10;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub low: Vec3,
+    pub high: Vec3,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self {
+        low: Vec3::INFINITY,
+        high: Vec3::NEG_INFINITY,
+    };
+
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| Self {
+            low: bounds.low.min(point),
+            high: bounds.high.max(point),
+        })
+    }
+
+    pub fn size(self) -> Vec3 {
+        self.high - self.low
+    }
+
+    fn touches(self, other: Self) -> bool {
+        self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
+    }
+
+    fn distance_squared(self, point: DVec3) -> f64 {
+        let inside = point.max(self.low.as_dvec3()).min(self.high.as_dvec3());
+        inside.distance_squared(point)
+    }
+}
+
+pub struct TriangleTree<'a> {
+    positions: &'a [Vec3],
+    triangles: &'a [[u32; 3]],
+    order: Vec<u32>,
+    /// The boxes of the smallest runs, then those of pairs of them, and so on up to one box.
+    levels: Vec<Vec<Bounds>>,
+}
+
+/// The triangle that is nearest to a point.
+#[derive(Clone, Copy, Debug)]
+pub struct Nearest {
+    pub triangle: u32,
+    pub distance: f64,
+}
+
+impl<'a> TriangleTree<'a> {
+    pub fn new(positions: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
+        let corners = |triangle: u32| triangles[triangle as usize].map(|v| positions[v as usize]);
+        let centre = |triangle: u32| corners(triangle).into_iter().sum();
+        let mut centres: Vec<_> = (0..triangles.len() as u32)
+            .map(|triangle| (centre(triangle), triangle))
+            .collect();
+        arrange(&mut centres);
+        let order: Vec<u32> = centres.into_iter().map(|(_, triangle)| triangle).collect();
+
+        let leaf = |run: &[u32]| Bounds::of(run.iter().flat_map(|&triangle| corners(triangle)));
+        let mut levels: Vec<Vec<_>> = vec![order.par_chunks(LEAF).map(leaf).collect()];
+        while let Some(top) = levels.last().filter(|top| top.len() > 1) {
+            let join = |pair: &[Bounds]| Bounds::of(pair.iter().flat_map(|b| [b.low, b.high]));
+            levels.push(top.chunks(2).map(join).collect());
+        }
+        Self {
+            positions,
+            triangles,
+            order,
+            levels,
+        }
+    }
+
+    pub fn position(&self, vertex: u32) -> Vec3 {
+        self.positions[vertex as usize]
+    }
+
+    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        self.triangles[triangle as usize].map(|vertex| self.positions[vertex as usize])
+    }
+
+    fn leaf(&self, index: usize) -> &[u32] {
+        &self.order[index * LEAF..self.order.len().min((index + 1) * LEAF)]
+    }
+
+    /// The pairs of triangles whose boxes touch and whose corners pass a test. Each pair is tried once.
+    pub fn pairs(&self, test: &(impl Fn([Vec3; 3], [Vec3; 3]) -> bool + Sync)) -> Vec<[u32; 2]> {
+        let mut found = Vec::new();
+        self.pairs_between(self.levels.len() - 1, [0, 0], test, &mut found);
+        found
+    }
+
+    /// Between two runs of one level, which may be the same run.
+    fn pairs_between(
+        &self,
+        level: usize,
+        [first, second]: [usize; 2],
+        test: &(impl Fn([Vec3; 3], [Vec3; 3]) -> bool + Sync),
+        found: &mut Vec<[u32; 2]>,
+    ) {
+        let boxes = &self.levels[level];
+        if first > second || second >= boxes.len() || !boxes[first].touches(boxes[second]) {
+            return;
+        }
+        if level == 0 {
+            return self.pairs_in_leaves(first, second, test, found);
+        }
+        let halves = [[0, 0], [0, 1], [1, 0], [1, 1]].map(|[a, b]| [2 * first + a, 2 * second + b]);
+        if level < PARALLEL_LEVEL {
+            for runs in halves {
+                self.pairs_between(level - 1, runs, test, found);
+            }
+        } else {
+            found.par_extend(halves.into_par_iter().flat_map_iter(|runs| {
+                let mut own = Vec::new();
+                self.pairs_between(level - 1, runs, test, &mut own);
+                own
+            }));
+        }
+    }
+
+    fn pairs_in_leaves(
+        &self,
+        first: usize,
+        second: usize,
+        test: &impl Fn([Vec3; 3], [Vec3; 3]) -> bool,
+        found: &mut Vec<[u32; 2]>,
+    ) {
+        let others = self.leaf(second);
+        let mut shapes = [([Vec3::ZERO; 3], Bounds::EMPTY); LEAF];
+        for (shape, &other) in shapes.iter_mut().zip(others) {
+            let corners = self.corners(other);
+            *shape = (corners, Bounds::of(corners));
+        }
+        for (index, &triangle) in self.leaf(first).iter().enumerate() {
+            let corners = self.corners(triangle);
+            let bounds = Bounds::of(corners);
+            let start = if first == second { index + 1 } else { 0 };
+            for (&other, (other_corners, other_bounds)) in others.iter().zip(&shapes).skip(start) {
+                if bounds.touches(*other_bounds) && test(corners, *other_corners) {
+                    found.push([triangle, other]);
+                }
+            }
+        }
+    }
+
+    /// The nearest triangle, if one is no further than `reach`.
+    pub fn nearest(&self, point: DVec3, reach: f64) -> Option<Nearest> {
+        let mut best = None;
+        let mut least = reach * reach;
+        let mut stack: SmallVec<[_; 64]> = SmallVec::new();
+        if !self.order.is_empty() {
+            stack.push((self.levels.len() - 1, 0, 0.0));
+        }
+        while let Some((level, index, gap)) = stack.pop() {
+            if gap > least {
+                continue;
+            }
+            if level > 0 {
+                let below = &self.levels[level - 1];
+                let children = 2 * index..below.len().min(2 * index + 2);
+                let first = stack.len();
+                stack.extend(children.map(|k| (level - 1, k, below[k].distance_squared(point))));
+                // The nearer child is searched first, which usually rules the other out.
+                if stack.len() == first + 2 && stack[first].2 < stack[first + 1].2 {
+                    stack.swap(first, first + 1);
+                }
+                continue;
+            }
+            for &triangle in self.leaf(index) {
+                let corners = self.corners(triangle).map(|corner| corner.as_dvec3());
+                if let Some(squared) = distance_squared_within(point, &corners, least) {
+                    least = squared;
+                    best = Some(triangle);
+                }
+            }
+        }
+        best.map(|triangle| Nearest {
+            triangle,
+            distance: least.sqrt(),
+        })
+    }
+}
+
+/// Splits along the longest axis at a power of two, and then each part likewise.
+fn arrange(centres: &mut [(Vec3, u32)]) {
+    if centres.len() <= LEAF {
+        return;
+    }
+    let bounds = Bounds::of(centres.iter().map(|centre| centre.0));
+    let axis = bounds.size().max_position();
+    let middle = centres.len().next_power_of_two() / 2;
+    centres.select_nth_unstable_by(middle, |a, b| {
+        a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
+    });
+    let (first, second) = centres.split_at_mut(middle);
+    if middle > 4096 {
+        rayon::join(|| arrange(first), || arrange(second));
+    } else {
+        arrange(first);
+        arrange(second);
+    }
+}
+
+pub fn distance_squared(point: DVec3, corners: &[DVec3; 3]) -> f64 {
+    distance_squared_within(point, corners, f64::INFINITY).unwrap_or(f64::INFINITY)
+}
+
+/// The squared distance from a point to a triangle, unless it is above `limit`.
+#[inline]
+pub fn distance_squared_within(point: DVec3, corners: &[DVec3; 3], limit: f64) -> Option<f64> {
+    let [a, b, c] = [corners[0] - point, corners[1] - point, corners[2] - point];
+    let normal = (b - a).cross(c - a);
+    let height = a.dot(normal);
+    let to_plane = height * height / normal.length_squared();
+    if to_plane > limit {
+        return None;
+    }
+    // The nearest place is on a side that the point is beyond. With no area, it counts as beyond them all.
+    let mut to_sides: Option<f64> = None;
+    for (start, end) in [(a, b), (b, c), (c, a)] {
+        if start.cross(end).dot(normal) <= 0.0 {
+            let squared = start.lerp(end, nearest_part(start, end)).length_squared();
+            to_sides = Some(to_sides.map_or(squared, |least| least.min(squared)));
+        }
+    }
+    Some(to_sides.unwrap_or(to_plane)).filter(|&squared| squared <= limit)
+}
+
+/// How far along a segment its nearest place to the origin is, from 0 to 1.
+#[inline]
+fn nearest_part(start: DVec3, end: DVec3) -> f64 {
+    let along = end - start;
+    (-start.dot(along) / along.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+/// The barycentric coordinates of the place in a triangle that is nearest to `point`.
+pub fn nearest_weights(point: DVec3, corners: &[DVec3; 3]) -> DVec3 {
+    let [a, b, c] = corners.map(|corner| corner - point);
+    let normal = (b - a).cross(c - a);
+    let areas = DVec3::new(
+        b.cross(c).dot(normal),
+        c.cross(a).dot(normal),
+        a.cross(b).dot(normal),
+    );
+    if areas.min_element() >= 0.0 && areas.element_sum() > 0.0 {
+        return areas / areas.element_sum();
+    }
+    // The point is not over the triangle, so the nearest place is on a side.
+    let mut best = (f64::INFINITY, DVec3::X);
+    for (side, (start, end)) in [(a, b), (b, c), (c, a)].into_iter().enumerate() {
+        let part = nearest_part(start, end);
+        let squared = start.lerp(end, part).length_squared();
+        if squared < best.0 {
+            let mut weights = DVec3::ZERO;
+            weights[side] = 1.0 - part;
+            weights[(side + 1) % 3] = part;
+            best = (squared, weights);
+        }
+    }
+    best.1
+}

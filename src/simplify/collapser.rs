@@ -1,0 +1,215 @@
+//! Carries out collapses, the cheapest first.
+
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::bound::Bound;
+use super::fans::{Collapse, Fans, Ring};
+use super::flips::Flips;
+use super::quadric::Prices;
+use super::queue::{Queue, Rank};
+use super::sides::{Side, find_sides};
+use super::{Goal, Input};
+use crate::Result;
+
+/// A point that must go is offered at this part of its price, so that it goes while the triangles near it are small.
+const DISCOUNT: f64 = 0.02;
+/// Collapses that are tried between two looks at whether to go on.
+const TRIES_BETWEEN_CHECKS: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Free,
+    Stays,
+    /// It is on the side of a tile, and the next tile will not have it.
+    MustGo,
+}
+
+pub struct Collapser<'a> {
+    input: &'a Input<'a>,
+    pub fans: Fans<'a>,
+    pub flips: Flips<'a>,
+    pub bound: Option<Bound<'a>>,
+    prices: Prices,
+    sides: Vec<Side>,
+    queue: Queue,
+    fates: Vec<Fate>,
+    /// How many points must still go.
+    pub doomed: usize,
+    /// For each point, whether a collapse of it was refused. A change nearby may allow it.
+    refused: Vec<bool>,
+}
+
+impl<'a> Collapser<'a> {
+    pub fn new(input: &'a Input<'a>, bound: Option<Bound<'a>>) -> Self {
+        let fans = Fans::new(input);
+        let flips = Flips::new(input);
+        Self {
+            input,
+            prices: Prices::new(input, &flips.rest_normals, &fans),
+            sides: find_sides(input, &fans),
+            queue: Queue::new(fans.point_count()),
+            fates: Vec::new(),
+            doomed: 0,
+            refused: vec![false; input.rest.len()],
+            fans,
+            flips,
+            bound,
+        }
+    }
+
+    /// Decides which points stay and which must go.
+    pub fn aim_at(&mut self, goal: Goal) {
+        self.fates = vec![Fate::Free; self.input.rest.len()];
+        for side in &mut self.sides {
+            for &point in &side.points {
+                // Where a seam meets the border, the point cannot move.
+                if self
+                    .fans
+                    .ring(point)
+                    .is_some_and(|ring| ring.lines.len() == 2)
+                {
+                    self.fates[point as usize] = Fate::MustGo;
+                }
+            }
+            for point in side.keep_for(goal, self.input) {
+                self.fates[point as usize] = Fate::Stays;
+            }
+        }
+        for &vertex in self.input.pinned {
+            self.fates[self.input.topology.leader(vertex) as usize] = Fate::Stays;
+        }
+        self.doomed = self
+            .fates
+            .iter()
+            .filter(|&&fate| fate == Fate::MustGo)
+            .count();
+    }
+
+    /// Collapses until `is_done`, or until nothing more is allowed.
+    pub fn run(&mut self, is_done: impl Fn(&Self) -> bool) -> Result<()> {
+        if is_done(self) {
+            return Ok(());
+        }
+        self.queue_all();
+        for tries in 0.. {
+            if tries % TRIES_BETWEEN_CHECKS == 0 {
+                (self.input.go_on)()?;
+            }
+            match self.queue.pop() {
+                Some((point, rank)) if !is_done(self) => self.try_point(point, rank),
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the points that must go, at any price. One that is refused is helped by removing a neighbour.
+    pub fn remove_doomed(&mut self) {
+        let mut is_moving = true;
+        while self.doomed > 0 && is_moving {
+            is_moving = false;
+            for point in 0..self.fans.point_count() {
+                if self.fates[point as usize] != Fate::MustGo {
+                    continue;
+                }
+                let neighbours: Vec<_> = self.fans.spokes(point).map(|spoke| spoke.next).collect();
+                is_moving |=
+                    self.force(point) || neighbours.into_iter().any(|other| self.force(other));
+            }
+        }
+    }
+
+    fn force(&mut self, point: u32) -> bool {
+        let Some(ring) = self.movable_ring(point) else {
+            return false;
+        };
+        (self.offers(&ring).into_iter()).any(|(_, to)| self.attempt(&ring, to))
+    }
+
+    fn queue_all(&mut self) {
+        self.queue = Queue::new(self.fans.point_count());
+        let first_rank = |point: u32| {
+            let prices = self
+                .fans
+                .spokes(point)
+                .flat_map(|spoke| [spoke.next, spoke.previous]);
+            prices.map(|to| Rank::of(self.price(point, to))).min()
+        };
+        let points = 0..self.fans.point_count();
+        let ranks: Vec<_> = points.clone().into_par_iter().map(first_rank).collect();
+        for (point, rank) in points.zip(ranks) {
+            if let Some(rank) = rank {
+                self.queue.push(point, rank);
+            }
+        }
+    }
+
+    fn price(&self, from: u32, to: u32) -> f64 {
+        let must_go = self.fates[from as usize] == Fate::MustGo;
+        self.prices.of(from, to) * if must_go { DISCOUNT } else { 1.0 }
+    }
+
+    fn movable_ring(&self, point: u32) -> Option<Ring> {
+        let stays = self.fates[point as usize] == Fate::Stays;
+        if stays { None } else { self.fans.ring(point) }
+    }
+
+    /// Where the middle of a ring could go, the cheapest first.
+    fn offers(&self, ring: &Ring) -> SmallVec<[(f64, u32); 12]> {
+        let mut offers: SmallVec<[_; 12]> = (ring.targets().into_iter())
+            .map(|to| (self.price(ring.point, to), to))
+            .collect();
+        offers.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        offers
+    }
+
+    /// Prices rise as points merge, and the queue is not told. So a point's turn may turn out to be later.
+    fn try_point(&mut self, point: u32, turn: Rank) {
+        self.refused[point as usize] = true;
+        let Some(ring) = self.movable_ring(point) else {
+            return;
+        };
+        for (index, (price, to)) in self.offers(&ring).into_iter().enumerate() {
+            if Rank::of(price) > turn {
+                self.refused[point as usize] = index > 0;
+                return self.queue.push(point, Rank::of(price));
+            }
+            if self.attempt(&ring, to) {
+                return;
+            }
+        }
+    }
+
+    fn attempt(&mut self, ring: &Ring, to: u32) -> bool {
+        let Some(collapse) = self.fans.plan(ring, to) else {
+            return false;
+        };
+        let is_allowed = self.flips.allow(&self.fans, &collapse)
+            && (self.bound.as_mut()).is_none_or(|bound| bound.admit(&self.fans, &collapse));
+        if is_allowed {
+            self.carry_out(ring, &collapse);
+        }
+        is_allowed
+    }
+
+    fn carry_out(&mut self, ring: &Ring, collapse: &Collapse) {
+        let Collapse { from, to, .. } = *collapse;
+        self.fans.apply(collapse);
+        self.prices.merge(from, to);
+        if std::mem::replace(&mut self.fates[from as usize], Fate::Free) == Fate::MustGo {
+            self.doomed -= 1;
+        }
+        for neighbour in ring.neighbours().filter(|&neighbour| neighbour != to) {
+            // Each has a new edge to `to`, which either end may use.
+            self.queue
+                .push(neighbour, Rank::of(self.price(neighbour, to)));
+            self.queue.push(to, Rank::of(self.price(to, neighbour)));
+        }
+        for neighbour in ring.neighbours() {
+            if std::mem::take(&mut self.refused[neighbour as usize]) {
+                self.queue.push(neighbour, Rank::FIRST);
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Whether every place in a triangle, and not only its corners, is within a distance of a surface.
+//!
+//! The distance to one triangle is a convex function. So a convex polygon whose corners are all near one triangle of
+//! the surface is near it throughout: that triangle *covers* it. A polygon that no one triangle covers is cut in two,
+//! along a side of the triangle that is nearest to its middle, and each part is tried again. The answer errs only
+//! towards "no".
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use crate::asset::distance_squared;
+
+/// Cuts within cuts, after which a polygon counts as not covered.
+const MOST_CUTS: u32 = 48;
+
+type Polygon = SmallVec<[DVec3; 8]>;
+
+/// `nearest` gives the triangle of the surface that is nearest to a point, if one is within `reach`.
+pub fn is_covered(
+    triangle: [DVec3; 3],
+    reach: f64,
+    nearest: &mut impl FnMut(DVec3) -> Option<[DVec3; 3]>,
+) -> bool {
+    let mut waiting: SmallVec<[_; 8]> = SmallVec::new();
+    waiting.push((Polygon::from_slice(&triangle), 0));
+    while let Some((polygon, cuts)) = waiting.pop() {
+        let middle = polygon.iter().sum::<DVec3>() / polygon.len() as f64;
+        let Some(cover) = nearest(middle) else {
+            return false;
+        };
+        let is_outside = |corner: &&DVec3| distance_squared(**corner, &cover) > reach * reach;
+        let Some(&outside) = polygon.iter().find(is_outside) else {
+            continue;
+        };
+        let plane = match side_between(&cover, middle, outside) {
+            Some(plane) => plane,
+            None if nearest(outside).is_some() => Plane::halving(middle, outside),
+            None => return false,
+        };
+        if cuts == MOST_CUTS {
+            return false;
+        }
+        let parts = plane.cut(&polygon).into_iter();
+        waiting.extend(
+            parts
+                .filter(|part| !part.is_empty())
+                .map(|part| (part, cuts + 1)),
+        );
+    }
+    true
+}
+
+struct Plane {
+    through: DVec3,
+    normal: DVec3,
+}
+
+impl Plane {
+    fn halving(middle: DVec3, corner: DVec3) -> Self {
+        Self {
+            through: middle,
+            normal: corner - middle,
+        }
+    }
+
+    fn height(&self, point: DVec3) -> f64 {
+        (point - self.through).dot(self.normal)
+    }
+
+    /// The parts below and above.
+    fn cut(&self, polygon: &[DVec3]) -> [Polygon; 2] {
+        let mut parts = [Polygon::new(), Polygon::new()];
+        let mut before = polygon[polygon.len() - 1];
+        for &corner in polygon {
+            let heights = [self.height(before), self.height(corner)];
+            if (heights[0] > 0.0) != (heights[1] > 0.0) {
+                let crossing = before.lerp(corner, heights[0] / (heights[0] - heights[1]));
+                parts.iter_mut().for_each(|part| part.push(crossing));
+            }
+            parts[usize::from(heights[1] > 0.0)].push(corner);
+            before = corner;
+        }
+        parts
+    }
+}
+
+/// A wall on a side of the triangle that has `middle` within it and `corner` well beyond it.
+fn side_between(triangle: &[DVec3; 3], middle: DVec3, corner: DVec3) -> Option<Plane> {
+    let [a, b, c] = *triangle;
+    let up = (b - a).cross(c - a);
+    let walls = [(a, b), (b, c), (c, a)].map(|(start, end)| Plane {
+        through: start,
+        normal: (end - start).cross(up).normalize_or_zero(),
+    });
+    let least = 0.02 * middle.distance(corner);
+    (walls.into_iter()).find(|wall| wall.height(middle) <= 0.0 && wall.height(corner) > least)
+}

@@ -1,0 +1,125 @@
+//! Whether a collapse leaves each triangle facing the way it did.
+
+use glam::{DVec3, Vec3};
+
+use super::Input;
+use super::fans::{Collapse, Fans, Swap};
+
+/// The cosine of the largest turn that one collapse may give a triangle.
+const LEAST_COSINE: f64 = 0.2;
+/// A triangle no higher than this part of its length has no side to speak of.
+const SLIVER: f64 = 1e-3;
+
+pub struct Flips<'a> {
+    input: &'a Input<'a>,
+    /// At each vertex. Small turns add up, and these are what a triangle may never turn away from.
+    pub rest_normals: Vec<Vec3>,
+    /// Whether to refuse a triangle that faces away from how it lies at rest. A shader that bends or twists the whole
+    /// mesh makes such triangles rightly, so this is given up when nothing else can be collapsed.
+    pub refuses_folds: bool,
+}
+
+/// A triangle's normal, as long as twice its area.
+#[derive(Clone, Copy)]
+struct Facing {
+    normal: DVec3,
+    /// Its height over its length.
+    fullness: f64,
+}
+
+impl Facing {
+    fn of(positions: &[Vec3], vertices: [u32; 3]) -> Self {
+        let [a, b, c] = vertices.map(|vertex| positions[vertex as usize].as_dvec3());
+        let normal = (b - a).cross(c - a);
+        let longest = (a.distance_squared(b))
+            .max(b.distance_squared(c))
+            .max(c.distance_squared(a));
+        Self {
+            normal,
+            fullness: normal.length() / longest.max(f64::MIN_POSITIVE),
+        }
+    }
+
+    fn may_become(self, after: Self) -> bool {
+        if self.fullness < SLIVER {
+            // Its own side means little, but it must not get much thinner.
+            return after.fullness >= 0.25 * self.fullness;
+        }
+        after.fullness >= SLIVER && agree(self.normal, after.normal)
+    }
+}
+
+fn agree(a: DVec3, b: DVec3) -> bool {
+    let product = a.dot(b);
+    let least = LEAST_COSINE * LEAST_COSINE * a.length_squared() * b.length_squared();
+    product > 0.0 && product * product > least
+}
+
+impl<'a> Flips<'a> {
+    pub fn new(input: &'a Input<'a>) -> Self {
+        let mut sums = vec![DVec3::ZERO; input.rest.len()];
+        for &triangle in &input.topology.triangles {
+            let normal = Facing::of(input.rest, triangle).normal;
+            for vertex in triangle {
+                sums[vertex as usize] += normal;
+            }
+        }
+        Self {
+            input,
+            rest_normals: (sums.iter())
+                .map(|sum| sum.normalize_or_zero().as_vec3())
+                .collect(),
+            refuses_folds: true,
+        }
+    }
+
+    pub fn allow(&self, fans: &Fans, collapse: &Collapse) -> bool {
+        collapse.changed.iter().all(|&(spoke, vertex)| {
+            let before = fans.vertices[spoke.triangle as usize];
+            let mut after = before;
+            after[spoke.corner] = vertex;
+            self.keeps_side_in_texture(before, after) && self.keeps_side_in_space(before, after)
+        })
+    }
+
+    pub fn allow_swap(&self, swap: &Swap) -> bool {
+        swap.before.iter().all(|&before| {
+            (swap.after.iter()).all(|&after| {
+                self.keeps_side_in_texture(before, after) && self.keeps_side_in_space(before, after)
+            })
+        })
+    }
+
+    fn keeps_side_in_texture(&self, before: [u32; 3], after: [u32; 3]) -> bool {
+        if self.input.st.is_empty() {
+            return true;
+        }
+        let area = |vertices: [u32; 3]| {
+            let [a, b, c] = vertices.map(|vertex| self.input.st[vertex as usize].as_dvec2());
+            (b - a).perp_dot(c - a)
+        };
+        area(before) == 0.0 || area(before) * area(after) > 0.0
+    }
+
+    fn keeps_side_in_space(&self, before: [u32; 3], after: [u32; 3]) -> bool {
+        let rest_before = Facing::of(self.input.rest, before);
+        let rest_after = Facing::of(self.input.rest, after);
+        let outward: Vec3 = after.iter().map(|&v| self.rest_normals[v as usize]).sum();
+        let faces_outward = outward == Vec3::ZERO || agree(rest_after.normal, outward.as_dvec3());
+        if !faces_outward || !rest_before.may_become(rest_after) {
+            return false;
+        }
+        self.input.frames.iter().all(|positions| {
+            let moved_before = Facing::of(positions, before);
+            let moved_after = Facing::of(positions, after);
+            let was_folded = moved_before.normal.dot(rest_before.normal) <= 0.0;
+            let is_folded = moved_after.normal.dot(rest_after.normal) <= 0.0;
+            match (was_folded, is_folded) {
+                (false, true) if self.refuses_folds => false,
+                // Turning over is how a fold is ironed out.
+                (true, false) if self.refuses_folds => moved_after.fullness >= SLIVER,
+                _ => moved_before.may_become(moved_after),
+            }
+        })
+    }
+}

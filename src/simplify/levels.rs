@@ -1,0 +1,156 @@
+//! Simplifies a mesh to each of a list of goals.
+
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::Subset;
+use super::bound::{Bound, lies_near_fine_surface};
+use super::collapser::Collapser;
+use super::swaps::swap_edges;
+use crate::asset::TriangleTree;
+use crate::geometry::Topology;
+use crate::{Error, Result};
+
+pub struct Input<'a> {
+    pub topology: &'a Topology,
+    /// The positions in each frame. There is at least one.
+    pub frames: &'a [Vec<Vec3>],
+    /// The positions before displacement.
+    pub rest: &'a [Vec3],
+    /// No triangle turns over in these. May be empty.
+    pub st: &'a [Vec2],
+    /// Triangles are spent on where these change. May be empty.
+    pub colors: &'a [Vec3],
+    /// For each triangle, a number; the boundaries between numbers are kept. May be empty.
+    pub groups: &'a [u32],
+    /// Vertices that must stay.
+    pub pinned: &'a [u32],
+    /// Called now and then; an error ends the work.
+    pub go_on: &'a (dyn Fn() -> Result<()> + Sync),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    /// At most so many.
+    Triangles(u64),
+    /// No place on either surface is further than this from the other.
+    Error(f32),
+}
+
+pub struct Level {
+    pub subset: Subset,
+    /// The greatest distance of a fine vertex from the result, in any frame.
+    pub error: f32,
+    /// Points on the sides of a tile that could not be removed, and that the next tile may lack.
+    pub stray_border_points: usize,
+}
+
+/// The goals are all of one kind, and go from fine to coarse. Each level is made from the one before.
+pub fn simplify(input: &Input, goals: &[Goal]) -> Result<Vec<Level>> {
+    if let Some(levels) = try_levels(input, goals, false)? {
+        return Ok(levels);
+    }
+    let levels = try_levels(input, goals, true)?;
+    levels.ok_or_else(|| Error::new("the mesh cannot be simplified within the error"))
+}
+
+/// Nothing if a result strays from the fine surface, which cannot happen if collapses are checked both ways.
+fn try_levels(input: &Input, goals: &[Goal], checks_both_ways: bool) -> Result<Option<Vec<Level>>> {
+    let is_bounded = matches!(goals.first(), Some(Goal::Error(_)));
+    let bound = is_bounded.then(|| Bound::new(input, checks_both_ways));
+    let mut collapser = Collapser::new(input, bound);
+    // Swaps look only at the shape in one frame, and keep no account of a bound.
+    let may_swap = !is_bounded && input.frames.len() == 1 && input.colors.is_empty();
+    let fine = may_swap.then(|| TriangleTree::new(&input.frames[0], &input.topology.triangles));
+    let mut levels = Vec::new();
+    for &goal in goals {
+        collapser.aim_at(goal);
+        match goal {
+            Goal::Triangles(count) => reach_count(&mut collapser, count)?,
+            Goal::Error(error) => {
+                reach_error(&mut collapser, error)?;
+                if !checks_both_ways
+                    && !lies_near_fine_surface(input, &collapser.fans, error.into())
+                {
+                    return Ok(None);
+                }
+            }
+        }
+        if let Some(fine) = &fine {
+            swap_edges(&mut collapser.fans, &collapser.flips, fine);
+        }
+        let fans = &collapser.fans;
+        let subset = Subset::new(
+            input.topology,
+            &fans.vertices,
+            &fans.alive,
+            input.rest.len(),
+        );
+        levels.push(Level {
+            error: measure(input, &subset),
+            subset,
+            stray_border_points: collapser.doomed,
+        });
+    }
+    Ok(Some(levels))
+}
+
+fn reach_count(collapser: &mut Collapser, count: u64) -> Result<()> {
+    let fits = |collapser: &Collapser| collapser.fans.alive_count as u64 <= count;
+    // Each point that must go from a border will take one triangle with it.
+    collapser.run(|now| now.fans.alive_count.saturating_sub(now.doomed) as u64 <= count)?;
+    collapser.remove_doomed();
+    collapser.run(fits)?;
+    if !fits(collapser) {
+        collapser.flips.refuses_folds = false;
+        collapser.run(fits)?;
+    }
+    if fits(collapser) {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "the mesh cannot be simplified to {count} triangles: its holes, separate pieces, seams, hard edges and held \
+         faces need about {}",
+        collapser.fans.alive_count
+    )))
+}
+
+fn reach_error(collapser: &mut Collapser, error: f32) -> Result<()> {
+    if let Some(bound) = &mut collapser.bound {
+        bound.reach = error.into();
+    }
+    collapser.run(|_| false)?;
+    collapser.remove_doomed();
+    Ok(())
+}
+
+fn measure(input: &Input, subset: &Subset) -> f32 {
+    let in_frame = |fine: &Vec<Vec3>| {
+        let positions = subset.of_vertices(fine);
+        let tree = TriangleTree::new(&positions, &subset.topology.triangles);
+        let furthest = |vertices: &[Vec3]| {
+            let mut worst = 0.0;
+            let mut latest = None;
+            for vertex in vertices.iter().map(|vertex| vertex.as_dvec3()) {
+                // One that is near enough to the last one's triangle cannot be the worst.
+                if latest.is_some_and(|corners| {
+                    crate::asset::distance_squared(vertex, &corners) <= worst * worst
+                }) {
+                    continue;
+                }
+                if let Some(nearest) = tree.nearest(vertex, f64::INFINITY) {
+                    worst = nearest.distance.max(worst);
+                    latest = Some(
+                        tree.corners(nearest.triangle)
+                            .map(|corner| corner.as_dvec3()),
+                    );
+                }
+            }
+            worst
+        };
+        fine.par_chunks(1 << 14)
+            .map(furthest)
+            .reduce(|| 0.0, f64::max)
+    };
+    input.frames.iter().map(in_frame).fold(0.0, f64::max) as f32
+}

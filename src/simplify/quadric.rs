@@ -1,0 +1,160 @@
+//! The price of a collapse, after Garland and Heckbert.
+//!
+//! A *quadric* is a sum of squared distances to planes, as a function of position. Each point starts with the planes
+//! of its triangles, weighted by area, and inherits those of the points that collapse onto it. A *layer* is one set
+//! of positions with its quadrics: a frame of an animation, or a channel of the colour turned into relief.
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::Input;
+use super::fans::{Fans, LineKind};
+use crate::asset::Bounds;
+
+/// How many frames of an animation are priced.
+const PRICED_FRAMES: usize = 8;
+/// A line resists moving sideways as would a wall of this height that stood on it, as a part of the mesh's size.
+const BORDER_WALL: f64 = 0.02;
+const SEAM_WALL: f64 = 0.002;
+/// From black to white counts as relief of this height, as a part of the mesh's size.
+const COLOR_RELIEF: f32 = 0.01;
+/// The price of an edge's length. It decides where the surface is flat, and keeps triangles well shaped there.
+const LENGTH_PRICE: f64 = 1e-8;
+
+#[derive(Clone, Copy, Default)]
+struct Quadric {
+    /// The factors of xx, yy and zz, of xy, yz and zx, and of x, y and z.
+    squares: DVec3,
+    products: DVec3,
+    linear: DVec3,
+    constant: f64,
+}
+
+impl Quadric {
+    fn plane(through: DVec3, normal: DVec3, weight: f64) -> Self {
+        let normal = normal.normalize_or_zero();
+        let offset = -normal.dot(through);
+        Self {
+            squares: normal * normal * weight,
+            products: normal * turned(normal) * (2.0 * weight),
+            linear: normal * (2.0 * offset * weight),
+            constant: offset * offset * weight,
+        }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.squares += other.squares;
+        self.products += other.products;
+        self.linear += other.linear;
+        self.constant += other.constant;
+    }
+
+    /// The mean of the squared distances. Their normals have unit length, so the squares add up to their weights.
+    fn mean_at(&self, point: DVec3) -> f64 {
+        let sum = point.dot(self.squares * point + self.products * turned(point) + self.linear)
+            + self.constant;
+        sum / self.squares.element_sum().max(f64::MIN_POSITIVE)
+    }
+}
+
+fn turned(vector: DVec3) -> DVec3 {
+    DVec3::new(vector.y, vector.z, vector.x)
+}
+
+struct Layer {
+    /// Centred, and scaled to a size of 1.
+    positions: Vec<DVec3>,
+    quadrics: Vec<Quadric>,
+}
+
+impl Layer {
+    fn new(positions: &[Vec3], size: f64, fans: &Fans) -> Self {
+        let bounds = Bounds::of(positions.iter().copied());
+        let centre = bounds.low.as_dvec3().midpoint(bounds.high.as_dvec3());
+        let positions: Vec<_> = (positions.iter())
+            .map(|position| (position.as_dvec3() - centre) / size)
+            .collect();
+        let quadrics = (0..fans.point_count())
+            .into_par_iter()
+            .map(|point| first_quadric(point, &positions, fans))
+            .collect();
+        Self {
+            positions,
+            quadrics,
+        }
+    }
+}
+
+fn first_quadric(point: u32, positions: &[DVec3], fans: &Fans) -> Quadric {
+    let here = positions[point as usize];
+    let normal_of = |triangle: u32| {
+        let [a, b, c] = fans.points[triangle as usize].map(|point| positions[point as usize]);
+        (b - a).cross(c - a)
+    };
+    let mut sum = Quadric::default();
+    for &triangle in fans.around(point) {
+        let normal = normal_of(triangle);
+        sum.add(&Quadric::plane(here, normal, normal.length() / 6.0));
+    }
+    for line in fans.ring(point).iter().flat_map(|ring| &ring.lines) {
+        let along = positions[line.to as usize] - here;
+        let height = match line.kind {
+            LineKind::Border | LineKind::Group => BORDER_WALL,
+            LineKind::Seam => SEAM_WALL,
+        };
+        let sideways = along.cross(normal_of(line.triangle));
+        sum.add(&Quadric::plane(
+            here,
+            sideways,
+            height * along.length() / 2.0,
+        ));
+    }
+    sum
+}
+
+pub struct Prices {
+    layers: Vec<Layer>,
+}
+
+impl Prices {
+    pub fn new(input: &Input, rest_normals: &[Vec3], fans: &Fans) -> Self {
+        let bounds = Bounds::of(input.frames[0].iter().copied());
+        let size = bounds.size().as_dvec3().length().max(f64::MIN_POSITIVE);
+        let count = input.frames.len().min(PRICED_FRAMES);
+        let mut layers: Vec<_> = (0..count)
+            .map(|k| Layer::new(&input.frames[k * input.frames.len() / count], size, fans))
+            .collect();
+        for channel in (0..3).filter(|_| !input.colors.is_empty()) {
+            let raise = |((&rest, &normal), color): ((&Vec3, &Vec3), &Vec3)| {
+                let level = color[channel].clamp(0.0, 1.0);
+                let level = if level.is_nan() { 0.0 } else { level };
+                rest + normal * (level * COLOR_RELIEF * size as f32)
+            };
+            let vertices = input.rest.iter().zip(rest_normals).zip(input.colors);
+            layers.push(Layer::new(
+                &vertices.map(raise).collect::<Vec<_>>(),
+                size,
+                fans,
+            ));
+        }
+        Self { layers }
+    }
+
+    /// The mean squared distance of `to` from all the planes that `from` stands for.
+    pub fn of(&self, from: u32, to: u32) -> f64 {
+        let price = |layer: &Layer| {
+            let target = layer.positions[to as usize];
+            let length_squared = target.distance_squared(layer.positions[from as usize]);
+            let error = layer.quadrics[from as usize].mean_at(target);
+            error.max(0.0) + LENGTH_PRICE * length_squared
+        };
+        self.layers.iter().map(price).sum()
+    }
+
+    pub fn merge(&mut self, from: u32, to: u32) {
+        for layer in &mut self.layers {
+            let inherited = layer.quadrics[from as usize];
+            layer.quadrics[to as usize].add(&inherited);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The sides of a tile, which must come out the same in the tile that is laid next to it.
+//!
+//! A *side* is a stretch of open border that, at rest, lies in a wall of the mesh's bounding box, or is long and
+//! straight. It is cut into 1, 2, 4... spans of equally many edges, and keeps only the points between them. How many
+//! spans there are depends on the goal and on the side itself, and never on the rest of the mesh.
+
+use glam::{DVec3, Vec3};
+
+use super::fans::Fans;
+use super::{Goal, Input};
+use crate::asset::{Bounds, distance_squared};
+
+/// Sizes closer than this part of the mesh's own count as equal.
+const SLACK: f32 = 1e-5;
+/// The least length of a side that is in no wall, as a part of the mesh's longest extent.
+const LONG: f32 = 0.25;
+/// A side takes this part of the allowed error, and leaves the rest to the triangles beside it.
+const ERROR_SHARE: f64 = 0.5;
+
+pub struct Side {
+    /// In a direction that depends only on where they lie.
+    pub points: Vec<u32>,
+    spans: usize,
+}
+
+impl Side {
+    fn new(mut points: Vec<u32>, rest: &[Vec3]) -> Self {
+        let place = |index: usize| rest[points[index] as usize];
+        let last = points.len() - 1;
+        let is_loop = points[0] == points[last];
+        let onward = if is_loop {
+            place(1) - place(last - 1)
+        } else {
+            place(last) - place(0)
+        };
+        if onward.dot(UNEVEN) < 0.0 {
+            points.reverse();
+        }
+        Self {
+            spans: last.next_power_of_two(),
+            points,
+        }
+    }
+
+    /// Places in `points`. Those for fewer spans are among those for more, so levels of detail can follow each other.
+    fn span_ends(&self, spans: usize) -> impl Iterator<Item = usize> {
+        let edges = self.points.len() - 1;
+        (0..=spans).map(move |span| span * edges / spans)
+    }
+
+    /// The points that stay for a goal, which is no finer than the one before.
+    pub fn keep_for(&mut self, goal: Goal, input: &Input) -> impl Iterator<Item = u32> {
+        let is_loop = self.points.first() == self.points.last();
+        let mut spans = if is_loop { 4 } else { 1 };
+        let suffices = |spans: usize| match goal {
+            // A square of n by n quads has 2nn triangles; this is the nearest power of two to that n.
+            Goal::Triangles(count) => 4 * (spans as u64).pow(2) >= count,
+            Goal::Error(error) => self.is_within(spans, ERROR_SHARE * f64::from(error), input),
+        };
+        while spans < self.spans && !suffices(spans) {
+            spans *= 2;
+        }
+        self.spans = spans.min(self.spans);
+        self.span_ends(self.spans).map(|index| self.points[index])
+    }
+
+    fn is_within(&self, spans: usize, reach: f64, input: &Input) -> bool {
+        let ends: Vec<_> = self.span_ends(spans).collect();
+        input.frames.iter().all(|positions| {
+            let place = |index: usize| -> DVec3 { positions[self.points[index] as usize].into() };
+            ends.windows(2).all(|span| {
+                let chord = [place(span[0]), place(span[1]), place(span[1])];
+                (span[0]..span[1])
+                    .all(|index| distance_squared(place(index), &chord) <= reach * reach)
+            })
+        })
+    }
+}
+
+/// A direction that no ordinary side is square to.
+const UNEVEN: Vec3 = Vec3::new(1.0, 0.731, 0.419);
+
+struct Walls<'a> {
+    rest: &'a [Vec3],
+    bounds: Bounds,
+    slack: f32,
+}
+
+impl Walls<'_> {
+    /// The wall that an edge lies in. A sheet's floor and ceiling, across its thinnest axis, do not count.
+    fn holding(&self, edge: [u32; 2]) -> Option<(usize, bool)> {
+        let size = self.bounds.size();
+        let is_sheet = size.min_element() < size.max_element() - self.slack;
+        let axes = (0..3).filter(|&axis| {
+            !is_sheet || size[axis] > size.min_element() + self.slack || self.is_round(axis)
+        });
+        let mut walls = axes.flat_map(|axis| [(axis, false), (axis, true)]);
+        walls.find(|&(axis, is_high)| {
+            let level = if is_high {
+                self.bounds.high
+            } else {
+                self.bounds.low
+            }[axis];
+            (edge.iter())
+                .all(|&point| (self.rest[point as usize][axis] - level).abs() <= self.slack)
+        })
+    }
+
+    /// Whether another axis is as thin, so that the mesh is no sheet across this one.
+    fn is_round(&self, axis: usize) -> bool {
+        let size = self.bounds.size();
+        (1..3).any(|step| (size[(axis + step) % 3] - size[axis]).abs() <= self.slack)
+    }
+
+    fn continues(&self, [a, b, c]: [u32; 3]) -> bool {
+        let wall = self.holding([a, b]);
+        if wall != self.holding([b, c]) {
+            return false;
+        }
+        let [a, b, c] = [a, b, c].map(|point| self.rest[point as usize].as_dvec3());
+        wall.is_some() || distance_squared(b, &[a, c, c]).sqrt() <= 0.1 * f64::from(self.slack)
+    }
+
+    fn is_side(&self, points: &[u32]) -> bool {
+        let [first, last] = [0, points.len() - 1].map(|index| self.rest[points[index] as usize]);
+        let is_long = first.distance(last) >= LONG * self.bounds.size().max_element();
+        is_long || self.holding([points[0], points[1]]).is_some()
+    }
+}
+
+pub fn find_sides(input: &Input, fans: &Fans) -> Vec<Side> {
+    let bounds = Bounds::of(input.rest.iter().copied());
+    let reach = bounds.low.abs().max(bounds.high.abs()).max_element();
+    let walls = Walls {
+        rest: input.rest,
+        bounds,
+        slack: (SLACK * bounds.size().max_element()).max(4.0 * f32::EPSILON * reach),
+    };
+    let mut sides = Vec::new();
+    for border in borders(input, fans) {
+        let count = border.len();
+        let at = |index: usize| border[index % count];
+        let is_corner = |&index: &usize| !walls.continues([count - 1, 0, 1].map(|k| at(index + k)));
+        let mut corners: Vec<_> = (0..count).filter(is_corner).collect();
+        if corners.is_empty() {
+            let height = |index: &usize| input.rest[at(*index) as usize].dot(UNEVEN);
+            corners.extend((0..count).min_by(|a, b| height(a).total_cmp(&height(b))));
+        }
+        corners.push(corners[0] + count);
+        for ends in corners.windows(2) {
+            let points: Vec<_> = (ends[0]..=ends[1]).map(at).collect();
+            if walls.is_side(&points) {
+                sides.push(Side::new(points, input.rest));
+            }
+        }
+    }
+    sides
+}
+
+/// The loops of points round the mesh's holes and its outline.
+fn borders(input: &Input, fans: &Fans) -> Vec<Vec<u32>> {
+    let next_on_border = |point: u32| {
+        let mut previous: smallvec::SmallVec<[u32; 12]> =
+            fans.spokes(point).map(|spoke| spoke.previous).collect();
+        previous.sort_unstable();
+        let mut nexts = fans.spokes(point).map(|spoke| spoke.next);
+        nexts.find(|next| previous.binary_search(next).is_err())
+    };
+    let mut nexts: Vec<_> = (0..input.rest.len() as u32).map(next_on_border).collect();
+    let mut loops = Vec::new();
+    for start in 0..fans.point_count() {
+        let mut points = Vec::new();
+        let mut point = start;
+        while let Some(next) = nexts[point as usize].take() {
+            points.push(point);
+            point = next;
+        }
+        if point == start && points.len() >= 3 {
+            loops.push(points);
+        }
+    }
+    loops
+}

@@ -1,0 +1,125 @@
+//! A mesh that is made of some of another's vertices.
+
+use std::sync::Arc;
+
+use crate::geometry::{Attribute, Mesh, Provenance, Topology};
+
+const UNUSED: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+pub struct Subset {
+    pub topology: Arc<Topology>,
+    /// For each vertex, the one that it is in the whole mesh. Where a seam was cut, two may be the same.
+    pub vertices: Vec<u32>,
+    /// For each triangle, the one of the whole mesh that it grew from.
+    pub triangles: Vec<u32>,
+}
+
+impl Subset {
+    /// From the present `corners` of each triangle of a mesh that has `vertex_count` vertices.
+    pub(super) fn new(
+        whole: &Topology,
+        corners: &[[u32; 3]],
+        alive: &[bool],
+        vertex_count: usize,
+    ) -> Self {
+        let triangles: Vec<u32> = (0..corners.len() as u32)
+            .filter(|&t| alive[t as usize])
+            .collect();
+        let mut vertices: Vec<u32> = triangles
+            .iter()
+            .flat_map(|&t| corners[t as usize])
+            .collect();
+        vertices.sort_unstable();
+        vertices.dedup();
+        let mut numbers = vec![UNUSED; vertex_count];
+        for (&vertex, number) in vertices.iter().zip(0..) {
+            numbers[vertex as usize] = number;
+        }
+        let renumber = |&triangle: &u32| corners[triangle as usize].map(|v| numbers[v as usize]);
+        let corners = triangles.iter().map(renumber).collect();
+        Self::from_parts(whole, vertices, corners, triangles)
+    }
+
+    /// Takes `corners` that count in `vertices`, and works out which of those share a position.
+    pub fn from_parts(
+        whole: &Topology,
+        vertices: Vec<u32>,
+        corners: Vec<[u32; 3]>,
+        triangles: Vec<u32>,
+    ) -> Self {
+        let point_count = vertices.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut first_at = vec![UNUSED; point_count];
+        let leader = |(&vertex, number): (&u32, u32)| {
+            let first = &mut first_at[whole.leader(vertex) as usize];
+            *first = number.min(*first);
+            *first
+        };
+        let topology = Topology {
+            triangles: corners,
+            leaders: vertices.iter().zip(0..).map(leader).collect(),
+        };
+        Self {
+            topology: Arc::new(topology),
+            vertices,
+            triangles,
+        }
+    }
+
+    pub fn whole(topology: &Arc<Topology>, vertex_count: usize) -> Self {
+        Self {
+            topology: Arc::clone(topology),
+            vertices: (0..vertex_count as u32).collect(),
+            triangles: (0..topology.triangles.len() as u32).collect(),
+        }
+    }
+
+    /// A subset of this one, as a subset of the whole mesh.
+    pub fn then(&self, inner: &Self) -> Self {
+        Self {
+            topology: Arc::clone(&inner.topology),
+            vertices: inner.of_vertices(&self.vertices),
+            triangles: inner.of_triangles(&self.triangles),
+        }
+    }
+
+    pub fn of_vertices<T: Copy>(&self, values: &[T]) -> Vec<T> {
+        self.vertices
+            .iter()
+            .map(|&vertex| values[vertex as usize])
+            .collect()
+    }
+
+    pub fn of_triangles<T: Copy>(&self, values: &[T]) -> Vec<T> {
+        self.triangles
+            .iter()
+            .map(|&triangle| values[triangle as usize])
+            .collect()
+    }
+
+    pub fn of_mesh(&self, mesh: &Mesh) -> Mesh {
+        let of_attribute = |attribute: &Attribute| {
+            let width = attribute.kind.width();
+            let values_at = |&vertex: &u32| &attribute.values[vertex as usize * width..][..width];
+            Attribute {
+                name: attribute.name.clone(),
+                kind: attribute.kind,
+                values: self.vertices.iter().flat_map(values_at).copied().collect(),
+            }
+        };
+        Mesh {
+            topology: Arc::clone(&self.topology),
+            positions: self.of_vertices(&mesh.positions),
+            normals: self.of_vertices(&mesh.normals),
+            st: self.of_vertices(&mesh.st),
+            attributes: mesh.attributes.iter().map(of_attribute).collect(),
+        }
+    }
+
+    pub fn of_provenance(&self, provenance: &Provenance) -> Provenance {
+        Provenance {
+            faces: self.of_triangles(&provenance.faces),
+            vertices: self.of_vertices(&provenance.vertices),
+        }
+    }
+}
