@@ -153,13 +153,19 @@ impl OutputFiles {
         Ok(drafts)
     }
 
-    /// The mesh files that this frame completes.
-    pub fn write_models(&mut self, frame: u32, models: &[Model]) -> Result<Written> {
+    /// The mesh files that this frame completes. With `has_skins`, the animations are left to [`Self::write_skins`].
+    pub fn write_models(
+        &mut self,
+        frame: u32,
+        models: &[Model],
+        has_skins: bool,
+    ) -> Result<Written> {
         let is_last = self.is_last(frame);
         let mut all = Written::default();
         for output in &mut self.meshes {
-            // Bones hold every frame by themselves.
-            if !output.is_animation || models.iter().any(|model| model.bones.is_some()) {
+            if output.is_animation && has_skins {
+                continue;
+            } else if !output.is_animation {
                 let written = write_models(&numbered(&output.path, frame), models)?;
                 all.drafts.extend(written.drafts);
                 all.notes.extend(written.notes);
@@ -174,6 +180,16 @@ impl OutputFiles {
             }
         }
         Ok(all)
+    }
+
+    /// Writes the animations at once, from models whose bones hold every frame.
+    pub fn write_skins(&self, models: &[Model], all: &mut Written) -> Result<()> {
+        for output in self.meshes.iter().filter(|output| output.is_animation) {
+            let written = write_models(&output.path, models)?;
+            all.drafts.extend(written.drafts);
+            all.notes.extend(written.notes);
+        }
+        Ok(())
     }
 
     /// Moves the drafts into place, unless one of them would replace an input or another output.

@@ -1,14 +1,296 @@
 //! What becomes of the displaced meshes before they are written. Each field is a key of a shot.
 
-use serde::Deserialize;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
+
+use super::{Object, Scene};
+use crate::limits;
+
+/// Levels of detail of one object.
+const MOST_LEVELS: usize = 16;
+/// Bones of one object.
+pub const MOST_BONES: usize = 4096;
 
 #[derive(Clone, Debug, Default, Deserialize)]
-pub struct AssetSettings {}
+pub struct AssetSettings {
+    pub simplify: Option<TriangleCounts>,
+    pub simplify_error: Option<Distances>,
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub bake: Option<Vec<MapRequest>>,
+    pub bake_size: Option<TexelCounts>,
+    pub bake_range: Option<ValueRange>,
+    pub bake_edges: Option<bool>,
+    pub bake_green: Option<Green>,
+    pub bones: Option<BoneLayout>,
+    #[serde(default)]
+    pub at_xz: bool,
+}
 
 impl AssetSettings {
     /// Lays the settings that `given` has over these.
-    pub fn apply(&mut self, _given: &Self) {}
+    pub fn apply(&mut self, given: &Self) {
+        if given.simplify.is_some() || given.simplify_error.is_some() {
+            self.simplify = given.simplify.clone();
+            self.simplify_error = given.simplify_error.clone();
+        }
+        self.bake = given.bake.clone().or(self.bake.take());
+        self.bake_size = given.bake_size.or(self.bake_size);
+        self.bake_range = given.bake_range.or(self.bake_range);
+        self.bake_edges = given.bake_edges.or(self.bake_edges);
+        self.bake_green = given.bake_green.or(self.bake_green);
+        self.bones = given.bones.clone().or(self.bones.take());
+        self.at_xz |= given.at_xz;
+    }
 
     /// Passes each path through `anchored`, which makes it relative to the shot.
-    pub fn anchor_paths(&mut self, _anchored: impl Fn(&std::path::Path) -> std::path::PathBuf) {}
+    pub fn anchor_paths(&mut self, anchored: impl Fn(&Path) -> PathBuf) {
+        if let Some(BoneLayout::Table(path)) = &mut self.bones {
+            *path = anchored(path);
+        }
+        self.move_maps(anchored);
+    }
+
+    /// Passes the path of each map that is written through `moved`.
+    pub fn move_maps(&mut self, moved: impl Fn(&Path) -> PathBuf) {
+        let requests = self.bake.iter_mut().flatten();
+        for path in requests.filter_map(|request| request.file.as_mut()) {
+            *path = moved(path);
+        }
+    }
+
+    pub fn maps(&self) -> &[MapRequest] {
+        self.bake.as_deref().unwrap_or_default()
+    }
+
+    pub fn simplifies(&self) -> bool {
+        let counts = self.simplify.as_ref().map_or(0, |counts| counts.0.len());
+        let errors = self
+            .simplify_error
+            .as_ref()
+            .map_or(0, |errors| errors.0.len());
+        counts + errors > 0
+    }
+}
+
+impl Scene {
+    pub fn asset_of(&self, _object: &Object) -> AssetSettings {
+        self.asset.clone()
+    }
+}
+
+/// For each level of detail, falling.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TriangleCounts(pub Vec<u64>);
+
+/// For each level of detail, rising.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Distances(pub Vec<f32>);
+
+/// One picture to bake.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MapRequest {
+    /// What fills its channels, in order.
+    pub names: Vec<String>,
+    /// With none, it is embedded in the GLB.
+    pub file: Option<PathBuf>,
+}
+
+/// The width and the height of a map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TexelCounts(pub [u32; 2]);
+
+/// What black and white stand for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ValueRange(pub [f32; 2]);
+
+/// Which way in the picture a green normal leans.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Green {
+    Up,
+    Down,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum BoneLayout {
+    /// Columns and rows, from edge to edge of the mesh.
+    Grid([u32; 2]),
+    Table(PathBuf),
+}
+
+/// Nothing unless every item is a number.
+fn numbers<T: FromStr>(text: &str, separator: &str) -> Option<Vec<T>> {
+    let items = text.split(separator).filter(|_| !text.is_empty());
+    items.map(|item| item.trim().parse().ok()).collect()
+}
+
+fn levels<T: FromStr>(text: &str, example: &str) -> Result<Vec<T>, String> {
+    match numbers(text, ",") {
+        Some(levels) if levels.len() <= MOST_LEVELS => Ok(levels),
+        Some(_) => Err(format!("the limit is {MOST_LEVELS} levels of detail")),
+        None => Err(format!("`{text}` is not {example}")),
+    }
+}
+
+impl FromStr for TriangleCounts {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let counts: Vec<u64> = levels(
+            text,
+            "a count of triangles, or a list such as 4000,1000,250",
+        )?;
+        if counts.contains(&0) {
+            Err(
+                "each count must be at least 1; a comma separates levels of detail, not thousands"
+                    .into(),
+            )
+        } else if !counts.is_sorted_by(|finer, coarser| finer > coarser) {
+            Err("each level of detail must have fewer triangles than the one before".into())
+        } else {
+            Ok(Self(counts))
+        }
+    }
+}
+
+impl FromStr for Distances {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let distances: Vec<f32> = levels(text, "a distance, or a list such as 0.01,0.05")?;
+        if !distances
+            .iter()
+            .all(|distance| distance.is_finite() && *distance > 0.0)
+        {
+            Err("each distance must be above 0".into())
+        } else if !distances.is_sorted_by(|finer, coarser| finer < coarser) {
+            Err("each level of detail must allow a larger error than the one before".into())
+        } else {
+            Ok(Self(distances))
+        }
+    }
+}
+
+impl FromStr for MapRequest {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (names, file) = match text.split_once('=') {
+            Some((names, file)) => (names, Some(file)),
+            None => (text, None),
+        };
+        let names: Vec<_> = names
+            .split(',')
+            .map(|name| name.trim().to_owned())
+            .collect();
+        let is_name = |name: &String| !name.is_empty() && !name.contains(['.', '/', '\\']);
+        if !names.iter().all(is_name) || file == Some("") {
+            return Err(format!(
+                "`{text}` is not WHAT or WHAT=FILE, such as normal or height=height.png"
+            ));
+        }
+        Ok(Self {
+            names,
+            file: file.map(PathBuf::from),
+        })
+    }
+}
+
+impl FromStr for TexelCounts {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let sides: [u64; 2] = match numbers(&text.to_lowercase(), "x").as_deref() {
+            Some(&[side]) => [side; 2],
+            Some(&[width, height]) => [width, height],
+            _ => return Err(format!("`{text}` is not a size such as 1024 or 2048x1024")),
+        };
+        let most = limits::PICTURE_SIDE;
+        if sides.iter().any(|side| !(2..=most.into()).contains(side)) {
+            return Err(format!(
+                "a side of a map must be from 2 texels to the limit of {most}"
+            ));
+        }
+        Ok(Self(sides.map(|side| side as u32)))
+    }
+}
+
+impl FromStr for ValueRange {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match numbers::<f32>(text, "..").as_deref() {
+            Some(&[black, white]) if (white - black).is_normal() => Ok(Self([black, white])),
+            _ => Err(format!(
+                "`{text}` is not a range of two different numbers, such as -0.2..0.2"
+            )),
+        }
+    }
+}
+
+impl FromStr for Green {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "up" => Ok(Self::Up),
+            "down" => Ok(Self::Down),
+            _ => Err(format!(
+                "`{text}` is neither `up` (glTF, Unity, Godot) nor `down` (Unreal)"
+            )),
+        }
+    }
+}
+
+impl FromStr for BoneLayout {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match numbers::<u32>(&text.to_lowercase(), "x").as_deref() {
+            None => Ok(Self::Table(text.into())),
+            Some(&[columns, rows]) if u64::from(columns) * u64::from(rows) > MOST_BONES as u64 => {
+                Err(format!("the limit is {MOST_BONES} bones"))
+            }
+            Some(&[columns, rows]) if columns.min(rows) >= 2 => Ok(Self::Grid([columns, rows])),
+            Some(_) => Err(format!(
+                "`{text}` is neither a grid of at least 2x2, such as 24x24, nor a file"
+            )),
+        }
+    }
+}
+
+/// In a shot, a value is spelt as its flag is, or is a number, or a list of what `separator` would join.
+fn as_flag<'de, D: Deserializer<'de>>(from: D, separator: &str) -> Result<String, D::Error> {
+    Ok(match Value::deserialize(from)? {
+        Value::String(text) => text,
+        Value::Array(items) => Vec::from_iter(items.iter().map(Value::to_string)).join(separator),
+        other => other.to_string(),
+    })
+}
+
+macro_rules! read_as_flags {
+    ($($name:ident: $separator:literal),*) => {$(
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                as_flag(from, $separator)?.parse().map_err(de::Error::custom)
+            }
+        }
+    )*};
+}
+
+read_as_flags!(TriangleCounts: ",", Distances: ",", TexelCounts: "x", ValueRange: "..", Green: ",", BoneLayout: "x");
+
+fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<MapRequest>>, D::Error> {
+    let items = match Value::deserialize(from)? {
+        Value::Array(items) => items,
+        one => vec![one],
+    };
+    let request = |item: &Value| match item.as_str() {
+        Some(text) => text.parse(),
+        None => Err(r#"`bake` is a list such as ["normal", "height=height.png"]"#.to_owned()),
+    };
+    let requests: Result<_, String> = items.iter().map(request).collect();
+    requests.map(Some).map_err(de::Error::custom)
 }

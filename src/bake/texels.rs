@@ -1,0 +1,172 @@
+//! Which triangle lies under each texel of a map.
+
+use std::ops::Range;
+
+use glam::{DMat2, DVec2, DVec3, Vec2};
+
+use crate::asset::distance_squared;
+
+/// Marks a texel with no triangle under it.
+pub const BARE: u32 = u32::MAX;
+/// A texel this close to a triangle is in it, in texels. It closes the cracks that rounding would leave.
+const CRACK: f64 = 1e-3;
+/// A bare texel this close to a triangle is given to it, since bilinear filtering reads that far.
+const FRINGE: f64 = 1.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MapSize {
+    pub width: usize,
+    pub height: usize,
+    /// Whether the centres of the outer texels lie on the border of the unit square, and not half a texel inside.
+    pub on_edges: bool,
+}
+
+impl MapSize {
+    pub fn texels(self) -> usize {
+        self.width * self.height
+    }
+
+    /// As a column and a row from the top, which are whole at the centres of texels.
+    fn locate(self, st: Vec2) -> DVec2 {
+        let size = DVec2::new(self.width as f64, self.height as f64);
+        let from_top = DVec2::new(f64::from(st.x), 1.0 - f64::from(st.y));
+        if self.on_edges {
+            from_top * (size - 1.0)
+        } else {
+            from_top * size - 0.5
+        }
+    }
+}
+
+/// A triangle in columns and rows.
+pub struct Footprint {
+    corners: [DVec2; 3],
+    /// From a step in columns and rows to a step in the weights of the second and third corners.
+    pub to_weights: DMat2,
+}
+
+impl Footprint {
+    /// Nothing if it has no area.
+    pub fn new(size: MapSize, st: &[Vec2], triangle: [u32; 3]) -> Option<Self> {
+        let corners = triangle.map(|vertex| size.locate(st[vertex as usize]));
+        let sides = DMat2::from_cols(corners[1] - corners[0], corners[2] - corners[0]);
+        let longest = sides
+            .x_axis
+            .length_squared()
+            .max(sides.y_axis.length_squared());
+        (sides.determinant().abs() > 1e-7 * longest).then(|| Self {
+            corners,
+            to_weights: sides.inverse(),
+        })
+    }
+
+    pub fn first_corner(&self) -> DVec2 {
+        self.corners[0]
+    }
+
+    /// Barycentric coordinates, which are negative outside.
+    pub fn weights(&self, texel: DVec2) -> DVec3 {
+        let last = self.to_weights * (texel - self.corners[0]);
+        DVec3::new(1.0 - last.x - last.y, last.x, last.y)
+    }
+
+    fn distance_squared(&self, texel: DVec2) -> f64 {
+        distance_squared(
+            texel.extend(0.0),
+            &self.corners.map(|corner| corner.extend(0.0)),
+        )
+    }
+
+    /// Visits the texels whose squares of half-width `margin` touch the triangle, with their numbers.
+    pub fn scan(&self, size: MapSize, margin: f64, mut visit: impl FnMut(usize, DVec2)) {
+        let [a, b, c] = self.corners;
+        for row in whole_numbers(
+            a.y.min(b.y).min(c.y) - margin,
+            a.y.max(b.y).max(c.y) + margin,
+            size.height,
+        ) {
+            let y = row as f64;
+            let mut left = f64::INFINITY;
+            let mut right = f64::NEG_INFINITY;
+            for (start, end) in [(a, b), (b, c), (c, a)] {
+                let touches_band =
+                    start.y.min(end.y) <= y + margin && start.y.max(end.y) >= y - margin;
+                // The ends of a level side are found by the other two.
+                if touches_band && start.y != end.y {
+                    for level in [y - margin, y + margin] {
+                        let part = ((level - start.y) / (end.y - start.y)).clamp(0.0, 1.0);
+                        let x = start.x + (end.x - start.x) * part;
+                        left = left.min(x);
+                        right = right.max(x);
+                    }
+                }
+            }
+            for column in whole_numbers(left - margin, right + margin, size.width) {
+                visit(row * size.width + column, DVec2::new(column as f64, y));
+            }
+        }
+    }
+}
+
+fn whole_numbers(low: f64, high: f64, limit: usize) -> Range<usize> {
+    low.ceil() as usize..((high.floor() + 1.0) as usize).min(limit)
+}
+
+/// For each texel, row by row from the top, its triangle or [`BARE`].
+pub fn triangles_under(size: MapSize, st: &[Vec2], triangles: &[[u32; 3]]) -> Vec<u32> {
+    let footprints = || {
+        let numbered = triangles.iter().zip(0..);
+        numbered
+            .filter_map(|(&triangle, number)| Some((Footprint::new(size, st, triangle)?, number)))
+    };
+    let mut under = vec![BARE; size.texels()];
+    let mut gaps = vec![f32::INFINITY; size.texels()];
+    for (footprint, number) in footprints() {
+        footprint.scan(size, CRACK, |texel, _| {
+            under[texel] = number;
+            gaps[texel] = 0.0;
+        });
+    }
+    if !under.contains(&BARE) {
+        return under;
+    }
+    for (footprint, number) in footprints() {
+        footprint.scan(size, FRINGE, |texel, place| {
+            if gaps[texel] > 0.0 {
+                let gap = footprint.distance_squared(place) as f32;
+                if gap < gaps[texel] {
+                    under[texel] = number;
+                    gaps[texel] = gap;
+                }
+            }
+        });
+    }
+    under
+}
+
+/// The triangles that lie over an earlier one, once for each texel of a square map where they do.
+pub fn overlaps(side: usize, st: &[Vec2], triangles: &[[u32; 3]]) -> Vec<u32> {
+    let size = MapSize {
+        width: side,
+        height: side,
+        on_edges: false,
+    };
+    let mut taken = vec![false; size.texels()];
+    let mut found = Vec::new();
+    for (&triangle, number) in triangles.iter().zip(0..) {
+        let Some(footprint) = Footprint::new(size, st, triangle) else {
+            continue;
+        };
+        footprint.scan(size, 0.0, |texel, place| {
+            let is_well_inside = footprint.weights(place).min_element() > 1e-3;
+            if is_well_inside && std::mem::replace(&mut taken[texel], true) {
+                found.push(number);
+            }
+        });
+        // Where a texture repeats, every texel is found many times over, and more of that says nothing new.
+        if found.len() > 4 * size.texels() {
+            break;
+        }
+    }
+    found
+}

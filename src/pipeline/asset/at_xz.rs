@@ -1,0 +1,54 @@
+//! Replaces the points of a table with those that a frame's displacement carries to them.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::asset::find_rest_points;
+use crate::eval::Executable;
+use crate::geometry::{Budget, Diced, Dicing};
+use crate::lang::Severity;
+use crate::pipeline::Context;
+use crate::pipeline::displace::on_grids;
+use crate::pipeline::instances::Posed;
+use crate::words::grouped;
+use crate::{Error, Result};
+
+/// What to displace in place of the object's own dicing, if it is a table and `at_xz` is set.
+pub fn dice_at_xz(posed: Posed, context: &Context) -> Result<Option<Arc<Diced>>> {
+    let table = &posed.object.mesh.control;
+    if !posed.prepared.scene.asset.at_xz {
+        return Ok(None);
+    }
+    if !table.is_points() {
+        let mut objects = posed.prepared.objects.iter();
+        return match objects.any(|object| object.mesh.control.is_points()) {
+            true => Ok(None),
+            false => Err(Error::new("`at_xz` needs a table of points as the mesh")),
+        };
+    }
+    let executable =
+        Executable::displacements(&posed.stack(&context.journal)?, &posed.conditions()?)?;
+    let shader = on_grids(posed, &executable)?;
+    let dice = |points: Vec<Vec3>| {
+        let budget = Budget {
+            max_vertices: u64::MAX,
+            max_triangles: None,
+        };
+        Diced::new(Arc::new(table.with_points(points)), Dicing::Rate(1), budget)
+    };
+    let (rest, missed) = find_rest_points(table.points(), |points| {
+        let (displaced, _) =
+            dice(points.to_vec())?.displace_until(&shader, &|_| {}, &context.cancel)?;
+        Ok(displaced.mesh.positions)
+    })?;
+    if missed > 0 {
+        let message = format!(
+            "no surface was found at the x and z of {} of the points, which get the nearest that was; it is torn or \
+             badly folded there",
+            grouped(missed)
+        );
+        context.journal.say(Severity::Warning, message);
+    }
+    Ok(Some(Arc::new(dice(rest)?)))
+}

@@ -1,0 +1,155 @@
+//! An object's levels of detail, which all its frames share.
+
+use glam::{Mat3, Vec3};
+
+use super::layout::Layout;
+use super::plan::Subject;
+use crate::asset::smooth_normals;
+use crate::bake::split_for_tangents;
+use crate::geometry::{AttributeKind, Mesh, Provenance};
+use crate::lang::Severity;
+use crate::simplify::{Goal, Input, simplify};
+use crate::words::grouped;
+use crate::{Error, Result};
+
+/// Positions that are kept to simplify an animation: 2.4 GB of them.
+const MOST_POSITIONS: u64 = 200_000_000;
+/// Held faces are numbered from here, above any material.
+const FIRST_HELD_GROUP: u32 = 1 << 31;
+
+pub struct Level {
+    pub layout: Layout,
+    pub provenance: Option<Provenance>,
+    /// If it was simplified, the greatest distance of a fine vertex from it.
+    pub error: Option<f32>,
+    /// Whether each vertex of the fine mesh is held. Empty if none is.
+    held: Vec<bool>,
+}
+
+impl Level {
+    pub fn unsimplified(layout: Layout) -> Self {
+        Self {
+            layout,
+            provenance: None,
+            error: None,
+            held: Vec::new(),
+        }
+    }
+
+    /// Takes its vertices from a frame of the fine mesh.
+    pub fn of_mesh(&self, fine: &Mesh) -> Mesh {
+        let mut mesh = self.layout.of_mesh(fine);
+        if mesh.topology.triangles.len() < fine.topology.triangles.len() {
+            let is_held = |vertex: usize| {
+                self.held.get(self.layout.cut.vertices[vertex] as usize) == Some(&true)
+            };
+            mesh.normals = smooth_normals(&mesh, is_held);
+        }
+        mesh
+    }
+
+    pub fn split_for_tangents(&mut self, fine: &Mesh) {
+        self.layout = self.layout.then(&split_for_tangents(&self.of_mesh(fine)));
+    }
+}
+
+pub fn simplified(
+    subject: Subject,
+    layout: &Layout,
+    rest: &[Vec3],
+    provenance: &Provenance,
+) -> Result<Vec<Level>> {
+    let settings = subject.settings;
+    let counts = settings.simplify.iter().flat_map(|counts| &counts.0);
+    let errors = settings.simplify_error.iter().flat_map(|errors| &errors.0);
+    let goals: Vec<_> = (counts.map(|&count| Goal::Triangles(count)))
+        .chain(errors.map(|&error| Goal::Error(error)))
+        .collect();
+    let held = subject.made().diced.held_triangles();
+    let colors =
+        colors(&subject.made().displaced.mesh).map(|colors| layout.cut.of_vertices(&colors));
+    let input = Input {
+        topology: &layout.cut.topology,
+        frames: &positions_in_all_frames(subject, layout)?,
+        rest: &layout.cut.of_vertices(rest),
+        st: &layout.st,
+        colors: &colors.unwrap_or_default(),
+        groups: &groups(subject, &held, provenance),
+        pinned: &corners_of_held_faces(layout, &held, provenance),
+        go_on: &|| subject.context.cancel.check(),
+    };
+    let mut levels = Vec::new();
+    for level in simplify(&input, &goals)? {
+        if level.stray_border_points > 0 {
+            let message = format!(
+                "{} vertices on the border could not be removed, so a tile beside this one may not meet it exactly",
+                grouped(level.stray_border_points)
+            );
+            subject.context.journal.say(Severity::Warning, message);
+        }
+        levels.push(Level {
+            error: Some(level.error),
+            held: subject.made().diced.held_vertices().to_vec(),
+            ..Level::unsimplified(layout.then(&level.subset))
+        });
+    }
+    Ok(levels)
+}
+
+fn positions_in_all_frames(subject: Subject, layout: &Layout) -> Result<Vec<Vec<Vec3>>> {
+    let numbers = subject.frames_that_differ();
+    let count = numbers.len() as u64 * layout.st.len() as u64;
+    if count > MOST_POSITIONS {
+        return Err(Error::new(format!(
+            "to simplify these frames, {} positions would be kept, past the limit of {}; dice more coarsely",
+            grouped(count),
+            grouped(MOST_POSITIONS)
+        )));
+    }
+    let in_frame = |number: u32| {
+        let mut positions =
+            subject.with_mesh_at(number, |mesh| Ok(layout.cut.of_vertices(&mesh.positions)))?;
+        // An object that merely turns would otherwise seem to fold. Undoing a turn changes no distance.
+        let motion = subject.posed_at(number).motion()?;
+        let turn = Mat3::from_mat4(motion);
+        if turn != Mat3::IDENTITY && (turn * turn.transpose()).abs_diff_eq(Mat3::IDENTITY, 1e-5) {
+            let back = motion.inverse();
+            positions
+                .iter_mut()
+                .for_each(|position| *position = back.transform_point3(*position));
+        }
+        Ok(positions)
+    };
+    numbers.into_iter().map(in_frame).collect()
+}
+
+/// `Cs`, if a displacement sets it.
+fn colors(mesh: &Mesh) -> Option<Vec<Vec3>> {
+    let mut attributes = mesh.attributes.iter();
+    let color =
+        attributes.find(|found| found.name == "Cs" && found.kind == AttributeKind::Color)?;
+    Some(color.values.chunks_exact(3).map(Vec3::from_slice).collect())
+}
+
+/// Each held face is a group, and so is each part of the file.
+fn groups(subject: Subject, held: &[bool], provenance: &Provenance) -> Vec<u32> {
+    let source = subject.object().mesh.source.as_deref();
+    let group = |(triangle, &face): (usize, &u32)| match held.get(triangle) {
+        Some(true) => FIRST_HELD_GROUP | face,
+        _ => source.map_or(0, |source| source.section_of(face) as u32),
+    };
+    provenance.faces.iter().enumerate().map(group).collect()
+}
+
+/// The other vertices of a held face lie on its straight sides, and can go without changing it.
+fn corners_of_held_faces(layout: &Layout, held: &[bool], provenance: &Provenance) -> Vec<u32> {
+    let triangles = layout.cut.topology.triangles.iter().zip(held);
+    let vertices = triangles
+        .filter(|(_, is_held)| **is_held)
+        .flat_map(|(triangle, _)| *triangle);
+    let is_corner = |&vertex: &u32| {
+        let origin = provenance.vertices[layout.cut.vertices[vertex as usize] as usize];
+        origin.weights.contains(&1.0)
+    };
+    vertices.filter(is_corner).collect()
+}

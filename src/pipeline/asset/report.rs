@@ -1,0 +1,151 @@
+//! What this stage adds to a run's report and its summary.
+
+use serde::Serialize;
+
+use crate::words::{counted, grouped};
+
+/// The summary tells of so many objects' levels, maps and skins, and the report of them all.
+const MOST_LINES: usize = 12;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct AssetReport {
+    /// Triangles that cross another, summed over the frames. Counted only in closed meshes that are for printing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intersections: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_intersection: Option<Whereabouts>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<LevelReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub maps: Vec<MapReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skins: Vec<SkinReport>,
+}
+
+/// Of the intersections in the first object and frame that have any.
+#[derive(Clone, Debug, Serialize)]
+pub struct Whereabouts {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    pub frame: u32,
+    pub at: [f32; 3],
+    /// The corners of a box round them all.
+    pub min: [f32; 3],
+    pub max: [f32; 3],
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LevelReport {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    pub vertices: usize,
+    pub triangles: usize,
+    /// The greatest distance of a fine vertex from this level.
+    pub error: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MapReport {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    pub name: String,
+    /// With none, it is embedded.
+    pub file: Option<String>,
+    pub size: [usize; 2],
+    /// What black and white stand for, if it is data in whole numbers.
+    pub range: Option<[f32; 2]>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SkinReport {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    pub bones: usize,
+    /// The furthest that the bones leave a vertex from where the shader puts it.
+    pub error: f32,
+}
+
+/// To four figures.
+fn short(number: f32) -> f32 {
+    format!("{number:.3e}").parse().unwrap_or(number)
+}
+
+fn point(coordinates: [f32; 3]) -> String {
+    let [x, y, z] = coordinates.map(short);
+    format!("({x}, {y}, {z})")
+}
+
+fn about(object: &Option<String>, line: String) -> String {
+    match object {
+        Some(name) => format!("{name}: {line}"),
+        None => line,
+    }
+}
+
+impl AssetReport {
+    /// Lines for the summary of a run.
+    pub fn summary(&self) -> Vec<String> {
+        let levels = self.levels.iter().map(|level| {
+            let triangles = counted(level.triangles, "triangle", "triangles");
+            about(
+                &level.object,
+                format!(
+                    "simplified to {triangles}, at most {} from the fine vertices",
+                    short(level.error)
+                ),
+            )
+        });
+        let maps = self.maps.iter().map(|map| {
+            let [width, height] = map.size;
+            // In full, since they are typed into an engine.
+            let range = map
+                .range
+                .map(|[black, white]| format!("; black is {black} and white is {white}"));
+            about(
+                &map.object,
+                format!(
+                    "baked {} at {width}x{height}{}",
+                    map.name,
+                    range.unwrap_or_default()
+                ),
+            )
+        });
+        let skins = self.skins.iter().map(|skin| {
+            let bones = counted(skin.bones, "bone", "bones");
+            about(
+                &skin.object,
+                format!(
+                    "skinned to {bones}, which play it to within {}",
+                    short(skin.error)
+                ),
+            )
+        });
+        let mut lines: Vec<_> = levels.chain(maps).chain(skins).collect();
+        lines.dedup();
+        if lines.len() > MOST_LINES {
+            let more = grouped(lines.len() - MOST_LINES);
+            lines.truncate(MOST_LINES);
+            lines.push(format!("and {more} more, which `--report` lists"));
+        }
+        lines.extend(
+            self.intersections
+                .map(|count| self.intersections_line(count)),
+        );
+        lines
+    }
+
+    fn intersections_line(&self, count: u64) -> String {
+        let counted = counted(count, "intersection", "intersections");
+        let Some(first) = &self.first_intersection else {
+            return counted;
+        };
+        let object = first.object.as_ref().map(|name| format!(" of `{name}`"));
+        format!(
+            "{counted}: triangles{} cross each other at {}, within {} to {}; `--show intersections` draws where",
+            object.unwrap_or_default(),
+            point(first.at),
+            point(first.min),
+            point(first.max)
+        )
+    }
+}
