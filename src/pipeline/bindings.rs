@@ -1,5 +1,6 @@
 //! Binds the attributes of a mesh to the shader parameters of the same names.
 
+use super::load::MATERIAL_NUMBER;
 use super::{Journal, parameters};
 use crate::eval::Setting;
 use crate::geometry::ControlMesh;
@@ -33,7 +34,8 @@ impl Bindings {
         let names = || mesh.attributes().iter().map(|attribute| &attribute.name);
         let wanted = programs
             .flat_map(parameters::declared)
-            .chain([("Cs", Type::of(Base::Color)), ("Os", Type::of(Base::Color))]);
+            .chain([("Cs", Type::of(Base::Color)), ("Os", Type::of(Base::Color))])
+            .chain([(MATERIAL_NUMBER, Type::FLOAT)]);
         for (name, ty) in wanted {
             if is_compound(ty) {
                 for component in component_names(name) {

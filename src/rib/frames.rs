@@ -34,9 +34,11 @@ pub fn choose(mut passes: Vec<Pass>, path: &Path, warnings: &mut Warnings) -> Re
         return Err(Error::in_file(path, cause));
     };
     if passes.iter().all(|pass| pass.scene.objects.is_empty()) {
-        return Err(first
-            .place
-            .error("this world has nothing that can be drawn"));
+        let message = "this world has nothing that can be drawn";
+        if warnings.of_mistakes {
+            return Err(first.place.error(message));
+        }
+        warnings.once(&first.place, message);
     }
     let all_make_maps = passes.iter().all(|pass| pass.makes_a_map);
     passes.retain(|pass| {

@@ -92,6 +92,9 @@ impl<'a> Primitive<'a> {
         faces.settle_st(st_of_cage);
         let ignored = |tag| format!("the tag \"{tag}\" is ignored");
         variables.faults.extend(unknown.first().map(ignored));
+        if scheme != "bilinear" && !tags::leave_a_face(&tags, &faces) {
+            return Err("each face is a hole, or needs the tag \"interpolateboundary\"".into());
+        }
         let form = match scheme {
             "catmull-clark" => Form::Subdivision(tags),
             "bilinear" => Form::Polygons,
@@ -113,7 +116,7 @@ impl<'a> Primitive<'a> {
             let directions = read_directions(request, arguments, context.bases)?;
             let parameters = arguments.parameters(context.declarations)?;
             let points = control_points(&parameters, directions.each_ref().map(|one| one.points))?;
-            (Surface::Spline(Spline { directions, points }), parameters)
+            (Surface::Spline(Spline::new(directions, points)), parameters)
         } else {
             let quadric = Quadric::read(request, arguments)?;
             let parameters = arguments.parameters(context.declarations)?;

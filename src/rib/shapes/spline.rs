@@ -9,7 +9,9 @@ use crate::rib::text::Arguments;
 pub struct Spline {
     pub directions: [Direction; 2],
     /// With `u` changing first.
-    pub points: Vec<DVec4>,
+    points: Vec<DVec4>,
+    /// Otherwise the sum is not divided by its weight, which is not 1 in a Hermite or a power basis.
+    is_rational: bool,
 }
 
 /// Reads what comes before the parameter list.
@@ -44,6 +46,14 @@ pub fn read_directions(
 }
 
 impl Spline {
+    pub fn new(directions: [Direction; 2], points: Vec<DVec4>) -> Self {
+        Self {
+            directions,
+            is_rational: points.iter().any(|point| point.w != 1.0),
+            points,
+        }
+    }
+
     /// The position, and its derivatives by `u` and `v`. Past the ends of the spans, their polynomials go on.
     pub fn sample(&self, spans: [usize; 2], uv: DVec2) -> (DVec3, [DVec3; 2]) {
         let [columns, rows] = &self.directions;
@@ -63,6 +73,9 @@ impl Spline {
             sum += row_sum * down.values[j];
             by_u += row_by_u * down.values[j];
             by_v += row_sum * down.slopes[j];
+        }
+        if !self.is_rational {
+            return (sum.truncate(), [by_u, by_v].map(DVec4::truncate));
         }
         let scale = 1.0 / sum.w;
         let position = sum.truncate() * scale;

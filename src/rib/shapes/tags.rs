@@ -1,5 +1,7 @@
 //! What a Catmull-Clark mesh says of its edges, vertices and faces.
 
+use std::collections::BTreeSet;
+
 use super::Faces;
 use crate::geometry::SubdivisionTags;
 use crate::rib::text::Arguments;
@@ -62,4 +64,22 @@ pub fn check(tags: &SubdivisionTags, faces: &Faces) -> Result<(), String> {
     } else {
         Ok(())
     }
+}
+
+/// Whether any face is neither a hole nor next to a boundary that is not interpolated.
+pub fn leave_a_face(tags: &SubdivisionTags, faces: &Faces) -> bool {
+    // Round an inner vertex each neighbour is met twice, so their numbers cancel.
+    let mut unmatched = vec![0; faces.positions.len()];
+    for corners in faces.loops().filter(|_| !tags.interpolate_boundary) {
+        let corners = &faces.corners[corners];
+        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            unmatched[from as usize] ^= to;
+            unmatched[to as usize] ^= from;
+        }
+    }
+    let holes: BTreeSet<_> = tags.holes.iter().collect();
+    let is_inner = |&vertex: &u32| unmatched[vertex as usize] == 0;
+    (0..).zip(faces.loops()).any(|(face, corners)| {
+        !holes.contains(&face) && faces.corners[corners].iter().all(is_inner)
+    })
 }
