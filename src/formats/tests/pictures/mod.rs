@@ -1,5 +1,8 @@
 //! Pictures, written and read.
 
+mod foreign;
+mod maps;
+
 use std::io::Cursor;
 
 use image::AnimationDecoder;
