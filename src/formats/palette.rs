@@ -129,8 +129,8 @@ impl Palette {
         best.1
     }
 
-    /// The entries on either side of a colour, and the share of the second that mixes to it.
-    fn mix(&self, color: Vec3) -> (u8, u8, f32) {
+    /// The entries on either side of a colour.
+    fn mix(&self, color: Vec3) -> Mix {
         let first = self.nearest(color);
         let error = color - self.colors[first];
         let beyond = [2.0, 6.0]
@@ -139,40 +139,49 @@ impl Palette {
             .find(|&next| next != first);
         let second = beyond.unwrap_or(first);
         let between = self.colors[second] - self.colors[first];
-        (
-            first as u8,
-            second as u8,
-            error.dot(between) / between.length_squared().max(0.01),
-        )
+        Mix {
+            entries: [first as u8, second as u8],
+            share: error.dot(between) / between.length_squared().max(0.01),
+        }
     }
 
     /// Dithers in a fixed pattern, so that what stands still in an animation does not shimmer.
     pub fn indices(&self, pixels: &[[u8; 4]], width: usize) -> Vec<u8> {
         const ROWS: usize = 32;
         let mut indices = vec![TRANSPARENT; pixels.len()];
-        indices
+        let jobs = indices
             .par_chunks_mut(ROWS * width)
-            .zip(pixels.par_chunks(ROWS * width))
-            .for_each(|(indices, pixels)| {
-                let mut remembered = vec![([0; 4], (0, 0, 0.0)); 1 << 14];
-                for (at, (index, &pixel)) in indices.iter_mut().zip(pixels).enumerate() {
-                    if is_opaque(pixel) {
-                        let slot = &mut remembered
-                            [(u32::from_le_bytes(pixel).wrapping_mul(0x9e37_79b1) >> 18) as usize];
-                        if slot.0 != pixel {
-                            *slot = (pixel, self.mix(weighted(pixel)));
-                        }
-                        let (first, second, share) = slot.1;
-                        *index = if share > bayer_threshold(at % width, at / width) {
-                            second
-                        } else {
-                            first
-                        };
-                    }
-                }
-            });
+            .zip(pixels.par_chunks(ROWS * width));
+        jobs.for_each(|(indices, pixels)| self.dither(pixels, width, indices));
         indices
     }
+
+    fn dither(&self, pixels: &[[u8; 4]], width: usize, indices: &mut [u8]) {
+        // Colours recur, so the last one with each hash is kept with its mix.
+        const HASH_BITS: u32 = 14;
+        let mut remembered = vec![([0; 4], Mix::default()); 1 << HASH_BITS];
+        for (at, (index, &pixel)) in indices.iter_mut().zip(pixels).enumerate() {
+            if !is_opaque(pixel) {
+                continue;
+            }
+            let hash = u32::from_le_bytes(pixel).wrapping_mul(0x9e37_79b1) >> (32 - HASH_BITS);
+            let (known, mix) = &mut remembered[hash as usize];
+            if *known != pixel {
+                *known = pixel;
+                *mix = self.mix(weighted(pixel));
+            }
+            let takes_second = mix.share > bayer_threshold(at % width, at / width);
+            *index = mix.entries[usize::from(takes_second)];
+        }
+    }
+}
+
+/// Two entries of a palette that together look like some colour.
+#[derive(Clone, Copy, Default)]
+struct Mix {
+    entries: [u8; 2],
+    /// Of the second.
+    share: f32,
 }
 
 fn bayer_threshold(x: usize, y: usize) -> f32 {

@@ -31,6 +31,17 @@ pub struct Camera {
     pub clipping: Option<[f32; 2]>,
 }
 
+/// The part of the world that a camera sees.
+#[derive(Clone, Copy)]
+pub(super) struct Frustum {
+    pub eye: Vec3,
+    pub to_camera: Mat3,
+    pub is_perspective: bool,
+    /// The middle of its section at a depth of 1, and the distances from there to its sides.
+    pub centre: Vec2,
+    pub reach: Vec2,
+}
+
 impl Camera {
     /// A camera with any affine matrix, whose own space is right-handed and looks down -Z.
     pub fn placed(world_to_camera: Mat4, size: [u32; 2]) -> Self {
@@ -132,11 +143,7 @@ impl Camera {
 
     fn camera_to_clip(&self) -> Mat4 {
         let scale = self.half_extent().recip();
-        let [left, right, bottom, top] = self.window();
-        let shift = -Vec2::new(
-            (right + left) / (right - left),
-            (top + bottom) / (top - bottom),
-        );
+        let shift = -self.off_centre();
         let [from_z, from_one] = match self.projection {
             Projection::Perspective => [Vec4::new(-shift.x, -shift.y, 0.0, -1.0), Vec4::Z],
             Projection::Orthographic => [Vec4::Z, Vec4::new(shift.x, shift.y, 0.0, 1.0)],
@@ -218,27 +225,21 @@ impl Camera {
         }
     }
 
-    /// Gives the depth of a point that is in the picture, or within `margin` times its size.
-    pub(super) fn depths_in_view(&self, margin: f32) -> impl Fn(Vec3) -> Option<f32> + use<> {
-        let eye = self.eye;
-        let to_camera = Mat3::from_mat4(self.world_to_camera());
-        let is_perspective = self.projection == Projection::Perspective;
-        let [left, right, bottom, top] = self.window();
-        let centre = self.half_extent()
-            * Vec2::new(
-                (right + left) / (right - left),
-                (top + bottom) / (top - bottom),
-            );
-        let reach = self.half_extent().abs() * margin;
-        move |point| {
-            let local = to_camera * (point - eye);
-            let depth = -local.z;
-            let growth = if is_perspective { depth } else { 1.0 };
-            let is_within = (local.truncate() - centre * growth)
-                .abs()
-                .cmple(reach * growth);
-            (depth > 0.0 && is_within.all()).then_some(depth)
+    /// What is in the picture, or within `margin` times its size.
+    pub(super) fn frustum(&self, margin: f32) -> Frustum {
+        Frustum {
+            eye: self.eye,
+            to_camera: Mat3::from_mat4(self.world_to_camera()),
+            is_perspective: self.projection == Projection::Perspective,
+            centre: self.half_extent() * self.off_centre(),
+            reach: self.half_extent().abs() * margin,
         }
+    }
+
+    /// From the camera's axis to the middle of the picture, in half widths and half heights.
+    fn off_centre(&self) -> Vec2 {
+        let [left, right, bottom, top] = self.window();
+        Vec2::new(right + left, top + bottom) / Vec2::new(right - left, top - bottom)
     }
 
     fn half_fov_slope(&self) -> f32 {

@@ -27,20 +27,6 @@ pub struct LightView {
 }
 
 impl LightView {
-    #[inline(always)]
-    pub fn local(&self, position: Vec3) -> Vec3 {
-        self.rotation * (position - self.origin)
-    }
-
-    /// The place on the map, before scaling to texels, and the nearness.
-    pub fn project(&self, local: Vec3) -> Vec3 {
-        if self.is_perspective {
-            local.with_z(1.0) / -local.z
-        } else {
-            local
-        }
-    }
-
     fn world_to_clip(&self) -> DMat4 {
         let to_local = DMat4::from_mat3(self.rotation.as_dmat3())
             * DMat4::from_translation(-self.origin.as_dvec3());
@@ -56,7 +42,7 @@ impl LightView {
 pub struct DepthMap {
     view: LightView,
     centre: Vec2,
-    /// The side of a texel, in the units of [`LightView::project`].
+    /// The side of a texel, at a distance of 1 if the view has perspective.
     texel: f32,
     size: [usize; 2],
     nearness: Vec<f32>,
@@ -65,7 +51,7 @@ pub struct DepthMap {
 }
 
 impl DepthMap {
-    /// An empty map of about `texels` texels, round a rectangle in the units of [`LightView::project`].
+    /// An empty map of about `texels` texels, round a rectangle of the view at a distance of 1.
     pub fn new(view: LightView, [low, high]: [Vec2; 2], texels: f32) -> Self {
         let centre = (low + high) / 2.0;
         let extent = high - low;
@@ -220,7 +206,7 @@ fn copy_to_band<T: Copy>(tile: &Tile, samples: &[T], band: &mut [T], width: usiz
 }
 
 #[inline(always)]
-fn rotated<S: Simd>(rotation: Mat3, vector: [F<S>; 3]) -> [F<S>; 3] {
+pub fn rotated<S: Simd>(rotation: Mat3, vector: [F<S>; 3]) -> [F<S>; 3] {
     let mut rotated = [splat(vector[0], 0.0); 3];
     for (axis, rotated) in rotated.iter_mut().enumerate() {
         let row = rotation.row(axis);

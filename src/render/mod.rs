@@ -8,8 +8,8 @@
 //! - `layers` composites what is translucent;
 //! - `resolve` filters the samples into a [`Picture`], as `film` says.
 //!
-//! `depth_map` keeps the samples' depths instead, with a `veil` where light passes through something, and `shadow`
-//! chooses where such maps are needed.
+//! `depth_map` keeps the samples' depths instead, with a `veil` where light passes through something, `receivers`
+//! chooses where such maps are needed, and `shadow` holds those of one light.
 
 mod bins;
 mod bounds;
@@ -20,6 +20,7 @@ mod film;
 mod layers;
 mod packet;
 mod picture;
+mod receivers;
 mod resolve;
 mod runs;
 mod shadow;

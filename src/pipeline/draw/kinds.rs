@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::frame::FrameView;
 use super::lights::Lights;
-use crate::eval::{Conditions, Executable, Look, Material};
+use crate::eval::{Conditions, Executable, Instance, Look, Material};
 use crate::lock::locked;
 use crate::pipeline::compile::Shader;
+use crate::pipeline::instances::Posed;
 use crate::pipeline::load::in_order;
 use crate::{Error, Result};
 
@@ -89,43 +90,58 @@ fn have_same_materials(a: &Conditions, b: &Conditions) -> bool {
 fn specialize(view: &FrameView, lights: &Lights, object: usize) -> Result<Kind> {
     view.context.cancel.check()?;
     let posed = view.posed(object);
-    let journal = &view.context.journal;
-    let asked_for = Arc::new(Mutex::new(BTreeSet::new()));
-    let surroundings = |viewpoint| -> Result<_> {
-        let mut surroundings = posed.surroundings(viewpoint, journal)?;
-        surroundings.spaces_used = asked_for.clone();
-        Ok(surroundings)
-    };
-    let made = || -> Result<(Executable, Conditions)> {
-        let shaders = &posed.object.shaders;
-        let stack = posed.stack_in(surroundings(view.prepared.viewpoint_at_rest(posed.frame)?)?)?;
-        let mut lit = surroundings(view.viewpoint)?;
-        lit.sun = lights.sun;
-        let lit = Arc::new(lit);
-        let surface = shaders.surface.as_ref();
-        let surface =
-            surface.ok_or_else(|| Error::new("this scene was not prepared for pictures"))?;
-        let chosen = lights.chosen(posed.object.settings.lights.as_deref());
-        let mut look = Look::new(posed.instance(surface, &lit)?, chosen);
-        let atmosphere = shaders.atmosphere.as_ref();
-        look.atmosphere = atmosphere
-            .map(|shader| posed.instance(shader, &lit))
-            .transpose()?;
-        let conditions = posed.conditions()?;
-        let mut executable = Executable::surfaces(&stack, &look, &conditions, true)?;
-        if !executable.runs_on_points() {
-            executable = Executable::surfaces(&stack, &look, &conditions, false)?;
+    let conditions = posed.conditions()?;
+    let asked_for = SpaceNames::default();
+    let made = shaders(view, lights, posed, &asked_for).and_then(|(stack, look)| {
+        let on_points = Executable::surfaces(&stack, &look, &conditions, true)?;
+        match on_points.runs_on_points() {
+            true => Ok(on_points),
+            false => Executable::surfaces(&stack, &look, &conditions, false),
         }
-        Ok((executable, conditions))
-    };
-    let (executable, conditions) = made().map_err(|error| error.about(posed.object.name()))?;
+    });
+    let executable = made.map_err(|error| error.about(posed.object.name()))?;
     let mut asked_for = locked(&asked_for);
     let is_placed = asked_for.contains("object") || asked_for.contains("shader");
-    locked(&journal.spaces_used).append(&mut asked_for);
+    locked(&view.context.journal.spaces_used).append(&mut asked_for);
     Ok(Kind {
         executable: executable.profiled(view.prepared.scene.profile),
         objects: vec![object],
         first_output: conditions.attribute_components,
         is_placed,
     })
+}
+
+type SpaceNames = Arc<Mutex<BTreeSet<String>>>;
+
+/// An object's displacements and its look. They note in `asked_for` each space that they use.
+fn shaders(
+    view: &FrameView,
+    lights: &Lights,
+    posed: Posed,
+    asked_for: &SpaceNames,
+) -> Result<(Vec<Instance>, Look)> {
+    let surroundings = |viewpoint| -> Result<_> {
+        let mut surroundings = posed.surroundings(viewpoint, &view.context.journal)?;
+        surroundings.spaces_used = asked_for.clone();
+        Ok(surroundings)
+    };
+    let at_rest = surroundings(view.prepared.viewpoint_at_rest(posed.frame)?)?;
+    let mut lit = surroundings(view.viewpoint)?;
+    lit.sun = lights.sun;
+    let lit = Arc::new(lit);
+    let instance = |shader: &Option<Shader>| {
+        shader
+            .as_ref()
+            .map(|shader| posed.instance(shader, &lit))
+            .transpose()
+    };
+    let Some(surface) = instance(&posed.object.shaders.surface)? else {
+        return Err(Error::new("this scene was not prepared for pictures"));
+    };
+    let mut look = Look::new(
+        surface,
+        lights.chosen(posed.object.settings.lights.as_deref()),
+    );
+    look.atmosphere = instance(&posed.object.shaders.atmosphere)?;
+    Ok((posed.stack_in(at_rest)?, look))
 }
