@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::palette::{Palette, TRANSPARENT};
-use super::writing::{FrameWriter, Output};
+use super::writing::{FrameWriter, Sink};
 use crate::render::Picture;
 
 /// Browsers slow down any frame that is shorter, in hundredths of a second.
@@ -12,7 +12,7 @@ const SHORTEST_DELAY: u16 = 2;
 const ERROR_GROWTH: f32 = 1.5;
 
 pub fn start(
-    out: Output,
+    out: Sink,
     first: &Picture,
     frames: usize,
     fps: f32,
@@ -38,7 +38,7 @@ pub fn start(
 }
 
 struct Frames {
-    encoder: gif::Encoder<Output>,
+    encoder: gif::Encoder<Sink>,
     width: u16,
     height: u16,
     fps: f64,

@@ -5,12 +5,12 @@ use std::io;
 use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 
-use super::writing::Output;
+use super::writing::Sink;
 use crate::render::Picture;
 
 const QUALITY: u8 = 92;
 
-pub fn write(out: &mut Output, picture: &Picture) -> io::Result<()> {
+pub fn write(out: &mut Sink, picture: &Picture) -> io::Result<()> {
     let pixels = picture.to_rgb8();
     JpegEncoder::new_with_quality(out, QUALITY)
         .encode(

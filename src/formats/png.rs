@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::writing::{FrameWriter, Output};
+use super::writing::{FrameWriter, Sink};
 use crate::render::Picture;
 use crate::{Error, Result};
 
@@ -17,7 +17,7 @@ pub fn encode_png(picture: &Picture) -> Result<Vec<u8>> {
 }
 
 pub fn start(
-    out: Output,
+    out: Sink,
     first: &Picture,
     frames: usize,
     fps: f32,

@@ -119,13 +119,22 @@ pub enum Show {
     Displacement,
     /// Folded micropolygons and vertices that were not finite.
     Faults,
+    /// Triangles that cross another of the same object.
+    Intersections,
     /// Each triangle in a shade of its own.
     Dicing,
     Output(String),
 }
 
 impl Show {
-    pub const NAMES: [&str; 5] = ["normals", "displacement", "folds", "non-finite", "dicing"];
+    pub const NAMES: [&str; 6] = [
+        "normals",
+        "displacement",
+        "folds",
+        "non-finite",
+        "intersections",
+        "dicing",
+    ];
 }
 
 impl FromStr for Show {
@@ -136,6 +145,7 @@ impl FromStr for Show {
             "normals" => Self::Normals,
             "displacement" => Self::Displacement,
             "folds" | "non-finite" => Self::Faults,
+            "intersections" => Self::Intersections,
             "dicing" => Self::Dicing,
             output => Self::Output(output.into()),
         })

@@ -117,6 +117,17 @@ fn show_paints_normals_and_outputs() {
 }
 
 #[test]
+fn show_paints_a_variable_of_the_surface() {
+    let right = "surface right() { float side = 7 * step(0, xcomp(P)); Ci = side; }";
+    let sandbox = Sandbox::with(&[("right.sl", right)]);
+    let picture = drawn(
+        &sandbox,
+        &format!("right.sl --dice 8 {FROM_ABOVE} --show side"),
+    );
+    assert_eq!([10, 21].map(|column| picture[(column, 16)][0]), [13, 255]);
+}
+
+#[test]
 fn show_brightens_with_the_displacement_and_marks_faults() {
     let sandbox = Sandbox::with(&[
         (

@@ -7,10 +7,10 @@ use exr::prelude::{
     WritableImage,
 };
 
-use crate::formats::writing::Output;
+use crate::formats::writing::Sink;
 use crate::render::Picture;
 
-pub fn write(out: &mut Output, picture: &Picture) -> io::Result<()> {
+pub fn write(out: &mut Sink, picture: &Picture) -> io::Result<()> {
     let size = (picture.width as usize, picture.height as usize);
     let pixel =
         |Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(picture.pixels[y * size.0 + x]);

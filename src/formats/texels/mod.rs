@@ -120,6 +120,9 @@ fn decode(bytes: &[u8]) -> Decoded<Texels> {
         [0x89, b'P', b'N', b'G', ..] => decode_as(ImageFormat::Png, bytes),
         [0xff, 0xd8, 0xff, ..] => decode_as(ImageFormat::Jpeg, bytes),
         [b'G', b'I', b'F', b'8', ..] => decode_as(ImageFormat::Gif, bytes),
+        [0xfa, 0xce, 0, ..] | [0xce, 0xfa, _, 0, ..] => Err(
+            "this texture is in PRMan's own format; name the picture that it was made from".into(),
+        ),
         [] => Err("the file is empty".into()),
         _ if bytes.starts_with(b"version https://git-lfs") => {
             Err("this is a Git LFS pointer, not the picture; fetch it with `git lfs pull`".into())

@@ -6,11 +6,11 @@ use tiff::TiffResult;
 use tiff::encoder::{TiffEncoder, TiffValue};
 use tiff::tags::{ExtraSamples, PhotometricInterpretation, SampleFormat, Tag};
 
-use crate::formats::writing::Output;
+use crate::formats::writing::Sink;
 use crate::render::{Encoding, Picture};
 
 /// In 8-bit sRGB. A picture that is quantized as in RenderMan keeps its own depth, and its premultiplied colours.
-pub fn write(out: &mut Output, picture: &Picture) -> io::Result<()> {
+pub fn write(out: &mut Sink, picture: &Picture) -> io::Result<()> {
     let mut layout = Layout {
         size: [picture.width, picture.height],
         channels: if picture.is_opaque() { 3 } else { 4 },

@@ -1,11 +1,16 @@
 //! Colours that show a quantity in place of the shading.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use glam::Vec3;
 
+use super::frame::FrameView;
+use super::lights::Lights;
+use super::surfaces::Surfaces;
+use crate::asset::find_crossings;
 use crate::error::choices;
-use crate::geometry::{Attribute, AttributeKind, Displaced, Mesh};
+use crate::geometry::{Attribute, AttributeKind, Mesh};
 use crate::pipeline::Frame;
 use crate::render::{Camera, Paint, linear_from_srgb};
 use crate::scene::Show;
@@ -66,75 +71,118 @@ impl Scale {
 
 pub struct FalseColor<'a> {
     show: &'a Show,
-    /// Of what is shown, over all frames.
+    frame: &'a Frame,
+    /// Of what is shown.
     range: [f32; 2],
-    /// If it is an output.
-    kind: Option<AttributeKind>,
+    /// For each object, the output or the variable that is shown, if it has it.
+    values: Vec<Option<Cow<'a, Attribute>>>,
+    /// What is shown is a variable, which is NaN where the shader never came to it.
+    is_variable: bool,
 }
 
 impl<'a> FalseColor<'a> {
     /// `ranges` holds the range of the displacement, under the empty name, and of each output.
-    pub fn new(show: &'a Show, frame: &Frame, ranges: &BTreeMap<String, [f32; 2]>) -> Result<Self> {
+    pub fn new(
+        show: &'a Show,
+        view: &FrameView<'a>,
+        lights: &Lights,
+        ranges: &BTreeMap<String, [f32; 2]>,
+    ) -> Result<Self> {
         let range = |name: &str| ranges.get(name).copied().unwrap_or_default();
-        let Show::Output(name) = show else {
-            return Ok(Self {
-                show,
-                range: range(""),
-                kind: None,
-            });
-        };
-        let meshes = frame.objects.iter().map(|object| &object.displaced.mesh);
-        let outputs = meshes.flat_map(|mesh| &mesh.attributes);
-        let Some(output) = outputs.clone().find(|output| output.name == *name) else {
-            let mut known = Show::NAMES.to_vec();
-            for output in outputs {
-                if !known.contains(&output.name.as_str()) {
-                    known.push(&output.name);
-                }
-            }
-            let choices = choices(name, known);
-            return Err(Error::new(format!("there is no `{name}` to show{choices}")));
-        };
-        Ok(Self {
+        let mut shown = Self {
             show,
-            range: range(name),
-            kind: Some(output.kind),
-        })
+            frame: view.frame,
+            range: range(""),
+            values: vec![None; view.frame.objects.len()],
+            is_variable: false,
+        };
+        let Show::Output(name) = show else {
+            return Ok(shown);
+        };
+        shown.range = range(name);
+        let mut is_of_a_surface = false;
+        for (index, object) in view.frame.objects.iter().enumerate() {
+            let mut outputs = object.displaced.mesh.attributes.iter();
+            shown.values[index] = outputs
+                .find(|output| output.name == *name)
+                .map(Cow::Borrowed);
+            if let Some(watch) = view.posed(index).watch()? {
+                shown.is_variable = true;
+                is_of_a_surface |= !watch.is_of_displacement();
+            }
+        }
+        if is_of_a_surface {
+            shown.add_variables(Surfaces::new(view, lights)?.watched()?);
+        }
+        match shown.kind() {
+            Some(_) => Ok(shown),
+            None => Err(unknown(name, view.frame)),
+        }
+    }
+
+    /// The survey runs no surface shader, so their range is that of this frame.
+    fn add_variables(&mut self, variables: Vec<(usize, Attribute)>) {
+        for (object, variable) in variables {
+            let [low, high] = &mut self.range;
+            for &value in variable.values.iter().filter(|value| value.is_finite()) {
+                *low = low.min(value);
+                *high = high.max(value);
+            }
+            self.values[object] = Some(Cow::Owned(variable));
+        }
+    }
+
+    fn kind(&self) -> Option<AttributeKind> {
+        self.values
+            .iter()
+            .flatten()
+            .next()
+            .map(|values| values.kind)
     }
 
     /// What a legend would say, if the colours stand for numbers.
     pub fn scale(&self) -> Option<Scale> {
-        let [low, high] = self.range;
-        match (self.show, self.kind) {
-            (Show::Displacement, _) | (_, Some(AttributeKind::Float)) => {
-                Some(Scale::Heat(if low < high {
-                    self.range
-                } else {
-                    [0.0, 1.0]
-                }))
-            }
-            (_, Some(AttributeKind::Triple)) => Some(Scale::Components(high.max(-low).max(1e-30))),
-            _ => None,
+        match self.show {
+            Show::Displacement => self.scale_for(AttributeKind::Float),
+            _ => self.scale_for(self.kind()?),
         }
     }
 
-    pub fn paint(&self, displaced: &Displaced, camera: &Camera) -> Paint {
+    fn scale_for(&self, kind: AttributeKind) -> Option<Scale> {
+        let [low, high] = self.range;
+        match kind {
+            AttributeKind::Float if low < high => Some(Scale::Heat(self.range)),
+            AttributeKind::Float => Some(Scale::Heat([0.0, 1.0])),
+            AttributeKind::Triple => Some(Scale::Components(high.max(-low).max(1e-30))),
+            AttributeKind::Color => None,
+        }
+    }
+
+    pub fn paint(&self, object: usize, camera: &Camera) -> Paint {
+        let displaced = &self.frame.objects[object].displaced;
         let mesh = &displaced.mesh;
-        let plain = || marked(mesh, camera, |_| None);
-        let colors = match self.show {
-            Show::Normals => mesh.normals.iter().copied().map(direction_color).collect(),
-            Show::Displacement => self.graded(&displaced.heights),
-            Show::Faults => marked(mesh, camera, |vertex| match displaced.non_finite[vertex] {
-                true => Some(NOT_FINITE),
-                false => displaced.folded[vertex].then_some(FAULT),
+        let colors = match (self.show, &self.values[object]) {
+            (Show::Normals, _) => mesh.normals.iter().copied().map(direction_color).collect(),
+            (Show::Displacement, _) => marked(mesh, camera, |vertex| {
+                Some(self.graded(AttributeKind::Float, &displaced.heights[vertex..]))
             }),
-            Show::Dicing => plain(),
-            Show::Output(name) => {
-                let is_shown =
-                    |output: &&Attribute| output.name == *name && Some(output.kind) == self.kind;
-                let output = mesh.attributes.iter().find(is_shown);
-                output.map_or_else(plain, |output| self.graded(&output.values))
+            (Show::Faults, _) => {
+                marked(mesh, camera, |vertex| match displaced.non_finite[vertex] {
+                    true => Some(NOT_FINITE),
+                    false => displaced.folded[vertex].then_some(FAULT),
+                })
             }
+            (Show::Intersections, _) => {
+                let crossings = find_crossings(&mesh.topology, &mesh.positions);
+                let crosses = crossings.at_vertices(&mesh.topology, mesh.positions.len());
+                marked(mesh, camera, |vertex| crosses[vertex].then_some(FAULT))
+            }
+            (Show::Output(_), Some(shown)) => marked(mesh, camera, |vertex| {
+                let value = &shown.values[vertex * shown.kind.width()..];
+                let is_unreached = self.is_variable && value[0].is_nan();
+                (!is_unreached).then(|| self.graded(shown.kind, value))
+            }),
+            (Show::Dicing | Show::Output(_), _) => marked(mesh, camera, |_| None),
         };
         Paint {
             colors,
@@ -143,19 +191,29 @@ impl<'a> FalseColor<'a> {
         }
     }
 
-    fn graded(&self, values: &[f32]) -> Vec<Vec3> {
-        let triples = values.chunks_exact(3).map(Vec3::from_slice);
-        match self.scale() {
-            Some(Scale::Heat([low, high])) => {
-                let color = |value: &f32| heat((value - low) / (high - low));
-                values.iter().map(color).collect()
-            }
-            Some(Scale::Components(reach)) => triples
-                .map(|triple| direction_color(triple / reach))
-                .collect(),
-            None => triples.collect(),
+    /// The colour of the first value in a list.
+    fn graded(&self, kind: AttributeKind, values: &[f32]) -> Vec3 {
+        match self.scale_for(kind) {
+            Some(Scale::Heat([low, high])) => heat((values[0] - low) / (high - low)),
+            Some(Scale::Components(reach)) => direction_color(Vec3::from_slice(values) / reach),
+            None => Vec3::from_slice(values),
         }
     }
+}
+
+fn unknown(name: &str, frame: &Frame) -> Error {
+    let mut known = Show::NAMES.to_vec();
+    for object in &frame.objects {
+        for output in &object.displaced.mesh.attributes {
+            if !known.contains(&output.name.as_str()) {
+                known.push(&output.name);
+            }
+        }
+    }
+    Error::new(format!(
+        "there is no `{name}` to show{}",
+        choices(name, known)
+    ))
 }
 
 /// Grey, lit from the eye, wherever `mark` gives a vertex no colour.

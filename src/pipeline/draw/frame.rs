@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use super::background::{BACKDROP, background};
 use super::false_color::FalseColor;
 use super::imager::run_imager;
+use super::kinds::shaders;
 use super::legend::add_legend;
 use super::lights::{self, Lights};
 use super::surfaces::Surfaces;
 use crate::builtins::Viewpoint;
+use crate::eval::Look;
 use crate::lang::tree::Program;
 use crate::lang::{Severity, ShaderKind};
 use crate::pipeline::compile::{Compiler, Shader};
@@ -79,25 +81,65 @@ pub fn draw(
     frame: &Frame,
     context: &Context,
 ) -> Result<Drawn> {
-    if frame.objects.is_empty() {
-        return Err(Error::new("the scene has nothing to draw"));
-    }
-    let camera = survey.cameras.at(&prepared.scene, frame.number)?;
-    let view = FrameView {
-        prepared,
-        lighting,
-        frame,
-        camera,
-        viewpoint: survey.cameras.viewpoint(&camera),
-        context,
-    };
+    let view = FrameView::new(prepared, survey, lighting, frame, context)?;
     match &prepared.scene.picture.show {
         Some(show) => view.in_false_color(show, survey),
         None => view.shaded(),
     }
 }
 
+/// What colours one object in a frame, with the shadows that its picture would have.
+pub fn look_of(
+    prepared: &Prepared,
+    survey: &Survey,
+    lighting: &Lighting,
+    frame: &Frame,
+    object: usize,
+    context: &Context,
+) -> Result<Look> {
+    let view = FrameView::new(prepared, survey, lighting, frame, context)?;
+    let lights = Lights::new(&view)?;
+    view.with_shadows(&lights, &Surfaces::new(&view, &lights)?)?;
+    let (_, look) = shaders(
+        &view,
+        &lights,
+        view.posed(object),
+        &context.journal.spaces_used,
+    )?;
+    Ok(look)
+}
+
 impl<'a> FrameView<'a> {
+    fn new(
+        prepared: &'a Prepared,
+        survey: &Survey,
+        lighting: &'a Lighting,
+        frame: &'a Frame,
+        context: &'a Context<'a>,
+    ) -> Result<Self> {
+        if frame.objects.is_empty() {
+            return Err(Error::new("the scene has nothing to draw"));
+        }
+        let camera = survey.cameras.at(&prepared.scene, frame.number)?;
+        Ok(Self {
+            prepared,
+            lighting,
+            frame,
+            camera,
+            viewpoint: survey.cameras.viewpoint(&camera),
+            context,
+        })
+    }
+
+    /// Draws the lights' shadow maps, and gives the shapes that cast them.
+    fn with_shadows(&self, lights: &Lights, surfaces: &Surfaces) -> Result<Vec<Shape<'a>>> {
+        let shapes = self.shapes(|object| surfaces.is_translucent(object));
+        if lights.cast_shadows() {
+            lights.draw_shadows(&self.camera, &shapes, &surfaces.opacities()?);
+        }
+        Ok(shapes)
+    }
+
     pub fn posed(&self, object: usize) -> Posed<'a> {
         self.prepared.posed(object, self.frame.number)
     }
@@ -106,10 +148,7 @@ impl<'a> FrameView<'a> {
         let film = self.prepared.scene.picture.film;
         let lights = Lights::new(self)?;
         let surfaces = Surfaces::new(self, &lights)?;
-        let shapes = self.shapes(|object| surfaces.is_translucent(object));
-        if lights.cast_shadows() {
-            lights.draw_shadows(&self.camera, &shapes, &surfaces.opacities()?);
-        }
+        let shapes = self.with_shadows(&lights, &surfaces)?;
         self.context.cancel.check()?;
         let drawing = self.drawing(&shapes);
         let visible = surfaces.are_costly().then(|| drawing.visible_vertices());
@@ -137,12 +176,13 @@ impl<'a> FrameView<'a> {
     /// The film's exposure and encoding are left out, so that a colour means the same in every scene.
     fn in_false_color(&self, show: &Show, survey: &Survey) -> Result<Drawn> {
         let scene = &self.prepared.scene;
-        let false_color = FalseColor::new(show, self.frame, &survey.ranges)?;
-        let objects = self.frame.objects.par_iter();
+        let lights = Lights::new(self)?;
+        let false_color = FalseColor::new(show, self, &lights, &survey.ranges)?;
+        let objects = (0..self.frame.objects.len()).into_par_iter();
         let paints: Vec<_> = objects
-            .map(|object| false_color.paint(&object.displaced, &self.camera))
+            .map(|object| false_color.paint(object, &self.camera))
             .collect();
-        let background = background(self, Lights::new(self)?.sun)?;
+        let background = background(self, lights.sun)?;
         let drawing = self.drawing(&self.shapes(|_| false));
         let mut picture = drawing.paint(&paints, scene.picture.film.filter, background);
         if let Some(scale) = false_color.scale().filter(|_| scene.methods.legend) {

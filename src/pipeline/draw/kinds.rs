@@ -114,7 +114,7 @@ fn specialize(view: &FrameView, lights: &Lights, object: usize) -> Result<Kind> 
 type SpaceNames = Arc<Mutex<BTreeSet<String>>>;
 
 /// An object's displacements and its look. They note in `asked_for` each space that they use.
-fn shaders(
+pub fn shaders(
     view: &FrameView,
     lights: &Lights,
     posed: Posed,

@@ -17,4 +17,4 @@ mod surfaces;
 mod vertices;
 
 pub use false_color::heat;
-pub use frame::{Drawn, Lighting, draw};
+pub use frame::{Drawn, Lighting, draw, look_of};

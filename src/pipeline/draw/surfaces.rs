@@ -14,7 +14,9 @@ use super::points::in_batches;
 use super::vertices::{Batches, on_vertices};
 use crate::Result;
 use crate::eval::{Executable, Log};
+use crate::geometry::{Attribute, AttributeKind};
 use crate::graph::Step;
+use crate::lang::Base;
 use crate::pipeline::batches::OnGrids;
 use crate::pipeline::load::in_order;
 use crate::render::Paint;
@@ -96,6 +98,33 @@ impl<'a> Surfaces<'a> {
             }
         }
         Ok(all)
+    }
+
+    /// The variable that is shown, for each object whose surface shader has it. It stands in the place of `Ci`.
+    pub fn watched(&self) -> Result<Vec<(usize, Attribute)>> {
+        let mut variables = Vec::new();
+        for kind in &self.kinds {
+            let Some(output) = kind.executable.outputs().first() else {
+                continue;
+            };
+            let (paints, logs) = self.shade(kind, &kind.executable, None)?;
+            self.view.context.journal.tell_logs(&kind.executable, &logs);
+            let of = match output.base {
+                Base::Float => AttributeKind::Float,
+                Base::Color => AttributeKind::Color,
+                _ => AttributeKind::Triple,
+            };
+            for (&object, paint) in kind.objects.iter().zip(paints) {
+                let components = |color: Vec3| color.to_array().into_iter().take(of.width());
+                let variable = Attribute {
+                    name: output.name.clone(),
+                    kind: of,
+                    values: paint.colors.into_iter().flat_map(components).collect(),
+                };
+                variables.push((object, variable));
+            }
+        }
+        Ok(variables)
     }
 
     /// The first three results of `executable` become the colours, and any others the opacities.
