@@ -51,3 +51,13 @@ pub fn reference(bytes: &[u8]) {
         }
     }
 }
+
+/// The reader of scenes, without running what they describe.
+pub fn rib(bytes: &[u8]) {
+    crate::rib::fuzz(bytes);
+}
+
+/// Any picture that a texture may be.
+pub fn picture(bytes: &[u8]) {
+    let _ = formats::decode_picture(bytes);
+}

@@ -50,6 +50,7 @@ mod shot;
 #[allow(unsafe_code)]
 mod simd;
 mod simplify;
+mod view;
 mod watch;
 mod words;
 

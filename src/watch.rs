@@ -64,6 +64,11 @@ impl Watch {
         false
     }
 
+    /// Whether a change has begun that has not been reported.
+    pub fn is_out_of_date(self) -> bool {
+        self.is_changing || self.look() != self.seen
+    }
+
     pub fn wait(mut self) {
         loop {
             std::thread::sleep(INTERVAL);

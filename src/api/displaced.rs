@@ -58,7 +58,7 @@ impl Displaced {
         &self.warnings
     }
 
-    /// Writes an OBJ, PLY, STL, GLB or CSV file, as the extension says. A failure leaves an existing file as it was.
+    /// Writes an OBJ, PLY, STL, GLB, 3MF or CSV file, as the extension says. A failure leaves an existing file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         write_mesh(path.as_ref(), &self.mesh)?.publish()
     }

@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::signals::tidy_up_on_signals;
 use super::terminal::{print, printed_well, say};
-use super::{check, diff, info, new, run, test};
+use super::{check, diff, info, new, probe, run, test, view};
 use crate::{Error, ErrorKind, Result};
 
 /// Runs RenderMan-style displacement shaders on meshes.
@@ -36,6 +36,10 @@ enum Action {
     New(new::Arguments),
     /// Displace a mesh; write pictures, meshes and tables
     Run(Box<run::Arguments>),
+    /// See a shader in the browser as you edit it, with sliders and a probe
+    View(Box<view::Arguments>),
+    /// Follow the shaders at one place, and print each value beside its line
+    Probe(Box<probe::Arguments>),
     /// Compile shaders and headers, and report their errors
     Check(check::Arguments),
     /// List a shader's parameters, a mesh's parts, or the built-in shaders
@@ -65,10 +69,11 @@ impl Verdict {
 
 /// The whole program, for the `rumple` binary. It is no part of the library's interface.
 pub fn main() -> ExitCode {
-    let command = Command::parse();
+    let matches = Command::command().get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     tidy_up_on_signals();
     ExitCode::from(
-        match act(command).and_then(|verdict| printed_well().map(|()| verdict)) {
+        match act(command, &matches).and_then(|verdict| printed_well().map(|()| verdict)) {
             Ok(verdict) => u8::from(verdict == Verdict::Failed),
             Err(error) => {
                 say(error.styled());
@@ -82,7 +87,7 @@ pub fn main() -> ExitCode {
     )
 }
 
-fn act(command: Command) -> Result<Verdict> {
+fn act(command: Command, matches: &ArgMatches) -> Result<Verdict> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(command.threads.unwrap_or(0).into());
     pool.build_global()
         .map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
@@ -90,6 +95,13 @@ fn act(command: Command) -> Result<Verdict> {
     match command.action {
         Action::New(arguments) => return new::run(&arguments),
         Action::Run(arguments) => return run::run(&arguments),
+        Action::View(arguments) => {
+            return view::run(
+                *arguments,
+                matches.subcommand_matches("view").unwrap_or(matches),
+            );
+        }
+        Action::Probe(arguments) => return probe::run(&arguments),
         Action::Check(arguments) => return check::run(&arguments),
         Action::Info(arguments) => return info::run(&arguments),
         Action::Test(arguments) => return test::run(&arguments),

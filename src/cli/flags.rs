@@ -88,7 +88,7 @@ fn table(assignments: &[Assignment]) -> Table {
 
 #[derive(Args)]
 pub struct ShotFlags {
-    /// A file to write, by its extension: png jpg exr gif apng, obj ply stl glb, csv. #### is the frame number
+    /// A file to write, by its extension: png jpg tif exr gif apng, obj ply stl glb 3mf, csv. #### is the frame number
     /// [default: a PNG named after the shader]
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,

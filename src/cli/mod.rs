@@ -8,10 +8,12 @@ mod diff;
 mod flags;
 mod info;
 mod new;
+mod probe;
 mod run;
 mod signals;
 mod subject;
 mod terminal;
 mod test;
+mod view;
 
 pub use command::main;

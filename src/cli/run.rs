@@ -57,22 +57,19 @@ fn once(subject: &Subject) -> (Result<()>, BTreeSet<PathBuf>) {
     let terminal = Terminal::new();
     let context = Context::new(&terminal);
     context.journal.add_inputs([subject.path.clone()]);
-    let outcome = subject
-        .read(&context.journal)
-        .map(|run| vec![run])
-        .and_then(|runs| {
-            for (scenes, delivery) in runs {
-                let frames: u32 = scenes
-                    .iter()
-                    .map(|scene| scene.timeline.frames.count())
-                    .sum();
-                terminal.name_frames(frames > 1);
-                let report = pipeline::run(scenes, &delivery, &context)?;
-                terminal.clear_bar();
-                summarize(&report, std::mem::replace(&mut started, Instant::now()));
-            }
-            Ok(())
-        });
+    let outcome = subject.runs(&context.journal).and_then(|runs| {
+        for (scenes, delivery) in runs {
+            let frames: u32 = scenes
+                .iter()
+                .map(|scene| scene.timeline.frames.count())
+                .sum();
+            terminal.name_frames(frames > 1);
+            let report = pipeline::run(scenes, &delivery, &context)?;
+            terminal.clear_bar();
+            summarize(&report, std::mem::replace(&mut started, Instant::now()));
+        }
+        Ok(())
+    });
     (outcome, context.journal.inputs())
 }
 

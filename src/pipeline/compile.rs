@@ -273,7 +273,7 @@ impl<'a> Compiler<'a> {
     }
 }
 
-pub fn only_for_pictures(surface: &Program) -> Error {
+fn only_for_pictures(surface: &Program) -> Error {
     let name = &surface.shader.name;
     Error::new(format!(
         "`{name}` is a surface shader: it makes pictures alone, or colours a displacement as its `--surface`"

@@ -32,13 +32,17 @@ impl ShaderInfo {
             &path.to_string_lossy(),
             &Journal::new(&Silent),
         )?;
+        Ok(Self::of(&program))
+    }
+
+    pub fn of(program: &Program) -> Self {
         let shader = &program.shader;
-        Ok(Self {
+        Self {
             name: shader.name.clone(),
             kind: shader.kind.name(),
             comment: program.sources.comment_above(shader.span),
-            parameters: parameters(&program),
-        })
+            parameters: parameters(program),
+        }
     }
 }
 

@@ -9,7 +9,7 @@
 //! `run` is the whole, from top to bottom, into `outputs` and a `report`. A `sequence` keeps what its frames share.
 //! `survey` finds where things go, for the `camera` and its dicing. `instances` gives shaders their `parameters`, their
 //! `maps`, `materials` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. A stage speaks to
-//! the user only through the `journal`. `info` describes a shader, and `mesh_info` a mesh.
+//! the user only through the `journal`. `probe` follows the shaders at one place. `info` describes a shader, and `mesh_info` a mesh.
 
 mod asset;
 mod batches;
@@ -29,6 +29,7 @@ mod mesh_info;
 mod outputs;
 mod parameters;
 mod prepare;
+mod probe;
 mod report;
 mod run;
 mod select;
@@ -36,14 +37,15 @@ mod sequence;
 mod survey;
 
 pub use asset::*;
-pub use compile::{accept, compile_file, compile_text};
+pub use compile::{Compiler, Shader, accept, compile, compile_file, compile_text};
 pub use displace::{Frame, FrameObject, rest_positions};
 pub use draw::*;
-pub use info::{ShaderInfo, built_in_shaders, built_in_source};
+pub use info::{ParameterInfo, ShaderInfo, built_in_shaders, built_in_source};
 pub use journal::{Context, Journal, Listener, Silent};
 pub use mesh_info::MeshInfo;
 pub use outputs::numbered;
-pub use prepare::Prepared;
+pub use prepare::{Kept, Prepared};
+pub use probe::{Probed, Spot, probe};
 pub use report::{DicingReport, FrameReport, Report};
 pub use run::run;
 pub use sequence::{Sequence, Wanted};

@@ -1,5 +1,6 @@
 //! A scene with its shaders compiled and its meshes loaded: what every later stage starts from.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,16 +10,47 @@ use super::Context;
 use super::bindings::Bindings;
 use super::camera::Cameras;
 use super::compile::ObjectShaders;
+use super::journal::Inputs;
 use super::load::LoadedMesh;
 use super::maps::MapFiles;
 use super::materials::{Textures, are_described};
 use crate::Result;
 use crate::builtins::Maps;
 use crate::eval::Material;
+use crate::lock::locked;
 use crate::scene::{Object, Scene};
 
 /// How many kinds of object a new one is compared with. A missed match costs only time.
 const REMEMBERED_KINDS: usize = 32;
+
+/// What was read from files. A caller who keeps it, while only values and the camera change, has nothing read twice.
+#[derive(Default)]
+pub struct Kept {
+    pub(super) meshes: Option<Vec<LoadedMesh>>,
+    triangles: Option<Vec<u64>>,
+    maps: Option<Arc<dyn Maps>>,
+    /// The files that the maps have asked for, in any run.
+    map_files: Inputs,
+    textures: Textures,
+}
+
+impl Kept {
+    /// How many triangles an object has if it is not diced at all.
+    pub fn fewest_triangles(&mut self, object: usize) -> Option<u64> {
+        let meshes = self.meshes.as_ref()?;
+        let counts = self.triangles.get_or_insert_with(|| {
+            meshes
+                .iter()
+                .map(|mesh| mesh.control.figures().triangles)
+                .collect()
+        });
+        counts.get(object).copied()
+    }
+
+    pub fn map_files(&self) -> BTreeSet<PathBuf> {
+        locked(&self.map_files).clone()
+    }
+}
 
 pub struct Prepared {
     pub scene: Scene,
@@ -85,11 +117,12 @@ pub fn prepare(
     scene: Scene,
     shaders: Vec<ObjectShaders>,
     meshes: Vec<LoadedMesh>,
+    kept: &mut Kept,
     context: &Context,
 ) -> Result<Prepared> {
     let mut objects: Vec<PreparedObject> = Vec::with_capacity(meshes.len());
     let mut kinds: Vec<usize> = Vec::new();
-    let mut textures = Textures::default();
+
     for ((settings, shaders), mesh) in scene.objects.iter().zip(shaders).zip(meshes) {
         let bindings = Bindings::new(&mesh.control, shaders.programs(), &context.journal);
         let takes_materials = scene.methods.materials && settings.color.is_none();
@@ -98,7 +131,7 @@ pub fn prepare(
             .as_deref()
             .filter(|source| takes_materials && are_described(source));
         let materials = described.map(|source| match shaders.surface {
-            Some(_) => textures.materials(source, &context.journal),
+            Some(_) => kept.textures.materials(source, &context.journal),
             None => Vec::new(),
         });
         let mut object = PreparedObject {
@@ -116,13 +149,16 @@ pub fn prepare(
         }
         objects.push(object);
     }
-    let maps = MapFiles::new(
-        map_folders(&scene, &objects),
-        context.journal.inputs.clone(),
-    );
+    let maps = kept.maps.get_or_insert_with(|| {
+        kept.map_files = context.journal.inputs.clone();
+        Arc::new(MapFiles::new(
+            map_folders(&scene, &objects),
+            kept.map_files.clone(),
+        ))
+    });
     Ok(Prepared {
         cameras_at_rest: Cameras::framing(&corners(bounds(&objects)), &scene)?,
-        maps: Arc::new(maps),
+        maps: maps.clone(),
         scene,
         objects,
     })

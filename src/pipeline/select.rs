@@ -10,7 +10,7 @@ use super::compile::{ObjectShaders, Shader};
 use super::dice::Tally;
 use super::displace::displace;
 use super::load::LoadedMesh;
-use super::prepare::prepare;
+use super::prepare::{Kept, prepare};
 use super::{Context, accept, compile_text};
 use crate::error::choices;
 use crate::geometry::{ControlMesh, Dicing, SurfaceOptions};
@@ -236,6 +236,7 @@ fn meeting(
         },
         vec![shaders; with_faces.len()],
         centres,
+        &mut Kept::default(),
         context,
     )?;
 

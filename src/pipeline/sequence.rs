@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::compile::{compile, only_for_pictures};
+use super::asset::dice_at_xz;
+use super::compile::compile;
 use super::dice::{Sight, Tally, dice, for_camera};
 use super::displace::displace;
 use super::draw::{Drawn, Lighting, draw};
-use super::load::{LoadedMesh, in_order, load_meshes};
-use super::prepare::prepare;
+use super::load::{in_order, load_meshes};
+use super::prepare::{Kept, prepare};
 use super::report::Seconds;
 use super::survey::{Survey, survey};
 use super::{Context, Frame, Prepared};
@@ -56,20 +57,14 @@ pub struct Sequence {
 
 impl Sequence {
     pub fn new(scene: Scene, wanted: Wanted, context: &Context) -> Result<Self> {
-        let with_materials = wanted.pictures || wanted.surfaces;
-        Self::with_meshes(
-            scene,
-            wanted,
-            |scene| load_meshes(scene, with_materials, context),
-            context,
-        )
+        Self::keeping(scene, wanted, &mut Kept::default(), context)
     }
 
-    /// `meshes` stands in for the loading stage, for a caller who has kept its result.
-    pub fn with_meshes(
+    /// Reads only what is not `kept` from an earlier sequence of the same shapes, and keeps that too.
+    pub fn keeping(
         scene: Scene,
         wanted: Wanted,
-        meshes: impl FnOnce(&Scene) -> Result<Vec<LoadedMesh>>,
+        kept: &mut Kept,
         context: &Context,
     ) -> Result<Self> {
         scene.validate()?;
@@ -77,16 +72,13 @@ impl Sequence {
         let shaders = Seconds::time(&mut seconds.compile, || {
             compile(&scene, wanted.pictures || wanted.surfaces, context)
         })?;
-        if let [only] = &shaders[..]
-            && let Some(surface) = only
-                .surface
-                .as_ref()
-                .filter(|_| only.is_surface_alone && !wanted.pictures)
-        {
-            return Err(only_for_pictures(&surface.program));
-        }
-        let meshes = Seconds::time(&mut seconds.load, || meshes(&scene))?;
-        let prepared = prepare(scene, shaders, meshes, context)?;
+        let load = || load_meshes(&scene, wanted.pictures || wanted.surfaces, context);
+        let meshes = kept
+            .meshes
+            .clone()
+            .map_or_else(|| Seconds::time(&mut seconds.load, load), Ok)?;
+        kept.meshes = Some(meshes.clone());
+        let prepared = prepare(scene, shaders, meshes, kept, context)?;
         let fixed = Seconds::time(&mut seconds.dice, || dice(&prepared, wanted, context))?;
         let mut for_pictures = None;
         if wanted.pictures {
@@ -165,6 +157,9 @@ impl Sequence {
         let camera = cameras.at(&prepared.scene, number)?;
         let tally = Tally::new(prepared);
         let one = |(index, latest): (usize, &mut Option<(Dicing, Arc<Diced>)>)| {
+            if let Some(diced) = dice_at_xz(prepared.posed(index, number), context)? {
+                return Ok(diced);
+            }
             if let Some(diced) = &self.fixed[index] {
                 return Ok(diced.clone());
             }

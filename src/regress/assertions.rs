@@ -6,7 +6,7 @@ use super::finding::{Quantity, brief, distance, place, tuple};
 use super::tolerance::diagonal;
 use crate::error::choices;
 use crate::geometry::Displaced;
-use crate::pipeline::{Context, Frame, FrameObject, Prepared, rest_positions};
+use crate::pipeline::{Context, Finished, Frame, FrameObject, Prepared, rest_positions};
 use crate::scene::Moment;
 use crate::shot::{PointCheck, Shot, TestSettings};
 use crate::words::counted;
@@ -22,6 +22,7 @@ pub enum Assertion {
     Finite,
     Closed,
     NoFolds,
+    NoIntersections,
     Displacement,
     /// Its place among the shot's points, and among the point's values.
     Point(usize, usize),
@@ -32,6 +33,7 @@ pub fn broken(
     shot: &Shot,
     prepared: &Prepared,
     frame: &Frame,
+    finished: &[Finished],
     context: &Context,
 ) -> Result<Vec<(usize, Assertion, String)>> {
     let settings = &shot.keys.test;
@@ -40,6 +42,15 @@ pub fn broken(
     for (object, made) in frame.objects.iter().enumerate() {
         let general = of_every_object(settings, made).into_iter();
         broken.extend(general.filter_map(|(assertion, how)| Some((object, assertion, how?))));
+    }
+    for (object, finished) in finished.iter().enumerate() {
+        if let Some(count @ 1..) = finished.intersections {
+            let how = format!(
+                "the surface crosses itself: {}; `--show intersections` draws where",
+                counted(count, "intersection", "intersections")
+            );
+            broken.push((object, Assertion::NoIntersections, how));
+        }
     }
     for (index, point) in settings.points.iter().enumerate() {
         if point.frame.unwrap_or(timeline.frames.first) != frame.number {

@@ -11,7 +11,7 @@ use crate::geometry::Primitive;
 use crate::scene::{Methods, ShaderUse, Shape};
 use crate::shot::Shot;
 use crate::words::counted;
-use crate::{Error, Result, files, limits};
+use crate::{Error, Result, files, limits, rib};
 
 /// A bare shader runs at this time, so that what moves has moved.
 const BARE_TIME: f64 = 0.7;
@@ -46,8 +46,9 @@ impl Suite {
                 found.extend(files);
             } else if path.exists() {
                 suite.tests.push(
-                    Test::at(path)
-                        .ok_or_else(|| Error::in_file(path, "a test is a .toml or .sl file"))?,
+                    Test::at(path).ok_or_else(|| {
+                        Error::in_file(path, "a test is a .toml, .sl or .rib file")
+                    })?,
                 );
             } else {
                 return Err(Error::in_file(
@@ -144,6 +145,11 @@ impl Test {
                 shot.keys.time = Some(BARE_TIME);
                 (Ok(shot), path.with_added_extension("ref"))
             }
+            _ if rib::is_scene(path) => {
+                let mut shot = Shot::default();
+                shot.keys.test.picture = true;
+                (Ok(shot), path.with_added_extension("ref"))
+            }
             _ => return None,
         };
         Some(Self {
@@ -158,7 +164,7 @@ impl Test {
 
     /// Whether it is a shader with no shot file.
     pub(super) fn is_bare(&self) -> bool {
-        self.shot.as_ref().is_ok_and(|shot| shot.document.is_none())
+        files::extension(&self.path) == "sl"
     }
 
     pub(super) fn has_reference(&self) -> bool {
@@ -209,11 +215,16 @@ fn tests_among(files: &[PathBuf]) -> Vec<Test> {
         .iter()
         .filter_map(|path| Test::at(path).map(|test| (path, test)));
     let is_test = |(path, test): &(&PathBuf, Test)| match &test.shot {
+        // Many are only parts of other scenes.
+        _ if rib::is_scene(path) => test.reference.exists(),
         Ok(shot) if shot.object.shader.is_some() || !shot.objects.is_empty() => true,
         _ => test.reference.exists() || !is_foreign(path),
     };
     let mut tests: Vec<_> = candidates.filter(is_test).map(|found| found.1).collect();
-    if !tests.iter().all(Test::is_bare) {
+    if tests
+        .iter()
+        .any(|test| files::extension(&test.path) == "toml")
+    {
         tests.retain(|test| !test.is_bare() || test.reference.exists());
     }
     tests

@@ -1,7 +1,7 @@
 //! Regression tests, and the comparison of any two results.
 //!
 //! `discover` finds each test, and `run` runs it. `record` makes a `recording` of its chosen `frames`, as `snapshot`s,
-//! and checks its `assertions`. `compare` holds that against its `reference`, whose arrays `packing` stores. `sources`
+//! with what is `finished` from them, and checks its `assertions`. `compare` holds that against its `reference`, whose arrays `packing` stores. `sources`
 //! says which files have changed since, and `stale` whether an input is an output that is out of date.
 //!
 //! `meshes` and `pictures` compare, within a `tolerance`, and give each `finding`; `diff` does the same for two files,
@@ -13,6 +13,7 @@ mod diff;
 mod discover;
 mod figures;
 mod finding;
+mod finished;
 mod frames;
 mod html;
 mod junit;

@@ -71,14 +71,17 @@ pub fn paired(sides: [&Polygons; 2]) -> Option<[Mesh; 2]> {
     Some([0, 1].map(|side| {
         gathered(
             sides[side],
+            sides[side].origin - sides[0].origin,
             vertices.iter().map(|pair| pair[side]),
             topology.clone(),
         )
     }))
 }
 
+/// `shift` measures the positions from the first file's origin.
 fn gathered(
     polygons: &Polygons,
+    shift: glam::DVec3,
     corners: impl Iterator<Item = Corner> + Clone,
     topology: Arc<Topology>,
 ) -> Mesh {
@@ -96,7 +99,9 @@ fn gathered(
         topology,
         positions: corners
             .clone()
-            .map(|corner| polygons.positions[corner.position as usize])
+            .map(|corner| {
+                (polygons.positions[corner.position as usize].as_dvec3() + shift).as_vec3()
+            })
             .collect(),
         normals: optional(corners.clone().map(|corner| corner.normal)),
         st: optional(corners.clone().map(|corner| corner.st)),

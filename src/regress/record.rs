@@ -6,8 +6,8 @@ use super::assertions::{self, Assertion};
 use super::pictures::Levels;
 use super::recording::{Glimpse, Recording};
 use super::snapshot::Snapshot;
-use super::{Outcome, Tolerance, frames};
-use crate::pipeline::{Context, Drawn, Frame, Sequence, Wanted};
+use super::{Outcome, Tolerance, finished, frames};
+use crate::pipeline::{Context, Drawn, Frame, Sequence, Wanted, finish};
 use crate::scene::{Frames, Scene, Size};
 use crate::shot::Shot;
 use crate::words::counted;
@@ -135,33 +135,50 @@ impl Recorder<'_> {
         let mut broken = BTreeMap::<(usize, Assertion), (String, usize)>::new();
         for number in numbers {
             let frame = sequence.frame(number, &|_| {}, self.context)?;
-            let is_asserted = settings
-                .frames
-                .as_ref()
-                .is_none_or(|frames| frames.contains(&number));
-            for (object, assertion, how) in
-                assertions::broken(self.shot, &sequence.prepared, &frame, self.context)?
+            let prepared = &sequence.prepared;
+            let has_points = settings
+                .points
+                .iter()
+                .any(|point| point.frame.unwrap_or(all.first) == number);
+            let is_asserted = has_points
+                || settings
+                    .frames
+                    .as_ref()
+                    .is_none_or(|frames| frames.contains(&number));
+            let is_kept = kept.contains(&number);
+            let finished = match (is_kept && settings.asset != Some(false))
+                || (is_asserted && settings.no_intersections)
             {
-                let has_points = settings
-                    .points
-                    .iter()
-                    .any(|point| point.frame.unwrap_or(all.first) == number);
-                if is_asserted || has_points {
-                    let name = sequence.prepared.objects[object].name();
+                true => finish(prepared, &frame, settings.no_intersections, self.context)?,
+                false => Vec::new(),
+            };
+            if is_asserted {
+                for (object, assertion, how) in
+                    assertions::broken(self.shot, prepared, &frame, &finished, self.context)?
+                {
+                    let heading = heading(all, number, prepared.objects[object].name());
                     broken
                         .entry((object, assertion))
-                        .or_insert_with(|| (heading(all, number, name) + &how, 0))
+                        .or_insert((heading + &how, 0))
                         .1 += 1;
                 }
             }
             if all.count() > 1 {
-                let objects = sequence.prepared.objects.iter().zip(&frame.objects);
+                let objects = prepared.objects.iter().zip(&frame.objects);
                 recording.glimpses.extend(objects.map(|(object, made)| {
                     Glimpse::of(number, object.name(), &made.displaced.mesh)
                 }));
             }
-            if kept.contains(&number) {
-                recording.snapshots.extend(snapshots(&sequence, &frame));
+            if is_kept {
+                let whole = snapshots(&sequence, &frame);
+                let finished = whole
+                    .iter()
+                    .zip(finished)
+                    .filter(|_| settings.asset != Some(false));
+                let further: Vec<_> = finished
+                    .flat_map(|(whole, finished)| finished::snapshots(whole, finished))
+                    .collect();
+                recording.snapshots.extend(whole.into_iter().chain(further));
             }
         }
         self.outcome

@@ -10,12 +10,12 @@ use super::snapshot::Snapshot;
 use super::stale::stale_inputs;
 use super::{Outcome, Status, Test, Tolerance, reference, sources};
 use crate::lang::tree::Program;
-use crate::lang::{Severity, ShaderKind};
+use crate::lang::{Options, Severity, ShaderKind};
 use crate::pipeline::{Context, Silent, accept, compile_file};
 use crate::scene::{Methods, Scene, ShaderSource};
 use crate::shot::Shot;
 use crate::words::counted;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, rib};
 
 /// Which references are written. None is for a test that breaks an assertion.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -212,11 +212,37 @@ impl Attempt<'_> {
     }
 
     fn scenes(&self, format: u32) -> Result<Vec<Scene>> {
+        if rib::is_scene(&self.test.path) {
+            return self.rib_scenes(format);
+        }
         let mut scene = self.shot.scene(Methods::of_format(format))?;
         if let Some(program) = &self.main {
             scene.objects[0].displacement.source = ShaderSource::Compiled(program.clone());
         }
         Ok(vec![scene])
+    }
+
+    fn rib_scenes(&self, format: u32) -> Result<Vec<Scene>> {
+        let keys = &self.shot.keys;
+        let options = Options {
+            include: keys.include.clone(),
+            define: keys.define.clone(),
+        };
+        let reading = rib::read(&self.test.path, &options, None);
+        self.context.journal.add_inputs(reading.files);
+        reading
+            .warnings
+            .into_iter()
+            .for_each(|warning| self.context.journal.tell(warning));
+        let methods = Methods::of_format(format);
+        Ok(reading
+            .frames?
+            .into_iter()
+            .map(|frame| Scene {
+                methods,
+                ..frame.scene
+            })
+            .collect())
     }
 
     fn record(

@@ -86,7 +86,7 @@ fn is_current(file: &Path, writer: &Shot, part: Frames, context: &Context) -> Re
         let mut scene = writer.scene(Methods::of_format(format))?;
         scene
             .asset
-            .anchor_paths(|path| folder.path().join(path.file_name().unwrap_or_default()));
+            .move_maps(|path| folder.path().join(path.file_name().unwrap_or_default()));
         pipeline::run(vec![scene], &delivery, context)?;
         if diff([file, &fresh], Tolerance::default(), false)
             .is_ok_and(|diff| diff.differences.is_empty())

@@ -35,8 +35,6 @@ methods! {
     flat_faces: [false, true],
     /// Projections are made where the mesh is placed, and a cylindrical one finds its axis.
     placed_projections: [false, true],
-    /// Vertices of a glTF file stay apart if they may differ in joints or further texture coordinates.
-    split_seams: [false, true],
     /// Small faces take derivatives from their neighbours, and not from grids of their own.
     ring_derivatives: [false, true],
     /// `Os` and `Oi` let what lies behind show through.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DMat4;
 
-use super::{Moment, Parameter, ShaderUse, Shape, Track, transform};
+use super::{AssetSettings, Moment, Parameter, ShaderUse, Shape, Track, transform};
 use crate::Result;
 use crate::geometry::SurfaceOptions;
 
@@ -16,6 +16,8 @@ pub struct Object {
     pub surface_options: SurfaceOptions,
     pub tessellation: Tessellation,
     pub choice: Choice,
+    /// Laid over the scene's own.
+    pub asset: AssetSettings,
     /// By name. `object` places the shape.
     pub spaces: BTreeMap<String, Space>,
     /// It may turn out to be a surface shader, which then colours the shape as it is.

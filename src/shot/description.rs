@@ -121,6 +121,7 @@ impl Shot {
         }
         for object in &mut scene.objects {
             self.object.apply(object, self.giver(has_names));
+            object.asset.apply(&self.asset);
         }
         self.apply_to_whole(scene);
         Ok(())

@@ -88,7 +88,10 @@ fn parse(text: &str) -> Result<Shot, Misread> {
 }
 
 fn named_object(mut table: Sections) -> Result<(String, ObjectKeys), Misread> {
-    let keys = table.take()?;
+    let keys = ObjectKeys {
+        asset: table.take()?,
+        ..table.take()?
+    };
     let name = table.take::<Name>();
     // A misspelt `name` is better told as that than as a missing one.
     table.finish()?;

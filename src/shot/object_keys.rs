@@ -11,8 +11,8 @@ use super::values::{Named, one_or_more, points};
 use crate::builtins::shaders;
 use crate::geometry::Projection;
 use crate::scene::{
-    Document, Need, Object, Parameter, Parameters, Place, ShaderSource, ShaderUse, Shape, Space,
-    Track,
+    AssetSettings, Document, Need, Object, Parameter, Parameters, Place, ShaderSource, ShaderUse,
+    Shape, Space, Track,
 };
 
 /// The `shader` of an object that is not displaced, though the top of the shot names one.
@@ -57,6 +57,10 @@ pub struct ObjectKeys {
     pub surface_params: Table,
     pub color: Option<Track>,
     pub opacity: Option<Track>,
+
+    /// Those of one of `[[objects]]`. At the top they belong to the scene.
+    #[serde(skip)]
+    pub asset: AssetSettings,
 }
 
 /// A light, or a further displacement.
@@ -114,6 +118,7 @@ impl ObjectKeys {
     /// Lays the keys that are given over an object's settings.
     pub(super) fn apply(&self, object: &mut Object, giver: Giver) {
         self.apply_to_shape(object);
+        object.asset.apply(&self.asset);
         self.apply_to_shaders(object, giver);
         for (key, track) in &self.spaces {
             object.spaces.insert(
@@ -189,6 +194,7 @@ impl ObjectKeys {
         {
             anchor_shader(shader, &anchored);
         }
+        self.asset.anchor_paths(&anchored);
         if let Some(Shape::File(path)) = &mut self.mesh {
             *path = anchored(path);
         }

@@ -8,7 +8,7 @@ use crate::scene::{Frames, Size};
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TestSettings {
-    /// By default the first, the middle and the last.
+    /// Those that are kept whole. By default `regress::frames` chooses.
     pub frames: Option<Vec<u32>>,
     /// Whether there is a reference at all; by default there is.
     pub reference: Option<bool>,
@@ -21,6 +21,9 @@ pub struct TestSettings {
     pub picture_tolerance: Option<u8>,
     pub closed: bool,
     pub no_folds: bool,
+    pub no_intersections: bool,
+    /// Whether what is simplified and baked is compared too; by default it is.
+    pub asset: Option<bool>,
     pub displacement: Option<[f32; 2]>,
     pub loops: bool,
     pub points: Vec<PointCheck>,
@@ -76,6 +79,7 @@ impl TestSettings {
     pub fn asserts_geometry(&self) -> bool {
         self.closed
             || self.no_folds
+            || self.no_intersections
             || self.loops
             || self.displacement.is_some()
             || !self.points.is_empty()

@@ -1,0 +1,246 @@
+//! What each request means. All of them have passed the server's guards.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Invocation;
+use super::describe::describe;
+use super::edits::Edits;
+use super::model::{Model, Reader, Work};
+use super::save::save;
+use crate::pipeline::{self, Context, Silent, Spot};
+use crate::scene::{Delivery, Frames, Size};
+use crate::{Error, Result, files, limits, watch};
+
+/// A request for changes is answered after this long even if there are none, so that no browser gives up on it.
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+const DOWNLOADS: [&str; 7] = ["png", "exr", "glb", "obj", "ply", "stl", "3mf"];
+
+macro_rules! page {
+    ($($name:literal: $kind:literal),* $(,)?) => { &[$(($name, concat!($kind, "; charset=utf-8"), include_str!(concat!("page/", $name)))),*] };
+}
+
+/// The only files that are served.
+const PAGE: &[(&str, &str, &str)] = page![
+    "index.html": "text/html",
+    "style.css": "text/css",
+    "icon.svg": "image/svg+xml",
+    "main.js": "text/javascript",
+    "server.js": "text/javascript",
+    "elements.js": "text/javascript",
+    "drawing.js": "text/javascript",
+    "camera.js": "text/javascript",
+    "controls.js": "text/javascript",
+    "source.js": "text/javascript",
+    "timeline.js": "text/javascript",
+    "actions.js": "text/javascript",
+];
+
+pub struct Reply {
+    pub status: u16,
+    pub kind: &'static str,
+    pub body: Vec<u8>,
+}
+
+impl Reply {
+    pub fn refusal(status: u16, message: &str) -> Self {
+        Self {
+            status,
+            ..Self::json(&json!({ "error": message }))
+        }
+    }
+
+    fn json(value: &impl serde::Serialize) -> Self {
+        Self {
+            status: 200,
+            kind: "application/json",
+            body: serde_json::to_vec(value).unwrap_or_default(),
+        }
+    }
+}
+
+/// The body of any request. Each route reads the fields that it needs.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Asked {
+    edits: Edits,
+    size: [u32; 2],
+    draft: bool,
+    profile: bool,
+    pixel: [f32; 2],
+    /// The extension of a download.
+    format: String,
+    /// The version of the files that the page has seen.
+    since: u64,
+}
+
+impl Asked {
+    fn size(&self) -> Result<Size> {
+        format!("{}x{}", self.size[0], self.size[1])
+            .parse()
+            .map_err(Error::new)
+    }
+}
+
+pub struct Routes {
+    model: Model,
+    invocation: Invocation,
+    /// Whether a shot has been saved, which a later save may then replace.
+    has_saved: AtomicBool,
+}
+
+impl Routes {
+    pub fn new(invocation: Invocation, read: Reader) -> Self {
+        Self {
+            model: Model::new(read),
+            invocation,
+            has_saved: AtomicBool::new(false),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Reply {
+        let name = if name.is_empty() { "index.html" } else { name };
+        match PAGE.iter().find(|file| file.0 == name) {
+            Some(&(_, kind, text)) => Reply {
+                status: 200,
+                kind,
+                body: text.into(),
+            },
+            None => Reply::refusal(404, "there is no such page"),
+        }
+    }
+
+    pub fn post(&self, name: &str, body: &[u8]) -> Reply {
+        let Ok(asked) = serde_json::from_slice::<Asked>(body) else {
+            return Reply::refusal(400, "the request is not understood");
+        };
+        let reply = match name {
+            "changes" => Ok(self.changes(asked.since)),
+            "picture" => self.picture(&asked),
+            "describe" => self.describe(asked),
+            "probe" => self.with_scene(&asked, probe),
+            "download" => self.with_scene(&asked, download),
+            "command" => self.with_scene(&asked, |asked, work| {
+                let command = self.invocation.command(
+                    &asked.edits,
+                    &work.scene,
+                    work.frame,
+                    asked.size()?.0,
+                )?;
+                Ok(Reply::json(&json!({ "command": command })))
+            }),
+            "save" => self.with_scene(&asked, |asked, work| {
+                let path = save(
+                    &self.invocation,
+                    &asked.edits,
+                    &work.scene,
+                    self.has_saved.load(Ordering::Relaxed),
+                )?;
+                self.has_saved.store(true, Ordering::Relaxed);
+                Ok(Reply::json(&json!({ "path": path.to_string_lossy() })))
+            }),
+            _ => Ok(Reply::refusal(404, "there is no such request")),
+        };
+        reply.unwrap_or_else(|error| Reply::refusal(422, &error.to_string()))
+    }
+
+    fn with_scene(
+        &self,
+        asked: &Asked,
+        task: impl FnOnce(&Asked, Work) -> Result<Reply>,
+    ) -> Result<Reply> {
+        self.model
+            .work(&asked.edits, &Context::new(&Silent), |work| {
+                task(asked, work)
+            })
+    }
+
+    fn changes(&self, since: u64) -> Reply {
+        let started = Instant::now();
+        let mut version = self.model.version();
+        while version == since && started.elapsed() < LONGEST_WAIT {
+            std::thread::sleep(watch::INTERVAL);
+            version = self.model.version();
+        }
+        Reply::json(&json!({ "version": version }))
+    }
+
+    fn picture(&self, asked: &Asked) -> Result<Reply> {
+        let shown = self
+            .model
+            .picture(&asked.edits, asked.size()?, asked.draft, asked.profile)?;
+        Ok(Reply::json(&shown))
+    }
+
+    fn describe(&self, mut asked: Asked) -> Result<Reply> {
+        // A control goes back to what the files say.
+        asked.edits.values.clear();
+        self.with_scene(&asked, |_, work| {
+            let description = describe(work.scenes, &work.scene, work.frame, work.context)?;
+            let title = self
+                .invocation
+                .subject
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy();
+            Ok(Reply::json(
+                &json!({ "title": title, "scene": description }),
+            ))
+        })
+    }
+}
+
+fn probe(asked: &Asked, work: Work) -> Result<Reply> {
+    let context = work.context;
+    let (sequence, frame) = work.displace(asked.size()?)?;
+    let probed = pipeline::probe(&sequence, &frame, Spot::Pixel(asked.pixel.into()), context)?;
+    Ok(Reply::json(
+        &json!({ "probed": probed, "files": probed.files }),
+    ))
+}
+
+/// Makes the file in a folder of its own, as `rumple run` would.
+fn download(
+    asked: &Asked,
+    Work {
+        mut scene,
+        frame,
+        context,
+        ..
+    }: Work,
+) -> Result<Reply> {
+    if !DOWNLOADS.contains(&asked.format.as_str()) {
+        return Err(Error::new(format!(
+            "there is no download as `{}`",
+            asked.format
+        )));
+    }
+    let folder = tempfile::tempdir()
+        .map_err(|cause| Error::new(format!("cannot make a temporary folder: {cause}")))?;
+    scene.picture.size = Some(asked.size()?);
+    // Maps that the scene bakes to files go there too, and are dropped with it.
+    scene
+        .asset
+        .move_maps(|path| folder.path().join(path.file_name().unwrap_or_default()));
+    let mut part = Frames::only(frame);
+    if !scene.timeline.frames.contains(frame) {
+        part = Frames::only(scene.timeline.frames.first);
+        scene.timeline.start += (f64::from(frame) - f64::from(part.first)) / scene.timeline.fps;
+    }
+    let path = folder.path().join(format!("download.#.{}", asked.format));
+    let delivery = Delivery {
+        outputs: vec![path.clone()],
+        part: Some(part),
+        ..Delivery::default()
+    };
+    pipeline::run(vec![scene], &delivery, context)?;
+    let body = files::read(&pipeline::numbered(&path, part.first), limits::MESH_BYTES)?;
+    Ok(Reply {
+        status: 200,
+        kind: "application/octet-stream",
+        body,
+    })
+}
