@@ -13,5 +13,5 @@ mod settled;
 pub use cancel::Cancel;
 pub use field::{Field, FieldSet};
 pub use motion::Motion;
-pub use pass::{Array, Column, Derivatives, Pass, RingDerivative};
+pub use pass::{Array, Column, Pass, RingDerivative};
 pub use settled::Settled;

@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat3A, Mat4, Vec3};
 use super::Field;
 
 /// From where a mesh was diced to where it is in this frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motion {
     of_points: Affine3A,
     of_normals: Mat3A,

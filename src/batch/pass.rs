@@ -6,16 +6,6 @@
 use super::Field;
 use crate::simd::Register;
 
-/// How a shader's derivatives are found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Derivatives {
-    /// From neighbouring vertices on a dense mesh, by the chain rule at loose points, and otherwise on grids.
-    #[default]
-    Auto,
-    /// Always as centred differences on each patch's own grid.
-    Grids,
-}
-
 /// Up to four floats at each vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Array {
@@ -31,6 +21,22 @@ pub enum Array {
 pub struct Column {
     pub array: Array,
     pub component: usize,
+}
+
+impl Column {
+    /// What geometry writes in one of the registers of the fields and attributes.
+    pub fn given_in(register: Register) -> Self {
+        let starts_by = |field: &Field| field.register(0) <= register;
+        let field = Field::ALL.into_iter().rfind(starts_by).unwrap_or(Field::P);
+        let (array, component) = match register.0.checked_sub(Field::attribute_register(0).0) {
+            Some(number) => (Array::Attribute(number as usize), 0),
+            None => (Array::Field(field), register.0 - field.register(0).0),
+        };
+        Self {
+            array,
+            component: component as usize,
+        }
+    }
 }
 
 /// What geometry makes of arrays of three floats.

@@ -102,7 +102,20 @@ impl Diced {
         shader: &S,
         cancel: &Cancel,
     ) -> Result<Shaded<S::Log>> {
-        Task::new(shader, Goal::Samples, &|_| (), cancel)?.shade(self)
+        self.sample_where(shader, &[], cancel)
+    }
+
+    /// Like [`Self::sample_until`], but the values at vertices that are not `wanted` may be anything. If it is empty,
+    /// all are.
+    pub fn sample_where<S: BatchShader>(
+        &self,
+        shader: &S,
+        wanted: &[bool],
+        cancel: &Cancel,
+    ) -> Result<Shaded<S::Log>> {
+        let mut task = Task::new(shader, Goal::Samples, &|_| (), cancel)?;
+        task.wanted = wanted;
+        task.shade(self)
     }
 
     fn displace_alone<S: BatchShader>(&self, task: &Task<S>) -> Result<(Displaced, Vec<S::Log>)> {

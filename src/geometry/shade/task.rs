@@ -1,5 +1,6 @@
 //! One shader, with what its runs on any number of meshes share.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
@@ -21,6 +22,8 @@ pub struct Task<'a, S: BatchShader> {
     pub goal: Goal,
     pub progress: Progress<'a>,
     pub cancel: &'a Cancel,
+    /// For each vertex, whether its results matter. Empty if all do.
+    pub wanted: &'a [bool],
     pub workers: Workers<S>,
     /// Made for the first dense mesh.
     passes: OnceLock<Option<Vec<PassTask<S>>>>,
@@ -50,6 +53,7 @@ impl<'a, S: BatchShader> Task<'a, S> {
             goal,
             progress,
             cancel,
+            wanted: &[],
             workers: Workers::new(),
             passes: OnceLock::new(),
         })
@@ -109,6 +113,11 @@ impl<'a, S: BatchShader> Task<'a, S> {
         passes
             .as_deref()
             .filter(|_| rings::is_dense(diced, border, rings::ghost_count(diced, border)))
+    }
+
+    pub fn wants_any(&self, vertices: Range<usize>) -> bool {
+        let marks = self.wanted.get(vertices);
+        marks.is_none_or(|marks| marks.contains(&true))
     }
 
     /// Whether the shader has anything to give on held faces.

@@ -241,3 +241,31 @@ fn progress_and_real_lanes_count_each_vertex_once() {
     }
     assert_eq!(diced.open_edges(), 4 * 260);
 }
+
+#[test]
+fn an_orthographic_camera_dices_what_it_sees_evenly() {
+    // Straight down, on the part of a large plane from 1 to 3 in X and from -1 to 1 in Z.
+    let rows = [
+        [1.0, 0.0, 0.0, -2.0],
+        [0.0, 0.0, -1.0, 0.0],
+        [0.0, 1.0, 0.0, -5.0],
+        [0.0, 0.0, 0.0, 1.0],
+    ];
+    let to_clip = Mat4::from_cols_array_2d(&rows).transpose();
+    let view = View {
+        world_to_clip: to_clip,
+        result_to_clip: to_clip,
+        pixels_per_unit: 50.0,
+        bound: 0.0,
+        ..view(Vec3::new(2.0, 5.0, 0.0), Vec3::X, [100, 100])
+    };
+    let diced = Diced::new(
+        primitive(Primitive::Plane, 64.0),
+        Dicing::Camera(view),
+        ROOMY,
+    );
+    let positions = diced.unwrap().rest().positions;
+    let is_seen = |position: &&Vec3| (position.x - 2.0).abs() < 1.0 && position.z.abs() < 1.0;
+    assert_near(positions.iter().filter(is_seen).count() as f64, 1e4, 0.05);
+    assert!(positions.len() < 60_000, "{}", positions.len());
+}

@@ -2,7 +2,9 @@
 
 mod dicing;
 mod fields;
+mod held;
 mod input;
 mod limit_surface;
 mod support;
+mod together;
 mod watertight;

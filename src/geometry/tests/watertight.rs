@@ -8,7 +8,7 @@ use super::support::*;
 use crate::geometry::*;
 use crate::simd::InstructionSet;
 
-fn seeded(cases: u32) -> ProptestConfig {
+pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(1),
@@ -22,7 +22,7 @@ fn point(reach: f32) -> impl Strategy<Value = Vec3> {
 }
 
 /// A crumpled tube of quads and triangles, closed by a polygon and a fan, with texture seams here and there.
-fn closed_mesh() -> impl Strategy<Value = Polygons> {
+pub fn closed_mesh() -> impl Strategy<Value = Polygons> {
     let choices = prop::collection::vec((point(0.4), any::<bool>(), 0..12_u32), 64);
     (3..8_u32, 2..5_u32, 0.1..4.0_f32, choices).prop_map(|(round, rings, stretch, choices)| {
         let at = |ring: u32, k: u32| ring * round + k % round;
@@ -73,7 +73,7 @@ fn camera() -> impl Strategy<Value = Dicing> {
         .prop_map(|(eye, target)| Dicing::Camera(view(eye, target + 1e-3 * Vec3::X, [48, 32])))
 }
 
-fn dicing() -> impl Strategy<Value = Dicing> {
+pub fn dicing() -> impl Strategy<Value = Dicing> {
     prop_oneof![
         (1..8_u32).prop_map(Dicing::Rate),
         (0.15..2.0_f32).prop_map(Dicing::Edge),

@@ -105,10 +105,14 @@ impl<'a, S: BatchShader> Batches<'a, S> {
 
     fn run_patches(&mut self, worker: &mut S::Worker, parts: &mut [Part]) -> Result<()> {
         let mut queue = Vec::new();
+        let mut scratch = Routes::default();
         for (index, part) in parts.iter().enumerate() {
             let layout = &part.diced.layout;
             part.job
                 .for_each_tile(layout, self.task.shader.needs().border, |tile| {
+                    if !self.is_wanted(&tile, layout.shared_count(), &mut scratch) {
+                        return;
+                    }
                     queue.push(Queued {
                         part: index,
                         is_held: layout.mesh.is_held(tile.patch.face),
@@ -124,6 +128,19 @@ impl<'a, S: BatchShader> Batches<'a, S> {
             self.run_tiles(worker, parts, batch)?;
         }
         Ok(())
+    }
+
+    fn is_wanted(&self, tile: &Tile, shared_count: usize, routes: &mut Routes) -> bool {
+        if self.task.wanted.is_empty() {
+            return true;
+        }
+        routes.clear();
+        tile.route(0, routes);
+        let inner = routes.inner.iter().map(|span| &span.vertices);
+        let inner = inner.map(|inner| shared_count + inner.start..shared_count + inner.end);
+        let shared = routes.shared.iter().map(|&(_, vertex)| vertex as usize);
+        let mut runs = inner.chain(shared.map(|vertex| vertex..vertex + 1));
+        runs.any(|vertices| self.task.wants_any(vertices))
     }
 
     fn run_tiles(

@@ -1,5 +1,6 @@
 //! Runs a shader's passes over the vertices, on all threads.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use super::Rings;
@@ -126,7 +127,7 @@ impl<S: BatchShader> Run<'_, S> {
     fn batch(
         &self,
         number: usize,
-        lanes: std::ops::Range<usize>,
+        lanes: Range<usize>,
         stores: &[&[Operand]],
         targets: Vec<&mut [f32]>,
     ) -> Result<Option<S::Log>> {
@@ -154,7 +155,9 @@ impl<S: BatchShader> Run<'_, S> {
             }
             Ok(log)
         };
-        let is_needed = self.is_needed[lanes.start / LANES_A_BATCH];
+        // An earlier pass also serves the neighbours of its vertices.
+        let is_wanted = number + 1 < self.passes.len() || self.task.wants_any(lanes.clone());
+        let is_needed = is_wanted && self.is_needed[lanes.start / LANES_A_BATCH];
         let log = is_needed.then(|| workers.lend(shader, run)).transpose()?;
         // Each pass counts for an equal part of a vertex.
         let done_after = |passes: usize| vertices * passes / self.passes.len();

@@ -1,0 +1,112 @@
+//! Finds whether a vertex's results depend on which of its faces it is shaded with.
+//!
+//! `u`, `v` and the directions that go with them belong to a face, so on grids a shared vertex gets the mean of what its
+//! faces make of them. One lane for the vertex cannot give that mean. Two uses come out nearly alike on every face,
+//! though, and they are the common ones:
+//!
+//! - A derivative by `u` or `v` whose sign is dropped, as in the width of a filter.
+//! - `Ng` where it goes only into the final `N`, as in the usual correction for facets.
+
+use super::steps::{is_one_of, walk};
+use crate::batch::Field;
+use crate::eval::Listing;
+use crate::graph::{Op, Step, Value};
+use crate::simd::arithmetic::*;
+use crate::simd::stencil::DERIVATIVE;
+
+/// What a step does with a value that depends on the face.
+enum Use {
+    /// Its results no longer depend on it.
+    Harmless,
+    PassesOn,
+    /// It may make anything of it.
+    Shows,
+}
+
+pub fn depends_on_faces(listing: &Listing) -> bool {
+    let derivative_use = |op: &Op, is_marked: &dyn Fn(Value) -> bool| {
+        if is_one_of(op, &[&DERIVATIVE]) && !is_marked(op.inputs[0]) {
+            Some(Use::PassesOn)
+        } else {
+            op.inputs
+                .iter()
+                .any(|&input| is_marked(input))
+                .then(|| use_of_signed(op, is_marked))
+        }
+    };
+    let facet_use = |op: &Op, is_marked: &dyn Fn(Value) -> bool| {
+        let any_marked = |values: &[Value]| values.iter().any(|&value| is_marked(value));
+        let is_final_normal =
+            is_one_of(op, &[&SETTLE, &SETTLE_UNIT]) && !any_marked(&op.inputs[..3]);
+        any_marked(&op.inputs).then_some(if is_final_normal {
+            Use::Harmless
+        } else {
+            Use::PassesOn
+        })
+    };
+    let any_use = |op: &Op, is_marked: &dyn Fn(Value) -> bool| {
+        op.inputs
+            .iter()
+            .any(|&input| is_marked(input))
+            .then_some(Use::Shows)
+    };
+    shows(listing, &[Field::Uv, Field::DPdu, Field::DPdv], any_use)
+        || shows(listing, &[Field::Jacobian], derivative_use)
+        || shows(listing, &[Field::Ng], facet_use)
+}
+
+/// Of a step with some marked inputs, whose signs are a face's choice.
+fn use_of_signed(op: &Op, is_marked: &dyn Fn(Value) -> bool) -> Use {
+    let inputs = &op.inputs[..];
+    let (first_half, second_half) = inputs.split_at(inputs.len() / 2);
+    let is_square = is_one_of(op, &[&MUL, &DOT]) && first_half == second_half;
+    let is_test_for_zero = is_one_of(op, &[&EQUAL, &UNEQUAL]) && inputs.contains(&Value::ZERO);
+    let all_marked = |values: &[Value]| {
+        values
+            .iter()
+            .all(|&value| is_marked(value) || value == Value::ZERO)
+    };
+    if is_square || is_test_for_zero || is_one_of(op, &[&ABS]) {
+        Use::Harmless
+    } else if is_one_of(op, &[&MUL, &DIV, &NEG, &COPY, &DOT])
+        || (is_one_of(op, &[&ADD, &SUB]) && all_marked(inputs))
+        || (is_one_of(op, &[&SELECT]) && !is_marked(inputs[0]))
+    {
+        Use::PassesOn
+    } else {
+        Use::Shows
+    }
+}
+
+/// Marks the `fields`, and follows the marks through the steps. `use_in` gives nothing for a step that has no part in it.
+fn shows(
+    listing: &Listing,
+    fields: &[Field],
+    use_in: impl Fn(&Op, &dyn Fn(Value) -> bool) -> Option<Use>,
+) -> bool {
+    let mut marked = vec![false; listing.node_count];
+    for &(node, register) in &listing.inputs {
+        let holds = |field: &Field| (0..field.width()).any(|k| field.register(k) == register);
+        marked[node.index()] = fields.iter().any(holds);
+    }
+    let mut is_shown = false;
+    walk(&listing.steps, &mut |step| {
+        let Step::Op(op) = step else { return };
+        let is_marked = |value: Value| value.node().is_some_and(|node| marked[node.index()]);
+        match use_in(op, &is_marked) {
+            Some(Use::PassesOn) => op.results().for_each(|node| marked[node.index()] = true),
+            Some(Use::Shows) => is_shown = true,
+            Some(Use::Harmless) | None => {}
+        }
+    });
+
+    // What a loop carries, a condition and a message are not followed further.
+    let mut kept = listing.results.clone();
+    walk(&listing.steps, &mut |step| {
+        if !matches!(step, Step::Op(_)) {
+            kept.extend(step.reads_first().into_iter().chain(step.reads_last()));
+        }
+    });
+    let mut kept_nodes = kept.into_iter().filter_map(Value::node);
+    is_shown || kept_nodes.any(|node| marked[node.index()])
+}
