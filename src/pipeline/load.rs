@@ -111,6 +111,7 @@ fn place(
     let (polygons, source) = contents.unzip();
     let options = SurfaceOptions {
         tilt_flat_faces: !scene.methods.flat_faces,
+        project_in_file_axes: !scene.methods.placed_projections,
         ..object.surface_options
     };
     let control = match &object.shape {
