@@ -32,10 +32,6 @@ pub struct LoadedMesh {
 /// What was read from a file.
 type Contents = (Arc<Polygons>, Arc<Source>);
 
-pub fn load(scene: &Scene, context: &Context) -> Result<Vec<LoadedMesh>> {
-    load_meshes(scene, false, context)
-}
-
 /// The mesh of each object. `with_materials`, they get the attribute [`MATERIAL_NUMBER`], which gives the two sides of
 /// a border between materials vertices of their own.
 pub fn load_meshes(

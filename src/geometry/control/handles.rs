@@ -1,8 +1,6 @@
 //! The numbers that name the parts of a control mesh.
 
-pub type PointId = u32;
-pub type WedgeId = u32;
-pub type FaceId = u32;
+use bytemuck::{Pod, Zeroable};
 
 /// A number that names one point, wedge or face.
 pub trait Handle: Copy {
@@ -17,16 +15,40 @@ pub trait Handle: Copy {
     }
 }
 
-impl Handle for u32 {
-    const NONE: Self = Self::MAX;
+macro_rules! handle {
+    ($(#[$documentation:meta])* $name:ident) => {
+        $(#[$documentation])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+        #[repr(transparent)]
+        pub struct $name(u32);
 
-    fn new(index: usize) -> Self {
-        index as u32
-    }
+        impl Handle for $name {
+            const NONE: Self = Self(u32::MAX);
 
-    fn number(self) -> u32 {
-        self
-    }
+            #[inline]
+            fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            #[inline]
+            fn number(self) -> u32 {
+                self.0
+            }
+        }
+    };
+}
+
+handle! {
+    /// One of a control mesh's points.
+    PointId
+}
+handle! {
+    /// One of its wedges.
+    WedgeId
+}
+handle! {
+    /// One of its faces, which is not the same as a source face.
+    FaceId
 }
 
 /// Names an edge, whichever way it is walked.

@@ -50,7 +50,6 @@ pub use options::SurfaceOptions;
 pub use primitive::Primitive;
 pub use projection::Projection;
 pub use subdivision::SubdivisionTags;
-#[allow(unused_imports)]
 pub(super) use {
     choice::{Choice, Fade},
     face::{Bilinear, Face, Wedge},

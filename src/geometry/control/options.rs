@@ -11,8 +11,6 @@ pub struct SurfaceOptions {
     pub projection: Option<Projection>,
     /// Turns the faces over, and leaves their `u` and `v` as they are. The round built-in shapes ignore it.
     pub reversed: bool,
-    /// No wedge stands for two of the file's positions, so what else the file holds for them can be carried along.
-    pub keep_positions_apart: bool,
     /// As in release 1: a narrow face such as a chamfer tilts the normals of a large flat face beside it.
     pub tilt_flat_faces: bool,
     /// As in release 1: projections ignore the placement, and wrap round the middle of the bounding box.
@@ -25,7 +23,6 @@ impl SurfaceOptions {
         crease_degrees: None,
         projection: None,
         reversed: false,
-        keep_positions_apart: false,
         tilt_flat_faces: false,
         project_in_file_axes: false,
     };

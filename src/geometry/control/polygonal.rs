@@ -139,7 +139,6 @@ impl Builder {
             flats: flats.as_ref(),
             projector: self.projector.as_ref(),
             uses_given_normals: has_given_normals,
-            keeps_positions_apart: self.options.keep_positions_apart,
         };
         let made = maker.make();
         note_touching(&cage, &adjacency, &made, &mut self.remarks.notes);

@@ -66,11 +66,11 @@ impl Flats {
                 _ => DEEPER,
             };
             let edge = cage.edge_vector(corner);
-            let spread = &spreads[&flat(corner)];
-            let depth = spread.along(edge.cross(own.as_dvec3()));
-            let other_depth = spreads[&flat(other)].along(edge.cross(beside.as_dvec3()));
-            let is_planar = spread.along(own.as_dvec3()) <= depth * f64::from(ONE_PLANE);
-            rules[corner] = is_planar && depth > ratio * other_depth;
+            let depth = spreads[&flat(corner)].depth(edge, own);
+            let other_depth = spreads[&flat(other)].depth(edge, beside);
+            rules[corner] = depth
+                .zip(other_depth)
+                .is_some_and(|(own, other)| own > ratio * other);
         }
         rules.contains(&true).then_some(Self { flat_of, rules })
     }
@@ -207,6 +207,13 @@ impl Spread {
         self.area += area;
         self.first += sum * (area / 3.0);
         self.second += (squared(a) + squared(b) + squared(c) + squared(sum)) * (area / 12.0);
+    }
+
+    /// How far it spreads at right angles to an edge. Nothing if it is warped, as the quads of a free form are.
+    fn depth(&self, edge: DVec3, normal: Vec3) -> Option<f64> {
+        let depth = self.along(edge.cross(normal.as_dvec3()));
+        let thickness = self.along(normal.as_dvec3());
+        (thickness <= (depth + self.along(edge)) * f64::from(ONE_PLANE)).then_some(depth)
     }
 
     /// The standard deviation along a direction.

@@ -60,7 +60,6 @@ pub struct WedgeMaker<'a> {
     pub flats: Option<&'a Flats>,
     pub projector: Option<&'a Projector>,
     pub uses_given_normals: bool,
-    pub keeps_positions_apart: bool,
 }
 
 /// The wedges of one run of corners, numbered from 0.
@@ -175,12 +174,8 @@ impl WedgeMaker<'_> {
     #[inline]
     fn agree(&self, a: usize, b: usize) -> bool {
         let cage = self.cage;
-        let are_apart =
-            self.keeps_positions_apart && cage.source_position(a) != cage.source_position(b);
-        !are_apart
-            && cage
-                .given
-                .have_same_attributes(cage.source_corner(a), cage.source_corner(b))
+        cage.given
+            .have_same_attributes(cage.source_corner(a), cage.source_corner(b))
     }
 
     /// The file's normal, on the side that the winding says.

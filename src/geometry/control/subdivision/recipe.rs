@@ -227,7 +227,6 @@ impl Builder {
             flats: None,
             projector: self.projector.as_ref(),
             uses_given_normals: false,
-            keeps_positions_apart: self.options.keep_positions_apart,
         };
         let mut made = maker.make();
         let quads = made.of_corner.as_chunks::<4>().0;

@@ -177,7 +177,6 @@ impl Subdivision {
             attribute.with_values(self.blend(attribute.kind.width(), value))
         };
         Given {
-            positions: self.finer_positions(),
             st: CornerValues::Indexed {
                 values: st.as_chunks().0.iter().copied().map(Vec2::from).collect(),
                 indices: (0..4 * cage.corners.len() as u32).collect(),
@@ -190,30 +189,6 @@ impl Subdivision {
                 .collect(),
             ..Given::default()
         }
-    }
-
-    /// Made-up positions for the new corners, which two of them share if they are the same blend of the old ones.
-    fn finer_positions(&self) -> Renumbering {
-        let cage = &self.cage;
-        let position = |corner: usize| cage.source_position(corner);
-        let is_seamless = |corner: usize, other: usize| {
-            position(corner) == position(cage.next(other))
-                && position(other) == position(cage.next(corner))
-        };
-        let middle = |corner: usize| match self.adjacency.opposite(corner) {
-            Some(other) if is_seamless(corner, other) => corner.min(other) as u32,
-            _ => corner as u32,
-        };
-        // Only corners at one point are ever compared, so the three kinds may have numbers in common.
-        let quad = |corner: usize| {
-            [
-                position(corner),
-                middle(corner),
-                0,
-                middle(cage.previous(corner)),
-            ]
-        };
-        (0..cage.corners.len()).flat_map(quad).collect()
     }
 
     /// `width` values at each corner, blended linearly to the corners after the step.

@@ -31,6 +31,15 @@ fn untidy() -> Polygons {
         kind: AttributeKind::Triple,
         values,
     });
+    // Positions that differ in a value are kept apart, so each face has its own.
+    let values = (0..polygons.positions.len())
+        .map(|number| number as f32)
+        .collect();
+    polygons.attributes.push(Attribute {
+        name: "number".into(),
+        kind: AttributeKind::Float,
+        values,
+    });
     polygons
 }
 
@@ -47,7 +56,6 @@ fn every_place_is_a_blend_of_its_own_faces_positions() {
     ] {
         let options = SurfaceOptions {
             subdiv,
-            keep_positions_apart: true,
             ..SurfaceOptions::DEFAULT
         };
         let placement = DMat4::from_scale(DVec3::new(mirror, 1.0, 1.0));
