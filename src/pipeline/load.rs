@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Context;
 use super::select::select;
-use crate::formats::{Source, read_mesh};
+use crate::formats::{Source, read_mesh, read_places};
 use crate::geometry::{Attribute, AttributeKind, ControlMesh, Polygons, SurfaceOptions};
 use crate::lang::Severity;
 use crate::scene::{Object, Scene, Shape};
@@ -74,7 +74,7 @@ fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>>
         if !files.contains_key(&**path) {
             files.insert(
                 path,
-                read(path, context).map_err(|error| error.about(object.name.as_deref()))?,
+                read(path, scene, context).map_err(|error| error.about(object.name.as_deref()))?,
             );
         }
         contents.push(files.get(&**path).cloned());
@@ -87,9 +87,14 @@ pub fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Re
     results.collect::<Vec<_>>().into_iter().collect()
 }
 
-fn read(path: &Path, context: &Context) -> Result<Contents> {
+fn read(path: &Path, scene: &Scene, context: &Context) -> Result<Contents> {
     context.journal.add_inputs([path.to_owned()]);
-    let loaded = read_mesh(path)?;
+    let reader = if scene.asset.at_xz {
+        read_places
+    } else {
+        read_mesh
+    };
+    let loaded = reader(path)?;
     context.journal.add_inputs(loaded.files);
     for note in loaded.notes {
         context.journal.say(Severity::Warning, note);

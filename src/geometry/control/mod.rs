@@ -45,13 +45,11 @@ mod tests;
 
 pub use control_mesh::ControlMesh;
 pub use exact::ExactSurface;
-pub use figures::MeshFigures;
 pub use options::SurfaceOptions;
 pub use primitive::Primitive;
 pub use projection::Projection;
 pub use subdivision::SubdivisionTags;
 pub(super) use {
-    choice::{Choice, Fade},
     face::{Bilinear, Face, Wedge},
     handles::{FaceId, Handle, PointId, WedgeId},
     surface::{FaceSurface, Sample},

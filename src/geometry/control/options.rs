@@ -17,6 +17,7 @@ pub struct SurfaceOptions {
     pub project_in_file_axes: bool,
 }
 
+#[cfg(test)]
 impl SurfaceOptions {
     pub const DEFAULT: Self = Self {
         subdiv: false,

@@ -1,4 +1,4 @@
-//! Which faces a shader may move. The others are *held*, and what touches a held face is *pinned*.
+//! Which faces a shader may move. The others are *held*, and the *border* is where the two kinds meet.
 
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashSet;
@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::fade::Fade;
 use crate::error::{Error, Result};
 use crate::geometry::control::ControlMesh;
-use crate::geometry::control::handles::{FaceId, Handle, PointId, unordered};
+use crate::geometry::control::handles::{FaceId, Handle, unordered};
 
 /// A curved border is followed by chords that stray from it by at most this part of the fade's length.
 const STRAY: f64 = 1.0 / 512.0;
@@ -16,24 +16,10 @@ const MOST_HALVINGS: u32 = 10;
 pub struct Choice {
     /// One for each control face.
     held: Vec<bool>,
-    /// One for each point.
-    pinned: Vec<bool>,
-    /// The edges that have both a held and a chosen face.
-    border: FxHashSet<[PointId; 2]>,
     fade: Option<Fade>,
 }
 
 impl Choice {
-    /// Whether a point is a corner of a held face.
-    pub fn is_pinned(&self, point: PointId) -> bool {
-        self.pinned[point.index()]
-    }
-
-    /// Whether the edge between two points, in either order, has both a held and a chosen face.
-    pub fn is_border(&self, from: PointId, to: PointId) -> bool {
-        self.is_pinned(from) && self.is_pinned(to) && self.border.contains(&unordered(from, to))
-    }
-
     pub fn fade(&self) -> Option<&Fade> {
         self.fade.as_ref()
     }
@@ -57,7 +43,12 @@ impl ControlMesh {
         }
         let is_held = |face| !chosen[self.source_face(face) as usize];
         let held: Vec<bool> = self.face_ids().map(is_held).collect();
-        self.choice = held.contains(&true).then(|| self.hold(held, fade));
+        self.choice = held.contains(&true).then(|| {
+            let length = fade.filter(|&length| length > 0.0);
+            let border = |length: f32| self.border(&held, f64::from(length) * STRAY);
+            let fade = length.map(|length| Fade::new(border(length), length));
+            Choice { held, fade }
+        });
         Ok(())
     }
 
@@ -71,45 +62,36 @@ impl ControlMesh {
             .is_some_and(|choice| choice.held[face.index()])
     }
 
-    fn hold(&self, held: Vec<bool>, fade: Option<f32>) -> Choice {
+    /// Segments that follow the border within `stray`.
+    fn border(&self, held: &[bool], stray: f64) -> Vec<[DVec3; 2]> {
         let held_faces = || self.face_ids().filter(|face| held[face.index()]);
         let chosen_faces = self.face_ids().filter(|face| !held[face.index()]);
-        let mut pinned = vec![false; self.points.len()];
+        let mut is_of_held = vec![false; self.points.len()];
         for [point, _] in held_faces().flat_map(|face| self.edges(face)) {
-            pinned[point.index()] = true;
+            is_of_held[point.index()] = true;
         }
 
-        let mut touched = vec![false; self.points.len()];
-        let mut between_pins = FxHashSet::default();
+        let mut is_of_chosen = vec![false; self.points.len()];
+        let mut candidates = FxHashSet::default();
         for [from, to] in chosen_faces.flat_map(|face| self.edges(face)) {
-            touched[from.index()] = true;
-            if pinned[from.index()] && pinned[to.index()] {
-                between_pins.insert(unordered(from, to));
+            is_of_chosen[from.index()] = true;
+            if is_of_held[from.index()] && is_of_held[to.index()] {
+                candidates.insert(unordered(from, to));
             }
         }
 
-        let fade = fade.filter(|&length| length > 0.0);
-        let mut border = FxHashSet::default();
         let mut segments = Vec::new();
         for face in held_faces() {
             for (side, [from, to]) in self.edges(face).enumerate() {
-                let edge = unordered(from, to);
-                let is_new = between_pins.contains(&edge) && border.insert(edge);
-                let Some(length) = fade else { continue };
-                if is_new {
-                    self.trace(face, side, f64::from(length) * STRAY, &mut segments);
-                } else if std::mem::take(&mut touched[from.index()]) {
+                if candidates.remove(&unordered(from, to)) {
+                    self.trace(face, side, stray, &mut segments);
+                } else if std::mem::take(&mut is_of_chosen[from.index()]) {
                     // Held and chosen faces may meet at no more than a point.
                     segments.push([self.point(from).as_dvec3(); 2]);
                 }
             }
         }
-        Choice {
-            held,
-            pinned,
-            border,
-            fade: fade.map(|length| Fade::new(segments, length)),
-        }
+        segments
     }
 
     /// Adds chords that follow one side of a face within `stray`.

@@ -8,5 +8,4 @@ mod fade;
 mod held;
 mod region;
 
-pub use fade::Fade;
 pub use held::Choice;

@@ -47,20 +47,13 @@ fn a_pick_takes_the_smooth_region_up_to_its_creases() {
 }
 
 #[test]
-fn the_border_is_pinned_and_the_fade_starts_there() {
+fn the_fade_starts_at_the_border_and_not_at_a_diagonal() {
     let mut mesh = plain(halved(&cube()));
     mesh.choose(&TOP.map(|chosen| [chosen; 2]).concat(), Some(0.5))
         .unwrap();
     let choice = mesh.choice().unwrap();
     for face in mesh.face_ids() {
         assert_eq!(mesh.is_held(face), face.index() / 2 != 3);
-        for [from, to] in mesh.edges(face) {
-            let middle = mesh.point(from).midpoint(mesh.point(to));
-            assert_eq!(
-                choice.is_border(from, to),
-                middle.y == 1.0 && middle != Vec3::Y
-            );
-        }
     }
     let weights =
         [1.0, 0.75, 0.5, 0.0].map(|x| choice.fade().unwrap().weight(Vec3::new(x, 1.0, 0.1)));
