@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::ShotFlags;
+use crate::formats::{OutputKind, holds_animation, output_kind};
 use crate::lang::Options;
 use crate::pipeline::Journal;
 use crate::scene::{Delivery, Frames, Methods, Scene, Shape};
@@ -42,7 +43,12 @@ impl Subject {
             return Ok(vec![self.read_shot(journal)?]);
         }
         let (frames, delivery) = self.read_rib(journal)?;
-        let is_in_range = |part: Frames| part.last as usize <= frames.len();
+        let has = |number| {
+            frames
+                .iter()
+                .any(|frame| frame.scene.timeline.frames.contains(number))
+        };
+        let is_in_range = |part: Frames| has(part.first) && has(part.last);
         let is_one_run = frames.len() == 1
             || !delivery.outputs.is_empty()
             || !delivery.part.is_none_or(is_in_range);
@@ -73,7 +79,15 @@ impl Subject {
             include: flags.keys.include.clone(),
             define: flags.keys.define.clone(),
         };
-        let reading = rib::read(&self.path, &options, flags.picture.size.map(|size| size.0));
+        let outputs = &flags.keys.output;
+        let takes_every_pass =
+            !outputs.is_empty() && outputs.iter().all(|one| is_moving_picture(one));
+        let read = if takes_every_pass {
+            rib::read_every_pass
+        } else {
+            rib::read
+        };
+        let reading = read(&self.path, &options, flags.picture.size.map(|size| size.0));
         journal.add_inputs(reading.files);
         for warning in reading.warnings {
             journal.tell(warning);
@@ -118,6 +132,10 @@ impl Subject {
         flags.deliver(&mut delivery);
         Ok((vec![scene], delivery))
     }
+}
+
+fn is_moving_picture(path: &Path) -> bool {
+    matches!(output_kind(path), Ok(OutputKind::Picture)) && holds_animation(path)
 }
 
 fn stem(path: &Path) -> String {

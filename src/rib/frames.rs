@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::state::Display;
+use glam::DMat4;
+
+use super::state::{Display, Options};
 use super::text::Place;
 use super::warnings::Warnings;
-use crate::scene::{Frames, Scene};
+use crate::scene::{Frames, Scene, Size};
 use crate::{Error, Result};
 
 /// What renderers call the picture of a scene that has no `Display`.
@@ -15,7 +18,9 @@ const UNNAMED: &str = "ri.tif";
 /// What one world block draws: a picture for the author, or a map for a later block.
 pub struct Pass {
     pub scene: Scene,
-    pub displays: Vec<Display>,
+    pub options: Rc<Options>,
+    /// Right-handed.
+    pub world_to_camera: DMat4,
     pub makes_a_map: bool,
     /// Of its `WorldBegin`.
     pub place: Place,
@@ -27,7 +32,52 @@ pub struct Frame {
     pub outputs: Vec<PathBuf>,
 }
 
-pub fn choose(mut passes: Vec<Pass>, path: &Path, warnings: &mut Warnings) -> Result<Vec<Frame>> {
+/// What becomes of the worlds that only make a shadow map or a face of an environment map.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MapPasses {
+    /// Unless the scene has nothing else.
+    Skipped,
+    /// In colour, at the size of the first real picture, so that one animation can hold them all.
+    Drawn,
+}
+
+/// A frame's number is that of its world in the file, whether or not others are skipped.
+pub fn choose(
+    passes: Vec<Pass>,
+    maps: MapPasses,
+    path: &Path,
+    warnings: &mut Warnings,
+) -> Result<Vec<Frame>> {
+    expect_something(&passes, path, warnings)?;
+    let first_picture = passes.iter().position(|pass| !pass.makes_a_map);
+    let size = first_picture.map(|index| passes[index].scene.picture.size());
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut taken = BTreeSet::new();
+    let mut frames = Vec::new();
+    for (number, mut pass) in (1..).zip(passes) {
+        if pass.makes_a_map {
+            warnings.once(&pass.place, &fate_of_map(first_picture, maps));
+            if first_picture.is_some() && maps == MapPasses::Skipped {
+                continue;
+            }
+            if size.is_some() {
+                pass.aim(size);
+            }
+        }
+        let files = pass.files(folder, warnings).into_iter();
+        let outputs: Vec<_> = files.map(|file| unique(file, number, &mut taken)).collect();
+        if let Some(outside) = outputs.iter().find(|one| !Display::is_inside(one, folder)) {
+            let message = format!("{} leads out of the scene's folder", outside.display());
+            return Err(pass.place.error(message));
+        }
+        pass.scene.timeline.frames = Frames::only(number);
+        let scene = pass.scene;
+        frames.push(Frame { scene, outputs });
+    }
+    Ok(frames)
+}
+
+fn expect_something(passes: &[Pass], path: &Path, warnings: &mut Warnings) -> Result<()> {
     let Some(first) = passes.first() else {
         let cause = "there is no `WorldBegin`, so there is nothing to draw; \
             if this is an archive, run the scene that reads it";
@@ -40,50 +90,52 @@ pub fn choose(mut passes: Vec<Pass>, path: &Path, warnings: &mut Warnings) -> Re
         }
         warnings.once(&first.place, message);
     }
-    let all_make_maps = passes.iter().all(|pass| pass.makes_a_map);
-    passes.retain(|pass| {
-        if pass.makes_a_map && all_make_maps {
-            warnings.once(&pass.place, "this depth pass is drawn in colour");
-        } else if pass.makes_a_map {
-            let message = "passes that make shadow and environment maps are skipped";
-            warnings.once(&pass.place, message);
-        }
-        all_make_maps || !pass.makes_a_map
-    });
+    Ok(())
+}
 
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let mut taken = BTreeSet::new();
-    let mut frames = Vec::new();
-    for (number, mut pass) in (1..).zip(passes) {
-        let mut outputs = Vec::new();
-        for mut output in pass.files(folder, warnings) {
-            // A frame must not overwrite an earlier one.
-            while !taken.insert(output.clone()) {
-                let extension = output.extension().unwrap_or_default().to_string_lossy();
-                output = output.with_extension(format!("{number:04}.{extension}"));
-            }
-            if !Display::is_inside(&output, folder) {
-                let message = format!("{} leads out of the scene's folder", output.display());
-                return Err(pass.place.error(message));
-            }
-            outputs.push(output);
+fn fate_of_map(first_picture: Option<usize>, maps: MapPasses) -> String {
+    match (first_picture, maps) {
+        (None, _) => "this depth pass is drawn in colour".into(),
+        (_, MapPasses::Skipped) => {
+            "passes that make shadow and environment maps are skipped".into()
         }
-        pass.scene.timeline.frames = Frames::only(number);
-        let scene = pass.scene;
-        frames.push(Frame { scene, outputs });
+        (Some(index), MapPasses::Drawn) => format!(
+            "this pass only makes a map, and is drawn in colour as a frame of the animation; \
+             `--part {0}..{0}`, or no `-o`, gives the scene's picture alone",
+            index + 1
+        ),
     }
-    Ok(frames)
+}
+
+/// A frame must not overwrite an earlier one.
+fn unique(mut file: PathBuf, frame: u32, taken: &mut BTreeSet<PathBuf>) -> PathBuf {
+    while !taken.insert(file.clone()) {
+        let extension = file.extension().unwrap_or_default().to_string_lossy();
+        file = file.with_extension(format!("{frame:04}.{extension}"));
+    }
+    file
 }
 
 impl Pass {
+    /// With no size given, the picture has its own.
+    pub fn aim(&mut self, size: Option<[u32; 2]>) {
+        let camera = self.options.camera(self.world_to_camera, size);
+        self.scene.picture.size = Some(Size(camera.size));
+        self.scene.picture.camera.lens = Some(camera);
+    }
+
     /// The files of colours. With none, a window or a file of another kind lends its name.
     fn files(&self, folder: &Path, warnings: &mut Warnings) -> BTreeSet<PathBuf> {
         let is_picture = |display: &&Display| display.is_color() && !display.is_window();
-        let mut chosen: Vec<_> = self.displays.iter().filter(is_picture).collect();
+        let mut chosen: Vec<_> = self.options.displays.iter().filter(is_picture).collect();
         if chosen.is_empty() {
-            chosen.extend(self.displays.first());
+            chosen.extend(self.options.displays.first());
         }
-        let others = self.displays.iter().filter(|display| !display.is_color());
+        let others = self
+            .options
+            .displays
+            .iter()
+            .filter(|display| !display.is_color());
         for display in others.filter(|_| !self.makes_a_map) {
             warnings.once(&display.place, "only colour and alpha are written");
         }

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::frames::{self, Frame};
+use super::frames::{self, Frame, MapPasses};
 use super::requests::Interpreter;
 use super::text::Source;
 use crate::lang::{Diagnostic, Options};
 use crate::{Result, files};
 
 pub struct Reading {
-    /// At least one, numbered from 1.
+    /// At least one.
     pub frames: Result<Vec<Frame>>,
     pub warnings: Vec<Diagnostic>,
     /// Those that were read or missed, even if the reading failed.
@@ -27,7 +27,12 @@ pub fn is_scene(path: &Path) -> bool {
 
 /// `options` has the folders and the macros for shaders. `size` takes the place of the scene's `Format`.
 pub fn read(path: &Path, options: &Options, size: Option<[u32; 2]>) -> Reading {
-    interpret(path, Source::read(path), options, size)
+    interpret(path, Source::read(path), options, size, MapPasses::Skipped)
+}
+
+/// As [`read`], but every world is a frame, even one that only makes a map.
+pub fn read_every_pass(path: &Path, options: &Options, size: Option<[u32; 2]>) -> Reading {
+    interpret(path, Source::read(path), options, size, MapPasses::Drawn)
 }
 
 /// Reads bytes as a scene in a folder that has no other files.
@@ -35,7 +40,7 @@ pub fn read(path: &Path, options: &Options, size: Option<[u32; 2]>) -> Reading {
 pub fn read_bytes(bytes: &[u8]) -> Reading {
     let path = Path::new("nowhere/scene.rib");
     let source = Source::from_bytes(path, bytes.into());
-    interpret(path, source, &Options::default(), None)
+    interpret(path, source, &Options::default(), None, MapPasses::Skipped)
 }
 
 /// The reader, the requests, the control meshes and the rendering of messages.
@@ -57,6 +62,7 @@ fn interpret(
     source: Result<Rc<Source>>,
     options: &Options,
     size: Option<[u32; 2]>,
+    maps: MapPasses,
 ) -> Reading {
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut interpreter = Interpreter::new(folder, options, size);
@@ -68,7 +74,7 @@ fn interpret(
         mut files,
         ..
     } = interpreter;
-    let frames = outcome.and_then(|()| frames::choose(passes, path, &mut warnings));
+    let frames = outcome.and_then(|()| frames::choose(passes, maps, path, &mut warnings));
     files.insert(path.to_owned());
     files.extend(shaders.files);
     Reading {

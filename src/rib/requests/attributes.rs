@@ -6,7 +6,6 @@ use glam::{DMat4, DVec3};
 
 use super::interpreter::{Interpreter, Outcome};
 use crate::rib::shapes::Cubic;
-use crate::rib::state::Orientation;
 use crate::rib::text::{Arguments, Parameter, Place};
 
 impl Interpreter {
@@ -59,14 +58,15 @@ impl Interpreter {
     }
 
     pub(super) fn orientation(&mut self, place: &Place, arguments: &mut Arguments) -> Outcome {
-        let of_transform = Orientation::of(self.transform_to_camera());
-        self.attributes_mut().orientation = match place.text() {
-            "ReverseOrientation" => self.attributes.orientation.reversed(),
+        // Camera space is left-handed.
+        let is_right_handed = self.transform_to_camera().determinant() < 0.0;
+        self.attributes_mut().inside_out = match place.text() {
+            "ReverseOrientation" => !self.attributes.inside_out,
             _ => match arguments.text()? {
-                "lh" => Orientation::LeftHanded,
-                "rh" => Orientation::RightHanded,
-                "outside" => of_transform,
-                "inside" => of_transform.reversed(),
+                "lh" => is_right_handed,
+                "rh" => !is_right_handed,
+                "outside" => false,
+                "inside" => true,
                 _ => return Err("it takes \"outside\", \"inside\", \"lh\" or \"rh\"".into()),
             },
         };

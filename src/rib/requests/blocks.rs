@@ -149,7 +149,8 @@ impl Interpreter {
             let message = format!("the scene is past the limit of {} frames", limits::FRAMES);
             return Err(world.place.error(message));
         }
-        let mut pass = world.finish(&self.options, &self.named_spaces, self.size);
+        let mut pass = world.finish(&self.options, &self.named_spaces);
+        pass.aim(self.size);
         pass.scene.folder = self.folder.clone();
         pass.scene.options.include = self.folders(&self.options.search_paths.texture);
         self.objects += pass.scene.objects.len();

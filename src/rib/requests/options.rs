@@ -180,7 +180,11 @@ impl Interpreter {
     /// Notes that a frame was drawn only to become a map. Its six frames come just before the request.
     fn mark_as_map(&mut self, picture: &str) {
         for pass in self.passes.iter_mut().rev().take(64) {
-            pass.makes_a_map |= pass.displays.iter().any(|display| display.name == picture);
+            pass.makes_a_map |= pass
+                .options
+                .displays
+                .iter()
+                .any(|display| display.name == picture);
         }
     }
 }

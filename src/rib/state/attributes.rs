@@ -2,35 +2,10 @@
 
 use std::rc::Rc;
 
-use glam::{DMat4, Vec3};
+use glam::Vec3;
 
 use super::{Call, Options};
 use crate::rib::shapes::Cubic;
-
-/// The rule by which a surface's normal follows from its tangents.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Orientation {
-    LeftHanded,
-    RightHanded,
-}
-
-impl Orientation {
-    /// The handedness of a space. The camera's is left-handed.
-    pub fn of(to_camera: DMat4) -> Self {
-        if to_camera.determinant() < 0.0 {
-            Self::RightHanded
-        } else {
-            Self::LeftHanded
-        }
-    }
-
-    pub fn reversed(self) -> Self {
-        match self {
-            Self::LeftHanded => Self::RightHanded,
-            Self::RightHanded => Self::LeftHanded,
-        }
-    }
-}
 
 pub struct Light {
     pub call: Call,
@@ -49,7 +24,8 @@ pub struct Attributes {
     pub lights: Rc<Vec<Rc<Light>>>,
     /// The lights that are declared next cast shadows.
     pub lights_cast_shadows: bool,
-    pub orientation: Orientation,
+    /// The orientation is opposite to the handedness of the current space. A mirror flips both, and so leaves this alone.
+    pub inside_out: bool,
     pub one_sided: bool,
     pub matte: bool,
     pub visible: bool,
@@ -76,7 +52,7 @@ impl Default for Attributes {
             atmosphere: None,
             lights: Rc::default(),
             lights_cast_shadows: false,
-            orientation: Orientation::LeftHanded,
+            inside_out: false,
             one_sided: false,
             matte: false,
             visible: true,

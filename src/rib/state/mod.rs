@@ -9,7 +9,7 @@ mod display;
 mod options;
 mod space;
 
-pub use attributes::{Attributes, Light, Orientation};
+pub use attributes::{Attributes, Light};
 pub use call::{Call, Given};
 pub use display::Display;
 pub use options::Options;

@@ -11,7 +11,7 @@ use super::quilt::{Quilt, border};
 use super::seams::Seams;
 use super::shape::{Body, Model};
 use crate::rib::shapes::{Column, Faces, Form};
-use crate::rib::state::{Attributes, Given, Orientation, carry};
+use crate::rib::state::{Attributes, Given, carry};
 use crate::rib::text::Kind;
 
 /// A primitive, and the state in which it was declared.
@@ -104,7 +104,8 @@ impl Batch {
 
     pub fn add(&mut self, mut next: Placed) {
         let to_object = self.to_object(&next);
-        let reversed = next.attributes.orientation != self.attributes.orientation;
+        let is_mirrored = to_object.determinant() < 0.0;
+        let reversed = is_mirrored != (next.attributes.inside_out != self.attributes.inside_out);
         if let (Body::Curved(quilt), Form::Curved(curved)) = (&mut self.body, next.form) {
             let to_object = DAffine3::from_mat4(to_object);
             let first = self.faces.positions.len() as u32;
@@ -134,18 +135,17 @@ impl Batch {
         self.last_is_piece = next.is_piece;
     }
 
-    pub fn finish(mut self, world_to_camera: DMat4) -> Model {
+    pub fn finish(mut self) -> Model {
         if self.colors.len() > 1 && !self.faces.has("Cs") {
             self.faces.columns.push(self.color_column());
         }
         if let Body::Curved(_) = self.body {
             self.weld();
         }
-        let of_transform = Orientation::of(world_to_camera * self.to_world);
         Model {
             faces: self.faces,
             body: self.body,
-            reversed: self.attributes.orientation != of_transform,
+            reversed: self.attributes.inside_out,
         }
     }
 

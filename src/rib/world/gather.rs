@@ -10,10 +10,7 @@ use super::batch::{Batch, Placed};
 use crate::rib::frames::Pass;
 use crate::rib::state::{self, Call, Display, Given, Light, Options};
 use crate::rib::text::Place;
-use crate::scene::{
-    Background, CameraSettings, Object, PictureSettings, Scene, ShaderUse, Size, Space,
-    Tessellation,
-};
+use crate::scene::{Background, Object, PictureSettings, Scene, ShaderUse, Space, Tessellation};
 
 pub type NamedSpaces = Rc<BTreeMap<String, state::Space>>;
 
@@ -93,7 +90,7 @@ impl World {
             matte: attributes.matte,
             ..Object::default()
         };
-        let model = batch.finish(self.to_camera);
+        let model = batch.finish();
         if !model.has_area() {
             return;
         }
@@ -137,12 +134,7 @@ impl World {
         })
     }
 
-    pub fn finish(
-        mut self,
-        options: &Options,
-        named: &NamedSpaces,
-        size: Option<[u32; 2]>,
-    ) -> Pass {
+    pub fn finish(mut self, options: &Rc<Options>, named: &NamedSpaces) -> Pass {
         self.finish_batch();
         let mut objects = std::mem::take(&mut self.objects);
         let light = |light: &Rc<Light>| ShaderUse {
@@ -159,37 +151,36 @@ impl World {
             objects,
             lights: Some(self.lights.iter().map(light).collect()),
             imager: options.imager.as_ref().map(|call| self.bind(call, &[])),
-            picture: self.picture(options, size),
+            picture: picture(options),
             world_to_current: Some(self.to_camera * self.flip),
             ..Scene::default()
         };
-        let displays = options.displays.clone();
+        let displays = &options.displays;
         Pass {
             scene,
             makes_a_map: !displays.is_empty() && displays.iter().all(Display::is_depth),
-            displays,
+            options: options.clone(),
+            world_to_camera: flip_z() * self.to_camera * self.flip,
             place: self.place,
         }
     }
+}
 
-    fn picture(&self, options: &Options, size: Option<[u32; 2]>) -> PictureSettings {
-        let camera = options.camera(flip_z() * self.to_camera * self.flip, size);
-        let mut files = options.displays.iter().filter(|one| one.is_color());
-        let first = files.clone().find(|one| !one.is_window()).or(files.next());
-        PictureSettings {
-            size: Some(Size(camera.size)),
-            camera: CameraSettings {
-                lens: Some(camera),
-                ..CameraSettings::default()
-            },
-            film: options.film,
-            samples: Some(options.samples),
-            background: Some(match first.is_some_and(Display::has_alpha) {
-                true => Background::Transparent,
-                false => Background::Color([0.0; 3]),
-            }),
-            shadows: Some(false),
-            ..PictureSettings::default()
-        }
+/// All but the camera.
+fn picture(options: &Options) -> PictureSettings {
+    let mut colors = options.displays.iter().filter(|one| one.is_color());
+    let first = colors
+        .clone()
+        .find(|one| !one.is_window())
+        .or(colors.next());
+    PictureSettings {
+        film: options.film,
+        samples: Some(options.samples),
+        background: Some(match first.is_some_and(Display::has_alpha) {
+            true => Background::Transparent,
+            false => Background::Color([0.0; 3]),
+        }),
+        shadows: Some(false),
+        ..PictureSettings::default()
     }
 }

@@ -74,3 +74,17 @@ fn archives_are_read_and_their_mistakes_show_their_own_lines() {
     sandbox.write("parts/ball.rib", "ReadArchive \"world.rib\"");
     sandbox.says(1, "run a.rib -o a.obj", "includes itself");
 }
+
+#[test]
+fn a_shadow_pass_is_a_frame_only_in_an_animation_of_pictures() {
+    let scene = format!(
+        "FrameBegin 1 Format 4 4 1 Display \"a.z\" \"zfile\" \"z\" {WORLD} FrameEnd
+         Format 8 6 1 Display \"a.tif\" \"file\" \"rgb\" {WORLD}"
+    );
+    let sandbox = Sandbox::with(&[("a.rib", &scene)]);
+    sandbox.says(0, "run a.rib", "are skipped");
+    sandbox.says(0, "run a.rib -o a.stl --dice 2", "are skipped");
+    assert_eq!(sandbox.names(), ["a.rib", "a.stl", "a.tif"]);
+    sandbox.says(0, "run a.rib -o a.png", "`--part 2..2`");
+    assert_eq!(sandbox.picture("a.png").dimensions(), (8, 6));
+}

@@ -75,12 +75,12 @@ fn a_mesh_is_in_the_world_made_right_handed_and_flags_reach_its_shader() {
 }
 
 #[test]
-fn orientation_and_mirrors_turn_a_surface_inside_out() {
+fn orientation_turns_a_surface_inside_out_and_a_mirror_does_not() {
     for (state, radius) in [
         ("ReverseOrientation", 0.75),
         ("Orientation \"rh\"", 0.75),
-        ("Scale -1 1 1", 0.75),
-        ("Scale -1 1 1 Orientation \"outside\"", 1.25),
+        ("Scale -1 1 1", 1.25),
+        ("Scale -1 1 1 Orientation \"lh\"", 0.75),
     ] {
         let sandbox = scene(&format!(
             "Displacement \"lift\" \"Km\" 0.25 {state} Sphere 1 -1 1 360"
