@@ -74,11 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     let run = |test: &Test| {
         let outcome = test.run(update, &writers);
-        print(format!(
-            "test {} ... {}\n",
-            outcome.name,
-            colored(outcome.status)
-        ));
+        print(verdict(&outcome));
         outcome
     };
     let outcomes = a_few_at_a_time(&tests, run);
@@ -137,6 +133,26 @@ fn a_few_at_a_time(tests: &[Test], run: impl Fn(&Test) -> Outcome + Sync) -> Vec
     let mut outcomes: Vec<_> = by_thread.into_iter().flatten().collect();
     outcomes.sort_by_key(|(index, _)| *index);
     outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+}
+
+/// The test's line, and under it which objects and which files have changed.
+fn verdict(outcome: &Outcome) -> String {
+    const SHOWN_OBJECTS: usize = 12;
+    let mut text = format!("test {} ... {}\n", outcome.name, colored(outcome.status));
+    if !outcome.objects.is_empty() {
+        let mut names: Vec<_> = outcome
+            .objects
+            .iter()
+            .take(SHOWN_OBJECTS)
+            .cloned()
+            .collect();
+        names.extend((outcome.objects.len() > SHOWN_OBJECTS).then(|| "and more".into()));
+        text += &format!("  in {}\n", names.join("; "));
+    }
+    if let Some(changed) = &outcome.changed_sources {
+        text += &format!("  {changed}\n");
+    }
+    text
 }
 
 fn colored(status: Status) -> String {

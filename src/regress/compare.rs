@@ -51,10 +51,13 @@ impl Comparison<'_> {
             .map(|(name, snapshots)| (name, Snapshot::ranges(snapshots)))
             .collect();
 
-        let mut messages = self.unpaired();
+        let mut messages = self.unpaired(outcome);
         messages.extend(self.changed_snapshots(&ranges, outcome)?);
         if messages.is_empty() {
-            messages.extend(self.changed_glimpses(&ranges));
+            for (object, message) in self.changed_glimpses(&ranges) {
+                outcome.objects.extend(object.map(String::from));
+                messages.push(message);
+            }
         }
         if messages.len() > MOST_MESSAGES {
             let more = messages.split_off(MOST_MESSAGES).len();
@@ -69,7 +72,7 @@ impl Comparison<'_> {
     }
 
     /// The frames and the objects that only one side has.
-    fn unpaired(&self) -> Vec<String> {
+    fn unpaired(&self, outcome: &mut Outcome) -> Vec<String> {
         let [stored, fresh] =
             [self.stored, self.fresh].map(|side| side.frames().collect::<BTreeSet<_>>());
         let new = fresh
@@ -87,6 +90,9 @@ impl Comparison<'_> {
                 .keys()
                 .filter(|key| in_both.contains(&key.0) && !other.contains_key(key));
             let names: BTreeSet<_> = alone.map(|key| key.1).collect();
+            outcome
+                .objects
+                .extend(names.iter().flatten().map(|&name| name.to_owned()));
             messages.extend(names.into_iter().map(|name| match name {
                 Some(name) => format!("the object `{name}` {change}"),
                 None => format!("the object with no name {change}"),
@@ -116,6 +122,9 @@ impl Comparison<'_> {
                     name.filter(|_| finding.quantity != Quantity::Picture),
                 );
                 messages.push(heading.clone() + &finding.message);
+                if finding.quantity != Quantity::Picture {
+                    outcome.objects.extend(after.object.clone());
+                }
                 if self.illustrated && is_worth_showing(name, &finding, &shown) {
                     outcome.illustrate(
                         heading + finding.quantity.name(),
@@ -130,7 +139,10 @@ impl Comparison<'_> {
     }
 
     /// For each object that has moved in the frames between the snapshots, the first such frame.
-    fn changed_glimpses(&self, ranges: &BTreeMap<Option<&str>, Ranges>) -> Vec<String> {
+    fn changed_glimpses(
+        &self,
+        ranges: &BTreeMap<Option<&str>, Ranges>,
+    ) -> BTreeMap<Option<&str>, String> {
         let fresh: BTreeMap<Key, &Glimpse> = self
             .fresh
             .glimpses
@@ -164,7 +176,7 @@ impl Comparison<'_> {
                     .or_insert_with(|| heading(self.all, before.frame, name) + &change);
             }
         }
-        messages.into_values().collect()
+        messages
     }
 }
 

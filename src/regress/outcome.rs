@@ -1,5 +1,7 @@
 //! How a test turned out.
 
+use std::collections::BTreeSet;
+
 use super::figures::Figure;
 use super::finding::{Finding, Spread};
 use super::snapshot::Snapshot;
@@ -29,6 +31,10 @@ pub struct Outcome {
     /// What is wrong, or what changed. They may hold terminal colours.
     pub messages: Vec<String>,
     pub illustrations: Vec<Illustration>,
+    /// The named objects that differ from the reference, or break an assertion.
+    pub objects: BTreeSet<String>,
+    /// Which files have changed since the reference, if the test differs from it.
+    pub changed_sources: Option<String>,
 }
 
 pub struct Illustration {
@@ -84,12 +90,22 @@ impl Outcome {
         Ok(())
     }
 
+    /// All that there is to tell.
+    fn explanation(&self) -> String {
+        self.messages
+            .iter()
+            .chain(&self.changed_sources)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
     pub(super) fn plain_name(&self) -> String {
         printable(&self.name)
     }
 
     pub(super) fn plain_messages(&self) -> String {
-        printable(&anstream::adapter::strip_str(&self.messages.join("\n")).to_string())
+        printable(&anstream::adapter::strip_str(&self.explanation()).to_string())
     }
 }
 

@@ -156,7 +156,9 @@ impl Recorder<'_> {
                 for (object, assertion, how) in
                     assertions::broken(self.shot, prepared, &frame, &finished, self.context)?
                 {
-                    let heading = heading(all, number, prepared.objects[object].name());
+                    let name = prepared.objects[object].name();
+                    self.outcome.objects.extend(name.map(String::from));
+                    let heading = heading(all, number, name);
                     broken
                         .entry((object, assertion))
                         .or_insert((heading + &how, 0))

@@ -180,9 +180,7 @@ impl Attempt<'_> {
         let agrees = comparison.agrees(self.outcome)?;
         if !agrees {
             let now = sources::checksums(&self.context.journal.inputs(), path);
-            self.outcome
-                .messages
-                .extend(sources::changes(&stored.sources, &now));
+            self.outcome.changed_sources = sources::changes(&stored.sources, &now);
         }
         let is_outdated = !agrees || (update == Update::DifferingOrOld && format < Methods::FORMAT);
         if may_write && is_outdated {

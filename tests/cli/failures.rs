@@ -31,6 +31,12 @@ fn a_failed_run_leaves_the_folder_as_it_was() {
         ),
         ("mapped.sl", 1, "gone.png"),
         ("missing.sl", 2, "missing.sl"),
+        ("broken.obj", 2, "the mesh comes second"),
+        (
+            "lift.sl --report ./kept.obj",
+            2,
+            "two outputs have this name",
+        ),
         ("lift.sl broken.obj", 2, "broken.obj:2"),
         ("lift.sl kept.obj", 2, "one of the inputs"),
         (
@@ -79,9 +85,11 @@ fn a_closed_pipe_is_quiet() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_leaves_no_half_written_file() {
+    use std::os::unix::process::ExitStatusExt;
+
     let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("a.gif", "kept")]);
     let names = sandbox.names();
-    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+    for (signal, number) in [("INT", 2), ("TERM", 15)] {
         let mut child = sandbox
             .command("run lift.sl --frames 100000 --size 32x32 -o a.gif")
             .spawn()
@@ -93,7 +101,8 @@ fn an_interrupt_leaves_no_half_written_file() {
             .args(["-c", &format!("kill -{signal} {}", child.id())])
             .status()
             .unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(status));
+        // A shell ends its loop only if the signal itself ended the program.
+        assert_eq!(child.wait().unwrap().signal(), Some(number));
         assert_eq!(
             (&sandbox.names(), &*sandbox.text("a.gif")),
             (&names, "kept")

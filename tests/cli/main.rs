@@ -15,6 +15,8 @@ mod pictures;
 mod regression;
 mod rib;
 mod sandbox;
+mod scenes;
 mod shots;
 mod surfaces;
 mod textures;
+mod viewer;

@@ -132,7 +132,7 @@ fn a_damaged_or_newer_reference_is_refused_until_an_update() {
         whole
             .iter()
             .enumerate()
-            .map(|(index, byte)| byte ^ (2 * u8::from(index == at)))
+            .map(|(index, byte)| byte ^ u8::from(index == at))
             .collect()
     };
     let newer: Vec<u8> = changed("rumple reference\0".len());
@@ -288,4 +288,163 @@ fn reports_keep_names_and_messages_as_text() {
         assert!(!report.contains(['\u{1}', '\u{1b}']));
     }
     assert_eq!(xml.matches("<failure ").count(), 2);
+}
+
+const TRAVELLING: &str = "displacement wave(float Km = 0.1, speed = 1) {
+    P += N * Km * sin(2 * PI * (3 * s - speed * time));
+    N = calculatenormal(P);
+}";
+
+/// Records a shot, changes a text in one of its files, and gives what the next test says.
+#[track_caller]
+fn after_a_change(keys: &str, from: &str, to: &str, status: i32) -> String {
+    let shot = format!("shader = 'wave.sl'\ndice = 6\n{keys}");
+    let files = [
+        ("a.toml", &*shot),
+        ("wave.sl", TRAVELLING),
+        ("white.sl", "surface white() { Ci = 1; }"),
+    ];
+    let sandbox = Sandbox::with(&files);
+    sandbox.exits(0, "test --update");
+    files
+        .iter()
+        .for_each(|(name, text)| sandbox.write(name, text.replace(from, to)));
+    sandbox.exits(status, "test")
+}
+
+#[test]
+fn whatever_the_reference_holds_is_compared() {
+    let spike = "frames = 60\nparams.Km = { 1 = 0.1, 10 = 0.9, 30 = 0.1 }";
+    let ramp = "frames = 61\nparams.Km = { 1 = 0.1, 61 = 0.5 }";
+    for (keys, from, to, message) in [
+        (spike, "10 = 0.9,", "", "frame 10: `P` differs"),
+        (ramp, "0.5 }", "0.5, ease = true }", "`P` differs"),
+        (
+            "frames = 60",
+            "frames = 60",
+            "frames = 1",
+            "the reference has frame 60",
+        ),
+        (
+            "size = '16x16'\n[test]\npicture = true",
+            "picture = true",
+            "",
+            "the reference has a picture",
+        ),
+        ("frames = 25", "speed = 1", "speed = -1", "`P` differs"),
+        (
+            "frames = 60",
+            "Km * sin",
+            "(abs(time - 1.75) < 0.01 ? 0 : Km) * sin",
+            "frame 43: `P` differs",
+        ),
+        ("surface = 'white.sl'", "Ci = 1", "Ci = ", "white.sl:1"),
+        ("simplify = 40", "simplify = 40", "simplify = 30", "level 0"),
+        (
+            "bake = 'height=h.png'\nbake_size = 8",
+            "bake_size = 8",
+            "bake_size = 9",
+            "map height",
+        ),
+    ] {
+        let said = after_a_change(keys, from, to, 1);
+        assert!(said.contains(message), "{to}: {said}");
+    }
+}
+
+#[test]
+fn a_keyframe_that_changes_no_value_is_no_change() {
+    after_a_change(
+        "frames = 61\nparams.Km = { 1 = 0.1, 61 = 0.1 }",
+        "{ 1 = 0.1,",
+        "{ 1 = 0.1, 10 = 0.1,",
+        0,
+    );
+    after_a_change(
+        "frames = 61\nparams.Km = { 1 = 0.1, 61 = 0.7 }",
+        "{ 1 = 0.1,",
+        "{ 1 = 0.1, 11 = 0.2,",
+        0,
+    );
+}
+
+#[test]
+fn rock_passes_at_one_ulp_of_its_size() {
+    let shot = |size: f32| format!("shader = 'rock'\nmesh = 'sphere'\nparams.size = {size}");
+    let sandbox = Sandbox::with(&[("a.toml", &shot(1.1))]);
+    sandbox.exits(0, "test --update");
+    for size in [1.1_f32.next_up(), 1.1_f32.next_down()] {
+        sandbox.write("a.toml", shot(size));
+        sandbox.exits(0, "test");
+    }
+}
+
+#[test]
+fn a_failure_names_the_object_and_the_files_that_changed() {
+    let scene =
+        "dice = 2\n[[objects]]\nname = 'lid'\nshader = 'lift.sl'\n[[objects]]\nname = 'floor'\n";
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("a.toml", scene)]);
+    sandbox.exits(0, "test --update");
+    sandbox.write("lift.sl", LIFT.replace("Km = 1", "Km = 1.01"));
+    sandbox.says(
+        1,
+        "test",
+        "FAILED\n  in lid\n  changed since the reference: lift.sl\n",
+    );
+    sandbox.write("lift.sl", LIFT);
+    sandbox.write("a.toml", scene.replace("floor", "ground"));
+    sandbox.says(1, "test", "the object `floor` is gone");
+}
+
+#[test]
+fn a_shot_does_not_pass_on_the_stale_output_of_another() {
+    let first = "shader = 'lift.sl'\ndice = 2\noutput = 'out/first.ply'\n";
+    let second = "shader = 'waves'\nmesh = 'out/first.ply'\ndice = 2\n";
+    let sandbox = Sandbox::with(&[
+        ("lift.sl", LIFT),
+        ("first.toml", first),
+        ("second.toml", second),
+    ]);
+    sandbox.exits(0, "run first.toml");
+    sandbox.exits(0, "test --update");
+    sandbox.write("lift.sl", LIFT.replace("Km = 1", "Km = 2"));
+    sandbox.says(1, "test second.toml", "first.ply is stale");
+    sandbox.exits(0, "run first.toml");
+    sandbox.says(1, "test second.toml", "`P` differs");
+}
+
+#[test]
+fn an_old_reference_moves_to_the_new_format_only_when_asked() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.copy("tests/fixtures/format-1");
+    let name = "tests/fixtures/format-1/every.ref";
+    let format = || sandbox.read(name)["rumple reference\0".len()];
+    sandbox.exits(0, "test --update");
+    assert_eq!(format(), 1);
+    sandbox.says(0, "test --upgrade", "from format 1 to 2");
+    assert_eq!(format(), 2);
+    sandbox.says(0, "test", "3 passed");
+}
+
+/// Never record these again either.
+#[test]
+fn references_of_format_2_still_pass() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.copy("tests/fixtures/format-2");
+    sandbox.says(0, "test", "1 passed");
+    sandbox.says(1, "test -D GAIN=1.01", "in ball");
+}
+
+#[test]
+fn a_rib_is_a_test_if_it_is_named_or_has_a_reference() {
+    let scene = "Format 24 24 1\nTranslate 0 0 5\nWorldBegin\nDisplacement \"lift\" \"Km\" 0.1\nSphere 0.5 -0.5 0.5 360\nWorldEnd\n";
+    let sandbox = Sandbox::with(&[
+        ("lift.sl", LIFT),
+        ("ball.rib", scene),
+        ("part.rib", "Sphere 1 -1 1 360"),
+    ]);
+    sandbox.says(0, "test ball.rib --update", "wrote ball.rib.ref");
+    sandbox.says(0, "test -f .rib", "1 passed");
+    sandbox.write("ball.rib", scene.replace("0.1", "0.11"));
+    sandbox.says(1, "test -f .rib", "`P` differs");
 }

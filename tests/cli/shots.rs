@@ -125,9 +125,17 @@ fn watching_follows_a_header_and_survives_an_error() {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let mut lines = BufReader::new(child.stderr.take().unwrap())
-        .lines()
-        .map(Result::unwrap);
+    // A watcher that has gone deaf says nothing, so the wait for a line must end by itself.
+    let (sender, said) = std::sync::mpsc::channel();
+    let stderr = BufReader::new(child.stderr.take().unwrap());
+    std::thread::spawn(move || {
+        stderr
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
+    });
+    let mut lines =
+        std::iter::from_fn(|| said.recv_timeout(std::time::Duration::from_secs(120)).ok());
     let mut heights = Vec::new();
     for (awaited, next) in [
         ("displacement 1 to 1", "#define HEIGHT }"),
@@ -154,4 +162,20 @@ fn a_profile_names_the_costly_line() {
         "run slow.sl --dice 8 --profile -o a.ply",
         "slow.sl:2  float h = turbulence(",
     );
+}
+
+#[test]
+fn a_new_folder_runs_and_is_under_test() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.exits(0, "new 3d-ball");
+    sandbox.says(0, "test", "1 passed");
+    sandbox.exits(
+        0,
+        "run 3d-ball/my_3d_ball.toml --strict --dice 8 --size 32x32",
+    );
+    assert_eq!(
+        sandbox.picture("3d-ball/out/my_3d_ball.png").dimensions(),
+        (32, 32)
+    );
+    sandbox.says(2, "new 3d-ball", "not an empty folder");
 }

@@ -1,0 +1,53 @@
+// Starts `rumple view` in a folder of its own, and opens its page in headless Chromium.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+/** `RUMPLE` and `CHROMIUM` may name other programs. */
+const RUMPLE = resolve(process.env.RUMPLE ?? join(import.meta.dirname, "../../target/debug/rumple"));
+const CHROMIUM = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+
+/**
+ * @param {string[]} args Those of `rumple view`.
+ * @param {Record<string, string>} files
+ * @param {import("playwright-core").BrowserContextOptions} options
+ */
+export async function openViewer(args, files, options) {
+  const folder = mkdtempSync(join(tmpdir(), "rumple-viewer-"));
+  /** @type {(name: string, text: string) => void} */
+  const save = (name, text) => writeFileSync(join(folder, name), text);
+  Object.entries(files).forEach(([name, text]) => save(name, text));
+
+  const program = spawn(RUMPLE, ["view", ...args, "--no-open"], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
+  const [address] = await once(createInterface(program.stdout), "line");
+  const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+  const page = await browser.newPage(options);
+  page.setDefaultTimeout(180_000);
+  /** @type {Error[]} */
+  const scriptErrors = [];
+  page.on("pageerror", (error) => scriptErrors.push(error));
+  await page.goto(address);
+
+  /**
+   * Does something, waits for the sharp picture that follows, and gives it.
+   * @param {() => unknown} action
+   */
+  const afterwards = async (action) => {
+    await page.locator("#stage").evaluate((stage) => (stage.dataset.state = "waiting"));
+    await action();
+    await page.locator('#stage[data-state="sharp"]').waitFor();
+    return page.locator("#picture").getAttribute("src");
+  };
+  const close = async () => {
+    await browser.close();
+    program.kill();
+    rmSync(folder, { recursive: true });
+  };
+  await page.locator('#stage[data-state="sharp"]').waitFor();
+  return { page, folder, save, afterwards, scriptErrors, close };
+}

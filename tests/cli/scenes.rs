@@ -1,0 +1,197 @@
+//! Several objects, chosen faces and stacked shaders.
+
+use std::collections::BTreeMap;
+
+use crate::sandbox::{LIFT, Sandbox, assert_near};
+
+/// Two squares side by side in the plane y = 0, which share the edge at x = 1.
+const GARDEN: &str = "v 0 0 0\nv 1 0 0\nv 1 0 -1\nv 0 0 -1\nv 2 0 0\nv 2 0 -1\ng lawn\nf 1 2 3 4\ng path\nf 2 5 6 3\n";
+
+fn position(row: &BTreeMap<String, f64>) -> [f64; 3] {
+    ["P.x", "P.y", "P.z"].map(|column| row[column])
+}
+
+#[test]
+fn each_way_of_choosing_lifts_the_same_faces_and_holds_the_rest() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("garden.obj", GARDEN)]);
+    for choice in [
+        "--only lawn",
+        "--only l*",
+        "--where P[0]<1",
+        "--only lawn --only path --where P[0]<1",
+    ] {
+        sandbox.exits(
+            0,
+            &format!("run lift.sl garden.obj --dice 4 {choice} -o a.csv"),
+        );
+        let rows = sandbox.table("a.csv");
+        for [x, y, _] in rows.iter().map(position) {
+            assert_eq!(y, if x < 1.0 { 1.0 } else { 0.0 }, "{choice} at x = {x}");
+        }
+        // The lawn's 25 vertices, and few enough of the path's that it cannot have been diced too.
+        assert!((27..40).contains(&rows.len()), "{choice}: {}", rows.len());
+    }
+}
+
+#[test]
+fn a_pick_takes_one_side_of_a_cube_and_leaves_it_closed() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    sandbox.exits(
+        0,
+        "run lift.sl cube --dice 4 --pick 0.2,0.1,1.3 -o a.csv --report report.json",
+    );
+    let moved: Vec<_> = sandbox
+        .table("a.csv")
+        .iter()
+        .map(position)
+        .filter(|point| point.iter().any(|axis| axis.abs() > 1.0))
+        .collect();
+    assert_eq!(moved.len(), 3 * 3);
+    assert!(moved.iter().all(|point| point[2] == 2.0));
+    assert_eq!(sandbox.json("report.json")["open_edges"], 0);
+}
+
+#[test]
+fn a_fade_is_a_smoothstep_of_the_distance_to_the_border() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("garden.obj", GARDEN)]);
+    sandbox.exits(
+        0,
+        "run lift.sl garden.obj --dice 8 --only lawn --fade 0.5 -o a.csv",
+    );
+    for [x, y, _] in sandbox.table("a.csv").iter().map(position) {
+        let part = ((1.0 - x) / 0.5).clamp(0.0, 1.0);
+        assert_near(y, part * part * (3.0 - 2.0 * part), 1e-5);
+    }
+}
+
+#[test]
+fn a_choice_that_matches_nothing_is_refused() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("garden.obj", GARDEN)]);
+    for (status, choice, message) in [
+        (2, "--only lwan", "did you mean `lawn`?"),
+        (2, "--only lawn --only pond", "`pond`"),
+        (2, "--where P[0]>9", "holds at the centre of no face"),
+        (2, "--only lawn --where P[0]>1", "no face is chosen"),
+        (2, "--fade 1", "give `only`, `where` or `pick` too"),
+        (1, "--where height>1", "height"),
+    ] {
+        sandbox.says(
+            status,
+            &format!("run lift.sl garden.obj {choice} -o a.obj"),
+            message,
+        );
+    }
+}
+
+#[test]
+fn info_lists_the_size_and_the_parts_of_a_mesh() {
+    let sandbox = Sandbox::with(&[("garden.obj", GARDEN)]);
+    sandbox.says(
+        0,
+        "info garden.obj",
+        "6 vertices, 2 faces, 4 triangles; 6 open edges\nsize 2 x 0 x 1",
+    );
+    let info: serde_json::Value =
+        serde_json::from_str(&sandbox.exits(0, "info garden.obj --json")).unwrap();
+    assert_eq!(
+        info["parts"][1],
+        serde_json::json!({ "kind": "group", "name": "path", "faces": 1 })
+    );
+}
+
+#[test]
+fn a_later_shader_sees_the_surface_and_the_outputs_of_an_earlier_one() {
+    let tilt = "displacement tilt(output varying float mask = 0) { P += vector(0, P[0], 0); N = calculatenormal(P); mask = s; }";
+    let puff = "displacement puff(float Km = 0; varying float mask = 0) { P += mask * Km * N; }";
+    let sandbox = Sandbox::with(&[("tilt.sl", tilt), ("puff.sl", puff)]);
+    sandbox.exits(0, r#"run tilt.sl --then "puff.sl Km=2" --dice 4 -o a.csv"#);
+    for row in sandbox.table("a.csv") {
+        let x = 2.0 * row["s"] - 1.0;
+        // The tilted plane's normal is (-1, 1, 0) over the root of 2.
+        let along_each_axis = 2.0 * row["s"] / 2_f64.sqrt();
+        assert_near(row["P.x"], x - along_each_axis, 1e-5);
+        assert_near(row["P.y"], x + along_each_axis, 1e-5);
+    }
+}
+
+const TRIO: &str = "dice = 1
+shader = 'lift.sl'
+params.Km = 2
+[[objects]]
+name = 'inherits'
+[[objects]]
+name = 'overrides'
+params.Km = 3
+[[objects]]
+name = 'still'
+shader = 'none'
+";
+
+#[test]
+fn the_top_of_a_shot_gives_defaults_and_flags_reach_every_object() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("trio.toml", TRIO)]);
+    for (flags, heights) in [("", [2.0, 3.0, 0.0]), ("-p Km=5", [5.0, 5.0, 0.0])] {
+        sandbox.exits(
+            0,
+            &format!("run trio.toml {flags} -o a.obj --report report.json"),
+        );
+        let report = sandbox.json("report.json");
+        assert_eq!(
+            [0, 1, 2].map(|object| report["objects"][object]["displacement"]["max"]
+                .as_f64()
+                .unwrap()),
+            heights
+        );
+    }
+    assert!(sandbox.text("a.obj").contains(" overrides\n"));
+    sandbox.says(2, "run trio.toml -p Kn=5", "did you mean `Km`?");
+    sandbox.write("trio.toml", TRIO.replace("'still'", "'inherits'"));
+    sandbox.says(2, "run trio.toml", "two objects have the name `inherits`");
+    sandbox.write("trio.toml", TRIO.replace("params.Km = 3", "frames = 3"));
+    sandbox.says(
+        2,
+        "run trio.toml",
+        "trio.toml:8: there is no key `frames` here",
+    );
+}
+
+#[test]
+fn objects_that_share_a_shader_each_keep_their_own_space() {
+    let slope = r#"displacement slope() { P += N * xcomp(transform("object", P)); }"#;
+    let object =
+        |x: i32| format!("[[objects]]\nname = '{x}'\nspaces.object = 'translate({x}, 0, 0)'\n");
+    let scene = format!(
+        "shader = 'slope.sl'\ndice = 1\n{}{}",
+        object(10),
+        object(20)
+    );
+    let sandbox = Sandbox::with(&[("slope.sl", slope), ("a.toml", &scene)]);
+    sandbox.exits(0, "run a.toml -o a.ply --report report.json");
+    assert_eq!(
+        sandbox.json("report.json")["displacement"],
+        serde_json::json!({ "min": -1.0, "max": 1.0 })
+    );
+}
+
+#[test]
+fn a_picture_takes_its_colours_from_the_materials() {
+    let mesh = format!("mtllib garden.mtl\n{}", GARDEN.replace("g ", "usemtl "));
+    let materials = "newmtl lawn\nKd 0 1 0\nnewmtl path\nKd 1 1 1\nmap_Kd red.png\n";
+    let sandbox = Sandbox::with(&[
+        ("garden.obj", &mesh),
+        ("garden.mtl", materials),
+        ("flat.sl", "surface flat() { Ci = Cs; }"),
+    ]);
+    image::RgbImage::from_pixel(2, 2, image::Rgb([200, 0, 0]))
+        .save(sandbox.path("red.png"))
+        .unwrap();
+    sandbox.exits(
+        0,
+        "run flat.sl garden.obj --eye 1,2,-0.5 --target 1,0,-0.5 --size 32x16 -o a.png",
+    );
+    let picture = sandbox.picture("a.png");
+    assert_eq!(
+        [8, 24].map(|x| picture.get_pixel(x, 8).0),
+        [[0, 255, 0, 255], [200, 0, 0, 255]]
+    );
+}

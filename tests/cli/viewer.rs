@@ -1,0 +1,152 @@
+//! `rumple view`, without a browser. `.ci/browser` tests the page.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use crate::sandbox::{LIFT, Sandbox};
+
+struct Viewer {
+    child: Child,
+    host: String,
+    /// With the secret.
+    path: String,
+}
+
+impl Viewer {
+    fn start(sandbox: &Sandbox, arguments: &str) -> Self {
+        let mut command = sandbox.command(&format!("view {arguments} --no-open"));
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let address = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        let (host, path) = address
+            .strip_prefix("http://")
+            .unwrap()
+            .split_once('/')
+            .unwrap();
+        Self {
+            child,
+            host: host.into(),
+            path: format!("/{path}"),
+        }
+    }
+
+    /// Gives the status and the body.
+    fn exchange(&self, first_line: &str, headers: &str, body: &str) -> (u16, String) {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let length = body.len();
+        write!(stream, "{first_line} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}").unwrap();
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).unwrap();
+        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+        (
+            head.split(' ').nth(1).unwrap().parse().unwrap(),
+            body.into(),
+        )
+    }
+
+    fn ask(&self, route: &str, body: &Value) -> Value {
+        let (_, answer) = self.exchange(
+            &format!("POST {}{route}", self.path),
+            &format!("Host: {}", self.host),
+            &body.to_string(),
+        );
+        serde_json::from_str(&answer).unwrap()
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+fn moved() -> Value {
+    let value = json!({ "slot": { "displacement": 0 }, "name": "Km", "value": [0.25] });
+    let camera = json!({ "eye": [-3, 2, 4], "target": [0, 0.5, 0], "up": [0, 1, 0], "fov": 40 });
+    json!({ "edits": { "values": [value], "camera": camera }, "size": [40, 30] })
+}
+
+#[test]
+fn only_the_page_with_the_secret_is_answered() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("private.obj", "v 0 0 0")]);
+    let viewer = Viewer::start(&sandbox, "lift.sl");
+    let (path, own) = (&viewer.path, format!("Host: {}", viewer.host));
+    for (path, headers, status) in [
+        (path.clone(), own.clone(), 200),
+        ("/".into(), own.clone(), 403),
+        (format!("/{}/", "0".repeat(32)), own.clone(), 403),
+        (path.clone(), "Host: other.test".into(), 403),
+        (
+            path.clone(),
+            format!("{own}\r\nOrigin: http://other.test"),
+            403,
+        ),
+        (format!("{path}../lift.sl"), own.clone(), 404),
+    ] {
+        assert_eq!(
+            viewer.exchange(&format!("GET {path}"), &headers, "").0,
+            status,
+            "{path} {headers}"
+        );
+    }
+    let other_mesh = json!({ "edits": { "mesh": "private.obj" }, "size": [8, 8] });
+    assert_eq!(
+        viewer.ask("picture", &other_mesh)["error"],
+        "there is no primitive `private.obj`"
+    );
+}
+
+#[test]
+fn the_copied_command_and_the_saved_shot_give_the_picture_that_is_shown() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    let viewer = Viewer::start(
+        &sandbox,
+        "lift.sl torus -p Km=9 --orbit 10,20 --color 1,0,0 --no-shadows",
+    );
+    let shown = BASE64_STANDARD
+        .decode(viewer.ask("picture", &moved())["png"].as_str().unwrap())
+        .unwrap();
+    let shown = image::load_from_memory(&shown).unwrap().into_rgba8();
+
+    let command = viewer.ask("command", &moved());
+    sandbox.exits(
+        0,
+        command["command"]
+            .as_str()
+            .unwrap()
+            .strip_prefix("rumple ")
+            .unwrap(),
+    );
+    assert!(sandbox.picture("lift.png") == shown);
+
+    assert_eq!(viewer.ask("save", &moved())["path"], "lift.toml");
+    sandbox.exits(0, "run lift.toml --size 40x30 -o saved.png");
+    assert!(sandbox.picture("saved.png") == shown);
+}
+
+#[test]
+fn saving_keeps_the_comments_of_a_shot_and_replaces_no_other_file() {
+    let shot = "# My lift.\nshader = 'lift.sl'\n\n[params]\n# Not too high.\nKm = 1  # metres\n";
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("lift.toml", shot)]);
+    let refusal = Viewer::start(&sandbox, "lift.sl").ask("save", &moved());
+    assert!(refusal["error"].as_str().unwrap().contains("there already"));
+    assert_eq!(sandbox.text("lift.toml"), shot);
+
+    Viewer::start(&sandbox, "lift.toml").ask("save", &moved());
+    assert!(
+        sandbox
+            .text("lift.toml")
+            .starts_with(&shot.replace("Km = 1", "Km = 0.25"))
+    );
+}
