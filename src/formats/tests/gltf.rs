@@ -123,6 +123,9 @@ fn what_cannot_be_read_is_named() {
     says("Draco", |root| {
         root["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])
     });
+    says("`EXT_made_up`", |root| {
+        root["extensionsRequired"] = json!(["EXT_made_up"])
+    });
     says("its own ancestor", |root| {
         root["nodes"][0]["children"] = json!([0])
     });
@@ -208,4 +211,18 @@ fn an_animation_that_is_too_large_is_refused_at_its_first_frame() {
         "{error}"
     );
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+/// Both files are `gltfpack`'s: one of a skinned box 1.8 tall, and that one compressed by `gltfpack -cc`.
+#[test]
+fn packed_files_have_their_true_size() {
+    let plain = include_bytes!("../../../tests/fixtures/meshes/skin_packed.glb").as_slice();
+    let compressed = include_bytes!("../../../tests/fixtures/meshes/skin_meshopt.glb").as_slice();
+    for bytes in [plain, compressed] {
+        let polygons = load("a.glb", bytes).polygons;
+        let heights = || polygons.positions.iter().map(|position| position.y);
+        let height = heights().fold(f32::MIN, f32::max) - heights().fold(f32::MAX, f32::min);
+        assert!((height - 1.8).abs() < 0.01, "{height}");
+        assert_eq!(polygons.face_ends.len(), 12);
+    }
 }

@@ -101,7 +101,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_read_or_refused_by_name(
-        name in prop::sample::select(&["a.obj", "a.ply", "a.stl", "a.glb", "a.csv"][..]),
+        name in prop::sample::select(&["a.obj", "a.ply", "a.stl", "a.glb", "a.csv", "a.3mf"][..]),
         changes in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), b'0'..=b'9']), 0..4),
         cut in prop::option::weighted(0.2, any::<Index>()),
     ) {

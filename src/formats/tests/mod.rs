@@ -1,9 +1,13 @@
 //! Tests of the formats, through the room's own interface.
 
+mod assets;
 mod gltf;
 mod meshes;
+mod passing;
 mod pictures;
+mod run;
 mod tables;
+mod three_mf;
 
 use std::path::Path;
 

@@ -1,40 +1,26 @@
 //! Gives an asset back whole, with new primitives in the place of those that the run changed.
-//!
-//! A mesh that several nodes show was displaced once for each. The results are its variants: showings that came out
-//! alike share one, and a showing that did not change keeps the original.
 
 use std::borrow::Cow;
 use std::io;
 
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
 use super::contents::Contents;
-use super::file::allowed_in;
-use super::import::{Import, Starts};
+use super::import::{DRACO, Import, Starts};
 use super::material::{Base, changes_material};
 use super::morph::{MovingMesh, MovingPrimitive};
 use super::plain::Picked;
-use super::rebuild::{Columns, Rebuilder, Surface};
+use super::surface::Surface;
+use super::variants::{Search, Variant};
 use crate::formats::gltf::Asset;
 use crate::formats::gltf::json::{index, items, member, remove, remove_extension};
 use crate::formats::model::Model;
-use crate::formats::writing::push_little_endian;
-use crate::geometry::Provenance;
+use crate::formats::reading::quoted;
 
-/// A showing is compared with no more variants of its mesh, or a forest would take the square of its trees.
-const MOST_COMPARED: usize = 32;
 /// A primitive's extensions that do not depend on its vertices.
 const LASTING_EXTENSIONS: [&str; 2] = ["KHR_materials_variants", "EXT_mesh_features"];
-
-/// A mesh as some of its showings came out.
-struct Variant {
-    mesh: usize,
-    level: usize,
-    /// For each primitive, what takes its place. One with nothing is copied.
-    replacements: Vec<Vec<Surface>>,
-}
 
 /// One object that is being written.
 struct Restored<'r, 'a> {
@@ -131,78 +117,16 @@ impl<'a> Restored<'_, 'a> {
     }
 
     fn find_variants(&mut self) -> io::Result<Vec<Variant>> {
-        static NO_PROVENANCE: Provenance = Provenance {
-            faces: Vec::new(),
-            vertices: Vec::new(),
+        let mut search = Search {
+            asset: self.asset,
+            is_animated: self.moves(),
+            notes: &mut self.contents.notes,
+            variants: Vec::new(),
         };
-        let asset = self.asset;
-        let mut variants: Vec<Variant> = Vec::new();
         for (level, &model) in self.levels.iter().enumerate() {
-            let provenance = model.provenance.unwrap_or(&NO_PROVENANCE);
-            let mut rebuilder = Rebuilder::new(asset, model, provenance, self.moves());
-            let mut choices = vec![None; asset.showings.len()];
-            let mut by_mesh = FxHashMap::<usize, Vec<usize>>::default();
-            let mut first = 0;
-            for pieces in asset.pieces.chunk_by(|a, b| a.showing == b.showing) {
-                let showing = pieces[0].showing;
-                let numbers = first..first + pieces.len();
-                first = numbers.end;
-                let Some(variant) = self.variant(&mut rebuilder, level, numbers)? else {
-                    continue;
-                };
-                let known = by_mesh.entry(variant.mesh).or_default();
-                // Showings that are alike now may part in a later frame.
-                let compared = if self.moves() { 0 } else { MOST_COMPARED };
-                let mut others = known.iter().copied().take(compared);
-                let same = others.find(|&other| variants[other].resembles(&variant));
-                choices[showing] = Some(same.unwrap_or(variants.len()));
-                if same.is_none() {
-                    known.push(variants.len());
-                    variants.push(variant);
-                }
-            }
-            self.choices.push(choices);
+            self.choices.push(search.add_level(level, model)?);
         }
-        Ok(variants)
-    }
-
-    /// What became of the showing that has these pieces, if it changed.
-    fn variant(
-        &mut self,
-        rebuilder: &mut Rebuilder,
-        level: usize,
-        pieces: std::ops::Range<usize>,
-    ) -> io::Result<Option<Variant>> {
-        if !pieces.clone().any(|piece| rebuilder.has_changed(piece)) {
-            return Ok(None);
-        }
-        let asset = self.asset;
-        let mesh = asset.showings[asset.pieces[pieces.start].showing].mesh;
-        let primitives = &asset.document.root.meshes[mesh].primitives;
-        let loses_targets = self.moves() && primitives.iter().any(|one| one.targets.is_some());
-        if loses_targets {
-            let note = "the input's morph targets are left at their default weights, to make way for the frames";
-            self.contents.notes.add(note.into());
-        }
-        let mut replacements: Vec<_> = primitives.iter().map(|_| Vec::new()).collect();
-        for piece in pieces {
-            if loses_targets || rebuilder.has_changed(piece) {
-                let surfaces = rebuilder.rebuild(piece);
-                let broken = |message| io::Error::other(format!("in the input, {message}"));
-                let surfaces = surfaces.map_err(|cause| broken(cause.into_message()))?;
-                if surfaces.is_empty() {
-                    let note = "a primitive that has no area, or is scaled to nothing, is copied as it was";
-                    self.contents.notes.add(note.into());
-                }
-                replacements[asset.pieces[piece].primitive] = surfaces;
-            }
-        }
-        let has_changed = replacements.iter().any(|surfaces| !surfaces.is_empty());
-        Ok(has_changed.then_some(Variant {
-            mesh,
-            level,
-            replacements,
-        }))
+        Ok(search.variants)
     }
 
     fn copy_nodes(&mut self) {
@@ -319,7 +243,7 @@ impl<'a> Restored<'_, 'a> {
             remove(&mut primitive, "indices");
             remove(&mut primitive, "mode");
         }
-        remove_extension(&mut primitive, super::import::DRACO);
+        remove_extension(&mut primitive, DRACO);
         let extensions = primitive["extensions"]
             .as_object()
             .into_iter()
@@ -327,20 +251,23 @@ impl<'a> Restored<'_, 'a> {
         let outdated = extensions.filter(|name| !LASTING_EXTENSIONS.contains(&name.as_str()));
         for name in outdated.cloned().collect::<Vec<_>>() {
             remove_extension(&mut primitive, &name);
-            let name = crate::formats::reading::quoted(&name);
+            let name = quoted(&name);
             self.contents
                 .notes
                 .add(format!("displaced primitives lose the extension {name}"));
         }
         let mut primitive = self.import.primitive(&mut self.contents.file, primitive);
-        *member(&mut primitive, "attributes") = self.add_columns(surface.attributes);
+        *member(&mut primitive, "attributes") =
+            surface.attributes.add_to(&mut self.contents.file, false);
         if !surface.triangles.is_empty() {
             let triangles = Cow::Owned(surface.triangles);
             primitive["indices"] = self.contents.file.add_triangles(triangles).into();
         }
         if !surface.targets.is_empty() {
             let targets = surface.targets.into_iter();
-            primitive["targets"] = targets.map(|target| self.add_target(target)).collect();
+            primitive["targets"] = targets
+                .map(|target| target.add_to(&mut self.contents.file, true))
+                .collect();
         }
         let model = &self.levels[level];
         if surface.is_touched && changes_material(model) {
@@ -348,42 +275,6 @@ impl<'a> Restored<'_, 'a> {
             primitive["material"] = self.contents.material(base, model, surface.map_set).into();
         }
         primitive
-    }
-
-    fn add_columns(&mut self, columns: Columns) -> Value {
-        self.add_accessors(columns, false)
-    }
-
-    fn add_target(&mut self, columns: Columns) -> Value {
-        self.add_accessors(columns, true)
-    }
-
-    fn add_accessors(&mut self, columns: Columns, is_target: bool) -> Value {
-        let file = &mut self.contents.file;
-        let mut accessors = Map::new();
-        for column in columns.0 {
-            let values = column.values;
-            let width = column.width;
-            let count = values.len() / width;
-            let accessor = if column.name == "POSITION" && width == 3 {
-                file.add_positions(count, move |vertex| Vec3::from_slice(&values[3 * vertex..]))
-            } else if column.name.starts_with("JOINTS_") && width == 4 {
-                let joints = move |vertex: usize| {
-                    std::array::from_fn(|slot| values[4 * vertex + slot] as u16)
-                };
-                file.add_joints(count, joints)
-            } else {
-                // A target holds differences, which may have any value.
-                let allowed = allowed_in(if is_target { "" } else { &column.name });
-                file.add_vertex_data(count, width, move |bytes, vertex| {
-                    for &value in &values[width * vertex..][..width] {
-                        push_little_endian(bytes, &[allowed(value)]);
-                    }
-                })
-            };
-            accessors.insert(column.name, accessor.into());
-        }
-        accessors.into()
     }
 
     /// Points the nodes at their variants. A node that now has several meshes gets a child for each.
@@ -484,62 +375,51 @@ impl<'a> Restored<'_, 'a> {
     /// The default scene joins the file's own. An object that has a name or a place becomes a node above it.
     fn copy_scenes(&mut self) {
         let model = &self.levels[0];
-        let scenes = self.list("scenes");
         let file = &mut self.contents.file;
-        let shifted = |node: usize| node.saturating_add(self.starts.nodes);
-        let top: Vec<_> = self.asset.top_nodes.iter().copied().map(shifted).collect();
+        let top = self
+            .asset
+            .top_nodes
+            .iter()
+            .map(|node| self.starts.nodes + node);
         let mut holder = None;
         if model.name.is_some() || model.placement != Mat4::IDENTITY {
-            let mut node = json!({ "name": model.name.unwrap_or("rumple"), "children": top });
+            let mut node = json!({ "name": model.name.unwrap_or("rumple") });
+            node["children"] = top.collect();
             if model.placement != Mat4::IDENTITY {
                 node["matrix"] = json!(model.placement.to_cols_array());
             }
-            holder = Some(file.push("nodes", node));
+            let node = *holder.insert(file.push("nodes", node));
+            file.add_to_scene(node);
+        } else {
+            top.for_each(|node| file.add_to_scene(node));
         }
-        let held: FxHashSet<_> = top.iter().copied().collect();
-        holder
-            .map_or(top, |holder| vec![holder])
-            .into_iter()
-            .for_each(|node| file.add_to_scene(node));
         let default = self.asset.document.root.scene.unwrap_or(0);
-        for (number, scene) in scenes.iter().enumerate() {
-            let mut scene = scene.clone();
-            let nodes = remove(&mut scene, "nodes").unwrap_or_default();
-            if number == default {
-                for (key, value) in scene.as_object().into_iter().flatten() {
-                    let slot = member(file.item("scenes", 0), key);
-                    if slot.is_null() {
-                        *slot = value.clone();
-                    }
-                }
+        for (number, scene) in self.list("scenes").iter().enumerate() {
+            if number != default {
+                self.copy_other_scene(scene.clone(), holder);
                 continue;
             }
-            // A scene's nodes may have no parents.
-            let top_of = |node: usize| holder.filter(|_| held.contains(&node)).unwrap_or(node);
-            let mut nodes: Vec<_> = items(&nodes)
-                .iter()
-                .filter_map(index)
-                .map(shifted)
-                .map(top_of)
-                .collect();
-            let mut seen = FxHashSet::default();
-            nodes.retain(|&node| seen.insert(node));
-            if !nodes.is_empty() {
-                *member(&mut scene, "nodes") = nodes.into();
+            let own = self.contents.file.item("scenes", 0);
+            for (key, value) in scene.as_object().into_iter().flatten() {
+                if own.get(key).is_none() {
+                    *member(own, key) = value.clone();
+                }
             }
-            file.push("scenes", scene);
         }
     }
-}
 
-impl Variant {
-    fn resembles(&self, other: &Self) -> bool {
-        let are_alike = |(own, theirs): (&Vec<Surface>, &Vec<Surface>)| {
-            own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| a.resembles(b))
+    /// A scene's nodes may have no parents, so `holder` stands in for those that it shares with the default scene.
+    fn copy_other_scene(&mut self, mut scene: Value, holder: Option<usize>) {
+        let shared: FxHashSet<_> = self.asset.top_nodes.iter().collect();
+        let top_of = |node: usize| {
+            let own = node.saturating_add(self.starts.nodes);
+            holder.filter(|_| shared.contains(&node)).unwrap_or(own)
         };
-        self.replacements
-            .iter()
-            .zip(&other.replacements)
-            .all(are_alike)
+        if let Some(nodes) = scene.get_mut("nodes") {
+            let mut seen = FxHashSet::default();
+            let tops = items(nodes).iter().filter_map(index).map(top_of);
+            *nodes = tops.filter(|&node| seen.insert(node)).collect();
+        }
+        self.contents.file.push("scenes", scene);
     }
 }
