@@ -27,6 +27,8 @@ pub struct Model<'a> {
     pub level: Option<usize>,
     /// For each vertex, where `s` rises. `w * normal.cross(tangent)` is where `t` rises, which is up in the picture.
     pub tangents: Option<&'a [Vec4]>,
+    /// The mesh's `st` is an atlas, which the source's textures do not fit.
+    pub has_atlas: bool,
     /// Laid out in the mesh's `st`. Models that are given the same slice share the pictures.
     pub maps: &'a [MaterialMap],
     pub bones: Option<&'a Bones>,
@@ -45,6 +47,7 @@ impl<'a> Model<'a> {
             color: None,
             level: None,
             tangents: None,
+            has_atlas: false,
             maps: &[],
             bones: None,
         }

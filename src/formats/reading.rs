@@ -126,10 +126,28 @@ impl ParseError {
 
 /// Lines numbered from 1, whether they end in LF, CRLF or CR.
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(
-        text.lines()
-            .flat_map(|line| line.trim_end_matches('\r').split('\r')),
-    )
+    let mut rest = text;
+    // Empty lines that are due, from a run of CRs that no LF ends.
+    let mut empty_lines = 0;
+    let lines = std::iter::from_fn(move || {
+        if empty_lines > 0 {
+            empty_lines -= 1;
+            return Some("");
+        } else if rest.is_empty() {
+            return None;
+        }
+        let end = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
+        let (line, ending) = rest.split_at(end.unwrap_or(rest.len()));
+        let returns = ending.bytes().take_while(|&byte| byte == b'\r').count();
+        rest = &ending[returns..];
+        match rest.as_bytes().first() {
+            Some(b'\n') => rest = &rest[1..],
+            Some(_) => empty_lines = returns - 1,
+            None => {}
+        }
+        Some(line)
+    });
+    (1..).zip(lines)
 }
 
 /// A word of a file, short and printable enough for a message.

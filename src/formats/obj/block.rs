@@ -12,6 +12,8 @@ pub const NO_INDEX: u32 = u32::MAX;
 const HARMLESS: &str = "s mg usemap maplib vp cstype deg bmat step parm trim hole scrv sp end con \
     bevel c_interp d_interp lod shadow_obj trace_obj ctech stech";
 
+type Corners = SmallVec<[[i32; 3]; 8]>;
+
 /// Lines and faces are counted from the start of the block.
 #[derive(Default)]
 pub struct Block {
@@ -225,9 +227,12 @@ impl Block {
 
     fn face(&mut self, corners: &str) -> Result<(), String> {
         let start = self.position_indices.of_corners.len();
-        for word in corners.split_ascii_whitespace() {
-            let corner = self.position_indices.of_corners.len();
-            let [position, st, normal] = plain_corner(word).map_or_else(|| any_corner(word), Ok)?;
+        let mut indices = Corners::new();
+        if plain_corners(corners, &mut indices).is_none() {
+            let words = corners.split_ascii_whitespace();
+            indices = words.map(any_corner).collect::<Result<_, _>>()?;
+        }
+        for (corner, &[position, st, normal]) in (start..).zip(&indices) {
             if position == 0 {
                 return Err("indices start at 1, not 0".into());
             }
@@ -278,19 +283,30 @@ fn any_corner(word: &str) -> Result<[i32; 3], String> {
     Ok(indices)
 }
 
-/// [`any_corner`] in one pass, for a word of nothing but digits and slashes.
-fn plain_corner(word: &str) -> Option<[i32; 3]> {
-    let mut indices = [0_i32; 3];
-    let mut place = 0;
-    for byte in word.bytes() {
-        match byte {
-            b'0'..=b'9' => {
-                let index = indices.get_mut(place)?;
-                *index = index.checked_mul(10)?.checked_add(i32::from(byte - b'0'))?;
-            }
-            b'/' => place += 1,
-            _ => return None,
+/// All of a face's corners in one pass, if it has nothing but digits, slashes and spaces.
+fn plain_corners(text: &str, corners: &mut Corners) -> Option<()> {
+    let mut rest = text.as_bytes();
+    loop {
+        while let [b' ', after @ ..] = rest {
+            rest = after;
         }
+        if rest.is_empty() {
+            return Some(());
+        }
+        let mut corner = [0; 3];
+        for index in &mut corner {
+            let mut value = 0_i32;
+            while let [digit @ b'0'..=b'9', after @ ..] = rest {
+                value = value
+                    .checked_mul(10)?
+                    .checked_add(i32::from(digit - b'0'))?;
+                rest = after;
+            }
+            *index = value;
+            let [b'/', after @ ..] = rest else { break };
+            rest = after;
+        }
+        let is_whole = corner[0] != 0 && matches!(rest, [] | [b' ', ..]);
+        corners.push(is_whole.then_some(corner)?);
     }
-    (indices[0] != 0).then_some(indices)
 }

@@ -30,6 +30,9 @@ const UNDERSTOOD: &[&str] = &[
     MESHOPT[1],
 ];
 
+/// How the names start of the extensions that hold shaders for WebGL. They refer to data, but not to the shape.
+const SHADERS: &str = "KHR_technique";
+
 /// Only what bears on geometry, so that a fault in a material or an animation does no harm.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -118,7 +121,7 @@ impl Document {
 
     fn check_extensions(&self) -> Parsed<()> {
         let mut required = self.root.extensions_required.iter();
-        match required.find(|name| !is_understood(name)) {
+        match required.find(|name| !is_understood(name) && !name.starts_with(SHADERS)) {
             None => Ok(()),
             Some(name) if name == "KHR_draco_mesh_compression" => Err(
                 "the meshes are compressed with Draco, which rumple cannot decode; \

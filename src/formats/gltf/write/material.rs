@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::contents::Contents;
+use super::file::allowed_in;
 use crate::formats::gltf::json::{floats, member, remove, remove_extension};
 use crate::formats::losses::Notes;
 use crate::formats::model::{MapRole, MaterialMap, Model};
@@ -86,6 +87,7 @@ impl<'a> Contents<'a> {
             Base::Described(_, index) => self.described(model, index),
             Base::Imported(index) => self.file.outline.root["materials"][index].clone(),
         };
+        self.note_replaced(&material, model);
         if has_own_color {
             whiten(&mut material);
         }
@@ -95,6 +97,20 @@ impl<'a> Contents<'a> {
         index
     }
 
+    fn note_replaced(&mut self, material: &Value, model: &Model) {
+        let has_texture = material["pbrMetallicRoughness"]["baseColorTexture"].is_object();
+        if has_texture && !is_opaque(material) && has_color_map(model) {
+            let note =
+                "the baked colour replaces a texture that also gave its material's transparency";
+            self.notes.add(note.into());
+        }
+        let has_normal_map = model.maps.iter().any(|map| map.role == MapRole::Normal);
+        if material["normalTexture"].is_object() && has_normal_map {
+            self.notes
+                .add("the baked normal map replaces the input's own".into());
+        }
+    }
+
     fn described(&mut self, model: &Model<'a>, index: usize) -> Value {
         let Some(described) = model.source.and_then(|source| source.materials.get(index)) else {
             return plain(None, None);
@@ -102,8 +118,8 @@ impl<'a> Contents<'a> {
         let color = described.color.or(model.color);
         let mut material = plain(color.map(|color| color.to_array()), described.alpha);
         material["name"] = described.name.as_str().into();
-        // An atlas takes the place of the coordinates that the texture was laid out in.
-        let texture = described.texture.as_ref().filter(|_| !has_color_map(model));
+        let is_outdated = model.has_atlas || has_color_map(model);
+        let texture = described.texture.as_ref().filter(|_| !is_outdated);
         if let Some(index) = texture.and_then(|texture| self.texture(texture)) {
             material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": index });
         }
@@ -210,7 +226,7 @@ fn plain(color: Option<[f32; 3]>, alpha: Option<f32>) -> Value {
     if color.is_some() || alpha.is_some() {
         let [red, green, blue] = color.unwrap_or([1.0; 3]);
         let factor = [red, green, blue, alpha.unwrap_or(1.0)];
-        let allowed = super::file::allowed_in("COLOR_0");
+        let allowed = allowed_in("COLOR_0");
         material["pbrMetallicRoughness"]["baseColorFactor"] = json!(factor.map(allowed));
     }
     if alpha.is_some() {
@@ -219,12 +235,16 @@ fn plain(color: Option<[f32; 3]>, alpha: Option<f32>) -> Value {
     material
 }
 
+fn is_opaque(material: &Value) -> bool {
+    material["alphaMode"]
+        .as_str()
+        .is_none_or(|mode| mode == "OPAQUE")
+}
+
 /// Takes the base colour out, since it would multiply the one that the run gives.
 fn whiten(material: &mut Value) {
     // The texture of a material that is not opaque also cuts out its shape.
-    let is_opaque = material["alphaMode"]
-        .as_str()
-        .is_none_or(|mode| mode == "OPAQUE");
+    let is_opaque = is_opaque(material);
     remove_extension(material, "KHR_materials_pbrSpecularGlossiness");
     let surface = member(material, "pbrMetallicRoughness");
     if let Some([.., alpha]) = floats::<4>(&surface["baseColorFactor"]) {

@@ -224,7 +224,7 @@ impl<'a> Rebuilder<'a> {
         let attributes = &mut surface.attributes;
         let old = attributes.get("TEXCOORD_0");
         let is_near = |(a, b): (&f32, &f32)| (a - b).abs() < 1e-5;
-        let is_baked = surface.is_touched && !self.model.maps.is_empty();
+        let is_baked = surface.is_touched && (self.model.has_atlas || !self.model.maps.is_empty());
         if old.is_some_and(|old| old.width == 2 && old.values.iter().zip(&own).all(is_near)) {
             return;
         }

@@ -270,6 +270,13 @@ impl<'a> Restored<'_, 'a> {
                 .collect();
         }
         let model = &self.levels[level];
+        if surface.map_set > 0 && model.has_atlas {
+            let set = surface.map_set;
+            let note = format!(
+                "the atlas is `TEXCOORD_{set}`, so that the input's textures keep their coordinates"
+            );
+            self.contents.notes.add(note);
+        }
         if surface.is_touched && changes_material(model) {
             let base = index(&primitive["material"]).map_or(Base::Plain(None), Base::Imported);
             primitive["material"] = self.contents.material(base, model, surface.map_set).into();
