@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::model::Model;
-use super::source::Source;
-use super::writing::is_vertex_color;
+use super::source::{Material, Source};
+use super::writing::{is_vertex_color, vertex_colors};
+use crate::geometry::Attribute;
 
 /// What a format holds beside the shape.
 pub struct Capacity {
@@ -62,7 +63,7 @@ pub const GLB: Capacity = Capacity {
 impl Capacity {
     /// Whether the file would hold something of `source` that has to be carried to new faces or vertices.
     pub fn takes_from(&self, source: &Source) -> bool {
-        self.scenes && source.asset.is_some()
+        self.scenes && source.is_asset()
             || self.names && source.sections.len() > 1
             || self.colors && source.attributes.iter().any(is_vertex_color)
             || self.attributes && !source.attributes.is_empty()
@@ -71,68 +72,62 @@ impl Capacity {
 
 /// One note, or none.
 pub fn left_out(models: &[Model], holds: &Capacity) -> Vec<String> {
-    let any_model = |has: fn(&Model) -> bool| models.iter().any(has);
-    let any_source = |has: fn(&Source) -> bool| models.iter().filter_map(|one| one.source).any(has);
-    let has_colors = |source: &Source| source.attributes.iter().any(is_vertex_color);
-    let has_attributes = |source: &Source| !source.attributes.iter().all(is_vertex_color);
-    let has_names = |source: &Source| source.sections.iter().any(|one| one.name().is_some());
-    let has_more = |source: &Source| {
-        source
-            .asset
-            .as_ref()
-            .is_some_and(|one| one.is_more_than_meshes())
+    let mut lost = Vec::new();
+    let mut check = |is_held: bool, what: &'static str, has: fn(&Model) -> bool| {
+        if !is_held && models.iter().any(has) {
+            lost.push(what);
+        }
     };
-    let kinds = [
-        (
-            holds.names,
-            any_model(|one| one.name.is_some()) || any_source(has_names),
-            "the names of parts",
-        ),
-        (
-            holds.materials,
-            any_source(|one| one.materials.iter().any(|one| one.is_notable())),
-            "materials",
-        ),
-        (holds.colors, any_source(has_colors), "vertex colours"),
-        (
-            holds.attributes,
-            any_source(has_attributes),
-            "the input's attributes",
-        ),
-        (
-            holds.texts,
-            any_source(|one| one.texts.iter().any(|text| !one.has_attribute(&text.name))),
-            "columns of text",
-        ),
-        (
-            holds.levels,
-            any_model(|one| one.is_coarser_level()),
-            "coarser levels of detail",
-        ),
-        (
-            holds.scenes,
-            any_source(has_more),
-            "the input's hierarchy, skins, animations and cameras",
-        ),
-        (
-            holds.scenes,
-            any_model(|one| !one.maps.is_empty()),
-            "embedded maps",
-        ),
-        (holds.scenes, any_model(|one| one.bones.is_some()), "bones"),
-    ];
-    let lost = kinds
-        .iter()
-        .filter(|&&(is_held, is_there, _)| is_there && !is_held);
-    let lost: Vec<_> = lost.map(|&(.., what)| what).collect();
+    check(holds.names, "the names of parts", |model| {
+        let mut sections = model.source.iter().flat_map(|source| &source.sections);
+        model.name.is_some() || sections.any(|section| section.name().is_some())
+    });
+    check(holds.materials, "materials", |model| {
+        let mut materials = model.source.iter().flat_map(|source| &source.materials);
+        materials.any(Material::is_notable)
+    });
+    check(holds.colors, "vertex colours", |model| {
+        vertex_colors(model.mesh).is_some() || input_attributes(model).iter().any(is_vertex_color)
+    });
+    check(holds.attributes, "the input's attributes", |model| {
+        !input_attributes(model).iter().all(is_vertex_color)
+    });
+    check(holds.texts, "columns of text", |model| {
+        let is_only_text = |source: &Source| {
+            source
+                .texts
+                .iter()
+                .any(|text| !source.has_attribute(&text.name))
+        };
+        model.source.is_some_and(is_only_text)
+    });
+    check(holds.levels, "coarser levels of detail", |model| {
+        model.is_coarser_level()
+    });
+    check(
+        holds.scenes,
+        "the input's hierarchy, skins, animations and cameras",
+        |model| {
+            let asset = model.source.and_then(|source| source.asset.as_ref());
+            asset.is_some_and(|asset| asset.is_more_than_meshes())
+        },
+    );
+    check(holds.scenes, "embedded maps", |model| {
+        !model.maps.is_empty()
+    });
+    check(holds.scenes, "bones", |model| model.bones.is_some());
     if lost.is_empty() {
         return Vec::new();
     }
+    let format = holds.name;
+    let lost = lost.join("; ");
     vec![format!(
-        "{} cannot hold these, so they are left out: {}",
-        holds.name,
-        lost.join("; ")
+        "{format} cannot hold these, so they are left out: {lost}"
     )]
+}
+
+fn input_attributes<'a>(model: &Model<'a>) -> &'a [Attribute] {
+    model.source.map_or(&[], |source| &source.attributes)
 }
 
 /// Each note with the name of its file.

@@ -33,6 +33,11 @@ impl Source {
         self.sections.get(self.section_of(face))?.material
     }
 
+    /// Whether it is glTF, which a GLB gives back whole.
+    pub fn is_asset(&self) -> bool {
+        self.asset.is_some()
+    }
+
     pub(super) fn has_attribute(&self, name: &str) -> bool {
         self.attributes
             .iter()

@@ -15,7 +15,6 @@ const CHUNK: usize = 1 << 12;
 const BATCH: usize = 16;
 
 pub type Sink = BufWriter<File>;
-pub type Output = Sink;
 
 /// A picture format that holds frames, all of one size.
 pub trait FrameWriter: Send {

@@ -15,10 +15,11 @@ use crate::formats::paint::paint_corners;
 use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, colors_from_srgb, quoted};
 use crate::formats::source::Section;
 use crate::formats::survey::Remainders;
-use crate::geometry::PartKind;
+use crate::geometry::{PartKind, Polygons};
 use crate::{files, limits};
 
 pub const USUAL_MODEL: &str = "3D/3dmodel.model";
+const WHITE: [u8; 3] = [u8::MAX; 3];
 /// Components within components.
 const MOST_DEPTH: usize = 64;
 /// What placing an object counts as against the limit on values.
@@ -50,7 +51,9 @@ pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
     for item in &root.build {
         walk.place(&root, item, scale, &mut Vec::new())?;
     }
-    let mut loaded = join(&walk.uses)?;
+    let mut joined = Joined::default();
+    walk.uses.iter().try_for_each(|one| joined.add(one))?;
+    let mut loaded = joined.finish();
     let lattices = walk.package.models.values().map(|model| model.lattices);
     loaded.note_skipped(lattices.sum(), "lattices of beams");
     if walk.package.has_helper_meshes() {
@@ -213,21 +216,27 @@ impl Walk<'_> {
     }
 }
 
-fn join(uses: &[Use]) -> Parsed<Loaded> {
-    let mut loaded = Loaded::default();
-    let mut remainders = Remainders::default();
-    let mut parts = PartList::default();
-    let mut sections = Vec::new();
-    // For the corners, up to the last that has one.
-    let mut colors = Vec::new();
-    for one in uses {
+/// The uses so far, as one mesh.
+#[derive(Default)]
+struct Joined {
+    polygons: Polygons,
+    remainders: Remainders,
+    parts: PartList,
+    sections: Vec<Section>,
+    /// For the corners, up to the last that has one.
+    colors: Vec<[u8; 3]>,
+}
+
+impl Joined {
+    fn add(&mut self, one: &Use) -> Parsed<()> {
         let object = &one.model.objects[&one.object];
-        let polygons = &mut loaded.polygons;
+        let polygons = &mut self.polygons;
         let first = polygons.positions.len() as u32;
         let first_face = polygons.face_ends.len() as u32;
         for &position in &object.positions {
             let exact = one.transform.transform_point3(position);
-            remainders.keep(polygons.positions.len(), exact.as_vec3(), exact);
+            self.remainders
+                .keep(polygons.positions.len(), exact.as_vec3(), exact);
             polygons.positions.push(exact.as_vec3());
         }
         let is_mirrored = one.transform.matrix3.determinant() < 0.0;
@@ -235,8 +244,8 @@ fn join(uses: &[Use]) -> Parsed<Loaded> {
         for (number, triangle) in object.triangles.iter().enumerate() {
             check_triangle(one.object, object, triangle)?;
             if let Some(painted) = corner_colors(&one.model, object, number) {
-                colors.resize(polygons.corners.len(), [u8::MAX; 3]);
-                colors.extend(order.map(|corner| painted[corner]));
+                self.colors.resize(polygons.corners.len(), WHITE);
+                self.colors.extend(order.map(|corner| painted[corner]));
             }
             polygons
                 .corners
@@ -245,29 +254,34 @@ fn join(uses: &[Use]) -> Parsed<Loaded> {
         }
         let end = polygons.face_ends.len() as u32;
         for name in &one.names {
-            parts.add(PartKind::Object, name, first_face..end);
+            self.parts.add(PartKind::Object, name, first_face..end);
         }
         let object = one.names.first().cloned();
-        sections.push(Section {
+        self.sections.push(Section {
             end,
             object,
             ..Section::default()
         });
+        Ok(())
     }
-    remainders.restore(&mut loaded.polygons);
-    loaded.polygons.parts = parts.finish();
-    if !colors.is_empty() {
-        colors.resize(loaded.polygons.corners.len(), [u8::MAX; 3]);
-        let values = colors
-            .as_flattened()
-            .iter()
-            .map(|&byte| f32::from(byte) / 255.0);
-        paint_corners(&mut loaded.polygons, colors_from_srgb(values.collect()));
+
+    fn finish(mut self) -> Loaded {
+        let mut polygons = self.polygons;
+        self.remainders.restore(&mut polygons);
+        polygons.parts = self.parts.finish();
+        if !self.colors.is_empty() {
+            self.colors.resize(polygons.corners.len(), WHITE);
+            let bytes = self.colors.as_flattened().iter();
+            let values = bytes.map(|&byte| f32::from(byte) / 255.0);
+            paint_corners(&mut polygons, colors_from_srgb(values.collect()));
+        }
+        let mut loaded = Loaded {
+            polygons,
+            ..Loaded::default()
+        };
+        loaded.source_mut().sections = self.sections;
+        loaded
     }
-    if !loaded.polygons.parts.is_empty() {
-        loaded.source_mut().sections = sections;
-    }
-    Ok(loaded)
 }
 
 fn check_triangle(id: u32, object: &Object, triangle: &[u32; 3]) -> Parsed<()> {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -24,7 +25,9 @@ const CONTENT_TYPES: &str = r#"<Types xmlns="http://schemas.openxmlformats.org/p
 const RELATIONS: &str = r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
 <Relationship Id="model" Target="/3D/3dmodel.model" Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>
 </Relationships>"#;
-const MODEL_HEAD: &str = r#"<model unit="millimeter" xml:lang="en-US" xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02" xmlns:m="http://schemas.microsoft.com/3dmanufacturing/material/2015/02">
+const MODEL_HEAD: &str = r#"<model unit="millimeter" xml:lang="en-US"
+ xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"
+ xmlns:m="http://schemas.microsoft.com/3dmanufacturing/material/2015/02">
 <metadata name="Application">rumple</metadata>
 <resources>"#;
 /// Past this many triangles the XML may need the ZIP format's extension for 4 GB, which not every slicer reads.
@@ -38,7 +41,7 @@ pub fn write(path: &Path, models: &[Model]) -> Result<Written> {
                 "3MF cannot hold loose points; use .csv, .ply, .obj or .glb",
             ));
         }
-        // Higher levels take five times as long, for a tenth less.
+        // A quick level: the file is usually opened once, by a slicer.
         let options = SimpleFileOptions::default().compression_level(Some(2));
         let mut archive = ZipWriter::new(out);
         for (name, text) in [
@@ -195,19 +198,8 @@ fn write_mesh(
             shared.push(leader);
         }
     }
-    writeln!(out, "<vertices>")?;
-    write_records(out, shared.len(), |text, index| {
-        let position = model.mesh.positions[shared[index] as usize];
-        for (before, value) in ["<vertex x=\"", "\" y=\"", "\" z=\""]
-            .iter()
-            .zip(position.to_array())
-        {
-            text.extend_from_slice(before.as_bytes());
-            push_decimal(text, value);
-        }
-        text.extend_from_slice(b"\"/>\n");
-    })?;
-    writeln!(out, "</vertices>\n<triangles>")?;
+    write_vertices(out, &model.mesh.positions, &shared)?;
+    writeln!(out, "<triangles>")?;
     write_records(out, triangles.len(), |text, index| {
         let triangle = triangles[index];
         text.extend_from_slice(b"<triangle");
@@ -222,6 +214,25 @@ fn write_mesh(
         text.extend_from_slice(b"/>\n");
     })?;
     writeln!(out, "</triangles>")
+}
+
+fn write_vertices(
+    out: &mut (impl Write + Send),
+    positions: &[Vec3],
+    picked: &[u32],
+) -> io::Result<()> {
+    writeln!(out, "<vertices>")?;
+    write_records(out, picked.len(), |text, index| {
+        text.extend_from_slice(b"<vertex");
+        let position = positions[picked[index] as usize];
+        for (axis, value) in (b'x'..).zip(position.to_array()) {
+            text.extend_from_slice(&[b' ', axis, b'=', b'"']);
+            push_decimal(text, value);
+            text.push(b'"');
+        }
+        text.extend_from_slice(b"/>\n");
+    })?;
+    writeln!(out, "</vertices>")
 }
 
 /// As ` v1="7" v2="8" v3="9"`, for the `letter` `v`.
