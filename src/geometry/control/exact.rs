@@ -122,7 +122,7 @@ impl ControlMesh {
         mesh.lineage.face_count = windows.len() as u32;
 
         let exact = Exact { surface, windows };
-        let given = Given::new(quads, &placement);
+        let given = Given::new(quads, mesh.points.len(), &placement);
         let mut maker = CornerJoiner {
             given: &given,
             // A projection may choose another chart for each face.

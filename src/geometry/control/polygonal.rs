@@ -1,12 +1,12 @@
 //! From a file's polygons to a control mesh.
 
-use glam::{DMat4, Mat4};
+use glam::{DMat4, Mat4, Vec3};
 
 use super::cage::{Adjacency, Cage, Flats, Joining, WedgeMaker, note_touching, triangulate};
 use super::control_mesh::Remarks;
 use super::origins::Lineage;
 use super::placement::Placement;
-use super::projection::Projector;
+use super::projection::{Projector, Side};
 use super::subdivision::Recipe;
 use super::{ControlMesh, Projection, SurfaceOptions};
 use crate::error::{Error, Result};
@@ -120,6 +120,11 @@ impl Builder {
         self.projector = Some(projector);
     }
 
+    pub fn sides(&self, face_normals: &[Vec3]) -> Vec<Side> {
+        let projector = self.projector.as_ref();
+        projector.map_or_else(Vec::new, |projector| projector.sides(face_normals))
+    }
+
     /// A mesh whose faces are the cage's own, cut into triangles where they are not convex quads.
     pub fn polygons(&mut self, mut cage: Cage, mut adjacency: Adjacency) -> ControlMesh {
         let has_given_normals = cage.has_given_normals();
@@ -138,6 +143,7 @@ impl Builder {
             face_normals: &face_normals,
             flats: flats.as_ref(),
             projector: self.projector.as_ref(),
+            sides: &self.sides(&face_normals),
             uses_given_normals: has_given_normals,
         };
         let made = maker.make();

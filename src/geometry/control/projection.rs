@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DMat3, DMat4, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::SurfaceOptions;
 use super::axis::{self, Triangle};
@@ -37,7 +38,7 @@ pub struct Projector {
 /// Where a flat projection sees a face from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Side {
-    axis: usize,
+    axis: u8,
     is_negative: bool,
 }
 
@@ -129,27 +130,39 @@ impl Projector {
         }
     }
 
+    /// The side of each of some faces, if the projection is flat.
+    pub fn sides(&self, normals: &[Vec3]) -> Vec<Side> {
+        if !self.is_linear() {
+            return Vec::new();
+        }
+        let normals = normals.par_iter().with_min_len(1 << 14);
+        normals.map(|normal| self.side(normal.as_dvec3())).collect()
+    }
+
     #[inline]
-    pub fn side(&self, normal: DVec3) -> Side {
+    fn side(&self, normal: DVec3) -> Side {
         if self.projection == Projection::Box {
             let normal = self.normal_to_local * normal;
             let axis = normal.abs().max_position();
             let is_negative = normal[axis] < 0.0;
-            return Side { axis, is_negative };
+            return Side {
+                axis: axis as u8,
+                is_negative,
+            };
         }
         let is_level = self.extent.y <= self.extent.min_element();
         Side {
             axis: if is_level {
                 1
             } else {
-                self.extent.min_position()
+                self.extent.min_position() as u8
             },
             is_negative: false,
         }
     }
 
     pub fn flat_chart(&self, side: Side) -> Chart {
-        let [s, t] = VIEWS[side.axis];
+        let [s, t] = VIEWS[usize::from(side.axis)];
         let gradient = |direction: DVec3| {
             let length = match self.projection {
                 Projection::Box => self.extent.max_element(),
@@ -157,14 +170,14 @@ impl Projector {
             };
             direction * if length > 0.0 { 1.0 / length } else { 0.0 }
         };
-        Chart::Flat([if side.is_negative { -s } else { s }, t].map(gradient))
+        Chart::Flat([gradient(if side.is_negative { -s } else { s }), gradient(t)])
     }
 
     pub fn st(&self, world: DVec3, chart: &Chart) -> Vec2 {
         let point = self.local(world);
         let inside = match *chart {
-            Chart::Flat(axes) => {
-                return (DVec2::from(axes.map(|axis| axis.dot(point))) + 0.5).as_vec2();
+            Chart::Flat([s, t]) => {
+                return (DVec2::new(s.dot(point), t.dot(point)) + 0.5).as_vec2();
             }
             Chart::Round(inside) => inside,
         };

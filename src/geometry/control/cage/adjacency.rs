@@ -4,6 +4,8 @@
 //! with the lower number, the other walks it down, and no third face has it. The edges that go up are sorted by their
 //! start, and each edge that goes down looks for its match among the few that start where it ends.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use glam::Vec3;
@@ -34,12 +36,21 @@ struct RisingEdges {
     edges: Vec<(PointId, u32)>,
 }
 
+/// What the edges that go down found.
+#[derive(Default)]
+struct Search {
+    /// How many found one edge that goes up.
+    claims: usize,
+    /// For each that found several, the last of those.
+    doubled: Vec<u32>,
+}
+
 impl RisingEdges {
     /// A counting sort.
     fn new(cage: &Cage) -> Self {
         // Counting two places on leaves each start in its place once the edges before it have been filled in.
         let mut starts = vec![0_u32; cage.points.len() + 2];
-        for_each_edge(cage, |_, from, to| {
+        for_each_edge(cage, 0..cage.face_count(), |_, from, to| {
             starts[from.index() + 2] += u32::from(from < to)
         });
         let mut total = 0;
@@ -49,9 +60,9 @@ impl RisingEdges {
         }
         // An edge that goes down is written to a spare place, which is faster than a branch that cannot be predicted.
         let mut edges = vec![(PointId::new(0), 0); total as usize + 1];
-        for_each_edge(cage, |corner, from, to| {
+        for_each_edge(cage, 0..cage.face_count(), |corner, from, to| {
             let cursor = &mut starts[from.index() + 1];
-            let place = std::hint::select_unpredictable(from < to, *cursor, total);
+            let place = select_unpredictable(from < to, *cursor, total);
             edges[place as usize] = (to, corner as u32);
             *cursor += u32::from(from < to);
         });
@@ -65,8 +76,28 @@ impl RisingEdges {
         Self { starts, edges }
     }
 
+    /// Matches each edge of some faces that goes down with the one that goes up there, if there is just one.
+    fn search(&self, cage: &Cage, faces: Range<usize>, matches: &[AtomicU32]) -> Search {
+        let mut search = Search::default();
+        for_each_edge(cage, faces, |corner, from, to| {
+            if from < to {
+                return;
+            }
+            match self.find(to, from) {
+                (0, _) => {}
+                (1, other) => {
+                    matches[corner].store(other, Relaxed);
+                    matches[other as usize].store(corner as u32, Relaxed);
+                    search.claims += 1;
+                }
+                (_, other) => search.doubled.push(other),
+            }
+        });
+        search
+    }
+
     /// How many edges go from `low` to `high`, and the corner of the last.
-    #[inline]
+    #[inline(always)]
     fn find(&self, low: PointId, high: PointId) -> (usize, u32) {
         let edges =
             &self.edges[self.starts[low.index()] as usize..self.starts[low.index() + 1] as usize];
@@ -78,54 +109,59 @@ impl RisingEdges {
         let mut found = (0, 0);
         for &(far, corner) in edges {
             found.0 += usize::from(far == high);
-            found.1 = std::hint::select_unpredictable(far == high, corner, found.1);
+            found.1 = select_unpredictable(far == high, corner, found.1);
         }
         found
     }
 }
 
+/// Visits each edge of some faces, with its corner, its start and its end.
 #[inline(always)]
-fn for_each_edge(cage: &Cage, mut visit: impl FnMut(usize, PointId, PointId)) {
-    for face in cage.faces() {
-        let points = &cage.corners[face.clone()];
-        for (k, pair) in points.windows(2).enumerate() {
-            visit(face.start + k, pair[0], pair[1]);
+fn for_each_edge(cage: &Cage, faces: Range<usize>, mut visit: impl FnMut(usize, PointId, PointId)) {
+    for face in faces {
+        let corners = cage.face(face);
+        let mut corner = corners.end - 1;
+        let mut from = cage.corners[corner];
+        for (next, &to) in corners.clone().zip(&cage.corners[corners]) {
+            visit(corner, from, to);
+            corner = next;
+            from = to;
         }
-        visit(face.end - 1, points[points.len() - 1], points[0]);
     }
 }
 
 impl Adjacency {
     pub fn new(cage: &Cage) -> Self {
-        let (rising, mut matches) = rayon::join(
-            || RisingEdges::new(cage),
-            || vec![UNMATCHED; cage.corners.len()],
-        );
-        // Each edge that goes down notes its match. With several, it notes one of them in `doubled`.
-        let shares = matches.par_chunks_mut(SHARE).enumerate();
-        let doubled = shares.flat_map_iter(|(share, matches)| {
-            let mut doubled = Vec::new();
-            for (slot, corner) in matches.iter_mut().zip(share * SHARE..) {
-                let [from, to] = cage.edge(corner);
-                if from > to {
-                    match rising.find(to, from) {
-                        (0, _) => {}
-                        (1, other) => *slot = other,
-                        (_, other) => doubled.push(other),
-                    }
-                }
-            }
-            doubled
-        });
-        let mut doubled: Vec<u32> = doubled.collect();
+        let unmatched = || {
+            cage.corners
+                .iter()
+                .map(|_| AtomicU32::new(UNMATCHED))
+                .collect()
+        };
+        let (rising, matches): (_, Vec<_>) = rayon::join(|| RisingEdges::new(cage), unmatched);
+        let shares = (0..cage.face_count().div_ceil(SHARE)).into_par_iter();
+        let faces = |share: usize| share * SHARE..cage.face_count().min((share + 1) * SHARE);
+        let searches: Vec<Search> = shares
+            .map(|share| rising.search(cage, faces(share), &matches))
+            .collect();
         drop(rising);
+
+        let mut matches: Vec<u32> = matches.into_iter().map(AtomicU32::into_inner).collect();
+        let claims: usize = searches.iter().map(|search| search.claims).sum();
+        if matches.iter().filter(|&&other| other != UNMATCHED).count() != 2 * claims {
+            take_back_rival_claims(&mut matches);
+        }
+        let mut doubled: Vec<u32> = searches
+            .into_iter()
+            .flat_map(|search| search.doubled)
+            .collect();
         doubled.sort_unstable();
         let crowded = doubled
             .chunk_by(|a, b| a == b)
             .filter(|same| same.len() > 1);
         Self {
+            matches,
             crowded_edges: crowded.count(),
-            matches: answer(cage, matches),
         }
     }
 
@@ -209,36 +245,20 @@ impl Adjacency {
     }
 }
 
-/// Makes the matches of the edges that go down mutual, and takes back those that two such edges claim.
-fn answer(cage: &Cage, matches: Vec<u32>) -> Vec<u32> {
-    let matches: Vec<AtomicU32> = matches.into_iter().map(AtomicU32::new).collect();
-    let claims = |corner: usize| {
-        let [from, to] = cage.edge(corner);
-        let other = (from > to).then(|| matches[corner].load(Relaxed));
-        other
-            .filter(|&other| other != UNMATCHED)
-            .map(|other| (corner, other as usize))
+/// Where two edges that go down claimed one that goes up, the threads decided which it answers. None of them is a match.
+fn take_back_rival_claims(matches: &mut [u32]) {
+    let is_unanswered = |&corner: &usize| {
+        let other = matches[corner];
+        other != UNMATCHED && matches[other as usize] as usize != corner
     };
-    let all_claims = || {
-        (0..matches.len())
-            .into_par_iter()
-            .with_min_len(SHARE)
-            .filter_map(claims)
-    };
-    all_claims().for_each(|(corner, other)| matches[other].store(corner as u32, Relaxed));
-    // Which of two claims was written last depends on the threads, but both are taken back.
-    let is_overwritten =
-        |&(corner, other): &(usize, usize)| matches[other].load(Relaxed) != corner as u32;
-    let overwritten: Vec<_> = all_claims().filter(is_overwritten).collect();
-    let mut matches: Vec<u32> = matches.into_iter().map(AtomicU32::into_inner).collect();
-    for (corner, other) in overwritten {
-        matches[corner] = UNMATCHED;
-        let winner = std::mem::replace(&mut matches[other], UNMATCHED);
+    let losers: Vec<usize> = (0..matches.len()).filter(is_unanswered).collect();
+    for loser in losers {
+        let claimed = std::mem::replace(&mut matches[loser], UNMATCHED);
+        let winner = std::mem::replace(&mut matches[claimed as usize], UNMATCHED);
         if winner != UNMATCHED {
             matches[winner as usize] = UNMATCHED;
         }
     }
-    matches
 }
 
 #[inline(always)]

@@ -60,26 +60,32 @@ impl Cage {
     /// The faces are as the file has them, and the points are not yet placed.
     fn joined(mut polygons: Polygons, joining: Joining, placement: &Placement) -> Self {
         let positions = std::mem::take(&mut polygons.positions);
-        let is_soup = positions.len() > polygons.corners.len() / 2;
-        let (points, point_of) = match joining {
+        let ends = std::mem::take(&mut polygons.face_ends);
+        let position_count = positions.len();
+        let is_soup = position_count > polygons.corners.len() / 2;
+        let join = move || match joining {
             Joining::ByPlace if is_soup => join_equal_in_blocks(&positions),
             Joining::ByPlace => join_equal(&positions),
             Joining::ByNumber => {
                 let point_of = (0..positions.len()).map(PointId::new).collect();
-                (positions.clone(), point_of)
+                (positions, point_of)
             }
         };
-        drop(positions);
-        let ends = std::mem::take(&mut polygons.face_ends);
         let used = ends.last().map_or(0, |&end| end as usize);
-        let corners = polygons.corners[..used].par_iter().with_min_len(SHARE);
+        let rest = || {
+            (
+                Loops::new(ends),
+                Given::new(polygons, position_count, placement),
+            )
+        };
+        let ((points, point_of), (loops, given)) = rayon::join(join, rest);
+        let point = |corner: usize| point_of[given.positions.before(corner) as usize];
+        let corners = (0..used).into_par_iter().with_min_len(SHARE);
         Self {
             points,
-            corners: corners
-                .map(|&position| point_of[position as usize])
-                .collect(),
-            loops: Loops::new(ends),
-            given: Arc::new(Given::new(polygons, placement)),
+            corners: corners.map(point).collect(),
+            loops,
+            given: Arc::new(given),
             source_corners: Renumbering::default(),
             source_faces: Renumbering::default(),
         }

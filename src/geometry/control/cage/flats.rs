@@ -137,10 +137,11 @@ fn gather(cage: &Cage, adjacency: &Adjacency, normals: &[Vec3]) -> Vec<u32> {
 /// For the first face of each flat, whether the flat is large. Nothing if none is, as in a scan.
 fn large_flats(cage: &Cage, flat_of: &[u32]) -> Option<Vec<bool>> {
     let area = |face: usize| {
-        let doubled = cage
-            .fan_triangles(face)
-            .map(|[a, b, c]| (b - a).cross(c - a));
-        doubled.sum::<DVec3>().length() as f32
+        let mut doubled = DVec3::ZERO;
+        for [a, b, c] in cage.fan_triangles(face) {
+            doubled += (b - a).cross(c - a);
+        }
+        doubled.length() as f32
     };
     let faces = (0..cage.face_count()).into_par_iter().with_min_len(SHARE);
     let mut areas: Vec<f32> = faces.map(area).collect();

@@ -12,6 +12,7 @@ use crate::geometry::{Attribute, CornerValues, Polygons};
 pub struct Given {
     /// For each corner, its position.
     pub positions: Renumbering,
+    pub position_count: usize,
     /// In world space, at unit length or zero.
     pub normals: CornerValues<Vec3>,
     pub st: CornerValues<Vec2>,
@@ -21,7 +22,8 @@ pub struct Given {
 }
 
 impl Given {
-    pub fn new(mut polygons: Polygons, placement: &Placement) -> Self {
+    /// The positions may have been taken out of the polygons.
+    pub fn new(mut polygons: Polygons, position_count: usize, placement: &Placement) -> Self {
         if let CornerValues::ByPosition(values) | CornerValues::Indexed { values, .. } =
             &mut polygons.normals
         {
@@ -30,6 +32,7 @@ impl Given {
         }
         Self {
             positions: Renumbering::new(polygons.corners),
+            position_count,
             normals: polygons.normals,
             st: polygons.st,
             attributes: polygons.attributes,
@@ -47,6 +50,21 @@ impl Given {
     pub fn st(&self, corner: usize) -> Option<Vec2> {
         let st = self.st.get(corner, self.positions.before(corner));
         st.filter(|st| st.is_finite())
+    }
+
+    /// Whether two corners read all their values from the same places.
+    #[inline(always)]
+    pub fn have_same_entries(&self, a: usize, b: usize) -> bool {
+        fn same<T>(values: &CornerValues<T>, a: usize, b: usize) -> bool {
+            match values {
+                CornerValues::Indexed { indices, .. } => indices.get(a) == indices.get(b),
+                CornerValues::Absent | CornerValues::ByPosition(_) => true,
+            }
+        }
+        self.positions.before(a) == self.positions.before(b)
+            && same(&self.normals, a, b)
+            && same(&self.st, a, b)
+            && self.corner_attributes.is_empty()
     }
 
     /// Those by position first.

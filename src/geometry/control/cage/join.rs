@@ -11,6 +11,9 @@ use crate::geometry::control::handles::{Handle, PointId};
 /// So many positions are joined among themselves first. Their table fits in a core's cache.
 const BLOCK: usize = 1 << 15;
 
+/// How many positions have their slots in the table fetched together.
+const AHEAD: usize = 64;
+
 /// Points differ only by rounding if they are nearer than this part of the largest coordinate, which is a dozen steps
 /// of a 32-bit float or one of a text with six decimals,
 const PART_OF_COORDINATE: f64 = 1.5e-6;
@@ -45,33 +48,46 @@ pub fn join_equal_in_blocks(positions: &[Vec3]) -> (Vec<Vec3>, Vec<PointId>) {
     (points, point_of)
 }
 
-/// The table holds only the numbers of points, so it is a quarter the size of a `HashMap`, and twice as fast for it.
+/// A hash table with open addressing, a quarter the size of a `HashMap`. A slot holds a point's number in its low bits
+/// and more of its hash in the rest, so a collision seldom has to fetch the point from memory.
 fn number_points(positions: &[Vec3], point_of: &mut [PointId]) -> Vec<Vec3> {
+    const EMPTY: u32 = u32::MAX;
     let slots = (positions.len() * 3 / 2 + 2).next_power_of_two();
-    let shift = u64::BITS - slots.trailing_zeros();
-    let mut table = vec![PointId::NONE; slots];
+    let number_bits = (slots - 1) as u32;
+    let home = |position: Vec3| (hash(position) >> (u64::BITS - slots.trailing_zeros())) as usize;
+    let mut table = vec![EMPTY; slots];
     let mut points: Vec<Vec3> = Vec::with_capacity(positions.len());
-    for (&position, point) in positions.iter().zip(point_of) {
-        let mut slot = (hash(position) >> shift) as usize;
-        while table[slot] != PointId::NONE && points[table[slot].index()] != position {
-            slot = (slot + 1) & (slots - 1);
+    for (positions, point_of) in positions.chunks(AHEAD).zip(point_of.chunks_mut(AHEAD)) {
+        // Reading ahead fetches many slots from memory at once, where the search would wait for each in turn.
+        let fetch = |all: u32, &position: &Vec3| all ^ table[home(position)];
+        std::hint::black_box(positions.iter().fold(0, fetch));
+        for (&position, point) in positions.iter().zip(point_of) {
+            let tag = hash(position) as u32 & !number_bits;
+            let holds_it = |entry: u32| {
+                entry & !number_bits == tag && points[(entry & number_bits) as usize] == position
+            };
+            let mut slot = home(position);
+            while table[slot] != EMPTY && !holds_it(table[slot]) {
+                slot = (slot + 1) & (slots - 1);
+            }
+            if table[slot] == EMPTY {
+                table[slot] = tag | points.len() as u32;
+                points.push(position);
+            }
+            *point = PointId::new((table[slot] & number_bits) as usize);
         }
-        if table[slot] == PointId::NONE {
-            table[slot] = PointId::new(points.len());
-            points.push(position);
-        }
-        *point = table[slot];
     }
     points.shrink_to_fit();
     points
 }
 
 /// Its high bits are the well mixed ones.
+#[inline(always)]
 fn hash(position: Vec3) -> u64 {
     // Adding zero turns -0 into 0.
-    let [x, y, z] = (position + 0.0).to_array().map(|c| u64::from(c.to_bits()));
-    let mixed = (x << 32 | y).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (mixed ^ (mixed >> 32) ^ z).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+    let bits = |axis: usize| u64::from((position[axis] + 0.0).to_bits());
+    let mixed = (bits(0) << 32 | bits(1)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ (mixed >> 32) ^ bits(2)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }
 
 /// Finds the points that differ only by rounding, as at the pole or the seam of a sphere that a script wrote. Returns

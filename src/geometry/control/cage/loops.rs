@@ -1,5 +1,6 @@
 //! Which corners make each face. Corners are numbered face after face, counter-clockwise.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 pub enum Loops {
@@ -39,7 +40,7 @@ impl Loops {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn corners(&self, face: usize) -> Range<usize> {
         match self {
             Self::Triangles(_) => face * 3..face * 3 + 3,
@@ -51,10 +52,10 @@ impl Loops {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn face_of(&self, corner: usize) -> usize {
         match self {
-            Self::Triangles(_) => corner / 3,
+            Self::Triangles(_) => (corner as u32 / 3) as usize,
             Self::Quads(_) => corner / 4,
             Self::Mixed { face_of_corner, .. } => face_of_corner[corner] as usize,
         }
@@ -62,13 +63,28 @@ impl Loops {
 
     #[inline(always)]
     pub fn next(&self, corner: usize) -> usize {
-        let face = self.corners(self.face_of(corner));
-        std::hint::select_unpredictable(corner + 1 == face.end, face.start, corner + 1)
+        let face = self.face_round(corner);
+        select_unpredictable(corner + 1 == face.end, face.start, corner + 1)
     }
 
     #[inline(always)]
     pub fn previous(&self, corner: usize) -> usize {
-        let face = self.corners(self.face_of(corner));
-        std::hint::select_unpredictable(corner == face.start, face.end, corner) - 1
+        let face = self.face_round(corner);
+        select_unpredictable(corner == face.start, face.end, corner) - 1
+    }
+
+    /// The corners of the face that has this one. The largest meshes are triangles, so their case is kept short.
+    #[inline(always)]
+    fn face_round(&self, corner: usize) -> Range<usize> {
+        if let Self::Triangles(_) = self {
+            let start = (corner as u32 / 3 * 3) as usize;
+            return start..start + 3;
+        }
+        self.polygon_round(corner)
+    }
+
+    #[inline(never)]
+    fn polygon_round(&self, corner: usize) -> Range<usize> {
+        self.corners(self.face_of(corner))
     }
 }

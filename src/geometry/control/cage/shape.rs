@@ -71,7 +71,7 @@ impl Cage {
         self.loops.count()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn face(&self, face: usize) -> Range<usize> {
         self.loops.corners(face)
     }
@@ -80,7 +80,7 @@ impl Cage {
         (0..self.face_count()).map(|face| self.face(face))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn face_of(&self, corner: usize) -> usize {
         self.loops.face_of(corner)
     }
@@ -96,12 +96,12 @@ impl Cage {
     }
 
     /// The points at the ends of the edge that leaves a corner.
-    #[inline]
+    #[inline(always)]
     pub fn edge(&self, corner: usize) -> [PointId; 2] {
         [self.corners[corner], self.corners[self.next(corner)]]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, corner: usize) -> DVec3 {
         self.points[self.corners[corner].index()].as_dvec3()
     }
@@ -122,14 +122,15 @@ impl Cage {
     }
 
     /// Triangles from a face's first corner. If the face is not convex some are turned over, and cancel others.
-    #[inline]
+    #[inline(always)]
     pub fn fan_triangles(&self, face: usize) -> impl Iterator<Item = [DVec3; 3]> {
         let Range { start, end } = self.face(face);
-        (start + 1..end - 1).map(move |at| [start, at, at + 1].map(|corner| self.position(corner)))
+        let first = self.position(start);
+        (start + 1..end - 1).map(move |at| [first, self.position(at), self.position(at + 1)])
     }
 
     /// A face's unit normal, or zero if it has no area to speak of.
-    #[inline]
+    #[inline(always)]
     pub fn face_normal(&self, face: usize) -> Vec3 {
         let mut area = DVec3::ZERO;
         let mut reach = 0.0_f64;
@@ -149,13 +150,13 @@ impl Cage {
         faces.map(|face| self.face_normal(face)).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn source_corner(&self, corner: usize) -> usize {
         self.source_corners.before(corner) as usize
     }
 
     /// Which of the file's positions a corner had, before positions were joined.
-    #[inline]
+    #[inline(always)]
     pub fn source_position(&self, corner: usize) -> u32 {
         self.given.positions.before(self.source_corner(corner))
     }
@@ -164,12 +165,12 @@ impl Cage {
         !matches!(self.given.normals, CornerValues::Absent)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn given_normal(&self, corner: usize) -> Option<Vec3> {
         self.given.normal(self.source_corner(corner))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn given_st(&self, corner: usize) -> Option<Vec2> {
         self.given.st(self.source_corner(corner))
     }
@@ -178,6 +179,12 @@ impl Cage {
     pub fn unmapped_corners(&self) -> usize {
         if matches!(self.given.st, CornerValues::Absent) {
             return self.corners.len();
+        }
+        if let CornerValues::ByPosition(values) = &self.given.st
+            && values.len() >= self.given.position_count
+            && values.iter().all(|st| st.is_finite())
+        {
+            return 0;
         }
         let corners = (0..self.corners.len()).into_par_iter().with_min_len(SHARE);
         corners

@@ -28,8 +28,10 @@ pub fn note_touching(cage: &Cage, adjacency: &Adjacency, made: &Wedges, notes: &
 
 /// Counts the points round which the faces close more than once, as at the waist of an hourglass.
 fn pinched_points(cage: &Cage, adjacency: &Adjacency, made: &Wedges) -> usize {
+    // Every fan has a wedge that is the first with its normal, so a point with one such has one fan.
     let mut wedge_counts = vec![0_u8; cage.points.len()];
-    for wedge in &made.wedges {
+    let wedges = made.wedges.iter().enumerate();
+    for (_, wedge) in wedges.filter(|(index, wedge)| wedge.smooth.index() == *index) {
         let count = &mut wedge_counts[wedge.point.index()];
         *count = count.saturating_add(1);
     }

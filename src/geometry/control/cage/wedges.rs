@@ -59,6 +59,8 @@ pub struct WedgeMaker<'a> {
     pub face_normals: &'a [Vec3],
     pub flats: Option<&'a Flats>,
     pub projector: Option<&'a Projector>,
+    /// For each face, where a flat projection sees it from. Empty for any other.
+    pub sides: &'a [Side],
     pub uses_given_normals: bool,
 }
 
@@ -130,17 +132,63 @@ impl WedgeMaker<'_> {
                 }
             }
             if lowest == seed {
-                self.add_fan(&fan, &mut run, &assign);
+                // Most fans make one wedge, which is seen sooner from where their values are than from the values.
+                let distinct = if self.is_uniform(&fan) {
+                    &fan[..1]
+                } else {
+                    &fan[..]
+                };
+                let first = run.wedges.len();
+                self.add_corners(distinct, &fan, &mut run, &assign);
+                fan[distinct.len()..]
+                    .iter()
+                    .for_each(|&corner| assign(corner, first));
             }
         }
         run
     }
 
-    fn add_fan(&self, fan: &[usize], run: &mut Run, assign: &impl Fn(usize, usize)) {
+    /// Whether all the corners of a fan are sure to agree.
+    #[inline(always)]
+    fn is_uniform(&self, fan: &[usize]) -> bool {
+        let cage = self.cage;
+        let first = cage.source_corner(fan[0]);
+        let facet = |corner: usize| self.face_normals[cage.face_of(corner)];
+        let reads_the_same = |&corner: &usize| {
+            cage.given
+                .have_same_entries(first, cage.source_corner(corner))
+        };
+        if !fan[1..].iter().all(reads_the_same) {
+            return false;
+        }
+        if let Some(normal) = cage.given.normal(first).filter(|_| self.uses_given_normals)
+            && fan.iter().any(|&corner| normal.dot(facet(corner)) < 0.0)
+        {
+            return false;
+        }
+        match self.projector.filter(|_| cage.given.st(first).is_none()) {
+            Some(projector) if projector.is_linear() => {
+                let side = |corner: usize| self.sides[cage.face_of(corner)];
+                let first = side(fan[0]);
+                fan[1..].iter().all(|&corner| side(corner) == first)
+            }
+            Some(_) => false,
+            None => true,
+        }
+    }
+
+    /// Finds or makes a wedge for some corners of a fan.
+    fn add_corners(
+        &self,
+        corners: &[usize],
+        fan: &[usize],
+        run: &mut Run,
+        assign: &impl Fn(usize, usize),
+    ) {
         let first = run.wedges.len();
         let mut smooth_normal = None;
         let mut projected = None;
-        for &corner in fan {
+        for &corner in corners {
             let computed = || *smooth_normal.get_or_insert_with(|| self.smooth_normal(fan));
             let normal = self.given_normal(corner).unwrap_or_else(computed);
             let st = self.cage.given_st(corner);
@@ -212,13 +260,20 @@ impl WedgeMaker<'_> {
         let cage = self.cage;
         let facet = |corner: usize| self.face_normals[cage.face_of(corner)];
         let centre = cage.position(corners[0]);
-        let weighted = |&corner: &usize| {
-            let a = cage.position(cage.next(corner)) - centre;
-            let b = cage.position(cage.previous(corner)) - centre;
-            let cosine = a.dot(b) / (a.length_squared() * b.length_squared()).sqrt();
-            facet(corner).as_dvec3() * f64::from(libm::acosf(cosine.clamp(-1.0, 1.0) as f32))
-        };
-        let sum: DVec3 = corners.iter().map(weighted).sum();
+        let mut sum = DVec3::ZERO;
+        for corners in corners.chunks(8) {
+            // With the cosines ready, the branches of `acosf` need not wait for a root and a division.
+            let mut cosines = [0.0; 8];
+            for (cosine, &corner) in cosines.iter_mut().zip(corners) {
+                let a = cage.position(cage.next(corner)) - centre;
+                let b = cage.position(cage.previous(corner)) - centre;
+                let exact = a.dot(b) / (a.length_squared() * b.length_squared()).sqrt();
+                *cosine = exact.clamp(-1.0, 1.0) as f32;
+            }
+            for (cosine, &corner) in cosines.into_iter().zip(corners) {
+                sum += facet(corner).as_dvec3() * f64::from(libm::acosf(cosine));
+            }
+        }
         match sum.try_normalize() {
             Some(normal) => normal.as_vec3(),
             None => facet(corners[0]).normalize_or(Vec3::Y),
@@ -233,13 +288,13 @@ impl WedgeMaker<'_> {
         };
         let cage = self.cage;
         let face = cage.face_of(corner);
-        let normal = self.face_normals[face].as_dvec3();
         if !projector.is_linear() {
+            let normal = self.face_normals[face].as_dvec3();
             let first_three = cage.face(face).take(3).map(|corner| cage.position(corner));
             let chart = projector.chart(first_three.sum::<DVec3>() / 3.0, normal);
             return projector.st(cage.position(corner), &chart);
         }
-        let side = projector.side(normal);
+        let side = self.sides[face];
         match *last {
             Some((known, st)) if known == side => st,
             _ => {

@@ -220,10 +220,12 @@ impl Builder {
         let Subdivision {
             cage, adjacency, ..
         } = &mut limit.subdivision;
+        let face_normals = adjacency.face_normals(cage);
         let maker = WedgeMaker {
             cage,
             adjacency,
-            face_normals: &adjacency.face_normals(cage),
+            face_normals: &face_normals,
+            sides: &self.sides(&face_normals),
             flats: None,
             projector: self.projector.as_ref(),
             uses_given_normals: false,
