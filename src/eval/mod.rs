@@ -7,6 +7,7 @@
 //! The rest is for the shader's author. `log` holds what a run has to say, and `shaders` finds the lines and calls
 //! that it is about. `origin` traces a NaN, `profile` times lines, `probe` follows one vertex, and `watch` shows one
 //! variable at all of them.
+//! `rewrite` gives dense meshes and loose points their own ways to take derivatives.
 
 mod executable;
 mod instance;
@@ -17,6 +18,7 @@ mod origin;
 mod plan;
 mod probe;
 mod profile;
+mod rewrite;
 mod shaders;
 mod specialize;
 mod watch;
@@ -27,5 +29,6 @@ pub use listing::Listing;
 pub use log::{Log, Messages};
 pub use probe::{Datum, Event, EventKind, Probe, Trace};
 pub use profile::Profile;
+pub use rewrite::{by_chain_rule, in_passes};
 pub use specialize::Output;
 pub use watch::Watch;

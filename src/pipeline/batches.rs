@@ -1,93 +1,136 @@
-//! Joins the evaluator to what feeds it: the grids of a diced mesh, or plain lists of points.
+//! Joins the evaluator to the batches of a diced mesh.
 
-use std::ops::Range;
-
-use glam::{Affine3A, Mat4, Vec3};
-use rayon::prelude::*;
+use glam::{Mat4, Vec3};
 
 use super::bindings::Bindings;
+use super::instances::Posed;
 use crate::Result;
-use crate::batch::{Field, Settled};
-use crate::eval::{Executable, Log};
+use crate::batch::{Field, Motion, Pass, Settled};
+use crate::eval::{Executable, Listing, Log, by_chain_rule, in_passes};
 use crate::geometry::{AttributeKind, BATCH_LANES, BatchShader, Needs, Outputs};
 use crate::lang::Base;
 use crate::simd::{Operand, Register, Registers};
 
+/// An executable, as the geometry runs it.
 pub struct OnGrids<'a> {
-    executable: &'a Executable,
+    whole: &'a Executable,
+    /// What runs in its place: a pass of it, or its form for loose points.
+    rewritten: Option<Executable>,
+    /// How many of its results are those of a displacement.
+    settled: usize,
     needs: Needs,
     outputs: Outputs,
-    /// From where the mesh was diced to where it is in this frame.
-    motion: Option<Affine3A>,
+    motion: Option<Motion>,
+    /// If not, every derivative is a centred difference on a grid.
+    may_be_rewritten: bool,
 }
 
 impl<'a> OnGrids<'a> {
     const SCRATCH: usize = 4;
 
-    /// The first `settled` results are those of a displacement.
+    /// The first `settled` results are those of a displacement. It takes its derivatives as the scene says.
+    pub fn posed(posed: Posed, executable: &'a Executable, settled: usize) -> Result<Self> {
+        Ok(Self {
+            may_be_rewritten: posed.prepared.scene.methods.ring_derivatives,
+            ..Self::new(executable, settled, &posed.object.bindings, posed.motion()?)
+        })
+    }
+
+    /// Like [`Self::posed`], but it takes all its derivatives on grids.
     pub fn new(
         executable: &'a Executable,
         settled: usize,
         bindings: &Bindings,
         motion: Mat4,
     ) -> Self {
-        let (settled, extras) = executable.results().split_at(settled);
-        let kind = |base: Base| match base {
-            Base::Float => AttributeKind::Float,
-            Base::Color => AttributeKind::Color,
-            _ => AttributeKind::Triple,
-        };
-        let outputs = Outputs {
-            settled: Settled::from_array(std::array::from_fn(|index| match settled.get(index) {
-                Some(Operand::Register(register)) => *register,
-                _ => Field::Real.register(0),
-            })),
-            extras: extras.to_vec(),
-            attributes: executable
-                .outputs()
-                .iter()
-                .map(|output| (output.name.clone(), kind(output.base)))
-                .collect(),
-            scratch: std::array::from_fn(|index| {
-                Register((executable.register_count() + index) as u32)
-            }),
-        };
         let attributes = bindings.needed(|component| executable.reads_attribute(component));
-        let needs = Needs {
-            fields: executable.fields(),
-            attributes,
-            border: executable.border(),
-            ..Default::default()
-        };
         Self {
-            executable,
-            needs,
-            outputs,
-            motion: (motion != Mat4::IDENTITY).then(|| Affine3A::from_mat4(motion)),
+            whole: executable,
+            rewritten: None,
+            settled,
+            needs: needs(executable, attributes),
+            outputs: outputs(executable, settled),
+            motion: Motion::new(motion),
+            may_be_rewritten: false,
         }
     }
 
-    fn place(&self, motion: Affine3A, registers: &mut Registers) {
-        let for_normals = motion.matrix3.inverse().transpose();
-        let always = [Field::P, Field::N].into_iter();
-        for field in always.chain(
-            [Field::Ng, Field::DPdu, Field::DPdv]
-                .into_iter()
-                .filter(|&field| self.needs.fields.contains(field)),
-        ) {
+    /// Whether one of the two can run in place of both, on the same batches.
+    pub fn is_like(&self, other: &Self) -> bool {
+        std::ptr::eq(self.whole, other.whole)
+            && self.needs.attributes == other.needs.attributes
+            && self.motion == other.motion
+    }
+
+    fn executable(&self) -> &Executable {
+        self.rewritten.as_ref().unwrap_or(self.whole)
+    }
+
+    fn with_executable(
+        &self,
+        executable: Executable,
+        settled: usize,
+        motion: Option<Motion>,
+    ) -> Self {
+        Self {
+            whole: self.whole,
+            settled,
+            needs: needs(&executable, self.needs.attributes.clone()),
+            outputs: outputs(&executable, settled),
+            rewritten: Some(executable),
+            motion,
+            may_be_rewritten: false,
+        }
+    }
+
+    fn listing(&self) -> Option<Listing> {
+        self.may_be_rewritten.then(|| self.whole.listing())
+    }
+
+    fn move_fields(&self, motion: Motion, registers: &mut Registers) {
+        for field in Motion::FIELDS {
+            if !self.needs.includes(field) {
+                continue;
+            }
             let axes = [0, 1, 2].map(|axis| field.register(axis));
             for lane in 0..registers.window().len() {
                 let value = Vec3::from_array(axes.map(|axis| registers.lanes(axis)[lane]));
-                let moved = match field {
-                    Field::P => motion.transform_point3(value),
-                    Field::N | Field::Ng => (for_normals * value).normalize_or(value),
-                    _ => motion.transform_vector3(value),
-                };
-                axes.into_iter()
-                    .zip(moved.to_array())
-                    .for_each(|(axis, moved)| registers.lanes_mut(axis)[lane] = moved);
+                for (axis, moved) in axes.into_iter().zip(motion.apply(field, value).to_array()) {
+                    registers.lanes_mut(axis)[lane] = moved;
+                }
             }
         }
+    }
+}
+
+fn needs(executable: &Executable, attributes: Vec<usize>) -> Needs {
+    Needs {
+        fields: executable.fields(),
+        attributes,
+        border: executable.border(),
+    }
+}
+
+fn outputs(executable: &Executable, settled: usize) -> Outputs {
+    let (settled, extras) = executable.results().split_at(settled);
+    let kind = |base: Base| match base {
+        Base::Float => AttributeKind::Float,
+        Base::Color => AttributeKind::Color,
+        _ => AttributeKind::Triple,
+    };
+    let attributes = executable.outputs().iter();
+    Outputs {
+        settled: Settled::from_array(std::array::from_fn(|index| match settled.get(index) {
+            Some(Operand::Register(register)) => *register,
+            _ => Field::Real.register(0),
+        })),
+        extras: extras.to_vec(),
+        attributes: attributes
+            .map(|output| (output.name.clone(), kind(output.base)))
+            .collect(),
+        scratch: std::array::from_fn(|index| {
+            Register((executable.register_count() + index) as u32)
+        }),
     }
 }
 
@@ -104,7 +147,7 @@ impl BatchShader for OnGrids<'_> {
     }
 
     fn worker(&self) -> Registers {
-        self.executable.registers(Self::SCRATCH, BATCH_LANES)
+        self.executable().registers(Self::SCRATCH, BATCH_LANES)
     }
 
     fn registers<'a>(&self, worker: &'a mut Registers) -> &'a mut Registers {
@@ -113,57 +156,38 @@ impl BatchShader for OnGrids<'_> {
 
     fn run(&self, registers: &mut Registers) -> Result<Log> {
         if let Some(motion) = self.motion {
-            self.place(motion, registers);
+            self.move_fields(motion, registers);
         }
-        self.executable.run(registers)
+        self.executable().run(registers)
     }
-}
 
-/// Points in a batch. With no neighbours to hold, one strip of the evaluator is enough.
-const POINTS: usize = 512;
+    fn motion(&self) -> Option<Motion> {
+        self.motion
+    }
 
-/// Runs a surface shader that takes no derivatives on `count` points, whose fields `fill` writes, and gives `Ci`.
-pub fn on_points(
-    executable: &Executable,
-    count: usize,
-    fill: impl Fn(Range<usize>, &mut Registers) + Sync,
-) -> Result<(Vec<Vec3>, Vec<Log>)> {
-    let mut colors = vec![Vec3::ZERO; count];
-    let run = |registers: &mut Registers, (batch, colors): (usize, &mut [Vec3])| {
-        registers.set_window(0..colors.len());
-        fill(batch * POINTS..batch * POINTS + colors.len(), registers);
-        let (real, padding) = registers
-            .lanes_mut(Field::Real.register(0))
-            .split_at_mut(colors.len());
-        real.fill(1.0);
-        padding.fill(0.0);
-        let log = executable.run(registers)?;
-        for (axis, &result) in executable.results().iter().enumerate() {
-            colors
-                .iter_mut()
-                .enumerate()
-                .for_each(|(lane, color)| color[axis] = registers.get(result, lane));
-        }
-        Ok(log)
-    };
-    let batches = colors.par_chunks_mut(POINTS).enumerate().with_min_len(16);
-    let logs: Vec<Result<Log>> = batches
-        .map_init(|| executable.registers(0, POINTS), run)
-        .collect();
-    Ok((colors, logs.into_iter().collect::<Result<_>>()?))
-}
+    fn passes(&self) -> Option<Vec<(Pass, Self)>> {
+        let passes = in_passes(self.listing()?)?;
+        let last = passes.len() - 1;
+        let runnable = passes
+            .into_iter()
+            .enumerate()
+            .map(|(number, (pass, listing))| {
+                let executable = self.whole.with_listing(listing, false);
+                let settled = if number == last { self.settled } else { 0 };
+                (pass, self.with_executable(executable, settled, None))
+            });
+        Some(runnable.collect())
+    }
 
-/// Writes the first lanes of consecutive registers.
-pub fn spread<const N: usize>(
-    registers: &mut Registers,
-    first: Register,
-    values: impl Iterator<Item = [f32; N]> + Clone,
-) {
-    for component in 0..N {
-        let lanes = registers.lanes_mut(Register(first.0 + component as u32));
-        lanes
-            .iter_mut()
-            .zip(values.clone())
-            .for_each(|(lane, value)| *lane = value[component]);
+    fn for_loose_points(&self, reach: f32) -> Option<Self> {
+        let moved = |point| {
+            self.motion
+                .map_or(point, |motion| motion.apply(Field::P, point))
+        };
+        let reach = reach + moved(Vec3::ZERO).abs().max_element();
+        let executable = self
+            .whole
+            .with_listing(by_chain_rule(self.listing()?, reach)?, true);
+        Some(self.with_executable(executable, self.settled, self.motion))
     }
 }

@@ -28,7 +28,11 @@ pub fn dice(
     context: &Context,
 ) -> Result<Vec<Option<Arc<Diced>>>> {
     let vertices = wanted.vertices.map(|vertices| share(vertices, prepared));
-    let tally = Tally::new(prepared);
+    let tally = Tally {
+        // A mesh that is written has the same triangles with a picture as without.
+        is_drawn: wanted.pictures && wanted.vertices.is_none(),
+        ..Tally::new(prepared)
+    };
     let one = |object: &PreparedObject| {
         context.cancel.check()?;
         let dicing = given_dicing(object)
@@ -107,6 +111,8 @@ pub fn for_camera(
 pub struct Tally {
     limit: u64,
     made: AtomicU64,
+    /// Whether held faces need vertices to be coloured at.
+    is_drawn: bool,
 }
 
 impl Tally {
@@ -114,6 +120,7 @@ impl Tally {
         Self {
             limit: prepared.scene.max_vertices.unwrap_or(limits::VERTICES),
             made: AtomicU64::new(0),
+            is_drawn: false,
         }
     }
 
@@ -123,7 +130,12 @@ impl Tally {
             max_vertices: self.limit,
             max_triangles: object.settings.tessellation.max_triangles,
         };
-        let diced = Diced::new(object.mesh.control.clone(), dicing, budget);
+        let make = if self.is_drawn {
+            Diced::for_pictures
+        } else {
+            Diced::new
+        };
+        let diced = make(object.mesh.control.clone(), dicing, budget);
         let diced = diced.map_err(|error| error.about(object.name()))?;
         self.add(diced.vertex_count() as u64)?;
         Ok(Arc::new(diced))

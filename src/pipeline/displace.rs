@@ -37,6 +37,24 @@ pub struct Aftermath {
 }
 
 impl Aftermath {
+    fn new(
+        logs: Vec<(Arc<Executable>, Vec<Log>)>,
+        displaced: &[Displaced],
+        specializing: f64,
+        started: Instant,
+    ) -> Self {
+        // Objects run side by side, so their times add up to more than has passed.
+        let shading: f64 = displaced.iter().map(|object| object.shade_seconds).sum();
+        let welding: f64 = displaced.iter().map(|object| object.weld_seconds).sum();
+        let running = started.elapsed().as_secs_f64() - specializing;
+        let weld_seconds = running * welding / (shading + welding).max(f64::MIN_POSITIVE);
+        Self {
+            logs,
+            shade_seconds: specializing + running - weld_seconds,
+            weld_seconds,
+        }
+    }
+
     pub fn tell(self, journal: &Journal) {
         for (executable, logs) in self.logs {
             journal.tell_logs(&executable, &logs);
@@ -61,27 +79,27 @@ pub fn displace(
     let advance = |more: usize| {
         progress((done.fetch_add(more, Ordering::Relaxed) + more) as f64 / total as f64)
     };
-    let one = |index: usize| {
+    let shader = |index: usize| {
         let posed = prepared.posed(index, number);
-        let run = on_grids(posed, &executables[index])
-            .and_then(|shader| diced[index].displace_until(&shader, &advance, &context.cancel));
-        run.map_err(|error| error.about(posed.object.name()))
+        on_grids(posed, &executables[index]).map_err(|error| error.about(posed.object.name()))
     };
-    let (displaced, logs): (Vec<Displaced>, Vec<_>) =
-        in_order((0..diced.len()).into_par_iter().map(one))?
-            .into_iter()
-            .unzip();
+    let shaders = in_order((0..diced.len()).into_par_iter().map(shader))?;
+    let groups = groups(prepared, &shaders);
+    let run = |group: &Vec<usize>| {
+        let meshes: Vec<_> = group.iter().map(|&index| &*diced[index]).collect();
+        Diced::displace_together(&meshes, &shaders[group[0]], &advance, &context.cancel)
+            .map_err(|(failed, error)| error.about(prepared.objects[group[failed]].name()))
+    };
+    let mut numbered = Vec::with_capacity(diced.len());
+    let mut logs = Vec::new();
+    for (group, (displaced, of_group)) in groups.iter().zip(in_order(groups.par_iter().map(run))?) {
+        numbered.extend(group.iter().copied().zip(displaced));
+        logs.push((executables[group[0]].clone(), of_group));
+    }
+    numbered.sort_by_key(|&(index, _)| index);
+    let displaced: Vec<Displaced> = numbered.into_iter().map(|(_, one)| one).collect();
 
-    // Objects run side by side, so their times add up to more than has passed.
-    let shading: f64 = displaced.iter().map(|object| object.shade_seconds).sum();
-    let welding: f64 = displaced.iter().map(|object| object.weld_seconds).sum();
-    let running = started.elapsed().as_secs_f64() - specializing;
-    let weld_seconds = running * welding / (shading + welding).max(f64::MIN_POSITIVE);
-    let aftermath = Aftermath {
-        logs: executables.into_iter().zip(logs).collect(),
-        shade_seconds: specializing + running - weld_seconds,
-        weld_seconds,
-    };
+    let aftermath = Aftermath::new(logs, &displaced, specializing, started);
     let objects = displaced
         .into_iter()
         .zip(diced)
@@ -100,12 +118,23 @@ pub fn displace(
 
 /// A displacement, as the geometry runs it.
 pub fn on_grids<'a>(posed: Posed, executable: &'a Executable) -> Result<OnGrids<'a>> {
-    Ok(OnGrids::new(
-        executable,
-        Executable::SETTLED,
-        &posed.object.bindings,
-        posed.motion()?,
-    ))
+    OnGrids::posed(posed, executable, Executable::SETTLED)
+}
+
+/// The objects that can share batches, in the order of the first of each group.
+fn groups(prepared: &Prepared, shaders: &[OnGrids]) -> Vec<Vec<usize>> {
+    let mut groups = Vec::<Vec<usize>>::new();
+    let mut group_of = Vec::with_capacity(shaders.len());
+    for (index, shader) in shaders.iter().enumerate() {
+        let first_of_kind = prepared.objects[index].like;
+        let candidates = [first_of_kind, index.wrapping_sub(1)].into_iter();
+        let mut alike = candidates.filter(|&other| other < index && shaders[other].is_like(shader));
+        let group = alike.next().map_or(groups.len(), |other| group_of[other]);
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        groups[group].push(index);
+        group_of.push(group);
+    }
+    groups
 }
 
 /// An object's displacements, made ready for one frame.

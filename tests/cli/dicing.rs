@@ -1,1 +1,170 @@
-//! To be filled.
+//! Derivatives on dense meshes and at loose points, and small objects that share batches.
+
+use std::collections::BTreeMap;
+use std::f64::consts::TAU;
+use std::fmt::Write;
+
+use crate::sandbox::{Sandbox, assert_near};
+
+type Table = Vec<BTreeMap<String, f64>>;
+
+const WAVE: &str = "displacement wave(output varying float width = 0, span = 0) {
+    width = sqrt(area(2 * P));
+    span = abs(Du(s) * du) + abs(Dv(s) * dv);
+    P += N * 0.2 * sin(3 * P[0]) * cos(2 * P[2]);
+    N = calculatenormal(P);
+}";
+
+/// The unit square of XZ in triangles, with columns that are in turn narrow and three times as wide.
+fn sheet(cells: usize) -> String {
+    let mut text = String::new();
+    for row in 0..=cells {
+        for column in 0..=cells {
+            let x = (column as f64 - 0.5 * (column % 2) as f64) / cells as f64;
+            let z = row as f64 / cells as f64;
+            writeln!(text, "v {x} 0 {z}\nvt {x} {z}").unwrap();
+        }
+    }
+    for row in 0..cells {
+        for column in 0..cells {
+            let a = row * (cells + 1) + column + 1;
+            let [b, c, d] = [a + cells + 1, a + cells + 2, a + 1];
+            writeln!(text, "f {a}/{a} {b}/{b} {c}/{c}\nf {a}/{a} {c}/{c} {d}/{d}").unwrap();
+        }
+    }
+    text
+}
+
+/// The results by rings, and on grids.
+fn both_ways(shader: &str, mesh: &str, flags: &str) -> [Table; 2] {
+    let sandbox = Sandbox::with(&[("a.sl", shader), ("a.obj", mesh)]);
+    [true, false].map(|rings| {
+        let shot = format!("shader = 'a.sl'\nmesh = 'a.obj'\nring_derivatives = {rings}");
+        sandbox.write("a.toml", shot);
+        sandbox.exits(0, &format!("run a.toml {flags} -o a.csv"));
+        sandbox.table("a.csv")
+    })
+}
+
+fn assert_alike([rings, grids]: &[Table; 2], columns: &[&str], tolerance: f64) {
+    assert_eq!(rings.len(), grids.len());
+    for (by_rings, on_grids) in rings.iter().zip(grids) {
+        for &column in columns {
+            assert_near(by_rings[column], on_grids[column], tolerance);
+        }
+    }
+}
+
+#[test]
+fn a_dense_mesh_has_the_true_normals_up_to_its_open_edges() {
+    for flags in ["--dice 1", "--dice 2"] {
+        let tables = both_ways(WAVE, &sheet(24), flags);
+        assert!(tables[0] != tables[1], "one method ran twice");
+        assert_alike(&tables, &["P.x", "P.y", "P.z", "s", "t"], 1e-6);
+        for row in &tables[0] {
+            let [x, z] = [3.0 * row["P.x"], 2.0 * row["P.z"]];
+            let slopes = [0.6 * x.cos() * z.cos(), -0.4 * x.sin() * z.sin()];
+            assert_near(-row["N.x"] / row["N.y"], slopes[0], 0.012);
+            assert_near(-row["N.z"] / row["N.y"], slopes[1], 0.012);
+        }
+    }
+}
+
+#[test]
+fn a_dense_mesh_has_the_widths_of_its_micropolygons() {
+    let [rings, _] = both_ways(WAVE, &sheet(12), "--dice 1");
+    for row in rings.iter().filter(|row| (0.01..0.99).contains(&row["s"])) {
+        // Its triangles are from 0.5 to 1.5 twelfths wide, and cross that once or twice.
+        assert!((0.49..3.01).contains(&(12.0 * row["span"])), "{row:?}");
+        assert!((0.8..1.2).contains(&(6.0 * row["width"])), "{row:?}");
+    }
+}
+
+#[test]
+fn what_depends_on_the_face_stays_on_grids() {
+    for height in ["u", "Du(s)", "dPdu[0]", "pow(1 + Dv(t), 2)"] {
+        let shader = format!("displacement a() {{ P += N * {height}; N = calculatenormal(P); }}");
+        let [rings, grids] = both_ways(&shader, &sheet(6), "--dice 1");
+        assert!(rings == grids, "{height}");
+    }
+}
+
+#[test]
+fn normals_in_a_row_and_under_a_condition_agree_with_grids() {
+    let shader = "displacement a(output varying float slope = 0) {
+        P += N * 0.1 * sin(2 * P[0]);
+        N = calculatenormal(P);
+        slope = N[0];
+        for (float i = 0; i < 2 + t; i += 1) slope += 0.25 * s;
+        if (s > -1) { P += N * 0.05 * float noise(P); N = calculatenormal(P); }
+    }";
+    let tables = both_ways(shader, &sheet(24), "--dice 1");
+    assert!(tables[0] != tables[1], "one method ran twice");
+    assert_alike(&tables, &["P.x", "P.y", "P.z"], 5e-4);
+    assert_alike(&tables, &["N.x", "N.y", "N.z", "slope"], 0.01);
+}
+
+#[test]
+fn a_dense_mesh_holds_faces_as_grids_do() {
+    for fade in ["", "--fade 0.3"] {
+        let flags = format!("--dice 2 --where \"P[0] < 0.5\" {fade}");
+        let tables = both_ways(WAVE, &sheet(12), &flags);
+        assert_alike(&tables, &["P.x", "P.y", "P.z"], 1e-6);
+        assert!(tables[0].iter().any(|row| row["P.y"] > 0.05));
+        for row in tables[0].iter().filter(|row| row["P.x"] >= 0.5) {
+            assert_eq!([row["P.y"], row["N.y"], row["width"]], [0.0, 1.0, 0.0]);
+        }
+    }
+}
+
+#[test]
+fn threads_do_not_change_a_dense_mesh() {
+    let sandbox = Sandbox::with(&[("a.sl", WAVE), ("a.obj", &sheet(32))]);
+    for threads in [1, 3] {
+        sandbox.exits(
+            0,
+            &format!("run a.sl a.obj --dice 3 --threads {threads} -o {threads}.ply"),
+        );
+    }
+    assert!(sandbox.read("1.ply") == sandbox.read("3.ply"));
+}
+
+#[test]
+fn a_nan_on_a_dense_mesh_is_traced_to_its_line() {
+    let shader = "displacement a() {\nfloat h = (s - s) / (s - 0.5);\nP += N * h;\nN = calculatenormal(P);\n}";
+    let sandbox = Sandbox::with(&[("a.sl", shader), ("a.obj", &sheet(8))]);
+    let output = sandbox.command("run a.sl a.obj --dice 1 -o a.ply").output();
+    let said = String::from_utf8(output.unwrap().stderr).unwrap();
+    assert!(
+        said.contains("makes a NaN") && said.contains("a.sl:2"),
+        "{said}"
+    );
+}
+
+#[test]
+fn normals_at_loose_points_hold_late_and_far() {
+    let shader = "displacement a(float k = 1) {
+        float phase = k * P[0] - 2.5 * time;
+        P += N * (s < -9 ? 0 : 0.3 / k * sin(phase));
+        N = calculatenormal(P);
+    }";
+    for (x, time, wavelength) in [
+        (0, 0, 10.0),
+        (0, 3_600, 10.0),
+        (0, 86_400, 2.0),
+        (5_000, 0, 1.0),
+    ] {
+        let xs = (0..9).map(|point| f64::from(x) + f64::from(point) * 0.375);
+        let rows: String = xs.map(|x| format!("{x},0,0\n")).collect();
+        let sandbox = Sandbox::with(&[("a.sl", shader), ("a.csv", &format!("x,y,z\n{rows}"))]);
+        let k = TAU / wavelength;
+        sandbox.exits(
+            0,
+            &format!("run a.sl a.csv -p k={k} --time {time} -o b.csv"),
+        );
+        for row in sandbox.table("b.csv") {
+            let slope = 0.3 * (k * row["P.x"] - 2.5 * f64::from(time)).cos();
+            assert_near(-row["N.x"] / row["N.y"], slope, 0.004);
+        }
+    }
+}
