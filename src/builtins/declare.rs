@@ -16,10 +16,6 @@ pub struct Family {
 pub struct Builtin {
     /// Its signatures, separated by ` | `. One with a word of [`GENERICS`] stands for one of each of its types.
     pub signatures: &'static str,
-    #[cfg_attr(
-        not(test),
-        expect(dead_code, reason = "a test makes the reference page")
-    )]
     pub doc: &'static str,
     pub body: Body,
     /// Its result may differ between vertices even when its arguments do not.

@@ -72,6 +72,17 @@ pub fn table() -> &'static Table {
 }
 
 impl Table {
+    /// Each signature of a name as it is written, and the words about it.
+    pub fn documentation(&self, name: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let ids = self
+            .by_name
+            .get(name)
+            .into_iter()
+            .flat_map(|named| &named.entries);
+        let entries = ids.map(|id| &self.entries[id.0 as usize]);
+        entries.map(|entry| (entry.signature, entry.builtin.doc))
+    }
+
     /// Adds the steps of a call. Built-ins in the shading language are functions by now, and do not come here.
     pub fn call(&self, id: BuiltinId, call: &mut Call) -> Values {
         match self.entries[id.0 as usize].builtin.body {

@@ -1,6 +1,6 @@
 //! `rumple check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rayon::prelude::*;
@@ -9,7 +9,8 @@ use super::command::Verdict;
 use super::flags::Preprocessor;
 use super::terminal::{print_json, say};
 use crate::Result;
-use crate::lang::{Diagnostic, Severity};
+use crate::builtins::table;
+use crate::lang::{Diagnostic, MOST_DIAGNOSTICS, Options, Severity, pedantic, with_deep_stack};
 use crate::pipeline::compile_file;
 use crate::words::counted;
 
@@ -23,9 +24,24 @@ pub struct Arguments {
     /// Fail on any warning
     #[arg(long)]
     strict: bool,
+    /// Also look for mistakes that compile, and fail on any warning
+    #[arg(long)]
+    pedantic: bool,
     /// Print the diagnostics as a JSON array, on standard output
     #[arg(long)]
     json: bool,
+}
+
+fn diagnose(file: &Path, options: &Options, is_pedantic: bool) -> Result<Vec<Diagnostic>> {
+    let mut compiled = compile_file(file, options)?;
+    if let Some(program) = compiled.program.as_ref().filter(|_| is_pedantic) {
+        let problems = with_deep_stack(|| pedantic(program, table()))?;
+        let shown = problems.iter().take(MOST_DIAGNOSTICS);
+        compiled
+            .diagnostics
+            .extend(shown.map(|problem| Diagnostic::new(problem, &program.sources)));
+    }
+    Ok(compiled.diagnostics)
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
@@ -33,9 +49,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let compiled: Vec<_> = arguments
         .files
         .par_iter()
-        .map(|file| compile_file(file, &options).map(|done| done.diagnostics))
+        .map(|file| diagnose(file, &options, arguments.pedantic))
         .collect();
-    let (mut diagnostics, mut unreadable) = (Vec::new(), Vec::new());
+    let mut diagnostics = Vec::new();
+    let mut unreadable = Vec::new();
     for (file, outcome) in arguments.files.iter().zip(compiled) {
         diagnostics.extend(outcome.unwrap_or_else(|error| {
             unreadable.push(file);
@@ -51,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             .filter(|diagnostic| diagnostic.severity == severity)
             .count()
     };
-    let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+    let [errors, warnings] = [Severity::Error, Severity::Warning].map(count);
     if arguments.json {
         print_json(&diagnostics);
     } else {
@@ -72,6 +89,6 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         )));
     }
     Ok(Verdict::of(
-        errors == 0 && (warnings == 0 || !arguments.strict),
+        errors == 0 && (warnings == 0 || !(arguments.strict || arguments.pedantic)),
     ))
 }

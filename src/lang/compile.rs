@@ -6,10 +6,10 @@ use super::check::check;
 use super::parse::parse;
 use super::preprocess::preprocess;
 use super::tree::Program;
-use super::{Diagnostic, Library, Options, Problem, Severity, Sources, Span};
+use super::{Diagnostic, Library, Options, Problem, Sources, Span, Unsaved};
 use crate::{Error, Result, files, limits};
 
-const MOST_DIAGNOSTICS: usize = 50;
+pub const MOST_DIAGNOSTICS: usize = 50;
 
 /// The text of a shader or header, and what to call it.
 pub struct Input {
@@ -42,16 +42,21 @@ pub fn compile(input: &Input, options: &Options, library: &dyn Library) -> Resul
         let mut sources = Sources::default();
         let mut problems = Vec::new();
         let main = sources.add(input.name.clone(), &input.text, input.path.clone(), None);
-        let checked = preprocess(main, options, library, &mut sources, &mut problems)
-            .and_then(|tokens| {
-                parse(&tokens, &sources)
-                    .map_err(|found| problems.extend(found))
-                    .ok()
-            })
-            .map(|items| check(&items, library, &mut sources, &mut problems));
-        let failed = problems
-            .iter()
-            .any(|problem| problem.severity == Severity::Error);
+        let checked = preprocess(
+            main,
+            options,
+            library,
+            &Unsaved::new(),
+            &mut sources,
+            &mut problems,
+        )
+        .and_then(|tokens| {
+            parse(&tokens, &sources)
+                .map_err(|found| problems.extend(found))
+                .ok()
+        })
+        .map(|items| check(&items, library, &mut sources, &mut problems, None));
+        let failed = problems.iter().any(Problem::is_error);
         let is_header = files::extension(Path::new(&input.name)) != "sl";
         if !failed && !is_header && checked.as_ref().is_some_and(Option::is_none) {
             problems.push(Problem::warning(

@@ -23,6 +23,8 @@ pub struct Problem {
     pub span: Span,
     pub related: Vec<(Span, String)>,
     pub help: Option<String>,
+    /// What to write in place of the span.
+    pub fix: Option<String>,
 }
 
 impl Problem {
@@ -33,6 +35,7 @@ impl Problem {
             span,
             related: Vec::new(),
             help: None,
+            fix: None,
         }
     }
 
@@ -62,9 +65,29 @@ impl Problem {
         }
     }
 
+    pub fn fixed_by(self, text: impl Into<String>) -> Self {
+        Self {
+            fix: Some(text.into()),
+            ..self
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match crate::error::closest(name, candidates) {
-            Some(near) => self.help(format!("did you mean `{near}`?")),
+            Some(near) => {
+                // The span may hold brackets too, and they must stay.
+                let is_the_name = (self.span.start as usize + name.len()) == self.span.end as usize;
+                let problem = self.help(format!("did you mean `{near}`?"));
+                if is_the_name {
+                    problem.fixed_by(near)
+                } else {
+                    problem
+                }
+            }
             None => self,
         }
     }

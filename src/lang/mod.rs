@@ -2,7 +2,9 @@
 //!
 //! `preprocess` turns files into tokens that remember where they came from, `parse` turns those into an `ast`, and
 //! `check` resolves names, overloads and types into a `tree`. Each reports [`Problem`]s, which `diagnostic` renders.
+//! `pedantic` finds mistakes that compile, and `analysis` keeps what an editor needs.
 
+mod analysis;
 mod ast;
 mod check;
 mod compile;
@@ -11,16 +13,20 @@ mod globals;
 mod library;
 mod other_languages;
 mod parse;
+mod pedantic;
 mod preprocess;
 mod source;
 pub mod tree;
 mod types;
 
+pub use analysis::{Analysis, Definition, Unsaved, Word, analyze, words};
 pub use ast::{BinaryOp, Jump, LightingKind, ShaderKind};
-pub use compile::{Compilation, Input, compile, with_deep_stack};
+pub use compile::{Compilation, Input, MOST_DIAGNOSTICS, compile, with_deep_stack};
 pub use diagnostic::{Diagnostic, Problem, Severity};
 pub use globals::Global;
 pub use library::{BuiltinId, Library, Overload, Parameter, Signature};
+pub use parse::RESERVED;
+pub use pedantic::pedantic;
 pub use preprocess::Options;
 pub use source::{FileId, Sources, Span};
 pub use types::{Base, Type};

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Base;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
 
@@ -65,6 +67,12 @@ impl Sources {
 
     pub fn is_of_a_builtin(&self, id: FileId) -> bool {
         self.file(id).name == BUILTIN_FILE
+    }
+
+    /// The file that was compiled, and its headers.
+    pub fn authors_files(&self) -> impl Iterator<Item = FileId> {
+        let ids = (0..self.files.len() as u32).map(FileId);
+        ids.filter(|&id| id == FileId::MAIN || self.file(id).included_at.is_some())
     }
 
     /// The first file whose path ends in `name`.
@@ -168,6 +176,33 @@ impl Sources {
         });
         self.comment_in(above)
             .filter(|_| self.text(above).trim_start().starts_with('/'))
+    }
+
+    /// The whole comment that ends on the line before that of `span`, however many lines it takes.
+    pub fn comments_over(&self, span: Span) -> Option<String> {
+        let line = self.line_around(self.outermost(span));
+        let before = self.text(Span {
+            start: 0,
+            end: line.start.checked_sub(1)?,
+            ..line
+        });
+        // Old shaders put a function's result type on a line of its own.
+        let (earlier, last) = before.rsplit_once('\n').unwrap_or(("", before));
+        let is_a_type = Base::from_name(last.trim()) != Base::Unknown;
+        let before = if is_a_type { earlier } else { before };
+        let mut lines: Vec<_> = match before.trim_end_matches([' ', '\t']).strip_suffix("*/") {
+            Some(open) => open.rsplit_once("/*")?.1.rsplit('\n').collect(),
+            None => before
+                .rsplit('\n')
+                .map_while(|line| line.trim().strip_prefix("//"))
+                .collect(),
+        };
+        lines.reverse();
+        let words = lines.iter().flat_map(|line| line.split_whitespace());
+        let words: Vec<_> = words
+            .filter(|word| !word.trim_matches('*').is_empty())
+            .collect();
+        (!words.is_empty()).then(|| words.join(" "))
     }
 
     /// The words of the first comment that starts on a line.

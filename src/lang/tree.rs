@@ -75,7 +75,7 @@ pub enum Storage {
     Varying,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Variable {
     pub name: String,
     pub ty: Type,
@@ -83,6 +83,8 @@ pub struct Variable {
     pub span: Span,
     /// How many scopes enclose it; 0 for globals.
     pub depth: usize,
+    /// The variable that its name meant until it was declared.
+    pub hides: Option<VariableId>,
 }
 
 #[derive(Debug)]

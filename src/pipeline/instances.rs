@@ -5,6 +5,8 @@ use std::sync::Arc;
 use glam::Mat4;
 
 use super::compile::Shader;
+use super::load::MATERIAL_NUMBER;
+use super::materials::CLAY;
 use super::parameters::{setting, settings};
 use super::prepare::PreparedObject;
 use super::{Journal, Prepared, parameters};
@@ -13,9 +15,6 @@ use crate::eval::{Conditions, Instance, Setting, Watch};
 use crate::lang::{Base, ShaderKind, Type};
 use crate::scene::{Moment, Show, Space, Track};
 use crate::{Error, Result, limits};
-
-/// `Cs`, where neither the scene nor the mesh gives one: a pale clay.
-const COLOR: [f32; 3] = [0.62, 0.56, 0.5];
 
 /// One object in one frame.
 #[derive(Clone, Copy)]
@@ -167,13 +166,23 @@ impl Posed<'_> {
                 .or_else(|| bindings.setting(name, ty))
                 .unwrap_or(Setting::Numbers(default.into())))
         };
+        // A material has a colour of its own, which `Cs` only tints.
+        let color = if self.object.materials.is_some() {
+            [1.0; 3]
+        } else {
+            CLAY
+        };
         Ok(Conditions {
             flat_faces: mesh.control.is_flat(),
             st_in_unit_square: mesh.control.st_in_unit_square(),
             st_range: mesh.control.st_range(),
             loose_points: mesh.control.is_points(),
-            color: global("Cs", "color", &settings.color, COLOR)?,
+            color: global("Cs", "color", &settings.color, color)?,
             opacity: global("Os", "opacity", &settings.opacity, [1.0; 3])?,
+            materials: self.object.materials.clone().unwrap_or_default(),
+            material_number: bindings
+                .setting(MATERIAL_NUMBER, Type::FLOAT)
+                .unwrap_or(Setting::Numbers(vec![-1.0])),
             fades: self.object.fades(),
             paint: self.prepared.scene.methods.paint,
             watch: self.watch()?,

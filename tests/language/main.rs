@@ -1,11 +1,16 @@
 //! The language, through the real program.
 //!
 //! `conformance`, `builtins` and `diagnostics` each run the shaders in the folder of that name, so a new test is a new
-//! file. `random_programs` holds the evaluator to a reference that takes one vertex at a time.
+//! file. `random_programs` holds the evaluator to a reference that takes one vertex at a time. `editor` talks to the
+//! language server, and the rest are named for what they try.
 
 mod builtins;
 mod conformance;
 mod diagnostics;
+mod editor;
 mod normals;
+mod pedantic;
+mod probe;
 mod random_programs;
+mod stacks;
 mod support;

@@ -138,3 +138,31 @@ impl Table {
 pub fn grid_place(row: &[f64], dice: u32) -> [i32; 2] {
     [row[0], row[1]].map(|coordinate| (coordinate * f64::from(dice)).round() as i32)
 }
+
+/// A folder that holds these files.
+pub fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// Any command, whose words are separated by spaces.
+pub fn rumple(within: &Path, words: &str) -> Outcome {
+    let mut command = cargo_bin_cmd!("rumple");
+    command.env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE");
+    let output = command
+        .current_dir(within)
+        .args(words.split(' '))
+        .output()
+        .unwrap();
+    Outcome {
+        status: output.status.code(),
+        printed: String::from_utf8_lossy(&output.stdout).into(),
+        messages: String::from_utf8_lossy(&output.stderr).into(),
+        written: None,
+    }
+}

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::missing::{self, Calls};
 use super::uniformity;
+use crate::lang::analysis::{Definition, Names};
 use crate::lang::ast::{self, Item};
 use crate::lang::tree::{Function, FunctionId, Program, Shader, Storage, Variable, VariableId};
 use crate::lang::{Global, Library, Problem, ShaderKind, Signature, Sources, Span, Type};
@@ -65,6 +66,8 @@ pub(super) struct Checker<'a> {
     /// Variables that hold `Ng`.
     pub facet_normals: FxHashSet<VariableId>,
     pub facet_corrections: Vec<Span>,
+    /// Kept only for an editor.
+    pub names: Option<&'a mut Names>,
 }
 
 /// Checks everything, and gives the shader, with no sources yet.
@@ -73,8 +76,10 @@ pub fn check(
     library: &dyn Library,
     sources: &mut Sources,
     problems: &mut Vec<Problem>,
+    mut names: Option<&mut Names>,
 ) -> Option<Program> {
     let mut checker = Checker::new(items, library, sources, problems);
+    checker.names = names.as_deref_mut();
     let mut preamble = Vec::new();
     let mut shaders = Vec::new();
     for item in items {
@@ -95,7 +100,11 @@ pub fn check(
     if !shaders.is_empty() {
         missing::allow_where_unreached(&body.calls, &defined, problems);
     }
-    uniformity::check(&variables, &functions, &preamble, &shaders, problems);
+    let varying = uniformity::check(&variables, &functions, &preamble, &shaders, problems);
+    if let Some(names) = names {
+        names.variables.clone_from(&variables);
+        names.varying = varying;
+    }
     Some(Program {
         sources: Sources::default(),
         variables,
@@ -133,6 +142,7 @@ fn global_variable(global: &Global) -> Variable {
         },
         span: Span::default(),
         depth: 0,
+        hides: None,
     }
 }
 
@@ -166,11 +176,34 @@ impl<'a> Checker<'a> {
             checked_builtins: FxHashMap::default(),
             facet_normals: [Global::Ng.into()].into_iter().collect(),
             facet_corrections: Vec::new(),
+            names: None,
         }
     }
 
     pub fn report(&mut self, problem: Problem) {
         self.problems.push(problem);
+    }
+
+    pub fn note_use(&mut self, id: VariableId, at: Span) {
+        if let Some(names) = &mut self.names {
+            names.uses.push((at, id));
+        }
+    }
+
+    pub fn note_definition(
+        &mut self,
+        name: &ast::Name,
+        is_shader: bool,
+        signature: impl FnOnce() -> String,
+    ) {
+        if let Some(names) = &mut self.names {
+            names.definitions.push(Definition {
+                name: name.text.to_string(),
+                span: name.span,
+                signature: signature(),
+                is_shader,
+            });
+        }
     }
 
     /// Suggestions take time in proportion to the program, so a flood of errors goes without.
@@ -208,6 +241,7 @@ impl<'a> Checker<'a> {
             storage,
             span: name.span,
             depth,
+            hides: None,
         });
         VariableId(self.variables.len() as u32 - 1)
     }

@@ -77,6 +77,9 @@ impl Checker<'_> {
             )
         });
         self.body.calls.add(body.calls);
+        self.note_definition(&shader.name, true, || {
+            format!("{} {}", kind.name(), shader.name.text)
+        });
         let assignment = |global: Global| {
             let found = body.writes.iter().find(|write| write.0 == global.into());
             found.map(|write| write.1)
@@ -200,9 +203,13 @@ impl Checker<'_> {
                 format!("`{}` never returns a value", function.name.text),
             ));
         }
+        let signature = signature_of(function, self.variable(result).ty);
+        if builtin.is_none() {
+            self.note_definition(&function.name, false, || signature.to_string());
+        }
         parameters.extend(body.borrowed);
         self.defined.push(Defined {
-            signature: signature_of(function, self.variable(result).ty),
+            signature,
             span: function.name.span,
             differentiates: body.derivatives > 0,
             directional: body.directional,
@@ -221,7 +228,9 @@ impl Checker<'_> {
     pub fn declarations(&mut self, declarations: &[ast::Declaration], into: &mut Vec<Statement>) {
         for declaration in declarations {
             if declaration.qualifiers.external {
-                self.external(&declaration.name, type_of(declaration));
+                if let Some(id) = self.external(&declaration.name, type_of(declaration)) {
+                    self.note_use(id, declaration.name.span);
+                }
             } else {
                 into.push(Statement::Declare(self.declaration(declaration)));
             }
@@ -270,6 +279,7 @@ impl Checker<'_> {
             _ => Storage::Inferred,
         };
         let id = self.new_variable(name, ty, storage, self.scopes.len() - 1);
+        self.variables[id.index()].hides = self.find_variable(&name.text);
         if let Some(earlier) = self.innermost().variables.insert(name.text.clone(), id) {
             let earlier = self.variable(earlier).span;
             self.report(

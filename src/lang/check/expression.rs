@@ -112,6 +112,7 @@ impl Checker<'_> {
 
     pub fn name(&mut self, name: &str, span: Span) -> Expression {
         if let Some(id) = self.find_variable(name) {
+            self.note_use(id, span);
             return Expression {
                 kind: Kind::Variable(id),
                 ty: self.variable(id).ty,

@@ -38,13 +38,14 @@ struct Flows<'a> {
     newest: VariableId,
 }
 
+/// Gives, for each variable, whether it varies.
 pub fn check(
     variables: &[Variable],
     functions: &[Function],
     preamble: &[Statement],
     shaders: &[Shader],
     problems: &mut Vec<Problem>,
-) {
+) -> Vec<bool> {
     let into = vec![Vec::new(); variables.len()];
     let mut flows = Flows {
         variables,
@@ -78,7 +79,7 @@ pub fn check(
             .for_each(|parameter| flows.declaration(&parameter.declaration));
         flows.statements(&shader.body);
     }
-    flows.report(problems);
+    flows.report(problems)
 }
 
 impl Flows<'_> {
@@ -274,7 +275,7 @@ impl Flows<'_> {
     }
 
     /// Follows the flows outwards from all that is known to vary, and objects where one reaches a `uniform`.
-    fn report(&self, problems: &mut Vec<Problem>) {
+    fn report(&self, problems: &mut Vec<Problem>) -> Vec<bool> {
         let ids = || (0..self.variables.len() as u32).map(VariableId);
         let mut onward: FxHashMap<Source, Vec<(VariableId, Flow)>> = FxHashMap::default();
         for target in ids() {
@@ -306,6 +307,8 @@ impl Flows<'_> {
         found.sort_by_key(|problem| problem.span);
         found.dedup_by_key(|problem| problem.span);
         problems.append(&mut found);
+        let varies = |id| self.storage(id) == Storage::Varying || became_varying.contains_key(&id);
+        ids().map(varies).collect()
     }
 
     fn problem(

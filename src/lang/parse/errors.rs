@@ -10,7 +10,7 @@ use crate::lang::{Problem, ShaderKind, Span, other_languages};
 const MOST_ERRORS: usize = 20;
 
 #[rustfmt::skip]
-const RESERVED: [&str; 19] = [
+pub const RESERVED: [&str; 19] = [
     "float", "point", "vector", "normal", "color", "matrix", "string", "void", "uniform", "varying", "output", "extern",
     "if", "else", "for", "while", "break", "continue", "return",
 ];

@@ -10,4 +10,5 @@ mod parser;
 mod precheck;
 mod statement;
 
-pub use parser::parse;
+pub use errors::RESERVED;
+pub use parser::{parse, parse_what_can_be};

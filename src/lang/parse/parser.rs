@@ -30,7 +30,17 @@ pub(super) struct Parser<'a> {
 const PASSAGE: usize = 1_000;
 
 pub fn parse(tokens: &[Token], sources: &Sources) -> Result<Vec<Item>, Vec<Problem>> {
-    precheck(tokens).map_err(|problem| vec![problem])?;
+    match parse_what_can_be(tokens, sources) {
+        (items, problems) if problems.is_empty() => Ok(items),
+        (_, problems) => Err(problems),
+    }
+}
+
+/// A statement or a definition that does not parse is left out.
+pub fn parse_what_can_be(tokens: &[Token], sources: &Sources) -> (Vec<Item>, Vec<Problem>) {
+    if let Err(problem) = precheck(tokens) {
+        return (Vec::new(), vec![problem]);
+    }
     let mut items = Vec::new();
     let mut problems = Vec::new();
     let mut depth = 0;
@@ -56,19 +66,19 @@ pub fn parse(tokens: &[Token], sources: &Sources) -> Result<Vec<Item>, Vec<Probl
             sources,
             problems: RefCell::new(problems),
         };
-        let file = Grammar::parse(Rule::file, &text)
-            .map_err(|_| vec![Problem::error(tokens[0].span, "this is not a shader")])?;
+        let Ok(file) = Grammar::parse(Rule::file, &text) else {
+            return (
+                items,
+                vec![Problem::error(tokens[0].span, "this is not a shader")],
+            );
+        };
         items.extend(
             file.flat_map(Pair::into_inner)
                 .filter_map(|pair| parser.item(pair)),
         );
         problems = parser.problems.into_inner();
     }
-    if problems.is_empty() {
-        Ok(items)
-    } else {
-        Err(problems)
-    }
+    (items, problems)
 }
 
 impl Parser<'_> {

@@ -9,7 +9,7 @@ use super::include::{self, Header};
 use super::lexer::{Kind, Token, tokenize};
 use super::macros::{Macros, spelling};
 use crate::lang::source::FileId;
-use crate::lang::{Library, Problem, Sources, Span};
+use crate::lang::{Library, Problem, Sources, Span, Unsaved};
 use crate::{files, limits};
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,7 @@ pub fn preprocess(
     main: FileId,
     options: &Options,
     library: &dyn Library,
+    unsaved: &Unsaved,
     sources: &mut Sources,
     problems: &mut Vec<Problem>,
 ) -> Option<Vec<Token>> {
@@ -37,6 +38,7 @@ pub fn preprocess(
         main,
         options,
         library,
+        unsaved,
         sources,
         problems,
         macros: Macros::default(),
@@ -58,6 +60,7 @@ struct Walk<'a> {
     main: FileId,
     options: &'a Options,
     library: &'a dyn Library,
+    unsaved: &'a Unsaved,
     sources: &'a mut Sources,
     problems: &'a mut Vec<Problem>,
     macros: Macros,
@@ -241,10 +244,15 @@ impl Walk<'_> {
         {
             return Ok(None);
         }
-        let bytes = files::read(&path, limits::SOURCE_BYTES)
-            .map_err(|error| Problem::error(at, error.to_string()))?;
+        let text = match self.unsaved.get(&files::resolved(&path)) {
+            Some(text) => text.clone(),
+            None => {
+                let bytes = files::read(&path, limits::SOURCE_BYTES)
+                    .map_err(|error| Problem::error(at, error.to_string()))?;
+                files::text(&bytes).into_owned()
+            }
+        };
         let name = path.display().to_string();
-        let text = files::text(&bytes);
         Ok(Some(self.sources.add(name, &text, Some(path), Some(at))))
     }
 

@@ -1,0 +1,105 @@
+//! What an editor needs to know of a file, which may not compile or even parse.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::check::check;
+use super::parse::parse_what_can_be;
+use super::preprocess::{Kind, preprocess, tokenize};
+use super::tree::{Variable, VariableId};
+use super::{FileId, Input, Library, Options, Problem, Sources, Span, pedantic, with_deep_stack};
+use crate::Result;
+
+/// The text of the files that an editor holds, by their canonical paths. It takes the place of what is on disk.
+pub type Unsaved = BTreeMap<PathBuf, String>;
+
+/// A function or a shader.
+pub struct Definition {
+    pub name: String,
+    /// Of the name.
+    pub span: Span,
+    pub signature: String,
+    pub is_shader: bool,
+}
+
+/// What the checker learns of names.
+#[derive(Default)]
+pub struct Names {
+    /// The globals come first.
+    pub variables: Vec<Variable>,
+    /// For each variable, whether it may differ between vertices.
+    pub varying: Vec<bool>,
+    /// Each use, which may have brackets round it. Declarations are not among them.
+    pub uses: Vec<(Span, VariableId)>,
+    pub definitions: Vec<Definition>,
+}
+
+#[derive(Default)]
+pub struct Analysis {
+    pub sources: Sources,
+    /// As `compile` would give them.
+    pub problems: Vec<Problem>,
+    /// Likely mistakes, if there is no error.
+    pub pedantic: Vec<Problem>,
+    /// Of as much as could be read.
+    pub names: Names,
+    /// Some of it did not parse.
+    pub has_unread_parts: bool,
+}
+
+pub fn analyze(
+    input: &Input,
+    options: &Options,
+    library: &dyn Library,
+    unsaved: &Unsaved,
+) -> Result<Analysis> {
+    with_deep_stack(|| {
+        let mut analysis = Analysis::default();
+        let Analysis {
+            sources,
+            problems,
+            names,
+            has_unread_parts,
+            ..
+        } = &mut analysis;
+        let main = sources.add(input.name.clone(), &input.text, input.path.clone(), None);
+        let Some(tokens) = preprocess(main, options, library, unsaved, sources, problems) else {
+            return analysis;
+        };
+        let (items, mut unparsed) = parse_what_can_be(&tokens, sources);
+        *has_unread_parts = !unparsed.is_empty();
+        let mut of_meaning = Vec::new();
+        let program = check(&items, library, sources, &mut of_meaning, Some(names));
+        // What did not parse is missing from the tree, so the checker's complaints would mislead.
+        problems.append(if unparsed.is_empty() {
+            &mut of_meaning
+        } else {
+            &mut unparsed
+        });
+        if let Some(mut program) = program.filter(|_| !problems.iter().any(Problem::is_error)) {
+            program.sources = std::mem::take(sources);
+            analysis.pedantic = pedantic(&program, library);
+            analysis.sources = program.sources;
+        }
+        analysis
+    })
+}
+
+/// A token as it is written, before any macro is expanded.
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    pub text: &'a str,
+    pub span: Span,
+    pub is_name: bool,
+}
+
+/// Comments are not among them.
+pub fn words(sources: &Sources, file: FileId) -> Vec<Word<'_>> {
+    let tokens = tokenize(file, &sources.file(file).text, &mut Vec::new());
+    let words = tokens.iter().map(|token| Word {
+        text: sources.text(token.span),
+        span: token.span,
+        is_name: token.kind == Kind::Name,
+    });
+    words.collect()
+}

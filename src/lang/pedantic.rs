@@ -1,0 +1,246 @@
+//! Mistakes that compile. They are sought only in the shader's own file, since its headers are often other people's.
+
+use super::tree::{Callee, Declaration, Expression, Kind, Program, Statement, VariableId};
+use super::{Base, BinaryOp, FileId, Global, Library, Problem, Span};
+
+pub fn pedantic(program: &Program, library: &dyn Library) -> Vec<Problem> {
+    let mut search = Search {
+        program,
+        library,
+        uses: vec![Uses::default(); program.variables.len()],
+        problems: Vec::new(),
+    };
+    search.statements(&program.preamble);
+    for function in program.functions.iter().filter(|one| one.builtin.is_none()) {
+        search.statements(&function.body);
+    }
+    for parameter in &program.shader.parameters {
+        search.initial_values(&parameter.declaration);
+    }
+    search.statements(&program.shader.body);
+    let ids = (0..program.variables.len() as u32).map(VariableId);
+    let mut problems: Vec<_> = ids.filter_map(|id| search.never_read(id)).collect();
+    problems.append(&mut search.problems);
+    let place = |problem: &Problem| program.sources.outermost(problem.span);
+    problems.retain(|problem| place(problem).file == FileId::MAIN);
+    problems.sort_by_key(place);
+    problems
+}
+
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    is_local: bool,
+    /// It is given something other than a constant.
+    is_computed: bool,
+    is_set: bool,
+    is_read: bool,
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    library: &'a dyn Library,
+    /// For each variable.
+    uses: Vec<Uses>,
+    problems: Vec<Problem>,
+}
+
+/// The float that is written there, or that fills the triple.
+fn constant(expression: &Expression) -> Option<f32> {
+    match &expression.kind {
+        Kind::Number(number) => Some(*number),
+        Kind::Convert(inner) => constant(inner),
+        Kind::Negate(inner) => Some(-constant(inner)?),
+        Kind::Binary(op, left, right) => {
+            let [left, right] = [constant(left)?, constant(right)?];
+            match op {
+                BinaryOp::Add => Some(left + right),
+                BinaryOp::Subtract => Some(left - right),
+                BinaryOp::Multiply => Some(left * right),
+                BinaryOp::Divide => Some(left / right),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Search<'a> {
+    fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            match statement {
+                Statement::Declare(declaration) => {
+                    self.uses[declaration.variable.index()].is_local = true;
+                    self.initial_values(declaration);
+                }
+                Statement::Evaluate(expression) => self.expression(expression),
+                Statement::Block(body) => self.statements(body),
+                Statement::If {
+                    condition,
+                    then,
+                    otherwise,
+                } => {
+                    self.expression(condition);
+                    self.statements(then);
+                    self.statements(otherwise);
+                }
+                Statement::Loop(repeated) => {
+                    self.expression(&repeated.condition);
+                    self.statements(&repeated.body);
+                    self.statements(&repeated.step);
+                }
+                Statement::Lighting(lighting) => {
+                    let cone = lighting.cone.iter().flatten();
+                    self.all(
+                        lighting
+                            .category
+                            .iter()
+                            .chain(&lighting.position)
+                            .chain(cone),
+                    );
+                    self.statements(&lighting.body);
+                }
+                Statement::Jump { .. } | Statement::Return => {}
+            }
+        }
+    }
+
+    fn initial_values(&mut self, declaration: &Declaration) {
+        self.all(&declaration.length);
+        if let Some(value) = &declaration.value {
+            self.set(declaration.variable, value);
+        }
+    }
+
+    fn set(&mut self, variable: VariableId, value: &Expression) {
+        let uses = &mut self.uses[variable.index()];
+        uses.is_set = true;
+        uses.is_computed |= constant(value).is_none();
+        self.expression(value);
+    }
+
+    fn all<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expression>) {
+        for expression in expressions {
+            self.expression(expression);
+        }
+    }
+
+    fn expression(&mut self, expression: &Expression) {
+        match &expression.kind {
+            Kind::Number(_) | Kind::Text(_) | Kind::Target => {}
+            Kind::Variable(id) => self.uses[id.index()].is_read = true,
+            Kind::Compose(parts) => self.all(parts),
+            Kind::Convert(inner) | Kind::Negate(inner) => self.expression(inner),
+            Kind::Index(whole, index) => self.all([&**whole, index]),
+            Kind::Binary(op, left, right) => {
+                if *op == BinaryOp::Multiply {
+                    self.noise_times_normal(left, right);
+                }
+                self.all([&**left, right]);
+            }
+            Kind::Choose(parts) => self.all(&**parts),
+            Kind::Assign { target, value, .. } => {
+                let mut whole = &**target;
+                while let Kind::Index(inner, index) = &whole.kind {
+                    self.expression(index);
+                    whole = inner;
+                }
+                if let Some(root) = whole.root() {
+                    self.set(root, value);
+                }
+            }
+            Kind::Call { arguments, .. } => {
+                self.reversed_edges(expression);
+                self.all(arguments);
+            }
+        }
+    }
+
+    /// The name and the arguments, if this is a call of a built-in.
+    fn builtin<'e>(&self, call: &'e Expression) -> Option<(&'a str, &'e [Expression])> {
+        let Kind::Call {
+            callee, arguments, ..
+        } = &call.kind
+        else {
+            return None;
+        };
+        let name = match *callee {
+            Callee::Builtin(id, _) => self.library.name(id),
+            Callee::Function(id) => {
+                let function = self.program.function(id);
+                function.builtin?;
+                &self.program.variable(function.result).name
+            }
+        };
+        Some((name, arguments))
+    }
+
+    fn reversed_edges(&mut self, call: &Expression) {
+        if let Some(("smoothstep", [low, high, _])) = self.builtin(call)
+            && let (Some(low), Some(high)) = (constant(low), constant(high))
+            && low > high
+        {
+            let message = format!(
+                "the edges {low} and {high} are the wrong way round, so this is a hard step"
+            );
+            let help = format!("for a smooth fall, write `1 - smoothstep({high}, {low}, x)`");
+            self.problems
+                .push(Problem::warning(call.span, message).help(help));
+        }
+    }
+
+    /// Whether this is `N`, perhaps normalized or scaled.
+    fn is_along_the_normal(&self, expression: &Expression) -> bool {
+        match (&expression.kind, self.builtin(expression)) {
+            (Kind::Variable(id), _) => {
+                *id == Global::N.into() || self.program.variable(*id).ty.base == Base::Normal
+            }
+            (Kind::Negate(inner), _) => self.is_along_the_normal(inner),
+            (Kind::Binary(BinaryOp::Multiply, left, right), _) => {
+                self.is_along_the_normal(left) || self.is_along_the_normal(right)
+            }
+            (_, Some(("normalize" | "faceforward", [first, ..]))) => {
+                self.is_along_the_normal(first)
+            }
+            _ => false,
+        }
+    }
+
+    /// A call inside a cast is as the author wants it, and is no longer a side of the product itself.
+    fn noise_times_normal(&mut self, left: &Expression, right: &Expression) {
+        if let Some((name @ ("noise" | "pnoise" | "cellnoise" | "random"), _)) = self.builtin(right)
+            && right.ty.is_triple()
+            && right.ty.base != Base::Color
+            && self.is_along_the_normal(left)
+        {
+            let message = format!(
+                "`{name}` gives three values here, so the product leaves the line of the normal"
+            );
+            let problem =
+                Problem::warning(right.span, message).help(format!("write `float {name}(...)`"));
+            let fix = format!("float {}", self.program.sources.text(right.span));
+            self.problems.push(problem.fixed_by(fix));
+        }
+    }
+
+    fn never_read(&self, id: VariableId) -> Option<Problem> {
+        let uses = self.uses[id.index()];
+        let variable = self.program.variable(id);
+        if !uses.is_local || !uses.is_set || uses.is_read || variable.span.via.is_some() {
+            return None;
+        }
+        let name = &variable.name;
+        let Some(hidden) = variable.hides else {
+            let message = format!("`{name}` is computed and never read");
+            return uses
+                .is_computed
+                .then(|| Problem::warning(variable.span, message));
+        };
+        let message = format!("this `{name}` is set and never read, and it hides another");
+        let help = "to assign the other, leave out the type";
+        let problem = Problem::warning(variable.span, message).help(help);
+        Some(match self.program.variable(hidden).span {
+            global if global == Span::default() => problem,
+            declared => problem.see(declared, "this one keeps its value"),
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! The compiler's problems, and their fixes.
+
+use lsp_types::{
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, TextEdit, Uri, WorkspaceEdit,
+};
+
+use super::positions::range;
+use super::workspace::{Unit, Workspace};
+use crate::lang::{FileId, MOST_DIAGNOSTICS, Problem, Severity, Span};
+
+pub fn diagnostics(workspace: &mut Workspace, uri: &Uri) -> Vec<Diagnostic> {
+    let Some(unit) = workspace.unit(uri) else {
+        return Vec::new();
+    };
+    let of_compiler = unit.analysis.problems.iter().map(|problem| {
+        let severity = match problem.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Note => DiagnosticSeverity::HINT,
+        };
+        (problem, severity)
+    });
+    let pedantic = unit.analysis.pedantic.iter();
+    let pedantic = pedantic.map(|problem| (problem, DiagnosticSeverity::INFORMATION));
+    let mut all: Vec<_> = of_compiler.chain(pedantic).collect();
+    all.sort_by_key(|(_, severity)| *severity);
+    let shown = all.into_iter().take(MOST_DIAGNOSTICS);
+    shown
+        .map(|(problem, severity)| diagnostic(workspace, &unit, problem, severity))
+        .collect()
+}
+
+/// A problem in a header is shown at the `#include` that leads to it.
+fn diagnostic(
+    workspace: &Workspace,
+    unit: &Unit,
+    problem: &Problem,
+    severity: DiagnosticSeverity,
+) -> Diagnostic {
+    let sources = &unit.analysis.sources;
+    let place = sources.outermost(problem.span);
+    let mut includes = std::iter::successors(Some(place), |at| sources.file(at.file).included_at);
+    let shown_at = includes
+        .find(|at| at.file == FileId::MAIN)
+        .unwrap_or_default();
+    let mut message = problem.message.clone();
+    if place.file != FileId::MAIN {
+        let file = &sources.file(place.file).name;
+        message = format!("{file}:{}: {message}", sources.position(place).0);
+    }
+    if let Some(help) = &problem.help {
+        message += &format!("\n{help}");
+    }
+    let origin = (problem.span != shown_at).then(|| (problem.span, "it is here".to_owned()));
+    let related = |(span, message): &(Span, String)| {
+        Some(DiagnosticRelatedInformation {
+            location: workspace.location(unit, *span)?,
+            message: message.clone(),
+        })
+    };
+    Diagnostic {
+        range: range(sources, shown_at),
+        severity: Some(severity),
+        source: Some("rumple".into()),
+        message,
+        related_information: Some(
+            origin
+                .iter()
+                .chain(&problem.related)
+                .filter_map(related)
+                .collect(),
+        ),
+        ..Diagnostic::default()
+    }
+}
+
+pub fn fixes(workspace: &mut Workspace, asked: CodeActionParams) -> Option<CodeActionResponse> {
+    let unit = workspace.unit(&asked.text_document.uri)?;
+    let sources = &unit.analysis.sources;
+    let fix = |problem: &Problem| {
+        let new_text = problem.fix.clone()?;
+        let range = range(sources, problem.span);
+        let is_written_here = problem.span.file == FileId::MAIN && problem.span.via.is_none();
+        let is_asked =
+            range.start.line <= asked.range.end.line && asked.range.start.line <= range.end.line;
+        (is_written_here && is_asked).then(|| {
+            CodeActionOrCommand::CodeAction(CodeAction {
+                title: format!("Write `{}`", new_text),
+                kind: Some(CodeActionKind::QUICKFIX),
+                edit: Some(WorkspaceEdit::new(
+                    [(unit.uri.clone(), vec![TextEdit { range, new_text }])].into(),
+                )),
+                ..CodeAction::default()
+            })
+        })
+    };
+    let problems = unit.analysis.problems.iter().chain(&unit.analysis.pedantic);
+    Some(problems.filter_map(fix).collect())
+}

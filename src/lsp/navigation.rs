@@ -1,0 +1,249 @@
+//! Definitions, references, renaming and the outline of a file.
+
+use std::path::PathBuf;
+
+use lsp_types::{
+    DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, GotoDefinitionParams,
+    GotoDefinitionResponse, Location, ReferenceParams, RenameParams, SymbolKind,
+    TextDocumentPositionParams, TextEdit, WorkspaceEdit,
+};
+
+use super::positions::range;
+use super::symbols::{Meaning, Symbol, end_of_scope};
+use super::workspace::{Unit, Workspace};
+use crate::builtins::table;
+use crate::files;
+use crate::lang::tree::VariableId;
+use crate::lang::{FileId, Library, RESERVED, Span};
+
+/// On an `#include`, it is the header.
+pub fn definition(
+    workspace: &mut Workspace,
+    asked: GotoDefinitionParams,
+) -> Option<GotoDefinitionResponse> {
+    let at = asked.text_document_position_params;
+    let unit = workspace.unit(&at.text_document.uri)?;
+    let sources = &unit.analysis.sources;
+    let is_included_here = |file: &FileId| {
+        let include = sources.file(*file).included_at;
+        include.is_some_and(|span| {
+            span.file == FileId::MAIN && range(sources, span).start.line == at.position.line
+        })
+    };
+    let spans = match sources.authors_files().find(is_included_here) {
+        Some(file) => vec![Span {
+            file,
+            ..Span::default()
+        }],
+        None => unit.definitions(unit.symbol_at(at.position)?.1),
+    };
+    let locations = spans
+        .into_iter()
+        .filter_map(|span| workspace.location(&unit, span));
+    Some(GotoDefinitionResponse::Array(locations.collect()))
+}
+
+/// Where on disk a symbol is defined, which is the same in every unit that includes it.
+fn homes(unit: &Unit, symbol: Symbol) -> Vec<(PathBuf, u32)> {
+    let home = |span: Span| {
+        let path = unit.analysis.sources.file(span.file).path.as_ref()?;
+        Some((files::resolved(path), span.start))
+    };
+    unit.definitions(symbol)
+        .into_iter()
+        .filter_map(home)
+        .collect()
+}
+
+/// In this unit, and in the open and nearby files that share the definition.
+fn all_occurrences(workspace: &mut Workspace, unit: &Unit, symbol: Symbol) -> Vec<Location> {
+    let located = |workspace: &Workspace, unit: &Unit, symbol| -> Vec<_> {
+        let spans = unit.occurrences(symbol).into_iter();
+        spans
+            .filter_map(|span| workspace.location(unit, span))
+            .collect()
+    };
+    let mut locations = located(workspace, unit, symbol);
+    let own_homes = homes(unit, symbol);
+    let own_path = unit.analysis.sources.file(FileId::MAIN).path.as_ref();
+    let paths = own_homes.iter().map(|home| &home.0).chain(own_path);
+    let others = workspace.units_with(
+        symbol.name,
+        paths.filter_map(|path| path.parent()).collect(),
+    );
+    for other in &others {
+        let variables = (0..).zip(&other.analysis.names.variables);
+        let named = variables.filter(|(_, variable)| variable.name == symbol.name);
+        let meanings: Vec<_> = match symbol.meaning {
+            Meaning::Variable(_) => named
+                .map(|(id, _)| Meaning::Variable(VariableId(id)))
+                .collect(),
+            meaning => vec![meaning],
+        };
+        for meaning in meanings {
+            let there = Symbol { meaning, ..symbol };
+            if homes(other, there)
+                .iter()
+                .any(|home| own_homes.contains(home))
+            {
+                locations.extend(located(workspace, other, there));
+            }
+        }
+    }
+    locations.sort_by_key(|location| (location.uri.as_str().to_owned(), location.range.start));
+    locations.dedup();
+    locations
+}
+
+pub fn references(workspace: &mut Workspace, asked: ReferenceParams) -> Option<Vec<Location>> {
+    let at = asked.text_document_position;
+    let unit = workspace.unit(&at.text_document.uri)?;
+    let (_, symbol) = unit.symbol_at(at.position)?;
+    let mut locations = all_occurrences(workspace, &unit, symbol);
+    if !asked.context.include_declaration {
+        for span in unit.definitions(symbol) {
+            let definition = workspace.location(&unit, span);
+            locations.retain(|location| Some(location) != definition.as_ref());
+        }
+    }
+    Some(locations)
+}
+
+pub fn rename(
+    workspace: &mut Workspace,
+    asked: RenameParams,
+) -> Result<Option<WorkspaceEdit>, String> {
+    let TextDocumentPositionParams {
+        text_document,
+        position,
+    } = asked.text_document_position;
+    let unit = workspace
+        .unit(&text_document.uri)
+        .ok_or("this file is not open")?;
+    let (_, symbol) = unit.symbol_at(position).ok_or("there is no name here")?;
+    let definitions = unit.definitions(symbol);
+    let is_fixed = |span: &Span| workspace.location(&unit, *span).is_none();
+    let is_overload =
+        symbol.meaning == Meaning::Function && !table().overloads(symbol.name).is_empty();
+    if definitions.is_empty() || definitions.iter().any(is_fixed) || is_overload {
+        return Err(format!("`{}` is built in", symbol.name));
+    }
+    refuse_a_bad_name(&unit, symbol, &asked.new_name)?;
+    let mut edit = WorkspaceEdit::default();
+    for Location { uri, range } in all_occurrences(workspace, &unit, symbol) {
+        let edits = edit.changes.get_or_insert_default().entry(uri).or_default();
+        edits.push(TextEdit::new(range, asked.new_name.clone()));
+    }
+    Ok(Some(edit))
+}
+
+/// A rename must not change what any name means, so the new one may not be in use where the old one is.
+fn refuse_a_bad_name(unit: &Unit, symbol: Symbol, new: &str) -> Result<(), String> {
+    let is_word = new
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !is_word
+        || new
+            .bytes()
+            .next()
+            .is_none_or(|first| first.is_ascii_digit())
+        || RESERVED.contains(&new)
+    {
+        return Err(format!("`{new}` cannot be a name"));
+    }
+    if unit.analysis.names.definitions.is_empty() || unit.analysis.has_unread_parts {
+        return Err("some of this file does not parse, so a use could be missed".into());
+    }
+    let is_used_in = |file: FileId, from: u32| {
+        let words = unit.words(file);
+        let is_local = matches!(symbol.meaning, Meaning::Variable(id) if unit.analysis.names.variables[id.index()].depth > 0);
+        let scope = if is_local {
+            from..end_of_scope(&words, from)
+        } else {
+            0..u32::MAX
+        };
+        words
+            .iter()
+            .any(|word| word.text == new && scope.contains(&word.span.start))
+    };
+    let is_taken = unit
+        .definitions(symbol)
+        .iter()
+        .any(|span| is_used_in(span.file, span.start))
+        || unit.macros().iter().any(|word| word.text == new)
+        || (symbol.meaning == Meaning::Function && unit.functions(new).next().is_some());
+    match is_taken && new != symbol.name {
+        true => Err(format!("`{new}` is in use there already")),
+        false => Ok(()),
+    }
+}
+
+/// The functions and shaders with their variables, and the macros.
+pub fn outline(
+    workspace: &mut Workspace,
+    asked: DocumentSymbolParams,
+) -> Option<DocumentSymbolResponse> {
+    let unit = workspace.unit(&asked.text_document.uri)?;
+    let sources = &unit.analysis.sources;
+    let names = &unit.analysis.names;
+    let words = unit.words(FileId::MAIN);
+    let is_written_here =
+        |span: Span| span.file == FileId::MAIN && span.via.is_none() && span.end > span.start;
+    #[expect(deprecated, reason = "the protocol's type still has the field")]
+    let entry = |span: Span, kind, detail: Option<String>| DocumentSymbol {
+        name: sources.text(span).into(),
+        detail,
+        kind,
+        tags: None,
+        deprecated: None,
+        range: range(sources, span),
+        selection_range: range(sources, span),
+        children: None,
+    };
+    let mut entries = Vec::new();
+    for definition in names
+        .definitions
+        .iter()
+        .filter(|one| is_written_here(one.span))
+    {
+        // From just inside the bracket after the name.
+        let bracket = words
+            .iter()
+            .find(|word| word.span.start >= definition.span.end)?;
+        let end = end_of_scope(&words, bracket.span.end).saturating_add(1);
+        let within = definition.span.end..end;
+        let own = names
+            .variables
+            .iter()
+            .filter(|one| is_written_here(one.span) && within.contains(&one.span.start));
+        let own = own.filter(|one| {
+            !one.ty.is_unknown() && !names.definitions.iter().any(|other| other.span == one.span)
+        });
+        let kind = if definition.is_shader {
+            SymbolKind::MODULE
+        } else {
+            SymbolKind::FUNCTION
+        };
+        entries.push(DocumentSymbol {
+            range: range(
+                sources,
+                Span {
+                    end,
+                    ..definition.span
+                },
+            ),
+            children: Some(
+                own.map(|one| entry(one.span, SymbolKind::VARIABLE, Some(one.ty.to_string())))
+                    .collect(),
+            ),
+            ..entry(definition.span, kind, Some(definition.signature.clone()))
+        });
+    }
+    let macros = unit
+        .macros()
+        .into_iter()
+        .filter(|word| is_written_here(word.span));
+    entries.extend(macros.map(|word| entry(word.span, SymbolKind::CONSTANT, None)));
+    entries.sort_by_key(|entry| entry.range.start);
+    Some(DocumentSymbolResponse::Nested(entries))
+}

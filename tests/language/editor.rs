@@ -1,0 +1,260 @@
+//! The language server, as an editor talks to it.
+
+use std::io::BufReader;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+
+use crate::support::folder_with;
+
+const HEADER: &str = "// The height\n// of a bump.\nfloat bump(float x) { return x * x; }\n#define TWICE(x) (2 * (x))\n";
+const SHADER: &str = r#"#include "shape.h"
+displacement scales(float Km = 0.1 /* the height */)
+{
+    float rise = bump(s);
+    { float rise = 1; P += rise * N; }
+    P += Km * TWICE(rise) * normalize(N);
+    N = calculatenormal(P);
+}
+"#;
+
+struct Editor {
+    folder: tempfile::TempDir,
+    server: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+}
+
+impl Editor {
+    /// With `scales.sl` open. Only a shot says where its header is.
+    fn start() -> Self {
+        let folder = folder_with(&[
+            ("lib/shape.h", HEADER),
+            ("scales.sl", SHADER),
+            (
+                "other.sl",
+                "#include \"shape.h\"\nsurface other() { Ci = bump(t); }",
+            ),
+            ("unrelated.sl", "float bump() { return 1; }"),
+            ("shot.toml", "shader = \"scales.sl\"\ninclude = \"lib\""),
+        ]);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rumple"));
+        let mut server = command
+            .arg("lsp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut editor = Self {
+            folder,
+            input: server.stdin.take().unwrap(),
+            output: BufReader::new(server.stdout.take().unwrap()),
+            server,
+        };
+        editor
+            .ask("initialize", json!({"capabilities": {}}))
+            .unwrap();
+        editor.notify("initialized", json!({}));
+        editor.write("scales.sl", SHADER);
+        editor
+    }
+
+    fn uri(&self, file: &str) -> String {
+        let path = self
+            .folder
+            .path()
+            .join(file)
+            .display()
+            .to_string()
+            .replace('\\', "/");
+        format!("file:///{}", path.trim_start_matches('/'))
+    }
+
+    fn notify(&mut self, method: &str, params: Value) {
+        Message::from(Notification::new(method.into(), params))
+            .write(&mut self.input)
+            .unwrap();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Result<Value, String> {
+        Message::from(Request::new(1.into(), method.into(), params))
+            .write(&mut self.input)
+            .unwrap();
+        loop {
+            if let Message::Response(response) = Message::read(&mut self.output).unwrap().unwrap() {
+                return response.response_result.map_err(|error| error.message);
+            }
+        }
+    }
+
+    /// Changes a file without saving it, and gives the diagnostics of `scales.sl`.
+    fn write(&mut self, file: &str, text: &str) -> Value {
+        let document =
+            json!({"uri": self.uri(file), "languageId": "rsl", "version": 1, "text": text});
+        self.notify("textDocument/didOpen", json!({"textDocument": document}));
+        loop {
+            if let Message::Notification(note) = Message::read(&mut self.output).unwrap().unwrap()
+                && note.params["uri"] == self.uri("scales.sl")
+            {
+                return note.params["diagnostics"].clone();
+            }
+        }
+    }
+
+    fn at(
+        &mut self,
+        method: &str,
+        [line, character]: [u32; 2],
+        mut more: Value,
+    ) -> Result<Value, String> {
+        more["textDocument"] = json!({"uri": self.uri("scales.sl")});
+        more["position"] = json!({"line": line, "character": character});
+        self.ask(&format!("textDocument/{method}"), more)
+    }
+
+    fn text(&mut self, method: &str, place: [u32; 2]) -> String {
+        self.at(method, place, json!({})).unwrap().to_string()
+    }
+
+    /// The file and the line of each edit.
+    fn renamed(&mut self, place: [u32; 2], name: &str) -> Result<Vec<String>, String> {
+        let edit = self.at("rename", place, json!({"newName": name}))?;
+        let mut places = Vec::new();
+        for (uri, edits) in edit["changes"].as_object().unwrap() {
+            let file = uri.rsplit('/').next().unwrap();
+            let lines = edits
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|edit| &edit["range"]["start"]["line"]);
+            places.extend(lines.map(|line| format!("{file}:{line}")));
+        }
+        places.sort();
+        Ok(places)
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        let _ = self.server.kill();
+        let _ = self.server.wait();
+    }
+}
+
+#[test]
+fn names_are_explained_and_found_across_headers() {
+    let mut editor = Editor::start();
+    assert!(
+        editor
+            .text("hover", [3, 18])
+            .contains("The height of a bump.")
+    );
+    assert!(editor.text("hover", [3, 11]).contains("varying float rise"));
+    assert!(editor.text("hover", [4, 13]).contains("uniform float rise"));
+    assert!(editor.text("hover", [5, 10]).contains("the height"));
+    assert!(editor.text("hover", [6, 12]).contains("The unit normal"));
+    for (place, line) in [([3, 18], 2), ([5, 16], 3), ([0, 12], 0)] {
+        let found = &editor.at("definition", place, json!({})).unwrap()[0];
+        assert!(found["uri"].as_str().unwrap().ends_with("lib/shape.h"));
+        assert_eq!(found["range"]["start"]["line"], line);
+    }
+    let outline = editor.at("documentSymbol", [0, 0], json!({})).unwrap();
+    assert_eq!(outline[0]["name"], "scales");
+    assert_eq!(outline[0]["children"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_rename_takes_every_use_and_no_other() {
+    let mut editor = Editor::start();
+    assert_eq!(
+        editor.renamed([3, 11], "lift").unwrap(),
+        ["scales.sl:3", "scales.sl:5"]
+    );
+    assert_eq!(
+        editor.renamed([3, 18], "hill").unwrap(),
+        ["other.sl:1", "scales.sl:3", "shape.h:2"]
+    );
+    assert_eq!(
+        editor.renamed([5, 16], "DOUBLE").unwrap(),
+        ["scales.sl:5", "shape.h:3"]
+    );
+    for (place, name) in [
+        ([3, 11], "Km"),
+        ([3, 11], "for"),
+        ([6, 12], "mine"),
+        ([6, 4], "M"),
+    ] {
+        assert!(editor.renamed(place, name).is_err(), "{name}");
+    }
+}
+
+#[test]
+fn errors_follow_unsaved_text_and_bring_their_fixes() {
+    let mut editor = Editor::start();
+    let found = editor.write(
+        "scales.sl",
+        &SHADER.replace("Km * TWICE", "/* \u{1f30a} */ Kn * TWICE"),
+    );
+    let range = &found[0]["range"];
+    assert_eq!(range["start"], json!({"line": 5, "character": 18}));
+    let asked = json!({"range": range, "context": {"diagnostics": []}});
+    let fixes = editor.at("codeAction", [5, 18], asked).unwrap();
+    let edits = &fixes[0]["edit"]["changes"][editor.uri("scales.sl")];
+    assert_eq!(*edits, json!([{"range": range, "newText": "Km"}]));
+
+    assert_eq!(editor.write("scales.sl", SHADER), json!([]));
+    let found = editor.write("lib/shape.h", &HEADER.replace("x * x", "x * y"));
+    assert!(
+        found[0]["message"].as_str().unwrap().contains("shape.h:3"),
+        "{found}"
+    );
+    assert_eq!(found[0]["range"]["start"]["line"], 0);
+}
+
+#[test]
+fn it_helps_in_a_file_that_does_not_parse() {
+    let mut editor = Editor::start();
+    let typed = SHADER.replace(
+        "P += Km * TWICE(rise) * normalize(N);",
+        "P += smoothstep(0, ri",
+    );
+    for text in [&typed, typed.trim_end_matches("}\n")] {
+        assert_ne!(editor.write("scales.sl", text), json!([]));
+        let offered = editor.text("completion", [5, 25]);
+        for name in ["rise", "Km", "bump", "TWICE", "noise", "dPdu"] {
+            assert!(offered.contains(&format!("\"label\":\"{name}\"")), "{name}");
+        }
+        assert!(!offered.contains("\"label\":\"x\""));
+        let help = editor.at("signatureHelp", [5, 25], json!({})).unwrap();
+        assert!(
+            help["signatures"][0]["label"]
+                .as_str()
+                .unwrap()
+                .contains("smoothstep")
+        );
+        assert_eq!(help["activeParameter"], 1);
+    }
+}
+
+#[test]
+fn no_position_in_any_part_of_a_file_stops_it() {
+    let mut editor = Editor::start();
+    for length in (0..SHADER.len()).step_by(23) {
+        editor.write("scales.sl", &format!("{}\u{e9}", &SHADER[..length]));
+        for method in [
+            "hover",
+            "definition",
+            "signatureHelp",
+            "completion",
+            "documentSymbol",
+        ] {
+            editor
+                .at(method, [length as u32 % 9, length as u32 % 31], json!({}))
+                .unwrap();
+        }
+    }
+    assert_eq!(editor.ask("shutdown", Value::Null), Ok(Value::Null));
+    editor.notify("exit", Value::Null);
+    assert!(editor.server.wait().unwrap().success());
+}

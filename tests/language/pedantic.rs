@@ -1,0 +1,50 @@
+//! Mistakes that compile.
+
+use crate::support::{folder_with, rumple};
+
+/// What `--pedantic` says, where `--strict` says nothing.
+fn objection(body: &str) -> Option<String> {
+    let text = format!("displacement d() {{ {body} N = calculatenormal(P); }}");
+    let folder = folder_with(&[("d.sl", &text)]);
+    assert_eq!(
+        rumple(folder.path(), "check --strict d.sl").status,
+        Some(0),
+        "{body}"
+    );
+    let outcome = rumple(folder.path(), "check --pedantic d.sl");
+    (outcome.status == Some(1)).then_some(outcome.messages)
+}
+
+#[test]
+fn each_mistake_is_named() {
+    for (body, words) in [
+        (
+            "float best = 0; if (s > 0.5) { float best = s; } P += best * N;",
+            "hides another",
+        ),
+        ("if (s > 0.5) { point P = 0; }", "hides another"),
+        (
+            "P += smoothstep(0.1, -1 / 2, s) * N;",
+            "1 - smoothstep(-0.5, 0.1, x)",
+        ),
+        ("P += N * noise(P);", "float noise(...)"),
+        ("P += 0.1 * normalize(N) * noise(P);", "float noise(...)"),
+    ] {
+        assert!(
+            objection(body).is_some_and(|said| said.contains(words)),
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn what_only_looks_like_one_passes() {
+    for body in [
+        "float best = 0; if (s > 0.5) { float best = s; P += best * N; } P += best * N;",
+        "float spare = 0, kr, kt; fresnel(I, N, 1.3, kr, kt); P += kr * N;",
+        "P += (smoothstep(0, 0.1, s) + smoothstep(t, 0, s)) * N;",
+        "P += N * float noise(P) + noise(P) * N + N * vector noise(P);",
+    ] {
+        assert_eq!(objection(body), None, "{body}");
+    }
+}
