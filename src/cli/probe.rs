@@ -9,7 +9,7 @@ use super::subject::Subject;
 use super::terminal::{print, print_json, say};
 use crate::eval::{Datum, Event, EventKind};
 use crate::lang::Diagnostic;
-use crate::pipeline::{Context, Listener, Probed, Sequence, Spot, Wanted, probe};
+use crate::pipeline::{Context, Listener, Probed, Sequence, Spot, probe};
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -83,10 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let (scenes, delivery) = arguments.subject.read(&context.journal)?;
     let scene = scenes.into_iter().next();
     let scene = scene.ok_or_else(|| Error::new("there is no frame to probe"))?;
-    let wanted = match spot.needs_a_picture(&scene, &context)? {
-        true => Wanted::PICTURES,
-        false => Wanted::MESHES,
-    };
+    let wanted = spot.wanted(&scene, &context)?;
     let number = scene.timeline.frames.first;
     let mut sequence = Sequence::new(scene, wanted, &context)?;
     let frame = sequence.frame(number, &|_| {}, &context)?;

@@ -51,11 +51,6 @@ impl Executable {
     /// How many floats an imager takes and gives: `Ci`, `Oi` and `alpha`.
     pub const PIXEL: usize = 7;
 
-    /// A stack of one.
-    pub fn displacement(shader: &Instance, conditions: &Conditions) -> Result<Self> {
-        Self::displacements(std::slice::from_ref(shader), conditions)
-    }
-
     /// Runs the shaders in turn. Its results are the [`Settled`] floats, then the components of its outputs.
     ///
     /// The stack may be empty, and may end in a surface shader that moves `P`.
@@ -65,19 +60,6 @@ impl Executable {
         }
         let instances: Vec<_> = stack.iter().collect();
         Self::specialize(&instances, conditions, |walker| displace(walker, stack))
-    }
-
-    /// Its results are `Ci`. With `stored`, it takes the displacement's results in place of the surface at rest.
-    pub fn surface(
-        displacement: &Instance,
-        look: &Look,
-        conditions: &Conditions,
-        stored: bool,
-    ) -> Result<Self> {
-        let stack = std::slice::from_ref(displacement);
-        let mut executable = Self::surfaces(stack, look, conditions, stored)?;
-        executable.plan.results.truncate(3);
-        Ok(executable)
     }
 
     /// Its results are `Ci`, then `Oi`. With `stored`, it takes the stack's results in place of the surface at rest,

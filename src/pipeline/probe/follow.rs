@@ -10,7 +10,9 @@ use super::spot::{Spot, Vertex};
 use crate::eval::{Event, EventKind, Executable};
 use crate::geometry::BatchShader;
 use crate::lang::Severity;
+use crate::pipeline::batches::OnGrids;
 use crate::pipeline::displace::on_grids;
+use crate::pipeline::draw::look_of;
 use crate::pipeline::{Context, Frame, Sequence, rest_positions};
 use crate::{Error, Result};
 
@@ -43,9 +45,24 @@ pub fn probe(sequence: &Sequence, frame: &Frame, spot: Spot, context: &Context) 
     let mesh = &frame.objects[vertex.object].displaced.mesh;
     let stack = posed.stack(&context.journal)?;
     let conditions = posed.conditions()?;
-    let look = None;
+    let look = sequence.for_pictures.as_ref().map(|(survey, lighting)| {
+        look_of(
+            &sequence.prepared,
+            survey,
+            lighting,
+            frame,
+            vertex.object,
+            context,
+        )
+    });
+    let look = look.transpose()?;
     let probe = Executable::probe(&stack, look.as_ref(), &conditions)?;
-    let shader = on_grids(posed, &probe.executable)?;
+    let shader = OnGrids::new(
+        &probe.executable,
+        0,
+        &posed.object.bindings,
+        posed.motion()?,
+    );
 
     let mut batch = batch_at(vertex, sequence, frame, &shader, context)?;
     let slid_to = match spot {
@@ -62,21 +79,13 @@ pub fn probe(sequence: &Sequence, frame: &Frame, spot: Spot, context: &Context) 
     shader.run(&mut worker)?;
     let trace = probe.trace();
 
-    let mut position = mesh.positions[vertex.index].to_array();
-    let mut normal = mesh.normals[vertex.index].to_array();
-    if slid_to.is_some() {
-        let plain = Executable::displacements(&stack, &conditions)?;
-        let shader = on_grids(posed, &plain)?;
-        let mut worker = shader.worker();
-        batch.copy_to(shader.registers(&mut worker));
-        shader.run(&mut worker)?;
-        let registers = shader.registers(&mut worker);
-        let settled = shader.outputs().settled;
-        position = settled
-            .position
-            .map(|axis| registers.lanes(axis)[batch.lane]);
-        normal = settled.normal.map(|axis| registers.lanes(axis)[batch.lane]);
-    }
+    let [position, normal] = match slid_to {
+        Some(_) => {
+            let plain = Executable::displacements(&stack, &conditions)?;
+            displaced(&batch, &on_grids(posed, &plain)?)?
+        }
+        None => [mesh.positions[vertex.index], mesh.normals[vertex.index]].map(Into::into),
+    };
     let is_step = |event: &&Event| event.kind == EventKind::Assignment;
     Ok(Probed {
         object: posed.object.name().map(String::from),
@@ -90,6 +99,17 @@ pub fn probe(sequence: &Sequence, frame: &Frame, spot: Spot, context: &Context) 
         is_cut_short: trace.is_cut_short,
         files: trace.files,
     })
+}
+
+/// `P` and `N` in the batch's lane.
+fn displaced(batch: &Batch, shader: &impl BatchShader) -> Result<[[f32; 3]; 2]> {
+    let mut worker = shader.worker();
+    batch.copy_to(shader.registers(&mut worker));
+    shader.run(&mut worker)?;
+    let registers = shader.registers(&mut worker);
+    let settled = shader.outputs().settled;
+    let in_lane = |axis| registers.lanes(axis)[batch.lane];
+    Ok([settled.position.map(in_lane), settled.normal.map(in_lane)])
 }
 
 fn batch_at(

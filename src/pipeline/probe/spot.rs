@@ -4,9 +4,9 @@ use glam::{DMat3, DVec3, Vec2, Vec3};
 
 use crate::geometry::Mesh;
 use crate::pipeline::compile::compile;
-use crate::pipeline::{Context, Frame, Sequence, Silent};
+use crate::pipeline::{Context, Frame, Sequence, Silent, Wanted};
 use crate::render::Camera;
-use crate::scene::Scene;
+use crate::scene::{Object, Scene, ShaderSource};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,15 +25,24 @@ pub struct Vertex {
 }
 
 impl Spot {
-    /// Whether the scene must be prepared as for a picture: to have a camera, or to follow a surface shader.
-    pub fn needs_a_picture(self, scene: &Scene, context: &Context) -> Result<bool> {
+    /// How to prepare a scene: as for a picture if there must be a camera, or a surface shader to follow.
+    pub fn wanted(self, scene: &Scene, context: &Context) -> Result<Wanted> {
+        if matches!(self, Self::Pixel(_)) {
+            return Ok(Wanted::PICTURES);
+        }
         let quietly = Context {
             cancel: context.cancel.clone(),
             ..Context::new(&Silent)
         };
         let shaders = compile(scene, false, &quietly)?;
-        let is_coloured = shaders.iter().any(|shaders| shaders.is_surface_alone);
-        Ok(is_coloured || matches!(self, Self::Pixel(_)))
+        let has_surface = |object: &Object| !matches!(object.surface.source, ShaderSource::Unnamed);
+        let is_coloured =
+            scene.objects.iter().any(has_surface) || shaders.iter().any(|one| one.is_surface_alone);
+        Ok(Wanted {
+            pictures: is_coloured,
+            surfaces: is_coloured,
+            ..Wanted::MESHES
+        })
     }
 
     pub(super) fn vertex(self, sequence: &Sequence, frame: &Frame) -> Result<Vertex> {
