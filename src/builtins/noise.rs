@@ -1,18 +1,13 @@
 //! Noise and random numbers.
 
-use std::sync::LazyLock;
-
-use noise::core::worley::{ReturnType, distance_functions::euclidean, worley_3d};
-use noise::permutationtable::PermutationTable;
-use noise::{NoiseFn, Simplex};
-
 use super::call::Call;
 use super::declare::{Family, native, source};
 use crate::batch::Field;
-use crate::graph::{Bounds, LaneFunction, Value, Values};
+use crate::graph::{Bounds, Value, Values};
 use crate::simd::Kernel;
 use crate::simd::arithmetic::{FLOOR, HASH};
 use crate::simd::perlin::{NOISE, PERIODIC_NOISE};
+use crate::simd::scattered::{SIMPLEX, WORLEY};
 
 pub static FAMILY: Family = Family {
     title: "Noise",
@@ -90,28 +85,14 @@ pub static FAMILY: Family = Family {
         ),
         native(
             "float simplex(point p)",
-            "Simplex noise from the `noise` crate, moved to 0..1. Not vectorised.",
-            |call| {
-                static SIMPLEX: LazyLock<LaneFunction> = LazyLock::new(|| {
-                    let simplex = Simplex::new(0);
-                    from_the_crate(move |p| simplex.get(p))
-                });
-                call.graph.on_each_lane(&SIMPLEX, &call.values(0))
-            },
+            "Simplex noise, with the values of the `noise` crate moved to 0..1.",
+            |call| call.graph.ops(&SIMPLEX, &call.values(0)),
         ),
         native(
             "float worley(point p)",
-            "The distance to the nearest of a scatter of points, one in each unit cell, from the `noise` crate. Not \
-             vectorised.",
-            |call| {
-                static WORLEY: LazyLock<LaneFunction> = LazyLock::new(|| {
-                    let hasher = PermutationTable::new(0);
-                    from_the_crate(move |p| {
-                        worley_3d(&hasher, euclidean, ReturnType::Distance, p.into())
-                    })
-                });
-                call.graph.on_each_lane(&WORLEY, &call.values(0))
-            },
+            "The distance to the nearest of a scatter of points, one in each unit cell, with the values of the \
+             `noise` crate.",
+            |call| call.graph.ops(&WORLEY, &call.values(0)),
         ),
     ],
 };
@@ -150,16 +131,4 @@ fn hashes(call: &mut Call, key: &[Value], salt: Value) -> Values {
             .op(&HASH, &[key[0], key[1], key[2], key[3], salt])
     };
     (0..call.width).map(component).collect()
-}
-
-/// The crate's functions are centred on 0, and panic on a coordinate that does not fit an integer.
-fn from_the_crate(function: impl Fn([f64; 3]) -> f64 + Send + Sync + 'static) -> LaneFunction {
-    LaneFunction::new(1, move |p, result| {
-        let p = [p[0], p[1], p[2]].map(f64::from);
-        result[0] = if p.iter().all(|x| x.abs() < 1e9) {
-            (0.5 + 0.5 * function(p)) as f32
-        } else {
-            f32::NAN
-        };
-    })
 }

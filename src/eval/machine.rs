@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::log::{Finding, Log};
-use super::plan::{Instruction, Loop, Operate, Plan};
+use super::log::{Log, VertexProblem};
+use super::plan::{Carry, Instruction, Loop, Operate, Plan};
 use crate::batch::Field;
 use crate::graph::{LaneFunction, Operation, Purpose, Site};
 use crate::limits;
@@ -18,7 +18,7 @@ const ROUNDS_FOR_NEIGHBOURS: u64 = 2_000;
 
 /// Sees each operation.
 pub trait Observer {
-    /// Whether it needs each operation on the whole batch at once.
+    /// Whether it needs each operation by itself, and on the whole batch at once.
     const WHOLE_BATCH: bool = true;
 
     fn operate(&mut self, operate: &Operate, registers: &mut Registers);
@@ -56,13 +56,20 @@ fn on_each_lane(function: &LaneFunction, operate: &Operate, registers: &mut Regi
     }
 }
 
+/// Of the outermost loop and those within it, together.
+#[derive(Default)]
+struct Rounds {
+    for_real_vertices: u64,
+    for_neighbours_alone: u64,
+}
+
 pub struct Machine<'a, O> {
     plan: &'a Plan,
     registers: &'a mut Registers,
     observer: &'a mut O,
     max_iterations: u64,
-    /// Rounds of the outermost loop and those within it: for real vertices, and for neighbours alone.
-    rounds: Option<[u64; 2]>,
+    /// While a loop runs.
+    rounds: Option<Rounds>,
     log: Log,
 }
 
@@ -73,7 +80,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         registers: &'a mut Registers,
         observer: &'a mut O,
         max_iterations: u64,
-    ) -> Result<Log, Finding> {
+    ) -> Result<Log, VertexProblem> {
         let mut machine = Self {
             plan,
             registers,
@@ -86,10 +93,16 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(machine.log)
     }
 
-    fn block(&mut self, instructions: &[Instruction]) -> Result<(), Finding> {
+    fn block(&mut self, instructions: &[Instruction]) -> Result<(), VertexProblem> {
         for instruction in instructions {
             match instruction {
                 Instruction::Operate(operate) => self.observer.operate(operate, self.registers),
+                Instruction::Chain { parts, .. } if O::WHOLE_BATCH || self.is_narrow() => {
+                    for part in parts {
+                        self.observer.operate(part, self.registers);
+                    }
+                }
+                Instruction::Chain { chain, .. } => chain.run(self.registers),
                 Instruction::Guard {
                     condition, body, ..
                 } if self.registers.any(*condition) => self.block(body)?,
@@ -107,7 +120,12 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(())
     }
 
-    fn in_strips(&mut self, body: &[Instruction]) -> Result<(), Finding> {
+    /// Whether a chain would spend most of its time on lanes beyond the window.
+    fn is_narrow(&self) -> bool {
+        self.registers.window().len() <= 2 * LANES
+    }
+
+    fn in_strips(&mut self, body: &[Instruction]) -> Result<(), VertexProblem> {
         let whole = self.registers.window();
         let outcome = whole.clone().step_by(STRIP).try_for_each(|start| {
             self.registers
@@ -118,40 +136,44 @@ impl<'a, O: Observer> Machine<'a, O> {
         outcome
     }
 
-    fn carry(&mut self, repeated: &Loop, stage: usize) {
-        for &(register, sources) in &repeated.carried {
-            (COPY.run)(self.registers, &[sources[stage]], &[register]);
-            self.observer.copied(sources[stage], register);
+    fn carry(&mut self, repeated: &Loop, source: impl Fn(&Carry) -> Operand) {
+        for carry in &repeated.carried {
+            (COPY.run)(self.registers, &[source(carry)], &[carry.register]);
+            self.observer.copied(source(carry), carry.register);
         }
     }
 
-    fn repeat(&mut self, repeated: &Loop) -> Result<(), Finding> {
+    fn repeat(&mut self, repeated: &Loop) -> Result<(), VertexProblem> {
         let is_outermost = self.rounds.is_none();
-        self.rounds.get_or_insert([0; 2]);
-        self.carry(repeated, 0);
+        self.rounds.get_or_insert_default();
+        self.carry(repeated, |carry| carry.initial);
         let mut again = true;
         while again {
             self.block(&repeated.body)?;
-            let [real_rounds, other_rounds] = self.rounds.get_or_insert([0; 2]);
-            if self.registers.any(repeated.real) {
-                *real_rounds += 1;
-                if *real_rounds >= self.max_iterations {
-                    let lane = self.real_lanes([repeated.real; 2]).next().unwrap_or(0);
-                    let limit = self.max_iterations;
-                    let message = format!(
-                        "this loop is past the limit of {limit} rounds, which `--max-iterations` sets"
-                    );
-                    return Err(self.finding(repeated.site, message, lane));
-                }
-            } else {
-                *other_rounds += u64::from(self.registers.any(repeated.wanted));
-                again =
-                    *other_rounds < ROUNDS_FOR_NEIGHBOURS && self.registers.any(repeated.wanted);
-            }
-            self.carry(repeated, 1);
+            again = self.count_round(repeated)?;
+            self.carry(repeated, |carry| carry.next);
         }
         self.rounds.take_if(|_| is_outermost);
         Ok(())
+    }
+
+    /// Says whether the loop goes round again.
+    fn count_round(&mut self, repeated: &Loop) -> Result<bool, VertexProblem> {
+        let rounds = self.rounds.get_or_insert_default();
+        if !self.registers.any(repeated.real) {
+            let is_wanted = self.registers.any(repeated.wanted);
+            rounds.for_neighbours_alone += u64::from(is_wanted);
+            return Ok(is_wanted && rounds.for_neighbours_alone < ROUNDS_FOR_NEIGHBOURS);
+        }
+        rounds.for_real_vertices += 1;
+        let limit = self.max_iterations;
+        if rounds.for_real_vertices < limit {
+            return Ok(true);
+        }
+        let lane = self.real_lanes([repeated.real; 2]).next().unwrap_or(0);
+        let message =
+            format!("this loop is past the limit of {limit} rounds, which `--max-iterations` sets");
+        Err(self.problem(repeated.site, message, lane))
     }
 
     fn real_lanes(&self, conditions: [Operand; 2]) -> impl Iterator<Item = usize> + use<'_, 'a, O> {
@@ -164,11 +186,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         (0..real.len()).filter(move |&lane| real[lane] != 0.0 && holds(lane))
     }
 
-    fn finding(&self, site: Site, message: String, lane: usize) -> Finding {
-        Finding::at(site, message, self.registers, lane)
+    fn problem(&self, site: Site, message: String, lane: usize) -> VertexProblem {
+        VertexProblem::at(site, message, self.registers, lane)
     }
 
-    fn report(&mut self, number: usize) -> Result<(), Finding> {
+    fn report(&mut self, number: usize) -> Result<(), VertexProblem> {
         let report = &self.plan.reports[number];
         let known = report.purpose == Purpose::Warning
             && self
@@ -197,15 +219,15 @@ impl<'a, O: Observer> Machine<'a, O> {
                 .extend(lanes.into_iter().flat_map(values));
         } else if let Some(lane) = lanes.next() {
             drop(lanes);
-            let finding = self.finding(
+            let problem = self.problem(
                 report.site,
                 (report.wording)(&values(lane).collect::<Vec<_>>()),
                 lane,
             );
             if report.purpose == Purpose::Error {
-                return Err(finding);
+                return Err(problem);
             }
-            self.log.warnings.push(finding);
+            self.log.warnings.push(problem);
         }
         Ok(())
     }

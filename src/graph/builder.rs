@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 use super::change::Definition;
 use super::strings::Strings;
 use super::{
-    Bounds, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value,
-    Values,
+    Bounds, LaneFunction, Loop, Node, Notice, Op, Operation, Purpose, SETTLE, SETTLE_UNIT, Site,
+    Step, Triple, Value, Values,
 };
 use crate::batch::Field;
-use crate::simd::arithmetic::{ADD, DIV, MUL, NORMALIZE, SELECT, SETTLE, SETTLE_UNIT, SUB};
+use crate::simd::arithmetic::{ADD, DIV, MUL, NORMALIZE, SELECT, SUB};
 use crate::simd::stencil::{FLAT_NORMAL, SMOOTH_NORMAL};
 use crate::simd::{Kernel, Register};
 
@@ -265,7 +265,7 @@ impl Graph {
         let numbers: Option<Vec<f32>> = values.iter().map(|value| value.uniform()).collect();
         match numbers.filter(|_| condition.uniform().is_some() && self.mask == Value::ONE) {
             Some(numbers) => self.remark(purpose, wording(&numbers)),
-            None => self.push(Step::Report(Box::new(Report {
+            None => self.push(Step::Report(Box::new(Notice {
                 purpose,
                 condition,
                 mask: self.mask,

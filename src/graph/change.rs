@@ -7,11 +7,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Bounds, Graph, Node, Value, Values};
+use super::{Bounds, Graph, Node, SETTLE, SETTLE_UNIT, Value, Values};
 use crate::batch::Field;
 use crate::simd::Kernel;
 use crate::simd::arithmetic::*;
-use crate::simd::stencil::DERIVATIVE;
+use crate::simd::stencil::MODEST_DERIVATIVE;
 use crate::simd::transcendental::{ATAN, EXP, LOG, POW, SIN_COS};
 
 /// Steps further back than this are taken not to change. It bounds the work and the stack.
@@ -123,7 +123,7 @@ impl ChainRule<'_> {
         // A derivative inside a branch or a loop would make all the lanes run it.
         let derivative = self
             .graph
-            .outside_branches(|graph| graph.op(&DERIVATIVE, &[input, rates[0], rates[1]]));
+            .outside_branches(|graph| graph.op(&MODEST_DERIVATIVE, &[input, rates[0], rates[1]]));
         self.graph.mul(derivative, steps[self.parameter])
     }
 }

@@ -1,78 +1,97 @@
-//! Joins an operation with the only one that reads it, where one kernel does both.
+//! Readies the steps to be fused into [chains](crate::simd::Chain), in which each reads the result of the one before.
+//!
+//! A shader works on whole triples, so its steps come a component at a time: three products, then three sums. Here a
+//! step moves up to follow the one whose result it is the first to read, if all else that it reads is ready. It never
+//! passes a branch, a loop or a message. No value changes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Node, Op, Operation, Step, Value};
-use crate::simd::fused;
+use super::{Op, Operation, Step, Value};
+use crate::simd::arithmetic::{FIXED_SMOOTHSTEP, MUL, SMOOTHSTEP, SQUARE};
 
-pub fn fuse(steps: &mut Vec<Step>, results: &[Value], node_count: usize) {
-    let mut readers = vec![0; node_count];
-    count(results, &mut readers);
-    count_readers(steps, &mut readers);
-    fuse_block(steps, &readers);
+/// Within these widths, a smoothstep's reciprocal neither overflows nor loses anything that its result would keep.
+const ORDINARY_WIDTHS: std::ops::Range<f32> = 1e-6..1e12;
+
+pub fn fuse(steps: &mut Vec<Step>, _results: &[Value], _node_count: usize) {
+    reorder(steps);
 }
 
-fn count(values: &[Value], readers: &mut [u32]) {
-    values
-        .iter()
-        .filter_map(|value| value.node())
-        .for_each(|node| readers[node.index()] += 1);
-}
-
-fn count_readers(steps: &[Step], readers: &mut [u32]) {
-    for step in steps {
-        count(&step.reads_first(), readers);
-        count_readers(step.children(), readers);
-        count(&step.reads_last(), readers);
-    }
-}
-
-fn fuse_block(steps: &mut Vec<Step>, readers: &[u32]) {
-    let mut kept: Vec<Option<Step>> = Vec::with_capacity(steps.len());
-    // Where each result with one reader is made.
-    let mut made_at = FxHashMap::default();
-    for mut step in steps.drain(..) {
+fn reorder(steps: &mut Vec<Step>) {
+    // The operations since the last step that none may pass, and what they make.
+    let mut run = Vec::new();
+    let mut made = FxHashSet::default();
+    for mut step in std::mem::take(steps) {
         match &mut step {
-            Step::Op(op) => {
-                while absorb_an_input(op, &mut kept, &made_at) {}
-                if readers[op.first.index()] == 1 {
-                    made_at.insert(op.first, kept.len());
-                }
-            }
-            Step::Guard(_, steps) => fuse_block(steps, readers),
-            Step::Loop(repeated) => fuse_block(&mut repeated.steps, readers),
-            Step::Report(_) => {}
+            Step::Guard(_, inner) => reorder(inner),
+            Step::Loop(repeated) => reorder(&mut repeated.steps),
+            Step::Op(_) | Step::Report(_) => {}
         }
-        kept.push(Some(step));
+        match step {
+            Step::Op(op) if !op.operation.reads_neighbours() => {
+                made.extend(op.results().map(Value::Varying));
+                run.push(cheaper(op));
+            }
+            // A derivative that needs nothing of the run goes before it, so that it does not cut the run in two.
+            Step::Op(op) if !op.inputs.iter().any(|input| made.contains(input)) => {
+                steps.push(Step::Op(op));
+            }
+            barrier => {
+                steps.extend(reordered(std::mem::take(&mut run)));
+                steps.push(barrier);
+                made = FxHashSet::default();
+            }
+        }
     }
-    steps.extend(kept.into_iter().flatten());
+    steps.extend(reordered(run));
 }
 
-fn absorb_an_input(
-    op: &mut Op,
-    kept: &mut [Option<Step>],
-    made_at: &FxHashMap<Node, usize>,
-) -> bool {
-    // The latest input first: taking an older one would keep its own inputs alive for longer.
-    let found = op
-        .inputs
-        .iter()
-        .enumerate()
-        .rev()
-        .find_map(|(position, input)| {
-            let at = *made_at.get(&input.node()?)?;
-            let Some(Step::Op(inner)) = &kept[at] else {
-                return None;
+/// A kernel with the same results that suits a chain better, if there is one.
+fn cheaper(mut op: Op) -> Op {
+    let kernel = op.operation.kernel();
+    match op.inputs[..] {
+        [a, b] if kernel == Some(&MUL) && a == b => {
+            op.operation = Operation::Kernel(&SQUARE);
+            op.inputs.truncate(1);
+        }
+        [low, high, _] if kernel == Some(&SMOOTHSTEP) => {
+            let width = high
+                .uniform()
+                .zip(low.uniform())
+                .map(|(high, low)| high - low);
+            if width.is_some_and(|width| ORDINARY_WIDTHS.contains(&width)) {
+                op.operation = Operation::Kernel(&FIXED_SMOOTHSTEP);
+            }
+        }
+        _ => {}
+    }
+    op
+}
+
+fn reordered(ops: Vec<Op>) -> Vec<Step> {
+    let mut makers = FxHashMap::default();
+    let mut first_readers = FxHashMap::default();
+    for (place, op) in ops.iter().enumerate() {
+        makers.extend(op.results().map(|node| (node, place)));
+        for node in op.inputs.iter().filter_map(|input| input.node()) {
+            first_readers.entry(node).or_insert(place);
+        }
+    }
+    let mut waiting: Vec<_> = ops.into_iter().map(Some).collect();
+    let mut ordered = Vec::with_capacity(waiting.len());
+    for start in 0..waiting.len() {
+        let mut next = Some(start);
+        while let Some(op) = next.and_then(|place| waiting[place].take()) {
+            let is_ready = |input: &Value| {
+                let maker = input.node().and_then(|node| makers.get(&node));
+                maker.is_none_or(|&maker| waiting[maker].is_none())
             };
-            let joined = fused::fuse(op.operation.kernel()?, position, inner.operation.kernel()?)?;
-            Some((position, at, joined, inner.inputs.clone()))
-        });
-    let Some((position, at, joined, inner_inputs)) = found else {
-        return false;
-    };
-    kept[at] = None;
-    op.inputs.remove(position);
-    op.inputs.insert_many(0, inner_inputs);
-    op.operation = Operation::Kernel(joined);
-    true
+            let can_follow =
+                |reader: &Op| reader.operation.is_chained() && reader.inputs.iter().all(is_ready);
+            next = first_readers.get(&op.first).copied().filter(|&reader| {
+                op.operation.is_chained() && waiting[reader].as_ref().is_some_and(can_follow)
+            });
+            ordered.push(Step::Op(op));
+        }
+    }
+    ordered
 }

@@ -1,7 +1,8 @@
 //! What is left of a shader once everything uniform has been computed: a tree of steps on varying floats.
 //!
 //! `step` is the tree and `builder` grows it, folding constants and sharing repeated work as it goes, with what
-//! `bounds` knows of each value. `algebra` is shorthand for arithmetic. `prune` and `fuse` then shorten the tree.
+//! `bounds` knows of each value. `algebra` is shorthand for arithmetic, `change` finds a value's footprint, and `settle`
+//! ends a displacement. `prune` then shortens the tree, `fuse` orders it for speed, and `survey` answers questions about it.
 
 mod algebra;
 mod bounds;
@@ -9,14 +10,20 @@ mod builder;
 mod change;
 mod fuse;
 mod prune;
+mod settle;
 mod step;
 mod strings;
+mod survey;
 
 pub use bounds::Bounds;
 pub use builder::{Graph, Remark};
 pub use fuse::fuse;
 pub use prune::prune;
+#[cfg(test)]
+pub use settle::ALL as SETTLING_KERNELS;
+pub use settle::{SETTLE, SETTLE_UNIT};
 pub use step::{
-    Carried, LaneFunction, Loop, Node, Op, Operation, Purpose, Report, Site, Step, Triple, Value,
-    Values, Wording,
+    Carried, LaneFunction, Loop, Node, Notice, Op, Operation, Purpose, Site, Step, Triple, Value,
+    Values,
 };
+pub use survey::{border, free_nodes, made_nodes, reading_counts};

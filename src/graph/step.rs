@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::lang::Span;
-use crate::simd::{Kernel, LANES, Reach};
+use crate::simd::{Chain, Kernel, LANES, Reach};
 
 /// A float that varies from vertex to vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -146,6 +146,11 @@ impl Operation {
             .is_some_and(|kernel| kernel.reach == Reach::Neighbours)
     }
 
+    /// Whether it can be a link of a chain.
+    pub fn is_chained(&self) -> bool {
+        self.kernel().is_some_and(Chain::accepts)
+    }
+
     pub(super) fn identity(&self) -> usize {
         match self {
             Self::Kernel(kernel) => std::ptr::from_ref(*kernel).addr(),
@@ -164,7 +169,7 @@ pub struct Op {
 }
 
 impl Op {
-    pub fn results(&self) -> impl Iterator<Item = Node> + use<> {
+    pub fn results(&self) -> impl DoubleEndedIterator<Item = Node> + use<> {
         (self.first.0..self.first.0 + self.operation.outputs() as u32).map(Node)
     }
 }
@@ -203,13 +208,27 @@ pub type Wording = Arc<dyn Fn(&[f32]) -> String + Send + Sync>;
 
 /// Something to say at the real vertices where both `condition` and `mask` hold.
 #[derive(Clone)]
-pub struct Report {
+pub struct Notice<T = Value> {
     pub purpose: Purpose,
-    pub condition: Value,
-    pub mask: Value,
-    pub values: Values,
+    pub condition: T,
+    pub mask: T,
+    pub values: SmallVec<[T; 4]>,
     pub wording: Wording,
     pub site: Site,
+}
+
+impl Notice {
+    /// The same notice, with something else in place of each value that it reads.
+    pub fn map<T>(&self, mut convert: impl FnMut(Value) -> T) -> Notice<T> {
+        Notice {
+            purpose: self.purpose,
+            condition: convert(self.condition),
+            mask: convert(self.mask),
+            values: self.values.iter().copied().map(convert).collect(),
+            wording: self.wording.clone(),
+            site: self.site,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -218,7 +237,7 @@ pub enum Step {
     /// Where no lane has the condition, the steps are skipped and their results are zero.
     Guard(Value, Vec<Step>),
     Loop(Box<Loop>),
-    Report(Box<Report>),
+    Report(Box<Notice>),
 }
 
 impl Step {

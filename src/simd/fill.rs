@@ -1,9 +1,9 @@
 //! Kernels that write the fields of a grid.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
-use super::kernel::{F, fma, min, splat, truth};
-use super::{LANES, Operand, Register, Registers};
+use super::block::{F, fma, min, quotient, splat, truth};
+use super::{LANES, Operand, Register, Registers, dispatch};
 
 impl Registers {
     /// Fills the first two targets with `i / steps[0]` and `j / steps[1]`, for rows of `size[0]` lanes whose first is
@@ -19,24 +19,24 @@ impl Registers {
         steps: [u32; 2],
         folded: bool,
     ) {
-        let (width, last) = (size[0] as f32, (size[0] * size[1] - 1) as f32);
-        let (start, [a, b]) = (
-            start.map(|index| index as f32),
-            steps.map(|steps| steps as f32),
-        );
-        dispatch!(self.level, simd => {
+        let width = size[0] as f32;
+        let last = (size[0] * size[1] - 1) as f32;
+        let start = start.map(|index| index as f32);
+        let [a, b] = steps.map(|steps| steps as f32);
+        dispatch!(self.level(), simd => {
             let mut lanes = F::load_array(simd, std::array::from_fn(|lane| lane as f32));
             if folded {
                 self.map(simd, &[], &targets, #[inline(always)] move |[]| {
                     let [i, j] = next_points(&mut lanes, width, last, start);
                     let turned = (i * b + j * a).simd_gt(a * b - start[0] * a.max(b));
-                    let back = splat(i, width - 1.0 + 2.0 * start[0]) - i;
-                    [turned.select(back, i) / a, turned.select(splat(j, b) - j, j) / b, truth(turned)]
+                    let i = turned.select(splat(i, width - 1.0 + 2.0 * start[0]) - i, i);
+                    let j = turned.select(splat(j, b) - j, j);
+                    [divided(i, a), divided(j, b), truth(turned)]
                 })
             } else {
                 self.map(simd, &[], &targets, #[inline(always)] move |[]| {
                     let [i, j] = next_points(&mut lanes, width, last, start);
-                    [i / a, j / b]
+                    [divided(i, a), divided(j, b)]
                 })
             }
         });
@@ -45,27 +45,33 @@ impl Registers {
     /// Fills `target` with the bilinear blend, at the coordinates in `a` and `b`, of the values at (0, 0), (1, 0),
     /// (0, 1) and (1, 1). It is exact at the corners.
     pub fn bilinear(&mut self, target: Register, [a, b]: [Register; 2], corners: [f32; 4]) {
-        let inputs = [Operand::Register(a), Operand::Register(b)];
-        if corners.iter().all(|&corner| corner == corners[0]) {
-            dispatch!(self.level, simd => self.map(simd, &[], &[target], #[inline(always)] move |[]| [F::splat(simd, corners[0])]));
-        } else if corners[..2] == corners[2..]
-            || (corners[0] == corners[1] && corners[2] == corners[3])
-        {
-            let (input, end) = if corners[0] == corners[1] {
-                (&inputs[1..], corners[2])
-            } else {
-                (&inputs[..1], corners[1])
-            };
-            dispatch!(self.level, simd => self.map(simd, input, &[target], #[inline(always)] move |[t]| {
-                [lerp(splat(t, corners[0]), splat(t, end), t)]
-            }));
+        let [a, b] = [a, b].map(Operand::Register);
+        if corners == [corners[0]; 4] {
+            dispatch!(self.level(), simd => self.map(simd, &[], &[target], #[inline(always)] move |[]| [F::splat(simd, corners[0])]));
+        } else if corners[0] == corners[1] && corners[2] == corners[3] {
+            self.linear(target, b, [corners[0], corners[2]]);
+        } else if corners[..2] == corners[2..] {
+            self.linear(target, a, [corners[0], corners[1]]);
         } else {
-            dispatch!(self.level, simd => self.map(simd, &inputs, &[target], #[inline(always)] move |[a, b]| {
-                let near = lerp(splat(a, corners[0]), splat(a, corners[1]), a);
-                [lerp(near, lerp(splat(a, corners[2]), splat(a, corners[3]), a), b)]
+            dispatch!(self.level(), simd => self.map(simd, &[a, b], &[target], #[inline(always)] move |[a, b]| {
+                let near = blend(splat(a, corners[0]), splat(a, corners[1]), a);
+                let far = blend(splat(a, corners[2]), splat(a, corners[3]), a);
+                [blend(near, far, b)]
             }));
         }
     }
+
+    fn linear(&mut self, target: Register, place: Operand, ends: [f32; 2]) {
+        dispatch!(self.level(), simd => self.map(simd, &[place], &[target], #[inline(always)] move |[t]| {
+            [blend(splat(t, ends[0]), splat(t, ends[1]), t)]
+        }));
+    }
+}
+
+/// Of whole numbers.
+#[inline(always)]
+fn divided<S: Simd>(index: F<S>, steps: f32) -> F<S> {
+    quotient(index, splat(index, steps), splat(index, 1.0 / steps))
 }
 
 #[inline(always)]
@@ -76,7 +82,8 @@ fn next_points<S: Simd>(lanes: &mut F<S>, width: f32, last: f32, start: [f32; 2]
     [lane - row * width + start[0], row + start[1]]
 }
 
+/// Exactly `from` at 0, and exactly `to` at 1.
 #[inline(always)]
-fn lerp<S: Simd>(from: F<S>, to: F<S>, t: F<S>) -> F<S> {
+fn blend<S: Simd>(from: F<S>, to: F<S>, t: F<S>) -> F<S> {
     fma(t, to, fma(-t, from, from))
 }

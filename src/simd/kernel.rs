@@ -1,17 +1,11 @@
-//! What a kernel is, how one is declared, and the helpers that they share.
+//! What a kernel is, and how one is declared.
 
 use std::cell::RefCell;
 
-use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
+use fearless_simd::prelude::*;
 use smallvec::SmallVec;
 
-use super::{InstructionSet, LANES, Operand, Register, Registers};
-
-/// One block of lanes.
-pub type F<S> = f32x16<S>;
-
-/// Adding this rounds a float below 2²² to a whole number, which is then in the low bits of the sum.
-pub(super) const ROUNDER: f32 = 12_582_912.0;
+use super::{F, InstructionSet, LANES, Operand, Register, Registers, dispatch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
@@ -24,8 +18,9 @@ pub enum Reach {
 /// A function from some floats to some floats, at every lane of a window. Kernels are equal by identity.
 #[derive(Debug)]
 pub struct Kernel {
-    #[cfg_attr(not(test), expect(dead_code, reason = "it is for debugging and tests"))]
     pub name: &'static str,
+    /// The least number that it takes.
+    pub inputs: usize,
     pub outputs: usize,
     pub reach: Reach,
     pub run: fn(&mut Registers, &[Operand], &[Register]),
@@ -41,16 +36,18 @@ impl Kernel {
     /// Whether it takes many times as long as an addition.
     pub fn is_costly(&self) -> bool {
         use super::perlin::{NOISE, PERIODIC_NOISE};
+        use super::scattered::{SIMPLEX, WORLEY};
         use super::transcendental::{ATAN, EXP, LOG, POW};
         NOISE
             .iter()
             .chain(&PERIODIC_NOISE)
-            .chain(&[&ATAN, &EXP, &LOG, &POW])
+            .chain(&[&ATAN, &EXP, &LOG, &POW, &SIMPLEX, &WORLEY])
             .any(|costly| *costly == self)
     }
 
     /// The results for one lane, bit for bit as a batch would give them.
     pub fn apply(&self, inputs: &[f32]) -> SmallVec<[f32; 4]> {
+        debug_assert!(inputs.len() >= self.inputs);
         thread_local!(static SCRATCH: RefCell<(usize, Option<Registers>)> = const { RefCell::new((0, None)) });
         SCRATCH.with_borrow_mut(|(size, scratch)| {
             let count = inputs.len() + self.outputs;
@@ -83,7 +80,7 @@ impl Registers {
             return self.get(operand, 0) != 0.0;
         };
         let lanes = self.lanes(register);
-        dispatch!(self.level, simd => any_set(simd, lanes))
+        dispatch!(self.level(), simd => any_set(simd, lanes))
     }
 }
 
@@ -97,92 +94,53 @@ fn any_set<S: Simd>(simd: S, lanes: &[f32]) -> bool {
     false
 }
 
-/// Declares kernels of [`Reach::Lane`]: `NAME(a, b) -> 1 = [a + b];`.
+/// Declares all the kernels of a file, and lists them for the tests as `ALL`. Each starts with its kind:
+///
+/// - `lanes ADD(a, b) -> 1 = [a + b];` is an expression of one block of each input. `ADD::block` is that function.
+/// - `stencil` is the same, but each input is a [`Differences`](super::registers::Differences).
+/// - `custom` and `custom_stencil` name a function that walks the window itself.
 macro_rules! kernels {
-    ($($(#[$doc:meta])* $name:ident($($input:ident),*) -> $outputs:literal = $body:expr;)*) => {$(
-        $(#[$doc])*
-        pub static $name: $crate::simd::Kernel = $crate::simd::Kernel {
-            name: stringify!($name),
-            outputs: $outputs,
-            reach: $crate::simd::Reach::Lane,
-            run: |registers, inputs, outputs| {
-                #[inline(always)]
-                fn block<S: Simd>([$($input),*]: [F<S>; [$(stringify!($input)),*].len()]) -> [F<S>; $outputs] {
-                    $body
-                }
-                fearless_simd::dispatch!(registers.level, simd => registers.map(simd, inputs, outputs, #[inline(always)] |values| block(values)))
-            },
-        };
-    )*};
-}
-pub(super) use kernels;
+    ($($(#[$doc:meta])* $kind:ident $name:ident($($input:ident),*) -> $outputs:literal = $body:expr;)*) => {
+        $(
+            $(#[$doc])*
+            pub static $name: $crate::simd::Kernel = $crate::simd::Kernel {
+                name: stringify!($name),
+                inputs: [$(stringify!($input)),*].len(),
+                outputs: $outputs,
+                reach: $crate::simd::kernels!(@reach $kind),
+                run: $crate::simd::kernels!(@run $kind $name $body),
+            };
+            $crate::simd::kernels!(@block $kind $name($($input),*) $outputs $body);
+        )*
+        #[cfg(test)]
+        pub static ALL: &[&$crate::simd::Kernel] = &[$(&$name),*];
+    };
+    (@reach lanes) => { $crate::simd::Reach::Lane };
+    (@reach custom) => { $crate::simd::Reach::Lane };
+    (@reach $stencil:ident) => { $crate::simd::Reach::Neighbours };
 
-/// `value` in every lane, for the same instruction set as `like`.
-#[inline(always)]
-pub fn splat<S: Simd>(like: F<S>, value: f32) -> F<S> {
-    F::splat(like.simd, value)
-}
+    (@run lanes $name:ident $body:expr) => { $crate::simd::kernels!(@walk map $name) };
+    (@run stencil $name:ident $body:expr) => { $crate::simd::kernels!(@walk map_differences $name) };
+    (@run $custom:ident $name:ident $function:expr) => { $function };
+    (@walk $walk:ident $name:ident) => {
+        |registers, inputs, outputs| $crate::simd::dispatch!(registers.level(), simd => {
+            registers.$walk(simd, inputs, outputs, #[inline(always)] |values| $name::block(values))
+        })
+    };
 
-/// `a * b + c` with one rounding, on every processor.
-#[inline(always)]
-pub(super) fn fma<S: Simd>(a: F<S>, b: impl SimdInto<F<S>, S>, c: impl SimdInto<F<S>, S>) -> F<S> {
-    a.mul_add_precise(b, c)
-}
+    (@block lanes $($rest:tt)*) => { $crate::simd::kernels!(@function F $($rest)*); };
+    (@block stencil $($rest:tt)*) => { $crate::simd::kernels!(@function Differences $($rest)*); };
+    (@block $($custom:tt)*) => {};
+    (@function $type:ident $name:ident($($input:ident),*) $outputs:literal $body:expr) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        pub struct $name {}
 
-/// Truth as the language holds it: 1 or 0.
-#[inline(always)]
-pub(super) fn truth<S: Simd>(mask: mask32x16<S>) -> F<S> {
-    mask.select(F::splat(mask.token(), 1.0), F::splat(mask.token(), 0.0))
+        impl $name {
+            #[inline(always)]
+            pub fn block<S: Simd>([$($input),*]: [$type<S>; [$(stringify!($input)),*].len()]) -> [F<S>; $outputs] {
+                $body
+            }
+        }
+    };
 }
-
-// Processors disagree about the minimum of a NaN and a number, but not about a comparison. The x86 instruction is
-// defined as exactly this comparison.
-#[inline(always)]
-pub(super) fn min<S: Simd>(a: F<S>, b: F<S>) -> F<S> {
-    if has_x86_extremes(a.simd) {
-        b.min(a)
-    } else {
-        b.simd_lt(a).select(b, a)
-    }
-}
-
-#[inline(always)]
-pub(super) fn max<S: Simd>(a: F<S>, b: F<S>) -> F<S> {
-    if has_x86_extremes(a.simd) {
-        b.max(a)
-    } else {
-        a.simd_lt(b).select(b, a)
-    }
-}
-
-#[inline(always)]
-fn has_x86_extremes<S: Simd>(_simd: S) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return _simd.level().as_avx2().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    false
-}
-
-#[inline(always)]
-pub fn dot<S: Simd>(a: [F<S>; 3], b: [F<S>; 3]) -> F<S> {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline(always)]
-pub(super) fn cross<S: Simd>(a: [F<S>; 3], b: [F<S>; 3]) -> [F<S>; 3] {
-    [
-        a[1] * b[2] - a[2] * b[1],
-        a[2] * b[0] - a[0] * b[2],
-        a[0] * b[1] - a[1] * b[0],
-    ]
-}
-
-/// Zero stays zero.
-#[inline(always)]
-pub fn normalize<S: Simd>(v: [F<S>; 3]) -> [F<S>; 3] {
-    let square = dot(v, v);
-    let scale = square
-        .simd_eq(0.0)
-        .select(square, splat(square, 1.0) / square.sqrt());
-    [v[0] * scale, v[1] * scale, v[2] * scale]
-}
+pub(crate) use kernels;

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet {
@@ -14,15 +14,14 @@ impl InstructionSet {
     /// Those that this processor has, lowest first.
     pub fn available() -> Vec<Self> {
         let best = Level::new();
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        #[cfg(target_arch = "x86_64")]
         let others = [
-            ("sse4.2", best.as_sse4_2().map(Simd::level)),
             ("avx2", best.as_avx2().map(Simd::level)),
             ("avx512", best.as_avx512().map(Simd::level)),
         ];
         #[cfg(target_arch = "aarch64")]
         let others = [("neon", best.as_neon().map(Simd::level))];
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         let others = [("baseline", Some(best))];
         let all = [("baseline", Some(Level::baseline()))]
             .into_iter()
@@ -40,7 +39,11 @@ impl InstructionSet {
     pub fn chosen() -> Self {
         static CHOSEN: OnceLock<InstructionSet> = OnceLock::new();
         *CHOSEN.get_or_init(|| {
-            let wanted = std::env::var("RUMPLE_SIMD").unwrap_or_default();
+            let wanted = match std::env::var("RUMPLE_SIMD") {
+                // A processor that stops at SSE4.2 runs the baseline's code.
+                Ok(name) if name == "sse4.2" => "baseline".into(),
+                name => name.unwrap_or_default(),
+            };
             let available = Self::available();
             let best = available[available.len() - 1];
             available
@@ -51,8 +54,53 @@ impl InstructionSet {
     }
 }
 
+/// Compiles `work` once for each instruction set, as far as it is inlined, and runs the copy for `level`.
+///
+/// `fearless_simd`'s own macro makes a fourth copy, for SSE4.2. That is slow to compile and gains little, since those
+/// processors have to emulate every multiply-add anyway.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {{
+        let level: fearless_simd::Level = $level;
+        if let Some($simd) = level.as_avx512() {
+            fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $work,
+            )
+        } else if let Some($simd) = level.as_avx2() {
+            fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $work,
+            )
+        } else {
+            let $simd = level.as_sse2().expect("every x86-64 processor has SSE2");
+            fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $work,
+            )
+        }
+    }};
+}
+#[cfg(target_arch = "x86_64")]
+pub(crate) use dispatch;
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) use fearless_simd::dispatch;
+
 /// Runs plain code that is compiled once for each instruction set, as far as it is inlined. Its results do not change.
 #[inline(always)]
 pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     dispatch!(InstructionSet::chosen().level, _simd => work())
+}
+
+/// How many floats one of the processor's own registers holds. As a constant, it spares compiling the other branches.
+pub(super) const fn native_width<S: Simd>() -> usize {
+    <S::f32s as SimdBase<S>>::LEN
+}
+
+/// Whether this is x86-64 without AVX2, and so without a fused multiply-add.
+pub(super) const fn is_plain_x86<S: Simd>() -> bool {
+    cfg!(target_arch = "x86_64") && native_width::<S>() == 4
 }

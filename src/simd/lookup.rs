@@ -1,6 +1,9 @@
 //! Tables of 256 bytes, read 64 bytes at a time with shuffles, which are faster than loads from memory.
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{prelude::*, u8x16, u8x64};
+
+use super::block::{F, ROUNDER};
+use super::level::native_width;
 
 /// Ken Perlin's permutation.
 pub const PERMUTATION: [u8; 256] = include!("permutation.in");
@@ -32,22 +35,25 @@ impl Table {
     }
 
     #[inline(always)]
+    pub fn get_one(&self, index: u8) -> u8 {
+        self.bytes[usize::from(index)]
+    }
+
+    #[inline(always)]
     pub fn get<S: Simd>(&self, indices: u8x64<S>) -> u8x64<S> {
         let simd = indices.simd;
-        #[cfg(target_arch = "x86_64")]
-        let wide_shuffles = simd.level().as_avx512().is_some();
-        #[cfg(not(target_arch = "x86_64"))]
-        let wide_shuffles = cfg!(target_arch = "aarch64");
-        if wide_shuffles {
+        if const { cfg!(target_arch = "aarch64") || native_width::<S>() == 16 } {
             return self.get_by_halves(indices);
         }
         let mut bytes = indices.to_array();
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = simd.level().as_avx2() {
+        if const { native_width::<S>() == 8 }
+            && let Some(avx2) = simd.level().as_avx2()
+        {
             return u8x64::load_array(simd, get_by_rows(avx2, &self.row_changes, bytes));
         }
         for byte in &mut bytes {
-            *byte = self.bytes[usize::from(*byte)];
+            *byte = self.get_one(*byte);
         }
         u8x64::load_array(simd, bytes)
     }
@@ -62,6 +68,21 @@ impl Table {
             .concat_swizzle_dyn(u8x64::from_slice(simd, &self.bytes[192..]), within);
         indices.simd_lt(128).select(low, high)
     }
+}
+
+/// The same sixteen bytes four times, as a shuffle within blocks of sixteen needs them.
+#[inline(always)]
+pub(super) fn repeated<S: Simd>(simd: S, bytes: [u8; 16]) -> u8x64<S> {
+    u8x64::block_splat(u8x16::load_array(simd, bytes))
+}
+
+/// A whole number modulo 256, in all four bytes of its lane.
+#[inline(always)]
+pub(super) fn spread<S: Simd>(whole: F<S>) -> u8x64<S> {
+    let low_bytes = [0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12];
+    (whole + ROUNDER)
+        .bitcast::<u8x64<S>>()
+        .swizzle_dyn_within_blocks(repeated(whole.simd, low_bytes))
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -94,10 +115,8 @@ fearless_simd::kernel!(
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::dispatch;
-
     use super::*;
-    use crate::simd::InstructionSet;
+    use crate::simd::{InstructionSet, dispatch};
 
     /// The method that AVX-512 and NEON use is run at every level too, so any machine tests it.
     #[test]

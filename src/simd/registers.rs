@@ -10,9 +10,52 @@ use super::InstructionSet;
 /// Lanes in a block. Kernels work on whole blocks.
 pub const LANES: usize = 16;
 
+/// The most blocks that a chain works on at once. Each register has room for a last group that passes the window.
+pub(super) const LARGEST_GROUP: usize = 16;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Block([f32; LANES]);
+pub(super) struct Block(pub [f32; LANES]);
+
+/// A block of an input, with the blocks that hold each lane's neighbours.
+#[derive(Clone, Copy)]
+pub struct Differences<S: Simd> {
+    pub value: f32x16<S>,
+    /// The lanes before and after, within the row.
+    pub in_row: [f32x16<S>; 2],
+    /// The lanes in the row before and the row after.
+    pub in_column: [f32x16<S>; 2],
+}
+
+impl<S: Simd> Differences<S> {
+    /// From the blocks in the order of the fields.
+    #[inline(always)]
+    fn new(simd: S, [own, left, right, above, below]: [&[f32; LANES]; 5]) -> Self {
+        Self {
+            value: f32x16::load_array_ref(simd, own),
+            in_row: [
+                f32x16::load_array_ref(simd, left),
+                f32x16::load_array_ref(simd, right),
+            ],
+            in_column: [
+                f32x16::load_array_ref(simd, above),
+                f32x16::load_array_ref(simd, below),
+            ],
+        }
+    }
+
+    /// Over two steps along the row.
+    #[inline(always)]
+    pub fn along(self) -> f32x16<S> {
+        self.in_row[1] - self.in_row[0]
+    }
+
+    /// Over two steps across the rows.
+    #[inline(always)]
+    pub fn across(self) -> f32x16<S> {
+        self.in_column[1] - self.in_column[0]
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Register(pub u32);
@@ -42,6 +85,72 @@ pub enum Operand {
     Constant(u32),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Storage {
+    Lasting,
+    Transient,
+    Constant,
+}
+
+/// An operand, in the form from which its address follows without a branch.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    storage: Storage,
+    index: u32,
+}
+
+impl Slot {
+    pub fn new(operand: Operand) -> Self {
+        let (storage, index) = match operand {
+            Operand::Register(one) if one.is_transient() => {
+                (Storage::Transient, one.index() as u32)
+            }
+            Operand::Register(one) => (Storage::Lasting, one.0),
+            Operand::Constant(index) => (Storage::Constant, index),
+        };
+        Self { storage, index }
+    }
+
+    #[inline(always)]
+    pub fn is_constant(self) -> bool {
+        self.storage == Storage::Constant
+    }
+}
+
+/// A walk over the window, some blocks at a time.
+pub(super) struct Groups<'a> {
+    blocks: &'a mut [Block],
+    /// For each kind of [`Storage`], where the current group of its first slot is, and how far apart its slots are.
+    starts: [usize; 3],
+    pitches: [usize; 3],
+}
+
+impl Groups<'_> {
+    #[inline(always)]
+    pub fn advance(&mut self, blocks: usize) {
+        self.starts[Storage::Lasting as usize] += blocks;
+        self.starts[Storage::Transient as usize] += blocks;
+    }
+
+    #[inline(always)]
+    fn start(&self, slot: Slot) -> usize {
+        let storage = slot.storage as usize;
+        self.starts[storage] + slot.index as usize * self.pitches[storage]
+    }
+
+    /// Of a constant, only the first block has a meaning.
+    #[inline(always)]
+    pub fn get<const N: usize>(&self, slot: Slot) -> &[Block] {
+        &self.blocks[self.start(slot)..][..N]
+    }
+
+    #[inline(always)]
+    pub fn get_mut<const N: usize>(&mut self, slot: Slot) -> &mut [Block] {
+        let start = self.start(slot);
+        &mut self.blocks[start..][..N]
+    }
+}
+
 pub struct Registers {
     /// The registers, `pitch` blocks apart, and after them one block for each constant.
     blocks: Vec<Block>,
@@ -52,19 +161,19 @@ pub struct Registers {
     window: Range<usize>,
     /// How many lanes lie between a vertex and its neighbour in the next row.
     row_length: usize,
-    pub(super) level: Level,
+    level: Level,
 }
 
 impl Registers {
     pub fn new(set: InstructionSet, count: usize, capacity: usize, constants: &[f32]) -> Self {
         // The cache has 64 sets of blocks, and this pitch spreads the strips of successive registers over all of them.
-        let needed = capacity.div_ceil(LANES);
+        let needed = capacity.div_ceil(LANES) + LARGEST_GROUP - 1;
         let pitch = if needed < 32 {
             needed | 1
         } else {
             (needed + 30) / 64 * 64 + 33
         };
-        let mut blocks = bytemuck::zeroed_vec(count * pitch + constants.len());
+        let mut blocks = bytemuck::zeroed_vec(count * pitch + constants.len() + LARGEST_GROUP);
         for (block, &constant) in blocks[count * pitch..].iter_mut().zip(constants) {
             *block = Block([constant; LANES]);
         }
@@ -79,12 +188,18 @@ impl Registers {
         }
     }
 
+    #[inline(always)]
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
     /// Chooses the lanes that everything below works on. Both ends are multiples of [`LANES`].
     pub fn set_window(&mut self, lanes: Range<usize>) {
         self.window = lanes.start / LANES..lanes.end.div_ceil(LANES);
         assert!(self.window.start <= self.window.end && self.window.end <= self.pitch);
     }
 
+    #[inline]
     pub fn window(&self) -> Range<usize> {
         self.window.start * LANES..self.window.end * LANES
     }
@@ -168,14 +283,42 @@ impl Registers {
         &self.blocks[first + block * step].0
     }
 
+    /// The registers as a chain sees them.
+    #[inline(always)]
+    pub(super) fn groups(&mut self) -> Groups<'_> {
+        Groups {
+            starts: [self.window.start, 0, self.first_constant],
+            pitches: [self.pitch, self.pitch, 1],
+            blocks: &mut self.blocks,
+        }
+    }
+
     /// Applies `function` to each block of the window. An output may be one of the inputs.
     #[inline(always)]
-    pub(super) fn map<S: Simd, const I: usize, const O: usize>(
+    pub fn map<S: Simd, const I: usize, const O: usize>(
         &mut self,
         simd: S,
         inputs: &[Operand],
         outputs: &[Register],
         mut function: impl FnMut([f32x16<S>; I]) -> [f32x16<S>; O],
+    ) {
+        self.map_some(
+            simd,
+            inputs,
+            outputs,
+            #[inline(always)]
+            |values| (function(values), 0),
+        );
+    }
+
+    /// Like [`Self::map`], but `function` also says how many of the first outputs hold their results already.
+    #[inline(always)]
+    pub fn map_some<S: Simd, const I: usize, const O: usize>(
+        &mut self,
+        simd: S,
+        inputs: &[Operand],
+        outputs: &[Register],
+        mut function: impl FnMut([f32x16<S>; I]) -> ([f32x16<S>; O], usize),
     ) {
         let (mut sources, targets) = self.locate_all::<I, O>(inputs, outputs);
         let base = self.blocks.as_mut_ptr();
@@ -186,15 +329,17 @@ impl Registers {
                 *value = f32x16::load_array_ref(simd, unsafe { &(*base.add(*at)).0 });
                 *at += *step;
             }
-            let results = function(values);
+            let (results, in_place) = function(values);
             for k in 0..O {
-                // SAFETY: as above; the references to the inputs have ended.
-                results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
+                if k >= in_place {
+                    // SAFETY: as above; the references to the inputs have ended.
+                    results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
+                }
             }
         }
     }
 
-    /// Like [`Self::map`], but `function` also gets each input's centred differences along and across the rows.
+    /// Like [`Self::map`], but `function` also gets each input's neighbours along and across the rows.
     /// No output may be an input. Lanes whose neighbours lie outside the window get differences of no meaning.
     #[inline(always)]
     pub(super) fn map_differences<S: Simd, const I: usize, const O: usize>(
@@ -202,38 +347,47 @@ impl Registers {
         simd: S,
         inputs: &[Operand],
         outputs: &[Register],
-        mut function: impl FnMut([f32x16<S>; I], [f32x16<S>; I], [f32x16<S>; I]) -> [f32x16<S>; O],
+        mut function: impl FnMut([Differences<S>; I]) -> [f32x16<S>; O],
     ) {
         let (sources, targets) = self.locate_all::<I, O>(inputs, outputs);
-        let (length, row) = (self.window.len() * LANES, self.row_length.max(1));
+        let length = self.window.len() * LANES;
+        let row = self.row_length.max(1);
         let base = self.blocks.as_mut_ptr();
         for block in 0..self.window.len() {
             let lane = block * LANES;
-            let inside = lane >= row && lane + LANES + row <= length;
-            let [mut values, mut along, mut across] = [[f32x16::splat(simd, 0.0); I]; 3];
-            for (k, &(first, step)) in sources.iter().enumerate() {
-                // SAFETY: `locate` checked this run of blocks, and the slice ends before anything is stored.
-                let lanes = unsafe {
-                    std::slice::from_raw_parts(
-                        base.add(first).cast::<f32>(),
-                        (length * step).max(LANES),
-                    )
-                };
-                values[k] = f32x16::from_slice(simd, &lanes[lane * step..][..LANES]);
-                if step == 1 && inside {
-                    // SAFETY: `inside` says that a block one row away, in either direction, is within the slice.
-                    let at =
-                        |lane: usize| unsafe { &*lanes.as_ptr().add(lane).cast::<[f32; LANES]>() };
-                    along[k] = f32x16::load_array_ref(simd, at(lane + 1))
-                        - f32x16::load_array_ref(simd, at(lane - 1));
-                    across[k] = f32x16::load_array_ref(simd, at(lane + row))
-                        - f32x16::load_array_ref(simd, at(lane - row));
-                } else if step == 1 {
-                    along[k] = differences_at_end(simd, lanes, lane, 1);
-                    across[k] = differences_at_end(simd, lanes, lane, row);
+            let is_inside = lane >= row && lane + LANES + row <= length;
+            let mut given = [Differences::new(simd, [&[0.0; LANES]; 5]); I];
+            if is_inside {
+                for k in 0..I {
+                    let (first, step) = sources[k];
+                    // SAFETY: `locate` checked this run of blocks, and a block one row away in either direction is
+                    // within it. Every lane of a constant is its first. The references end before anything is stored.
+                    let at = |lane: usize| unsafe {
+                        &*base.add(first).cast::<f32>().add(lane * step).cast()
+                    };
+                    let blocks = [
+                        at(lane),
+                        at(lane - 1),
+                        at(lane + 1),
+                        at(lane - row),
+                        at(lane + row),
+                    ];
+                    given[k] = Differences::new(simd, blocks);
+                }
+            } else {
+                for k in 0..I {
+                    let (first, step) = sources[k];
+                    let count = (length * step).max(LANES);
+                    // SAFETY: `locate` checked this run of blocks, and the slice ends before anything is stored.
+                    let lanes =
+                        unsafe { std::slice::from_raw_parts(base.add(first).cast::<f32>(), count) };
+                    let mut spare = None;
+                    let blocks =
+                        blocks_near_end(lanes, lane * step, [step, row * step], &mut spare);
+                    given[k] = Differences::new(simd, blocks);
                 }
             }
-            let results = function(values, along, across);
+            let results = function(given);
             for k in 0..O {
                 // SAFETY: `locate` checked this run of blocks.
                 results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
@@ -242,31 +396,39 @@ impl Registers {
     }
 }
 
-/// A block of differences in which a neighbour that is missing is the lane itself.
-#[inline(always)]
-fn differences_at_end<S: Simd>(simd: S, lanes: &[f32], first: usize, distance: usize) -> f32x16<S> {
-    let mut sides = [
-        (first + distance, [0.0; LANES]),
-        (first.wrapping_sub(distance), [0.0; LANES]),
-    ];
-    for (start, block) in &mut sides {
-        *block = match lanes.get(*start..).and_then(<[f32]>::first_chunk) {
-            Some(whole) => *whole,
-            None => partial_block(lanes, *start, first),
-        };
-    }
-    f32x16::load_array(simd, sides[0].1) - f32x16::load_array(simd, sides[1].1)
-}
-
-/// The block at `start`, which may have wrapped round, with lanes of the block at `own` where it runs off the end.
+/// The block at `own`, and those before and after it at each of two distances, where some may run off the end.
+///
+/// A neighbour that is missing is the lane itself. Blocks that are partly missing are put together in `spare`.
 #[inline(never)]
-fn partial_block(lanes: &[f32], start: usize, own: usize) -> [f32; LANES] {
-    match lanes[own..].first_chunk() {
-        Some(own) if start >= lanes.len() && start.wrapping_add(LANES) > LANES => *own,
-        _ => std::array::from_fn(|lane| {
+fn blocks_near_end<'a>(
+    lanes: &'a [f32],
+    own: usize,
+    [near, far]: [usize; 2],
+    spare: &'a mut Option<[[f32; LANES]; 4]>,
+) -> [&'a [f32; LANES]; 5] {
+    let whole = |start: usize| lanes.get(start..).and_then(<[f32]>::first_chunk);
+    let mut blocks = [whole(own).unwrap_or(&[0.0; LANES]); 5];
+    let starts = [
+        own.wrapping_sub(near),
+        own + near,
+        own.wrapping_sub(far),
+        own + far,
+    ];
+    let is_partial = |start: usize| {
+        whole(start).is_none() && (start < lanes.len() || start.wrapping_add(LANES) < LANES)
+    };
+    if starts.into_iter().any(is_partial) {
+        let lane_or_own = |start: usize, lane: usize| {
             *lanes
                 .get(start.wrapping_add(lane))
                 .unwrap_or(&lanes[own + lane])
-        }),
+        };
+        let made = starts.map(|start| std::array::from_fn(|lane| lane_or_own(start, lane)));
+        blocks[1..].copy_from_slice(&spare.insert(made).each_ref());
+    } else {
+        for (block, start) in blocks[1..].iter_mut().zip(starts) {
+            *block = whole(start).unwrap_or(block);
+        }
     }
+    blocks
 }

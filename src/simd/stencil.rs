@@ -1,91 +1,104 @@
 //! Kernels of centred differences on the grid.
 
-use fearless_simd::{dispatch, mask32x16, prelude::*};
+use fearless_simd::{mask32x16, prelude::*};
 use glam::Vec3;
 
-use super::kernel::{F, cross, dot, normalize, splat};
-use super::{Kernel, LANES, Operand, Reach, Register, Registers};
+use super::block::{F, cross, dot, normalize, splat};
+use super::registers::Differences;
+use super::{LANES, Operand, Register, Registers, dispatch, kernels};
 
-/// Declares kernels whose bodies see their inputs, and the inputs' differences along and across the rows.
-macro_rules! stencils {
-    ($($(#[$doc:meta])* $name:ident($at:pat, $along:pat, $across:pat) $inputs:literal -> $outputs:literal = $body:expr;)*) => {$(
-        $(#[$doc])*
-        pub static $name: Kernel = Kernel {
-            name: stringify!($name),
-            outputs: $outputs,
-            reach: Reach::Neighbours,
-            run: |registers, inputs, outputs| {
-                #[inline(always)]
-                fn block<S: Simd>($at: [F<S>; $inputs], $along: [F<S>; $inputs], $across: [F<S>; $inputs]) -> [F<S>; $outputs] {
-                    $body
-                }
-                dispatch!(registers.level, simd => {
-                    registers.map_differences(simd, inputs, outputs, #[inline(always)] |a, b, c| block(a, b, c))
-                })
-            },
-        };
-    )*};
-}
-
-stencils! {
+kernels! {
     /// The derivative of the first input by a parameter, given how fast that moves along and across the rows.
-    DERIVATIVE([_, along_rate, across_rate], along, across) 3 -> 1 = [(along[0] * along_rate + across[0] * across_rate) * 0.5];
-    AREA(_, along, across) 3 -> 1 = {
-        let n = cross(along, across);
-        [dot(n, n).sqrt() * 0.25]
+    stencil DERIVATIVE(x, along_rate, across_rate) -> 1 =
+        [(x.along() * along_rate.value + x.across() * across_rate.value) * 0.5];
+    /// The same for a smooth input, from the smaller one-sided difference each way. A lane on the rim of a grid has a
+    /// stranger on one side, and so its result is never far too large, which would make a texture filter widely.
+    stencil MODEST_DERIVATIVE(x, along_rate, across_rate) -> 1 = {
+        let along = smaller_difference(x.value, x.in_row);
+        let across = smaller_difference(x.value, x.in_column);
+        [along * along_rate.value + across * across_rate.value]
+    };
+    stencil AREA(x, y, z) -> 1 = {
+        let normal = cross(along([x, y, z]), across([x, y, z]));
+        [dot(normal, normal).sqrt() * 0.25]
     };
     /// The unit normal of a point, on a mesh of flat faces.
-    FLAT_NORMAL(_, along, across) 3 -> 3 = normalize(cross(along, across));
+    stencil FLAT_NORMAL(x, y, z) -> 3 = normalize(cross(along([x, y, z]), across([x, y, z])));
+    /// The unit normal of a point on a curved or smooth-shaded mesh; the other inputs are `P` and `N` at rest.
+    ///
+    /// The part of each tangent at rest that leaves the smooth tangent plane is taken off the displaced tangent, so the
+    /// facets do not show.
+    custom_stencil SMOOTH_NORMAL(x, y, z, rest_x, rest_y, rest_z, nx, ny, nz) -> 3 = smooth_normals;
 }
 
-/// The unit normal of a point on a curved or smooth-shaded mesh; the other inputs are `P` and `N` at rest.
-///
-/// The part of each tangent at rest that leaves the smooth tangent plane is taken off the displaced tangent, so the
-/// facets do not show.
-pub static SMOOTH_NORMAL: Kernel = Kernel {
-    name: "SMOOTH_NORMAL",
-    outputs: 3,
-    reach: Reach::Neighbours,
-    run: |registers, inputs, outputs| {
-        let (mut poles, mut first) = (Vec::new(), 0);
-        dispatch!(registers.level, simd => {
-            registers.map_differences(simd, inputs, outputs, #[inline(always)] |at, along, across| {
-                let pinched = (is_zero(&along[3..6]) ^ is_zero(&across[3..6])).to_bitmask();
-                if pinched != 0 {
-                    poles.push((first, pinched));
-                }
-                first += LANES;
-                smooth_normal(at, along, across)
-            })
-        });
-        for (first, pinched) in poles {
-            let lanes = (0..LANES).filter(|lane| pinched >> lane & 1 != 0);
-            lanes.for_each(|lane| mend_pole(registers, inputs, outputs, first + lane));
-        }
-    },
-};
+/// Where each triple starts among the inputs of [`SMOOTH_NORMAL`].
+const POSITION: usize = 0;
+const REST_POSITION: usize = 3;
+const REST_NORMAL: usize = 6;
 
 #[inline(always)]
-fn is_zero<S: Simd>(triple: &[F<S>]) -> mask32x16<S> {
-    triple[0].simd_eq(0.0) & triple[1].simd_eq(0.0) & triple[2].simd_eq(0.0)
+fn along<S: Simd>([x, y, z]: [Differences<S>; 3]) -> [F<S>; 3] {
+    [x.along(), y.along(), z.along()]
 }
 
 #[inline(always)]
-fn smooth_normal<S: Simd>(at: [F<S>; 9], along: [F<S>; 9], across: [F<S>; 9]) -> [F<S>; 3] {
-    let n = [at[6], at[7], at[8]];
-    let (rest_along, rest_across) = (
-        [along[3], along[4], along[5]],
-        [across[3], across[4], across[5]],
-    );
-    let (tilt_along, tilt_across) = (dot(rest_along, n), dot(rest_across, n));
-    let facing = dot(cross(rest_along, rest_across), n);
+fn across<S: Simd>([x, y, z]: [Differences<S>; 3]) -> [F<S>; 3] {
+    [x.across(), y.across(), z.across()]
+}
+
+#[inline(always)]
+fn smaller_difference<S: Simd>(value: F<S>, [before, after]: [F<S>; 2]) -> F<S> {
+    let backward = value - before;
+    let forward = after - value;
+    backward
+        .abs()
+        .simd_lt(forward.abs())
+        .select(backward, forward)
+}
+
+fn smooth_normals(registers: &mut Registers, inputs: &[Operand], outputs: &[Register]) {
+    // The first lane of each block that has a pole, and a bit for each lane that is one.
+    let mut poles = Vec::new();
+    let mut first = 0;
+    dispatch!(registers.level(), simd => {
+        registers.map_differences(simd, inputs, outputs, #[inline(always)] |[x, y, z, rx, ry, rz, nx, ny, nz]| {
+            let rest = [rx, ry, rz];
+            let pinched = (is_zero(along(rest)) ^ is_zero(across(rest))).to_bitmask();
+            if pinched != 0 {
+                poles.push((first, pinched));
+            }
+            first += LANES;
+            smooth_normal([x, y, z], rest, [nx.value, ny.value, nz.value])
+        })
+    });
+    for (first, pinched) in poles {
+        let lanes = (0..LANES).filter(|lane| pinched >> lane & 1 != 0);
+        lanes.for_each(|lane| mend_pole(registers, inputs, outputs, first + lane));
+    }
+}
+
+#[inline(always)]
+fn is_zero<S: Simd>([x, y, z]: [F<S>; 3]) -> mask32x16<S> {
+    x.simd_eq(0.0) & y.simd_eq(0.0) & z.simd_eq(0.0)
+}
+
+#[inline(always)]
+fn smooth_normal<S: Simd>(
+    position: [Differences<S>; 3],
+    rest: [Differences<S>; 3],
+    normal: [F<S>; 3],
+) -> [F<S>; 3] {
+    let tilt_along = dot(along(rest), normal);
+    let tilt_across = dot(across(rest), normal);
+    let facing = dot(cross(along(rest), across(rest)), normal);
     let side = facing
         .simd_lt(0.0)
         .select(splat(facing, -1.0), splat(facing, 1.0));
-    let (mut first, mut second) = (n, n);
+    let mut first = along(position);
+    let mut second = across(position);
     for axis in 0..3 {
-        first[axis] = (along[axis] - n[axis] * tilt_along) * side;
-        second[axis] = across[axis] - n[axis] * tilt_across;
+        first[axis] = (first[axis] - normal[axis] * tilt_along) * side;
+        second[axis] -= normal[axis] * tilt_across;
     }
     normalize(cross(first, second))
 }
@@ -103,23 +116,21 @@ fn mend_pole(registers: &mut Registers, inputs: &[Operand], outputs: &[Register]
     let difference = |first: usize, lane: usize, step: usize| {
         read(first, lane + step) - read(first, lane - step)
     };
-    let (step, n) = (
-        if difference(3, lane, 1) == Vec3::ZERO {
-            row
-        } else {
-            1
-        },
-        read(6, lane),
-    );
+    let step = match difference(REST_POSITION, lane, 1) == Vec3::ZERO {
+        true => row,
+        false => 1,
+    };
+    let n = read(REST_NORMAL, lane);
     let tangents = |first| {
         [
             difference(first, lane, step),
             difference(first, lane + row, 1) - difference(first, lane - row, 1),
         ]
     };
-    let ([a, b], [rest_a, rest_b]) = (tangents(0), tangents(3));
-    let normal =
-        (a - n * rest_a.dot(n)).cross(b - n * rest_b.dot(n)) * rest_a.cross(rest_b).dot(n).signum();
+    let [a, b] = tangents(POSITION);
+    let [rest_a, rest_b] = tangents(REST_POSITION);
+    let side = rest_a.cross(rest_b).dot(n).signum();
+    let normal = (a - n * rest_a.dot(n)).cross(b - n * rest_b.dot(n)) * side;
     for (&output, value) in outputs.iter().zip(normal.normalize_or(n).to_array()) {
         registers.lanes_mut(output)[lane] = value;
     }

@@ -1,31 +1,61 @@
 //! The kernels against `f64` and the `noise` crate, and against one another on every instruction set.
 
 use noise::core::perlin::perlin_3d;
-use noise::permutationtable::NoiseHasher;
+use noise::core::worley::{ReturnType, distance_functions::euclidean, worley_3d};
+use noise::permutationtable::{NoiseHasher, PermutationTable};
+use noise::{NoiseFn, Simplex};
 
-use super::arithmetic::*;
+use super::arithmetic::{self, FIXED_SMOOTHSTEP, MOD, SMOOTHSTEP};
 use super::lookup::PERMUTATION;
-use super::perlin::{NOISE, PERIODIC_NOISE};
-use super::transcendental::*;
-use super::{InstructionSet, Kernel, Operand, Register, Registers};
+use super::perlin::{self, NOISE, PERIODIC_NOISE};
+use super::scattered::{self, SIMPLEX, WORLEY};
+use super::transcendental::{self, ATAN, COS, EXP, LOG, POW, SIN};
+use super::{Chain, ChainedOp, InstructionSet, Kernel, Operand, Register, Registers, stencil};
 
-const COUNT: usize = 1 << 14;
+const COUNT: usize = 1 << 12;
 
-/// The first result in every lane.
+/// Each `kernels!` makes one of these lists.
+const FAMILIES: [&[&Kernel]; 6] = [
+    arithmetic::ALL,
+    transcendental::ALL,
+    perlin::ALL,
+    scattered::ALL,
+    stencil::ALL,
+    crate::graph::SETTLING_KERNELS,
+];
+
+/// The inputs in the first registers, with `spare` more after them. The one constant is 0.75.
+fn filled(set: InstructionSet, inputs: &[Vec<f32>], spare: usize) -> Registers {
+    let lanes = inputs[0].len();
+    let mut registers = Registers::new(set, inputs.len() + spare, lanes, &[0.75]);
+    registers.set_window(0..lanes);
+    registers.set_row_length(37);
+    for (number, input) in (0..).zip(inputs) {
+        registers.lanes_mut(Register(number)).copy_from_slice(input);
+    }
+    registers
+}
+
+/// The first result in every lane, then the second, and so on.
 fn run(set: InstructionSet, kernel: &Kernel, inputs: &[Vec<f32>]) -> Vec<f32> {
+    let mut registers = filled(set, inputs, kernel.outputs);
     let numbered: Vec<_> = (0..(inputs.len() + kernel.outputs) as u32)
         .map(Register)
         .collect();
     let (sources, targets) = numbered.split_at(inputs.len());
-    let mut registers = Registers::new(set, numbered.len(), COUNT, &[]);
-    registers.set_window(0..COUNT);
-    sources
-        .iter()
-        .zip(inputs)
-        .for_each(|(&source, input)| registers.lanes_mut(source).copy_from_slice(input));
     let operands: Vec<_> = sources.iter().copied().map(Operand::Register).collect();
     (kernel.run)(&mut registers, &operands, targets);
-    registers.lanes(targets[0]).to_vec()
+    let results = targets.iter().map(|&target| registers.lanes(target));
+    results.flatten().copied().collect()
+}
+
+#[track_caller]
+fn assert_same_bits(got: &[f32], wanted: &[f32], what: &str) {
+    assert_eq!(got.len(), wanted.len());
+    for (lane, (got, wanted)) in got.iter().zip(wanted).enumerate() {
+        let is_same = got.to_bits() == wanted.to_bits() || (got.is_nan() && wanted.is_nan());
+        assert!(is_same, "{what}, lane {lane}: {got}, not {wanted}");
+    }
 }
 
 /// One input for each range. Steps of unrelated irrational lengths spread the lanes over the whole box.
@@ -35,7 +65,8 @@ fn spread(ranges: &[[f64; 2]]) -> Vec<Vec<f32>> {
             .map(|lane| (low + (high - low) * (lane as f64 * prime.sqrt()).fract()) as f32)
             .collect()
     };
-    ranges.iter().zip([2.0, 3.0, 5.0, 7.0]).map(input).collect()
+    let primes = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(f64::from);
+    ranges.iter().zip(primes).map(input).collect()
 }
 
 /// The error is relative, for results larger than `floor`.
@@ -122,69 +153,153 @@ fn perlin_noise_is_that_of_the_noise_crate() {
     assert_close(PERIODIC_NOISE[2], &periodic, 1.0, 2e-6, |p| theirs(&p[..3]));
 }
 
+/// A line through the origin that takes some sixty lanes to cross a cell, as a row of vertices does.
+fn row_of_points() -> Vec<Vec<f32>> {
+    let along = |rate: f32| (0..COUNT).map(move |lane| (lane as f32 - 2048.0) * rate);
+    [1.0 / 128.0, -0.005, 0.003]
+        .map(|rate| along(rate).collect())
+        .into()
+}
+
 #[test]
-fn every_instruction_set_gives_the_same_bits() {
-    let awkward = [
-        0.0,
-        -0.0,
-        0.5,
-        -0.5,
-        1.0,
-        -2.5,
-        1e-40,
-        8_388_609.0,
-        -3e9,
-        1e38,
-        f32::INFINITY,
-        f32::NAN,
-    ];
-    let mut inputs = spread(&[[-40.0, 40.0]; 4]);
-    // Every combination of them, in the first three inputs.
+fn noise_does_not_depend_on_the_lanes_beside_it() {
+    let in_order = row_of_points();
+    let shuffled =
+        |values: &Vec<f32>| Vec::from_iter((0..COUNT).map(|lane| values[lane * 1237 % COUNT]));
+    let out_of_order: Vec<_> = in_order.iter().map(shuffled).collect();
+    for set in InstructionSet::available() {
+        for kernel in [NOISE[2], &SIMPLEX, &WORLEY] {
+            let wanted = shuffled(&run(set, kernel, &in_order));
+            assert_same_bits(&run(set, kernel, &out_of_order), &wanted, kernel.name);
+        }
+    }
+}
+
+#[test]
+fn simplex_and_worley_noise_are_those_of_the_noise_crate() {
+    let simplex = Simplex::new(0);
+    let hasher = PermutationTable::new(0);
+    let mut on_lattice = spread(&[[-9.0, 9.0]; 3]);
+    on_lattice
+        .iter_mut()
+        .flatten()
+        .for_each(|x| *x = x.round() / 2.0);
+    let far = spread(&[[-9e8, 9e8], [-3.0, 3.0], [-1e5, 1e5]]);
+    for inputs in [
+        spread(&[[-300.0, 300.0]; 3]),
+        row_of_points(),
+        on_lattice,
+        far,
+    ] {
+        let theirs = |function: &dyn Fn([f64; 3]) -> f64| {
+            let point = |lane: usize| [0, 1, 2].map(|axis| f64::from(inputs[axis][lane]));
+            Vec::from_iter((0..COUNT).map(|lane| (0.5 + 0.5 * function(point(lane))) as f32))
+        };
+        let ours = |kernel| run(InstructionSet::chosen(), kernel, &inputs);
+        assert_same_bits(&ours(&SIMPLEX), &theirs(&|p| simplex.get(p)), "simplex");
+        let worley = |p: [f64; 3]| worley_3d(&hasher, euclidean, ReturnType::Distance, p.into());
+        assert_same_bits(&ours(&WORLEY), &theirs(&worley), "worley");
+    }
+}
+
+#[test]
+fn a_remainder_is_smaller_than_its_divisor_and_has_its_sign() {
+    for a in [-1e-9, 1e-9, -1e-30, -3.0, 0.3, 7e9, -1.234e20] {
+        for b in [1.0, -1.0, 0.1, 360.0, -0.7] {
+            let share = f64::from(MOD.apply(&[a, b])[0]) / f64::from(b);
+            assert!((0.0..1.0).contains(&share), "mod({a}, {b})");
+        }
+    }
+    assert_eq!(MOD.apply(&[-1e-9, 1.0])[0], 1f32.next_down());
+    assert_eq!(MOD.apply(&[-2.5, 2.0])[0], 1.5);
+}
+
+#[test]
+fn a_smoothstep_rounds_alike_with_and_without_its_division() {
+    let inputs = spread(&[[-3.0, 0.0], [0.001, 3.0], [-1.0, 1.0]]);
+    let wanted = run(InstructionSet::chosen(), &SMOOTHSTEP, &inputs);
+    let got = run(InstructionSet::chosen(), &FIXED_SMOOTHSTEP, &inputs);
+    assert_same_bits(&got, &wanted, "smoothstep");
+}
+
+/// Ordinary numbers, after every combination of awkward ones in the first three inputs.
+fn awkward_inputs(count: usize) -> Vec<Vec<f32>> {
+    let ordinary = [0.0, -0.0, 0.5, -0.5, 1.0, -2.5];
+    let extreme = [1e-40, 8_388_609.0, -3e9, 1e38, f32::INFINITY, f32::NAN];
+    let awkward = [ordinary, extreme].concat();
+    let mut inputs = spread(&vec![[-40.0, 40.0]; count]);
     for (axis, input) in inputs.iter_mut().enumerate().take(3) {
         for (lane, value) in input.iter_mut().enumerate().take(awkward.len().pow(3)) {
             *value = awkward[lane / awkward.len().pow(axis as u32) % awkward.len()];
         }
     }
-    let by_input_count: [&[&Kernel]; 4] = [
-        &[
-            &SIGN, &FLOOR, &CEIL, &ROUND, &SQRT, &SIN, &COS, &EXP, &LOG, NOISE[0],
-        ],
-        &[
-            &DIV,
-            &MOD,
-            &MIN,
-            &MAX,
-            &LESS,
-            &UNEQUAL,
-            &ATAN,
-            &POW,
-            NOISE[1],
-            PERIODIC_NOISE[0],
-        ],
-        &[&CLAMP, &MIX, &SMOOTHSTEP, &SELECT, &NORMALIZE, NOISE[2]],
-        &[NOISE[3], PERIODIC_NOISE[1]],
-    ];
+    inputs
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits() {
     let sets = InstructionSet::available();
-    for (last, kernels) in by_input_count.into_iter().enumerate() {
-        for kernel in kernels {
-            let baseline = run(sets[0], kernel, &inputs[..=last]);
-            for set in &sets[1..] {
-                for (lane, (got, wanted)) in run(*set, kernel, &inputs[..=last])
-                    .iter()
-                    .zip(&baseline)
-                    .enumerate()
-                {
-                    let is_same =
-                        got.to_bits() == wanted.to_bits() || (got.is_nan() && wanted.is_nan());
-                    let arguments = inputs[..=last].iter().map(|input| input[lane]);
-                    assert!(
-                        is_same,
-                        "{} of {:?} on {}: {got}, not {wanted}",
-                        kernel.name,
-                        Vec::from_iter(arguments),
-                        set.name
-                    );
+    for kernel in FAMILIES.concat() {
+        let inputs = awkward_inputs(kernel.inputs);
+        let baseline = run(sets[0], kernel, &inputs);
+        for set in &sets[1..] {
+            let what = format!("{} on {}", kernel.name, set.name);
+            assert_same_bits(&run(*set, kernel, &inputs), &baseline, &what);
+        }
+    }
+}
+
+#[test]
+fn every_family_of_kernels_is_tested() {
+    let sources = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
+    let texts = sources
+        .into_iter()
+        .flatten()
+        .flat_map(|entry| std::fs::read_to_string(entry.path()));
+    let declared = texts.map(|text| text.lines().filter(|&line| line == "kernels! {").count());
+    assert_eq!(declared.sum::<usize>(), FAMILIES.len());
+}
+
+/// Each input is in turn a register, a constant, and the result of the link before.
+#[test]
+fn a_chain_gives_what_its_kernels_give() {
+    let [between, output] = [Register(4), Register(5)];
+    let mut inputs = awkward_inputs(4);
+    // A whole group of blocks and a part of one.
+    for input in &mut inputs {
+        *input = input.iter().copied().step_by(7).take(17 * 16).collect();
+    }
+    for kernel in FAMILIES
+        .concat()
+        .into_iter()
+        .filter(|kernel| Chain::accepts(kernel))
+    {
+        for choices in 0..3usize.pow(kernel.inputs as u32) {
+            let operand = |place: u32| match choices / 3usize.pow(place) % 3 {
+                0 => Operand::Register(Register(place)),
+                1 => Operand::Constant(0),
+                _ => Operand::Register(between),
+            };
+            let operands: Vec<_> = (0..kernel.inputs as u32).map(operand).collect();
+            let link = |kernel, inputs, output| ChainedOp {
+                kernel,
+                inputs,
+                output,
+                is_for_next_only: output == between,
+            };
+            let first_input = [Operand::Register(Register(3))];
+            let links = [
+                link(&arithmetic::NEG, &first_input[..], between),
+                link(kernel, &operands, output),
+            ];
+            for set in InstructionSet::available() {
+                let [mut chained, mut apart] = [0; 2].map(|_| filled(set, &inputs, 2));
+                Chain::new(links).run(&mut chained);
+                for link in links {
+                    (link.kernel.run)(&mut apart, link.inputs, &[link.output]);
                 }
+                let what = format!("{} of {operands:?} on {}", kernel.name, set.name);
+                assert_same_bits(chained.lanes(output), apart.lanes(output), &what);
             }
         }
     }

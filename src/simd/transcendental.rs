@@ -4,7 +4,8 @@ use std::f32::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2
 
 use fearless_simd::{prelude::*, u32x16};
 
-use super::kernel::{F, ROUNDER, fma, kernels, max, min, splat};
+use super::block::{F, ROUNDER, fma, max, min, splat};
+use super::kernels;
 
 /// What `f32` rounds off each constant.
 const FRAC_PI_2_REST: f32 = (std::f64::consts::FRAC_PI_2 - FRAC_PI_2 as f64) as f32;
@@ -14,15 +15,15 @@ const LN_2_REST: f32 = (std::f64::consts::LN_2 - LN_2 as f64) as f32;
 pub const MULTIPLIED_POWERS: u32 = 32;
 
 kernels! {
-    SIN(x) -> 1 = [sin_cos(x)[0]];
-    COS(x) -> 1 = [sin_cos(x)[1]];
-    SIN_COS(x) -> 2 = sin_cos(x);
-    ATAN(y, x) -> 1 = [atan(y, x)];
-    EXP(x) -> 1 = [exp(x)];
+    lanes SIN(x) -> 1 = [sin_cos(x)[0]];
+    lanes COS(x) -> 1 = [sin_cos(x)[1]];
+    lanes SIN_COS(x) -> 2 = sin_cos(x);
+    lanes ATAN(y, x) -> 1 = [atan(y, x)];
+    lanes EXP(x) -> 1 = [exp(x)];
     /// 0 at and below zero.
-    LOG(x) -> 1 = [x.simd_le(0.0).select(splat(x, 0.0), log(x))];
+    lanes LOG(x) -> 1 = [x.simd_le(0.0).select(splat(x, 0.0), log(x))];
     /// 0 outside its domain.
-    POW(x, y) -> 1 = [pow(x, y)];
+    lanes POW(x, y) -> 1 = [pow(x, y)];
 }
 
 #[inline(always)]

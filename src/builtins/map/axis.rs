@@ -27,9 +27,14 @@ pub struct Axis {
     pub wrap: Wrap,
     /// Texels in one unit of the coordinate.
     scale: f64,
+    /// The position at which the coordinate is 0, or 1 if it is reversed.
+    origin: f64,
+    /// `count` and its reciprocal if the map repeats, and zeros if not.
+    period: [f64; 2],
+    /// It is the side of a tile, which another tile may meet.
+    has_borders: bool,
     /// The coordinate runs against the order of the texels.
     is_reversed: bool,
-    placement: TexelPlacement,
 }
 
 impl Axis {
@@ -46,8 +51,16 @@ impl Axis {
             count,
             wrap,
             scale: scale as f64,
+            origin: match placement {
+                TexelPlacement::Cells => -0.5,
+                TexelPlacement::Vertices => 0.0,
+            },
+            period: match wrap {
+                Wrap::Periodic => [count as f64, (count as f64).recip()],
+                _ => [0.0; 2],
+            },
+            has_borders: placement == TexelPlacement::Vertices && wrap != Wrap::Periodic,
             is_reversed,
-            placement,
         }
     }
 
@@ -61,11 +74,14 @@ impl Axis {
         if self.is_reversed {
             coordinate = 1.0 - coordinate;
         }
-        let first_centre = match self.placement {
-            TexelPlacement::Cells => 0.5,
-            TexelPlacement::Vertices => 0.0,
-        };
-        coordinate * self.scale - first_centre
+        coordinate * self.scale + self.origin
+    }
+
+    /// The same place in the first copy of a map that repeats.
+    #[inline(always)]
+    pub fn in_first_copy(&self, position: f64) -> f64 {
+        let [count, reciprocal] = self.period;
+        position - count * (position * reciprocal).floor()
     }
 
     /// A length in the coordinate, as texels. One that is negative or not a number is 0.
@@ -83,7 +99,7 @@ impl Axis {
     /// has those texels too, so the two agree however coarsely they are diced.
     #[inline(always)]
     pub fn narrowed(&self, width: f32, position: f64) -> f32 {
-        if self.placement == TexelPlacement::Cells || self.wrap == Wrap::Periodic {
+        if !self.has_borders {
             return width;
         }
         let to_edge = position.min(self.scale - position).max(0.0);
@@ -106,7 +122,13 @@ impl Axis {
 /// The last texel at or before a position, and how far the position is from there to the next.
 #[inline(always)]
 pub fn split(position: f64) -> (i64, f32) {
-    let whole = position.floor();
-    let texel = whole.clamp(-FARTHEST, FARTHEST) as i64;
-    (texel, (position - whole) as f32)
+    let texel = floor(position);
+    (texel, (position - texel as f64).clamp(0.0, 1.0) as f32)
+}
+
+/// `f64::floor` would be a library call on plain x86-64.
+#[inline(always)]
+pub fn floor(position: f64) -> i64 {
+    let towards_zero = position.clamp(-FARTHEST, FARTHEST) as i64;
+    towards_zero - i64::from(position < towards_zero as f64)
 }

@@ -26,7 +26,8 @@ pub struct Map {
     texels: Texels,
     filled_voids: usize,
     note: Option<String>,
-    /// For each channel, once a lookup has needed it.
+    /// Each of these is made for a channel once a lookup needs it.
+    planes: [OnceLock<Vec<f32>>; 4],
     sums: [OnceLock<SummedArea>; 4],
 }
 
@@ -37,6 +38,7 @@ impl Map {
             texels,
             filled_voids,
             note: None,
+            planes: Default::default(),
             sums: Default::default(),
         }
     }
@@ -65,7 +67,9 @@ impl Map {
     /// The memory that it holds now.
     pub fn bytes(&self) -> usize {
         let tables = self.sums.iter().filter_map(OnceLock::get);
-        size_of_val(&self.texels.values[..]) + tables.map(SummedArea::bytes).sum::<usize>()
+        let planes = self.planes.iter().filter_map(OnceLock::get);
+        let floats: usize = planes.chain([&self.texels.values]).map(Vec::len).sum();
+        floats * size_of::<f32>() + tables.map(SummedArea::bytes).sum::<usize>()
     }
 
     /// Where channel `number` of red, green, blue and alpha is kept: grey serves for all three colours.
@@ -75,6 +79,18 @@ impl Map {
             (2, 3) => Some(1),
             (channels, _) => (number < channels).then_some(number),
         }
+    }
+
+    /// One channel by itself, so that the texels of a row can be loaded together.
+    fn plane(&self, channel: usize) -> &[f32] {
+        let Texels {
+            values, channels, ..
+        } = &self.texels;
+        if *channels == 1 {
+            return values;
+        }
+        let each_texel = values.chunks_exact(*channels);
+        self.planes[channel].get_or_init(|| each_texel.map(|texel| texel[channel]).collect())
     }
 
     fn sums(&self, channel: usize) -> &SummedArea {

@@ -7,13 +7,15 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
+use fearless_simd::prelude::*;
+
 use super::Map;
-use super::axis::{Axis, TexelPlacement, split};
+use super::axis::{Axis, TexelPlacement, floor, split};
 use super::interpolate::{WIDEST_BOX, box_mean, filtered};
 use super::summed_area::Taps;
 use crate::formats::Wrap;
 use crate::graph::LaneFunction;
-use crate::simd::{LANES, vectorized};
+use crate::simd::{F, InstructionSet, LANES, dispatch};
 
 type Block = [f32; LANES];
 
@@ -49,7 +51,7 @@ impl Spans {
             ramps: [0.0; LANES],
         };
         for lane in 0..LANES {
-            let position = axis.position(coordinates[lane]);
+            let position = axis.in_first_copy(axis.position(coordinates[lane]));
             let blur = axis.in_texels(blurs[lane]);
             let width = axis.narrowed(axis.in_texels(footprints[lane]) + blur, position);
             spans.positions[lane] = position;
@@ -57,6 +59,16 @@ impl Spans {
             spans.ramps[lane] = blur.min(width - 1.0).clamp(0.0, 1.0);
         }
         spans
+    }
+
+    /// How far each position is from the texel before it to the next.
+    #[inline(always)]
+    fn fractions(&self) -> Block {
+        let mut fractions = [0.0; LANES];
+        for (fraction, position) in fractions.iter_mut().zip(&self.positions) {
+            *fraction = (position - position.floor()) as f32;
+        }
+        fractions
     }
 
     #[inline(always)]
@@ -96,16 +108,16 @@ impl Sampler {
 
     /// A function of six floats: the coordinates, the footprint and the blur, each along `s` and along `t`.
     pub fn filtered(self) -> LaneFunction {
+        let level = InstructionSet::chosen().level;
+        // The threads that shade should not have to wait for one of them to make this.
+        self.map.plane(self.channel);
         LaneFunction::of_blocks(1, move |inputs, outputs, lanes| {
-            vectorized(
-                #[inline(always)]
-                || outputs[0] = self.block(inputs, lanes),
-            );
+            outputs[0] = dispatch!(level, simd => self.block(simd, inputs, lanes));
         })
     }
 
     #[inline(always)]
-    fn block(&self, inputs: &[Block], lanes: usize) -> Block {
+    fn block<S: Simd>(&self, simd: S, inputs: &[Block], lanes: usize) -> Block {
         let along = Spans::new(&self.axes[0], &inputs[0], &inputs[2], &inputs[4]);
         let down = Spans::new(&self.axes[1], &inputs[1], &inputs[3], &inputs[5]);
         let mut needs_table = [false; LANES];
@@ -114,7 +126,7 @@ impl Sampler {
         }
         let mut values = [0.0; LANES];
         if needs_table != [true; LANES] {
-            values = self.by_nearest_texels(&along, &down);
+            values = self.by_nearest_texels(simd, &along, &down);
         }
         if needs_table != [false; LANES] {
             for lane in (0..lanes.min(LANES)).filter(|&lane| needs_table[lane]) {
@@ -125,26 +137,73 @@ impl Sampler {
     }
 
     #[inline(always)]
-    fn by_nearest_texels(&self, along: &Spans, down: &Spans) -> Block {
-        let mut texels = [[[0.0; LANES]; 4]; 4];
-        let mut fractions = [[0.0; LANES]; 2];
-        for lane in 0..LANES {
-            let (x, fraction_along) = split(along.positions[lane]);
-            let (y, fraction_down) = split(down.positions[lane]);
-            fractions[0][lane] = fraction_along;
-            fractions[1][lane] = fraction_down;
-            let around = self.texels_around(x, y);
-            for row in 0..4 {
-                for column in 0..4 {
-                    texels[row][column][lane] = around[row][column];
-                }
-            }
-        }
+    fn by_nearest_texels<S: Simd>(&self, simd: S, along: &Spans, down: &Spans) -> Block {
+        let texels = match self.corners_if_inside(along, down) {
+            Some(corners) => self.gather_inside(simd, &corners),
+            None => self.gather_anywhere(along, down),
+        };
+        let fractions = along.fractions();
         let mut rows = [[0.0; LANES]; 4];
         for (row, texels) in rows.iter_mut().zip(&texels) {
-            *row = filter_block(texels, &fractions[0], &along.widths);
+            *row = filter_block(simd, texels, &fractions, &along.widths);
         }
-        filter_block(&rows, &fractions[1], &down.widths)
+        filter_block(simd, &rows, &down.fractions(), &down.widths)
+    }
+
+    /// The number of the first of each lane's sixteen texels, unless any of them is off the map.
+    #[inline(always)]
+    fn corners_if_inside(&self, along: &Spans, down: &Spans) -> Option<[u32; LANES]> {
+        /// Adding this leaves a whole number in the low bits of the sum.
+        const ROUNDER: f64 = (1u64 << 52) as f64;
+        let ends = [
+            self.axes[0].count as f64 - 3.0,
+            self.axes[1].count as f64 - 3.0,
+        ];
+        let width = self.map.texels.width as f64;
+        let mut corners = [0; LANES];
+        let mut is_inside = true;
+        for (lane, corner) in corners.iter_mut().enumerate() {
+            let left = along.positions[lane].floor() - 1.0;
+            let top = down.positions[lane].floor() - 1.0;
+            is_inside &= (left >= 0.0) & (left < ends[0]) & (top >= 0.0) & (top < ends[1]);
+            *corner = (top * width + left + ROUNDER).to_bits() as u32;
+        }
+        is_inside.then_some(corners)
+    }
+
+    #[inline(always)]
+    fn gather_inside<S: Simd>(&self, simd: S, corners: &[u32; LANES]) -> [[Block; 4]; 4] {
+        let plane = self.map.plane(self.channel);
+        let width = self.map.texels.width;
+        let mut by_lane = [[[0.0; 4]; LANES]; 4];
+        for (lane, &corner) in corners.iter().enumerate() {
+            let around = &plane[corner as usize..][..3 * width + 4];
+            for (number, row) in by_lane.iter_mut().enumerate() {
+                row[lane].copy_from_slice(&around[number * width..][..4]);
+            }
+        }
+        let mut gathered = [[[0.0; LANES]; 4]; 4];
+        for (row, by_lane) in gathered.iter_mut().zip(&by_lane) {
+            *row = transposed(simd, by_lane);
+        }
+        gathered
+    }
+
+    #[inline(never)]
+    fn gather_anywhere(&self, along: &Spans, down: &Spans) -> [[Block; 4]; 4] {
+        let mut gathered = [[[0.0; LANES]; 4]; 4];
+        for lane in 0..LANES {
+            let around =
+                self.texels_around(floor(along.positions[lane]), floor(down.positions[lane]));
+            for (block, &texel) in gathered
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(around.as_flattened())
+            {
+                block[lane] = texel;
+            }
+        }
+        gathered
     }
 
     #[inline(never)]
@@ -156,26 +215,7 @@ impl Sampler {
     }
 
     /// Four rows of four, in which the texel at `x` and `y` is the second of the second.
-    #[inline(always)]
     pub(super) fn texels_around(&self, x: i64, y: i64) -> [[f32; 4]; 4] {
-        let is_inside = |second: i64, axis: &Axis| second >= 1 && second + 2 < axis.count as i64;
-        if !is_inside(x, &self.axes[0]) || !is_inside(y, &self.axes[1]) {
-            return self.wrapped_texels_around(x, y);
-        }
-        let texels = &self.map.texels;
-        let step = texels.channels;
-        let first = ((y as usize - 1) * texels.width + x as usize - 1) * step + self.channel;
-        let mut around = [[0.0; 4]; 4];
-        for (number, row) in around.iter_mut().enumerate() {
-            let start = first + number * texels.width * step;
-            let values = &texels.values[start..=start + 3 * step];
-            *row = [values[0], values[step], values[2 * step], values[3 * step]];
-        }
-        around
-    }
-
-    #[inline(never)]
-    fn wrapped_texels_around(&self, x: i64, y: i64) -> [[f32; 4]; 4] {
         let texels = &self.map.texels;
         let columns: [_; 4] = from_fn(|column| self.axes[0].texel(x - 1 + column as i64));
         let rows: [_; 4] = from_fn(|row| self.axes[1].texel(y - 1 + row as i64));
@@ -186,13 +226,28 @@ impl Sampler {
     }
 }
 
+/// From four floats for each lane to a block of each of the four.
 #[inline(always)]
-fn filter_block([a, b, c, d]: &[Block; 4], fractions: &Block, widths: &Block) -> Block {
+fn transposed<S: Simd>(simd: S, by_lane: &[[f32; 4]; LANES]) -> [Block; 4] {
+    let (quarters, _) = by_lane.as_flattened().as_chunks::<LANES>();
+    let first = F::load_array_ref(simd, &quarters[0]);
+    let (low_ac, low_bd) = first.deinterleave(F::load_array_ref(simd, &quarters[1]));
+    let third = F::load_array_ref(simd, &quarters[2]);
+    let (high_ac, high_bd) = third.deinterleave(F::load_array_ref(simd, &quarters[3]));
+    let (a, c) = low_ac.deinterleave(high_ac);
+    let (b, d) = low_bd.deinterleave(high_bd);
+    [a.to_array(), b.to_array(), c.to_array(), d.to_array()]
+}
+
+#[inline(always)]
+fn filter_block<S: Simd>(
+    simd: S,
+    [a, b, c, d]: &[Block; 4],
+    fractions: &Block,
+    widths: &Block,
+) -> Block {
     let mut values = [0.0; LANES];
-    let mut any_narrow = false;
-    for &width in widths {
-        any_narrow |= width < 1.0;
-    }
+    let any_narrow = F::load_array_ref(simd, widths).simd_lt(1.0).any_true();
     // The cubic is most of the work, and has no share in a box of a texel or more.
     if any_narrow {
         for lane in 0..LANES {

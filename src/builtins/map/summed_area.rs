@@ -8,7 +8,7 @@
 //! The two directions are independent. Along each, a box becomes a short list of `Taps`: lines of the table with
 //! weights. The mean is the sum over every pair of a tap along and a tap down.
 
-use super::axis::Axis;
+use super::axis::{Axis, floor};
 use crate::formats::{Texels, Wrap};
 
 pub struct SummedArea {
@@ -60,14 +60,16 @@ pub struct Taps {
 }
 
 impl Taps {
-    /// A box of `width` texels in all, of which `ramp` at each end fades in. `ramp` is at most 1, and half the width.
+    /// `position` is [in the first copy](Axis::in_first_copy), or nearly. A box of `width` texels in all, of which `ramp` at each end fades in. `ramp` is at most 1, and half the width.
     pub fn new(axis: &Axis, position: f64, width: f32, ramp: f32) -> Self {
         let mut taps = Self {
             taps: [(0, 0.0); 12],
             count: 0,
             width: f64::from(width - ramp),
         };
-        let centre = brought_near(axis, position + 0.5, f64::from(width));
+        // Further off the map than its own width, a box has the same mean anywhere, and nearer keeps the weights small.
+        let reach = f64::from(width) + 2.0;
+        let centre = (position + 0.5).clamp(-reach, axis.count as f64 + reach);
         let half = taps.width / 2.0;
         taps.add_sum_up_to(axis, centre + half, f64::from(ramp), 1.0);
         taps.add_sum_up_to(axis, centre - half, f64::from(ramp), -1.0);
@@ -80,8 +82,8 @@ impl Taps {
 
     /// The sum up to a place has a kink at each line. Averaging it over `ramp` rounds the nearest kink into a parabola.
     fn add_sum_up_to(&mut self, axis: &Axis, place: f64, ramp: f64, sign: f64) {
-        let line = (place + 0.5).floor();
-        let past = place - line;
+        let line = floor(place + 0.5);
+        let past = place - line as f64;
         let overlap = ramp / 2.0 - past.abs();
         let rounding = match overlap > 0.0 {
             true => overlap * overlap / (2.0 * ramp),
@@ -89,13 +91,13 @@ impl Taps {
         };
         let before = (-past).max(0.0) + rounding;
         let after = past.max(0.0) + rounding;
-        let line = line as i64;
         self.add_line(axis, line - 1, sign * before);
         self.add_line(axis, line, sign * (1.0 - before - after));
         self.add_line(axis, line + 1, sign * after);
     }
 
     /// A line off the table is what the table would hold if the map went on as it wraps.
+    #[inline(always)]
     fn add_line(&mut self, axis: &Axis, line: i64, weight: f64) {
         let last = axis.count as i64;
         match axis.wrap {
@@ -114,20 +116,11 @@ impl Taps {
         }
     }
 
+    #[inline(always)]
     fn push(&mut self, line: i64, weight: f64) {
         if weight != 0.0 {
             self.taps[self.count] = (line as usize, weight);
             self.count += 1;
         }
     }
-}
-
-/// A centre that gives the same mean and lies near the map, so that the weights stay small.
-fn brought_near(axis: &Axis, centre: f64, width: f64) -> f64 {
-    let size = axis.count as f64;
-    let centre = match axis.wrap {
-        Wrap::Periodic => centre - size * (centre / size).floor(),
-        _ => centre,
-    };
-    centre.max(-width).min(size + width)
 }

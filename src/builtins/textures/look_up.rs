@@ -69,11 +69,23 @@ pub fn look_up(call: &mut Call, lookup: Lookup) -> Values {
         call.warn(format!("`{function}` has no file name here, so it gives 0"));
         return call.filled(0.0);
     }
-    let sampled = open(call, &name).and_then(|map| {
-        let options = read_options(call, &lookup, &map)?;
-        Ok(sample_channels(call, &map, lookup.place, &options))
-    });
-    sampled.unwrap_or_else(|message| call.fail(message))
+    let map = match open(call, &name) {
+        Ok(map) => map,
+        // Renderers go on without a map, and RIB scenes rely on that.
+        Err(cause) if is_rib_scene(call) => {
+            call.warn(format!("{cause}, so it gives 0"));
+            return call.filled(0.0);
+        }
+        Err(cause) => return call.fail(cause),
+    };
+    match read_options(call, &lookup, &map) {
+        Ok(options) => sample_channels(call, &map, lookup.place, &options),
+        Err(message) => call.fail(message),
+    }
+}
+
+fn is_rib_scene(call: &Call) -> bool {
+    call.surroundings.world_to_current.is_some()
 }
 
 fn open(call: &mut Call, name: &str) -> Result<Arc<Map>, String> {
@@ -126,7 +138,7 @@ fn read_options(call: &mut Call, lookup: &Lookup, map: &Map) -> Result<Options, 
         },
         is_srgb: match space {
             Some(_) => text(space).eq_ignore_ascii_case("srgb"),
-            None => lookup.is_environment && !map.texels().is_float,
+            None => lookup.is_environment && !map.texels().is_float && !is_rib_scene(call),
         },
     })
 }

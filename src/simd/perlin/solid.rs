@@ -1,0 +1,166 @@
+//! Perlin noise in three dimensions.
+//!
+//! Half the work is finding the gradients at the corners of each lane's cell. But neighbouring vertices mostly lie in
+//! one cell, so the kernel keeps the gradients of the last cell that held a whole block, and uses them while it can.
+//! Either way the arithmetic on the gradients is the same, and so are the bits.
+//!
+//! Corner `4i + 2j + k` is `i`, `j` and `k` steps along x, y and z. Gradients are halved, which is exact.
+
+use fearless_simd::{prelude::*, u8x64, u32x16};
+
+use super::{HASHES, SCALES, fade, lerp};
+use crate::simd::block::{F, ROUNDER, fma, splat};
+use crate::simd::lookup::{PERMUTATION, Table, repeated, spread};
+use crate::simd::{Operand, Register, Registers, dispatch};
+
+/// The number, from 1 to 12, of the gradient that the low four bits of a hash choose. Four of them come twice.
+const GRADIENT_NUMBERS: [u8; 16] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 1, 10, 2, 12];
+
+/// By their numbers: towards the middles of a cube's edges. Number 0 is none.
+static GRADIENTS: [[f32; 4]; 16] = {
+    let mut gradients = [[0.0; 4]; 16];
+    let mut edge = 0;
+    while edge < 12 {
+        let [first, second] = [[0, 1], [0, 2], [1, 2]][edge / 4];
+        gradients[1 + edge][first] = [0.5, -0.5][edge % 2];
+        gradients[1 + edge][second] = [0.5, -0.5][edge / 2 % 2];
+        edge += 1;
+    }
+    gradients
+};
+
+/// For each axis and gradient, the top byte of the float. Its other bytes are zero, so a shuffle can make it.
+const GRADIENT_BYTES: [[u8; 16]; 3] = {
+    let mut bytes = [[0; 16]; 3];
+    let mut entry = 0;
+    while entry < 48 {
+        bytes[entry / 16][entry % 16] = GRADIENTS[entry % 16][entry / 16].to_be_bytes()[0];
+        entry += 1;
+    }
+    bytes
+};
+
+/// The last hash of a corner, and of the next one along x, as their gradients' numbers in the two halves of a byte.
+static GRADIENT_PAIRS: Table = Table::new({
+    let mut pairs = [0; 256];
+    let mut index = 0;
+    while index < 256 {
+        let near = GRADIENT_NUMBERS[PERMUTATION[index] as usize % 16];
+        let far = GRADIENT_NUMBERS[PERMUTATION[(index + 1) % 256] as usize % 16];
+        pairs[index] = near | far << 4;
+        index += 1;
+    }
+    pairs
+});
+
+struct Cell {
+    /// Its least corner.
+    origin: [f32; 3],
+    gradients: [[f32; 4]; 8],
+}
+
+impl Cell {
+    /// No point lies in it.
+    const NOWHERE: Self = Self {
+        origin: [f32::NAN; 3],
+        gradients: [[0.0; 4]; 8],
+    };
+
+    /// It is not inlined, so that the gradients stay in memory, from where an instruction can broadcast each.
+    #[inline(never)]
+    fn move_to(&mut self, origin: [f32; 3]) {
+        let [i, j, k] = origin.map(|whole| (whole + ROUNDER).to_bits() as u8);
+        for corner in 0..4 {
+            let of_k = HASHES.get_one(k.wrapping_add(corner % 2));
+            let of_j = HASHES.get_one(of_k.wrapping_add(j).wrapping_add(corner / 2));
+            let pair = GRADIENT_PAIRS.get_one(of_j.wrapping_add(i));
+            self.gradients[usize::from(corner)] = GRADIENTS[usize::from(pair % 16)];
+            self.gradients[usize::from(corner + 4)] = GRADIENTS[usize::from(pair / 16)];
+        }
+        self.origin = origin;
+    }
+}
+
+pub fn run(registers: &mut Registers, inputs: &[Operand], outputs: &[Register]) {
+    let mut cell = Cell::NOWHERE;
+    dispatch!(registers.level(), simd => {
+        registers.map(simd, inputs, outputs, #[inline(always)] |p| [noise(p, &mut cell)])
+    });
+}
+
+#[inline(always)]
+fn noise<S: Simd>(p: [F<S>; 3], cell: &mut Cell) -> F<S> {
+    let mut offset = offset_from(p, cell.origin);
+    if !is_within_cell(offset) {
+        let floors = [p[0].floor(), p[1].floor(), p[2].floor()];
+        let first = [floors[0][0], floors[1][0], floors[2][0]];
+        offset = offset_from(p, first);
+        if !is_within_cell(offset) {
+            return in_many_cells(p, floors);
+        }
+        cell.move_to(first);
+    }
+    let mut slopes = [p[0]; 8];
+    for (corner, slope) in slopes.iter_mut().enumerate() {
+        let [x, y, z, _] = cell.gradients[corner];
+        let gradient = [splat(p[0], x), splat(p[0], y), splat(p[0], z)];
+        *slope = slope_from(corner, gradient, offset);
+    }
+    blend(slopes, offset)
+}
+
+#[inline(always)]
+fn offset_from<S: Simd>(p: [F<S>; 3], origin: [f32; 3]) -> [F<S>; 3] {
+    [p[0] - origin[0], p[1] - origin[1], p[2] - origin[2]]
+}
+
+/// As unsigned integers, the floats from 0 up to 1 come before all others.
+#[inline(always)]
+fn is_within_cell<S: Simd>([x, y, z]: [F<S>; 3]) -> bool {
+    let greatest = x.bitcast::<u32x16<S>>().max(y.bitcast::<u32x16<S>>());
+    let greatest = greatest.max(z.bitcast::<u32x16<S>>());
+    greatest.simd_lt(1f32.to_bits()).all_true()
+}
+
+#[inline(always)]
+fn in_many_cells<S: Simd>(p: [F<S>; 3], [i, j, k]: [F<S>; 3]) -> F<S> {
+    let simd = i.simd;
+    // Byte `b` of a lane serves corners `b` and `b + 4`.
+    let steps_in_z: u8x64<S> = u32x16::splat(simd, 0x0100_0100).bitcast();
+    let steps_in_y: u8x64<S> = u32x16::splat(simd, 0x0101_0000).bitcast();
+    let of_k = HASHES.get(spread(k) + steps_in_z);
+    let of_j = HASHES.get(of_k + (spread(j) + steps_in_y));
+    let pairs: u32x16<S> = GRADIENT_PAIRS.get(of_j + spread(i)).bitcast();
+    let offset = [p[0] - i, p[1] - j, p[2] - k];
+    let mut slopes = [i; 8];
+    for (corner, slope) in slopes.iter_mut().enumerate() {
+        // The gradient's number goes to the top byte. The other bytes look up gradient 0.
+        let half = if corner < 4 { pairs } else { pairs >> 4 };
+        let numbers = (half << (24 - 8 * (corner as u32 % 4))) & 0x0f00_0000;
+        let mut gradient = offset;
+        for (component, bytes) in gradient.iter_mut().zip(GRADIENT_BYTES) {
+            let found =
+                repeated(simd, bytes).swizzle_dyn_within_blocks(numbers.bitcast::<u8x64<S>>());
+            *component = found.bitcast();
+        }
+        *slope = slope_from(corner, gradient, offset);
+    }
+    blend(slopes, offset)
+}
+
+/// The height at a point of the plane that leaves a corner along its gradient. `offset` is from corner 0.
+#[inline(always)]
+fn slope_from<S: Simd>(corner: usize, gradient: [F<S>; 3], [x, y, z]: [F<S>; 3]) -> F<S> {
+    let x = if corner & 4 == 0 { x } else { x - 1.0 };
+    let y = if corner & 2 == 0 { y } else { y - 1.0 };
+    let z = if corner & 1 == 0 { z } else { z - 1.0 };
+    fma(gradient[2], z, fma(gradient[1], y, gradient[0] * x))
+}
+
+#[inline(always)]
+fn blend<S: Simd>([a, b, c, d, e, f, g, h]: [F<S>; 8], [x, y, z]: [F<S>; 3]) -> F<S> {
+    let [u, v, w] = [fade(x), fade(y), fade(z)];
+    let near = lerp(lerp(a, b, w), lerp(c, d, w), v);
+    let far = lerp(lerp(e, f, w), lerp(g, h, w), v);
+    fma(lerp(near, far, u), SCALES[2], 0.5)
+}

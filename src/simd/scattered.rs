@@ -1,0 +1,264 @@
+//! Simplex and Worley noise, with the values of the `noise` crate's at seed 0.
+//!
+//! The crate takes one point at a time, in 64-bit floats. These do the same arithmetic in the same order, on each half
+//! of a block, and the tests hold them to the crate bit for bit. The four bytes of a lane hash four lattice points.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use fearless_simd::{f64x8, prelude::*, u8x64, u32x16};
+
+use super::block::{F, splat};
+use super::kernels;
+use super::lookup::{Table, spread};
+
+kernels! {
+    lanes SIMPLEX(x, y, z) -> 1 = [simplex([x, y, z])];
+    lanes WORLEY(x, y, z) -> 1 = [worley([x, y, z])];
+}
+
+/// Half a block of points.
+type Points<S> = [f64x8<S>; 3];
+
+/// The crate's shuffle for seed 0.
+static HASHES: Table = Table::new(include!("scattered_permutation.in"));
+
+/// Beyond this the result is NaN.
+const FARTHEST: f32 = 1e9;
+
+/// What the sum of the coordinates adds to each, to turn tetrahedra into parts of cubes, and what turns them back.
+const SKEW: f64 = 1.0 / 3.0;
+const UNSKEW: f64 = 0.5 / 3.0;
+
+/// A vector of `size` along two axes. Each of the three pairs of axes has four, with the signs in this order.
+const fn towards_edge(edge: usize, signs: [[f64; 2]; 4], size: f64) -> [f64; 3] {
+    let [first, second] = [[0, 1], [0, 2], [1, 2]][edge / 4];
+    let mut vector = [0.0; 3];
+    vector[first] = signs[edge % 4][0] * size;
+    vector[second] = signs[edge % 4][1] * size;
+    vector
+}
+
+/// By hash, in rounds of 32: the edges of a cube twice, and then its corners.
+static GRADIENTS: [[f64; 3]; 256] = {
+    const THIRD: [f64; 2] = [0.577_350_269_189_625_8, -0.577_350_269_189_625_8];
+    let signs = [[1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
+    let mut gradients = [[0.0; 3]; 256];
+    let mut hash = 0;
+    while hash < 256 {
+        gradients[hash] = match hash % 32 {
+            edge @ 0..24 => towards_edge(edge % 12, signs, FRAC_1_SQRT_2),
+            _ => [THIRD[hash % 2], THIRD[hash / 2 % 2], THIRD[hash / 4 % 2]],
+        };
+        hash += 1;
+    }
+    gradients
+};
+
+/// By hash, where a Worley seed lies from its lattice point: up to half a cell towards an edge or a face of a cube.
+static SEEDS: [[f64; 3]; 256] = {
+    let signs = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]];
+    let mut seeds = [[0.0; 3]; 256];
+    let mut hash = 0;
+    while hash < 256 {
+        let length = (hash / 32) as f64 * 0.5 / 7.0;
+        match hash % 18 {
+            edge @ 0..12 => seeds[hash] = towards_edge(edge, signs, length * FRAC_1_SQRT_2),
+            face @ 12..15 => seeds[hash][face % 3] = length,
+            face => seeds[hash][face % 3] = -length,
+        }
+        hash += 1;
+    }
+    seeds
+};
+
+#[inline(always)]
+fn simplex<S: Simd>(p: [F<S>; 3]) -> F<S> {
+    let mut cells = widened(p);
+    let mut offsets = cells;
+    for (cell, offset) in cells.iter_mut().zip(&mut offsets) {
+        let skew = sum(*cell) * SKEW;
+        *cell = cell_of([cell[0] + skew, cell[1] + skew, cell[2] + skew]);
+        let unskew = sum(*cell) * UNSKEW;
+        for axis in 0..3 {
+            offset[axis] -= cell[axis] - unskew;
+        }
+    }
+    let paths = [path_through_cell(offsets[0]), path_through_cell(offsets[1])];
+    let mut corners = cell_bytes(cells);
+    for axis in 0..3 {
+        // The bytes of this number are the four corners' steps along the axis.
+        let mut steps = [offsets[0][0]; 2];
+        for (steps, [_, second, third, _]) in steps.iter_mut().zip(paths) {
+            *steps = second[axis] * 256.0 + third[axis] * 65_536.0;
+        }
+        let steps = steps[0].narrow(steps[1]).to_int::<u32x16<S>>() + (1 << 24);
+        corners[axis] += steps.bitcast::<u8x64<S>>();
+    }
+    let hashes = hashed(corners);
+    let mut totals = [f64x8::splat(p[0].simd, 0.0); 2];
+    for corner in 0..4 {
+        for half in 0..2 {
+            let mut offset = offsets[half];
+            for axis in 0..3 {
+                offset[axis] = offset[axis] - paths[half][corner][axis] + corner as f64 * UNSKEW;
+            }
+            totals[half] += surflet(offset, look_up(&GRADIENTS, hashes, corner, half));
+        }
+    }
+    finished(totals, p)
+}
+
+/// The four corners of the tetrahedron that holds a point: it is reached by steps along the axes, the furthest first.
+#[inline(always)]
+fn path_through_cell<S: Simd>([x, y, z]: Points<S>) -> [Points<S>; 4] {
+    let zero = f64x8::splat(x.simd, 0.0);
+    let one = f64x8::splat(x.simd, 1.0);
+    let x_before_y = x.simd_ge(y).select(one, zero);
+    let x_before_z = x.simd_ge(z).select(one, zero);
+    let y_before_z = y.simd_ge(z).select(one, zero);
+    // How many of the other two axes each comes before.
+    let ranks = [
+        x_before_y + x_before_z,
+        one - x_before_y + y_before_z,
+        (one - x_before_z) + (one - y_before_z),
+    ];
+    let mut path = [[zero; 3], [zero; 3], [zero; 3], [one; 3]];
+    for (axis, rank) in ranks.into_iter().enumerate() {
+        path[1][axis] = rank.simd_ge(2.0).select(one, zero);
+        path[2][axis] = rank.simd_ge(1.0).select(one, zero);
+    }
+    path
+}
+
+/// What one corner adds: a slope that fades away with the distance.
+#[inline(always)]
+fn surflet<S: Simd>(offset: Points<S>, gradient: Points<S>) -> f64x8<S> {
+    let zero = f64x8::splat(offset[0].simd, 0.0);
+    let nearness = (zero + 1.0) - dot(offset, offset) * 2.0;
+    let square = nearness * nearness;
+    let value = (square * 2.0 + square * square) * dot(offset, gradient);
+    nearness.simd_gt(0.0).select(value, zero)
+}
+
+/// The distance to the nearest seed of the eight corners of the cell.
+#[inline(always)]
+fn worley<S: Simd>(p: [F<S>; 3]) -> F<S> {
+    let simd = p[0].simd;
+    let points = widened(p);
+    let cells = [cell_of(points[0]), cell_of(points[1])];
+    let [i, j, k] = cell_bytes(cells);
+    let i = i + u32x16::splat(simd, 0x0100_0100).bitcast::<u8x64<S>>();
+    let j = j + u32x16::splat(simd, 0x0101_0000).bitcast::<u8x64<S>>();
+    let mut nearest = [f64x8::splat(simd, f64::INFINITY); 2];
+    for layer in 0..2 {
+        let hashes = hashed([i, j, k + layer]);
+        for corner in 0..4 {
+            let steps = [corner as u8 % 2, corner as u8 / 2, layer];
+            for half in 0..2 {
+                let mut apart = look_up(&SEEDS, hashes, corner, half);
+                for axis in 0..3 {
+                    let seed = apart[axis] + (cells[half][axis] + f64::from(steps[axis]));
+                    apart[axis] = points[half][axis] - seed;
+                }
+                nearest[half] = nearest[half].min(dot(apart, apart));
+            }
+        }
+    }
+    for value in &mut nearest {
+        *value = value.sqrt() * 2.0 - 1.0;
+    }
+    finished(nearest, p)
+}
+
+#[inline(always)]
+fn widened<S: Simd>([x, y, z]: [F<S>; 3]) -> [Points<S>; 2] {
+    let [x, y, z] = [x.widen(), y.widen(), z.widen()];
+    [[x.0, y.0, z.0], [x.1, y.1, z.1]]
+}
+
+/// The crate's values are centred on 0, and the language's on 0.5.
+#[inline(always)]
+fn finished<S: Simd>([low, high]: [f64x8<S>; 2], [x, y, z]: [F<S>; 3]) -> F<S> {
+    let value = (low * 0.5 + 0.5).narrow(high * 0.5 + 0.5);
+    let is_near = x.abs().simd_lt(FARTHEST) & y.abs().simd_lt(FARTHEST) & z.abs().simd_lt(FARTHEST);
+    is_near.select(value, splat(x, f32::NAN))
+}
+
+#[inline(always)]
+fn sum<S: Simd>([x, y, z]: Points<S>) -> f64x8<S> {
+    x + y + z
+}
+
+#[inline(always)]
+fn dot<S: Simd>(a: Points<S>, b: Points<S>) -> f64x8<S> {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+/// The floor, except that the crate puts a whole number that is not positive in the cell below it.
+#[inline(always)]
+fn cell_of<S: Simd>(mut point: Points<S>) -> Points<S> {
+    for x in &mut point {
+        *x = x.simd_le(0.0).select(x.trunc() - 1.0, x.trunc());
+    }
+    point
+}
+
+/// Each coordinate modulo 256, in all four bytes of its lane.
+#[inline(always)]
+fn cell_bytes<S: Simd>([mut low, mut high]: [Points<S>; 2]) -> [u8x64<S>; 3] {
+    let mut bytes = [u8x64::splat(low[0].simd, 0); 3];
+    for axis in 0..3 {
+        for whole in [&mut low[axis], &mut high[axis]] {
+            *whole -= (*whole * (1.0 / 256.0)).trunc() * 256.0;
+        }
+        bytes[axis] = spread(low[axis].narrow(high[axis]));
+    }
+    bytes
+}
+
+#[derive(Clone, Copy)]
+struct Hashes<S: Simd> {
+    bytes: u8x64<S>,
+    /// All the lanes have the same four, as neighbouring vertices mostly do.
+    are_shared: bool,
+}
+
+#[inline(always)]
+fn hashed<S: Simd>([i, j, k]: [u8x64<S>; 3]) -> Hashes<S> {
+    let bytes = HASHES.get(HASHES.get(HASHES.get(i) ^ j) ^ k);
+    let lanes: u32x16<S> = bytes.bitcast();
+    Hashes {
+        bytes,
+        are_shared: lanes.simd_eq(lanes[0]).all_true(),
+    }
+}
+
+/// The table's entry for one corner of each lane, in one half of the block.
+#[inline(always)]
+fn look_up<S: Simd>(
+    table: &[[f64; 3]; 256],
+    hashes: Hashes<S>,
+    corner: usize,
+    half: usize,
+) -> Points<S> {
+    let simd = hashes.bytes.simd;
+    if hashes.are_shared {
+        let [x, y, z] = table[usize::from(hashes.bytes[corner])];
+        return [
+            f64x8::splat(simd, x),
+            f64x8::splat(simd, y),
+            f64x8::splat(simd, z),
+        ];
+    }
+    let mut entries = [[0.0; 8]; 3];
+    for lane in 0..8 {
+        let hash = hashes.bytes[32 * half + 4 * lane + corner];
+        [entries[0][lane], entries[1][lane], entries[2][lane]] = table[usize::from(hash)];
+    }
+    let [x, y, z] = entries;
+    [
+        f64x8::load_array(simd, x),
+        f64x8::load_array(simd, y),
+        f64x8::load_array(simd, z),
+    ]
+}
