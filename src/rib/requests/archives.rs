@@ -36,8 +36,18 @@ struct Recording {
 }
 
 #[derive(Default)]
+struct Recorded {
+    requests: Vec<Rc<Request>>,
+    /// What its own requests count for.
+    own_bytes: usize,
+    /// With those of the recordings that it uses, as far as they were known at its end. So instances that multiply are
+    /// refused before the first is made.
+    all_bytes: usize,
+}
+
+#[derive(Default)]
 pub struct Archives {
-    recorded: BTreeMap<Name, Rc<[Rc<Request>]>>,
+    recorded: BTreeMap<Name, Rc<Recorded>>,
     recording: Option<Recording>,
     /// Those that are being carried out, the outermost first.
     open: Vec<Name>,
@@ -62,8 +72,8 @@ impl Archives {
             recording.nested += 1;
         } else if request.name().strip_suffix("End") == begin.strip_suffix("Begin") {
             if recording.nested == 0 {
-                let requests = recording.requests.into();
-                self.recorded.insert(recording.name, requests);
+                let recorded = self.measure(recording.requests);
+                self.recorded.insert(recording.name, Rc::new(recorded));
                 return;
             }
             recording.nested -= 1;
@@ -72,15 +82,48 @@ impl Archives {
         self.recording = Some(recording);
     }
 
-    fn enter(&mut self, name: Name, bytes: usize, place: &Place) -> Result<()> {
+    fn measure(&self, requests: Vec<Rc<Request>>) -> Recorded {
+        let bytes = |request: &Rc<Request>| request.bytes.max(LEAST_REQUEST_BYTES);
+        let own_bytes = requests.iter().map(bytes).sum();
+        let bytes_used = |request: &Rc<Request>| {
+            let name = match request.name() {
+                "ObjectInstance" => Name::Object(Arguments::of(request).handle().ok()?),
+                "ReadArchive" => Name::Inline(Arguments::of(request).text().ok()?.into()),
+                _ => return None,
+            };
+            Some(self.recorded.get(&name)?.all_bytes)
+        };
+        let used = requests.iter().filter_map(bytes_used);
+        Recorded {
+            all_bytes: used.fold(own_bytes, usize::saturating_add),
+            own_bytes,
+            requests,
+        }
+    }
+
+    /// Refuses a request that would add too many bytes to the scene.
+    fn expect_room(&self, bytes: usize, place: &Place) -> Result<()> {
+        if self.expanded_bytes.saturating_add(bytes) <= EXPANDED_BYTES {
+            return Ok(());
+        }
+        let megabytes = EXPANDED_BYTES >> 20;
+        Err(place.error(format!(
+            "archives and instances make the scene larger than the limit of {megabytes} MB"
+        )))
+    }
+
+    fn spend(&mut self, bytes: usize, place: &Place) -> Result<()> {
+        self.expect_room(bytes, place)?;
         self.expanded_bytes += bytes;
+        Ok(())
+    }
+
+    fn enter(&mut self, name: Name, bytes: usize, place: &Place) -> Result<()> {
+        self.spend(bytes, place)?;
         let fault = if self.open.contains(&name) {
             "this includes itself".into()
         } else if self.open.len() > DEPTH {
             format!("archives and instances are nested past the limit of {DEPTH}")
-        } else if self.expanded_bytes > EXPANDED_BYTES {
-            let megabytes = EXPANDED_BYTES >> 20;
-            format!("archives and instances make the scene larger than the limit of {megabytes} MB")
         } else {
             self.open.push(name);
             return Ok(());
@@ -143,12 +186,11 @@ impl Interpreter {
     }
 
     fn replay(&mut self, name: Name, place: &Place) -> Result<()> {
-        let requests = self.archives.recorded.get(&name).cloned();
-        let requests = requests.unwrap_or_default();
-        let bytes = |request: &Rc<Request>| request.bytes.max(LEAST_REQUEST_BYTES);
-        let bytes = requests.iter().map(bytes).sum();
-        self.archives.enter(name, bytes, place)?;
-        for request in requests.iter() {
+        let recorded = self.archives.recorded.get(&name).cloned();
+        let recorded = recorded.unwrap_or_default();
+        self.archives.expect_room(recorded.all_bytes, place)?;
+        self.archives.enter(name, recorded.own_bytes, place)?;
+        for request in &recorded.requests {
             if self.archives.recording.is_some() {
                 self.archives.record(request.clone());
             } else {
@@ -173,9 +215,7 @@ impl Interpreter {
             let message = format!("the archive \"{written}\" is not found, and is left out");
             self.warnings.once(place, &message);
             // Looking for it was work too.
-            self.archives.enter(inline, LEAST_FILE_BYTES, place)?;
-            self.archives.open.pop();
-            return Ok(());
+            return Ok(self.archives.spend(LEAST_FILE_BYTES, place)?);
         };
         self.files.insert(path.clone());
         let source = Source::read(&path)?;

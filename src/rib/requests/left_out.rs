@@ -1,19 +1,20 @@
 //! The requests that are known, and have no effect.
 
 /// These tune a renderer's work, and leave the picture as it is or nearly so.
-pub const NEEDLESS: [&str; 12] = [
+pub const NEEDLESS: [&str; 13] = [
     "version",
     "Bound",
+    "Camera",
     "DisplayChannel",
     "Else",
     "ElseIf",
     "ErrorHandler",
     "GeometricApproximation",
+    "GeometricRepresentation",
     "Hider",
     "PixelVariance",
     "ShadingInterpolation",
     "Shutter",
-    "Camera",
 ];
 
 pub const NO_PROGRAMS: &str = "a scene never runs a program or loads a plug-in, so this is skipped";

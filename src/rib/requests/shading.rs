@@ -107,11 +107,23 @@ impl Interpreter {
             self.files.insert(self.folder.join(format!("{name}.sl")));
             return Ok(None);
         };
-        let call = Call {
+        let mut call = Call {
             shader,
             given: parameters.iter().map(|one| self.given(one)).collect(),
             space: self.transform,
         };
+        if name == "background" && !call.takes("color") {
+            // Pixar's name for the colour is a keyword of the language.
+            for given in call.given.iter_mut().filter(|given| given.name == "color") {
+                given.name = "background".into();
+            }
+        }
+        self.warn_of_unfit_values(&call, name, place);
+        Ok(Some(call))
+    }
+
+    /// Tells the first for each shader.
+    fn warn_of_unfit_values(&mut self, call: &Call, name: &str, place: &Place) {
         let is_stand_in =
             call.shader.program.shader.name != name && standard::without_shadow_map(name).is_some();
         for given in &call.given {
@@ -122,9 +134,9 @@ impl Interpreter {
                 Some(ty) if given.fits(ty) => continue,
                 Some(ty) => format!("\"{parameter}\" of \"{name}\" is a {ty}; this is ignored"),
             };
-            self.warnings.once(place, &message);
+            self.warnings
+                .once_for(&format!("values of {name}"), place, &message);
         }
-        Ok(Some(call))
     }
 
     /// No map is made, so a shader reads the picture that the scene would make it of.
