@@ -8,13 +8,17 @@ use super::bounds::Bounds;
 use super::packet::Packet;
 use super::runs::{Projected, Run, RunFinder};
 use super::spans::{Rules, scan_disc, scan_triangle};
-use super::tile::{Canvas, Fragment, Gradient, Tile};
+use super::tile::{Canvas, Fragment, Gradient, Tile, greater};
 use super::viewport::{Viewport, fan};
 use super::{Shape, Sides};
 use crate::simd::InstructionSet;
 
 /// Triangles in one parallel job. It is fixed, so that runs do not depend on the number of threads.
 const JOB: usize = 1 << 14;
+/// Into how many ranges of depth the opaque runs of a tile are sorted.
+const SLABS: usize = 16;
+/// Runs whose triangles are fetched from memory together.
+const FETCHED: usize = 16;
 
 pub struct Bins<'a> {
     viewport: Viewport,
@@ -27,7 +31,7 @@ pub struct Bins<'a> {
     bands: Vec<Vec<Run>>,
 }
 
-/// The runs that touch one tile, nearest first.
+/// The runs that touch one tile, nearest first: the opaque ones only roughly.
 pub struct Bin<'a> {
     pub bounds: Bounds,
     pub opaque: Vec<&'a Run>,
@@ -87,20 +91,19 @@ impl<'a> Bins<'a> {
         let mut columns = vec![Vec::new(); (self.viewport.size[0] / side + 1) as usize];
         for run in &self.bands[band] {
             for column in run.bounds.left / side..=run.bounds.right / side {
-                columns[column as usize].push((nearest_first(run.nearest), run));
+                columns[column as usize].push(run);
             }
         }
         let filled = (0..).zip(columns).filter(|(_, runs)| !runs.is_empty());
-        filled.map(move |(column, mut runs)| {
-            runs.sort_by_key(|&(key, _)| key);
-            let (translucent, opaque) = runs
-                .into_iter()
-                .map(|(_, run)| run)
-                .partition(|run| self.shapes[run.shape as usize].shape.is_translucent);
+        filled.map(move |(column, mut opaque)| {
+            let is_translucent =
+                |run: &mut &Run| self.shapes[run.shape as usize].shape.is_translucent;
+            let mut translucent: Vec<_> = opaque.extract_if(.., is_translucent).collect();
+            translucent.sort_by(|a, b| b.nearest.total_cmp(&a.nearest));
             let square = Bounds::sized(column * side, band as i32 * side, [side; 2]);
             Bin {
                 bounds: square.intersection(whole),
-                opaque,
+                opaque: in_slabs(opaque),
                 translucent,
             }
         })
@@ -120,30 +123,72 @@ impl<'a> Bins<'a> {
         canvas: &mut C,
     ) {
         let mut packet = Packet::new(self.viewport.is_perspective);
-        for run in runs {
-            if tile.hides(simd, run.bounds, run.nearest) {
-                continue;
-            }
-            let shape = run.shape as usize;
-            let projected = &self.shapes[shape];
-            if projected.is_discs() {
-                self.draw_disc(run, tile, canvas);
-            } else if run.needs_clipping {
-                self.draw_clipped(run, tile, canvas);
-            } else {
-                let hidden_sign = self.hidden_sign(projected.shape.sides);
-                let is_large = run.has_large_triangles();
-                for &triangle in &projected.shape.triangles[run.members()] {
-                    let corners = canvas.corners(shape, triangle);
-                    packet.push(projected.corners(triangle), hidden_sign, corners);
-                    // Large triangles hide much, so they do not wait for others.
-                    if packet.is_full() || is_large {
-                        packet.flush(simd, tile, canvas);
+        let mut shown = Vec::with_capacity(FETCHED);
+        let mut rest = runs.iter();
+        while rest.len() > 0 {
+            shown.clear();
+            for &run in rest.by_ref() {
+                if !tile.hides(simd, run.bounds, run.nearest) {
+                    shown.push(run);
+                    // Large triangles hide much, so they are drawn before any more runs are judged.
+                    if shown.len() == FETCHED || run.has_large_triangles() {
+                        break;
                     }
                 }
             }
+            self.fetch(&shown, canvas);
+            for run in &shown {
+                self.draw_run(simd, run, &mut packet, tile, canvas);
+            }
         }
         packet.flush(simd, tile, canvas);
+    }
+
+    /// Reads a little of each run ahead of time. A tile's runs lie far apart in memory, and in these short loops the
+    /// processor waits for many of them at once.
+    #[inline(always)]
+    fn fetch(&self, runs: &[&Run], canvas: &impl Canvas) {
+        let mut ends = [[0; 2]; FETCHED];
+        for (run, ends) in runs.iter().zip(&mut ends) {
+            let triangles = self.shapes[run.shape as usize].shape.triangles;
+            if let Some(members @ [first, .., last]) = triangles.get(run.members()) {
+                std::hint::black_box(members[members.len() / 2][0]);
+                *ends = [first[0], last[2]];
+            }
+        }
+        for (run, ends) in runs.iter().zip(ends) {
+            for vertex in ends {
+                std::hint::black_box(self.shapes[run.shape as usize].points[vertex as usize].x);
+                canvas.fetch(run.shape as usize, vertex);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn draw_run<C: Canvas>(
+        &self,
+        simd: impl Simd,
+        run: &Run,
+        packet: &mut Packet<C>,
+        tile: &mut Tile,
+        canvas: &mut C,
+    ) {
+        let shape = run.shape as usize;
+        let projected = &self.shapes[shape];
+        if projected.is_discs() {
+            return self.draw_disc(run, tile, canvas);
+        } else if run.needs_clipping {
+            return self.draw_clipped(run, tile, canvas);
+        }
+        let hidden_sign = self.hidden_sign(projected.shape.sides);
+        let is_large = run.has_large_triangles();
+        for &triangle in &projected.shape.triangles[run.members()] {
+            let corners = canvas.corners(shape, triangle);
+            packet.push(projected.corners(triangle), hidden_sign, corners);
+            if packet.is_full() || is_large {
+                packet.flush(simd, tile, canvas);
+            }
+        }
     }
 
     /// The grid's `y` runs downwards, so a triangle that faces away has a positive area there.
@@ -185,8 +230,29 @@ impl<'a> Bins<'a> {
     }
 }
 
-/// A number that falls as the nearness rises, and is quicker to sort by.
-fn nearest_first(nearness: f32) -> i32 {
-    let bits = nearness.to_bits() as i32;
-    !(bits ^ ((bits >> 31) & i32::MAX))
+/// Sorts runs into slabs of depth, nearest first. That hides nearly as much as a full sort, and within a slab they keep
+/// the order that they have in memory.
+fn in_slabs(runs: Vec<&Run>) -> Vec<&Run> {
+    let mut nearest = f32::MIN;
+    let mut farthest = f32::MAX;
+    for run in &runs {
+        nearest = greater(run.nearest, nearest);
+        farthest = -greater(-run.nearest, -farthest);
+    }
+    let scale = SLABS as f32 / (nearest - farthest);
+    let slab = |run: &Run| usize::from(((nearest - run.nearest) * scale) as u8).min(SLABS - 1);
+    let mut starts = [0; SLABS + 1];
+    for run in &runs {
+        starts[slab(run) + 1] += 1;
+    }
+    for index in 1..SLABS {
+        starts[index] += starts[index - 1];
+    }
+    let mut sorted = runs.clone();
+    for run in runs {
+        let next = &mut starts[slab(run)];
+        sorted[*next] = run;
+        *next += 1;
+    }
+    sorted
 }

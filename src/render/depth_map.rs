@@ -1,6 +1,6 @@
 //! The depths that a light sees within one rectangle, and filtered lookups in them.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, prelude::*};
 use glam::{DMat4, DVec4, Mat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -166,35 +166,44 @@ impl DepthMap {
 
     /// The visibility for one lookup, if its footprint lies on the map.
     #[inline(always)]
-    pub fn filtered(&self, Vec3 { x, y, z: nearness }: Vec3) -> Option<f32> {
+    pub fn filtered(&self, simd: impl Simd, Vec3 { x, y, z: nearness }: Vec3) -> Option<f32> {
         let left = x as i32 as usize;
         let top = y as i32 as usize;
         let [width, height] = self.size;
         if !(x >= 0.0 && y >= 0.0 && left + 3 < width && top + 3 < height) {
             return None;
         }
+        let first = top * width + left;
+        let mut blocked = 0;
+        for row in 0..4 {
+            let texels = f32x4::from_slice(simd, &self.nearness[first + row * width..][..4]);
+            blocked |= texels.simd_gt(nearness).to_bitmask() << (4 * row);
+        }
+        Some(match blocked {
+            0xffff => 0.0,
+            0 if self.veils.is_empty() => 1.0,
+            _ => self.in_penumbra(
+                first,
+                blocked,
+                Vec3::new(x - left as f32, y - top as f32, nearness),
+            ),
+        })
+    }
+
+    /// `blocked` has a bit for each texel of the footprint, which starts at `first`. `x` and `y` lead from there.
+    fn in_penumbra(&self, first: usize, blocked: u64, Vec3 { x, y, z: nearness }: Vec3) -> f32 {
         let mut shadows = [[0.0; 4]; 4];
-        let mut total = [0.0; 4];
-        for (row, shadows) in shadows.iter_mut().enumerate() {
-            let first = (top + row) * width + left;
-            let texels: &[f32; 4] = self.nearness[first..].first_chunk()?;
-            *shadows = std::array::from_fn(|k| if texels[k] > nearness { 1.0 } else { 0.0 });
-            if let Some(veils) = self.veils.get(first..first + 4) {
-                for (shadow, veil) in shadows.iter_mut().zip(veils) {
-                    *shadow = f32::max(*shadow, 1.0 - veil.light_at(nearness));
-                }
+        for (texel, shadow) in shadows.as_flattened_mut().iter_mut().enumerate() {
+            *shadow = ((blocked >> texel) & 1) as f32;
+            if let Some(veil) = self.veils.get(first + texel / 4 * self.size[0] + texel % 4) {
+                *shadow = shadow.max(1.0 - veil.light_at(nearness));
             }
-            total = std::array::from_fn(|k| total[k] + shadows[k]);
         }
-        let total = (total[0] + total[2]) + (total[1] + total[3]);
-        if total == 0.0 || total == 16.0 {
-            return Some(1.0 - total / 16.0);
-        }
-        let rows = shadows.into_iter().zip(spline_weights(y - top as f32));
+        let rows = shadows.into_iter().zip(spline_weights(y));
         let columns: Vec4 = rows
             .map(|(shadows, weight)| Vec4::from(shadows) * weight)
             .sum();
-        Some((1.0 - columns.dot(spline_weights(x - left as f32).into())).max(0.0))
+        (1.0 - columns.dot(spline_weights(x).into())).max(0.0)
     }
 }
 

@@ -63,7 +63,9 @@ impl<'a> Drawing<'a> {
     pub fn visible_vertices(&self) -> Vec<Vec<bool>> {
         let unmarked = |count: usize| (0..count).map(|_| AtomicBool::new(false)).collect();
         let shapes = self.bins.shapes.iter();
-        let marks: Vec<Vec<_>> = shapes.map(|shape| unmarked(shape.points.len())).collect();
+        let marks: Vec<Vec<_>> = shapes
+            .map(|shape| unmarked(shape.shape.positions.len()))
+            .collect();
         let bands = (0..self.bins.band_count()).into_par_iter().with_max_len(1);
         bands.for_each_init(Tile::new, |tile, band| {
             for bin in self.bins.band(band) {
@@ -197,6 +199,11 @@ impl Canvas for Opaque<'_> {
         }
         let color = |vertex: u32| paint.colors[vertex as usize].extend(1.0).to_array();
         Gradient::new([color(a), color(b), color(c)])
+    }
+
+    #[inline(always)]
+    fn fetch(&self, shape: usize, vertex: u32) {
+        std::hint::black_box(self.paints[shape].colors[vertex as usize].x);
     }
 
     #[inline(always)]

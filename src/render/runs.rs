@@ -5,10 +5,12 @@
 
 use std::ops::Range;
 
+use fearless_simd::{dispatch, i32x4, prelude::*};
+
 use super::Shape;
 use super::bounds::Bounds;
-use super::tile::greater;
 use super::viewport::{GridPoint, Viewport, fan};
+use crate::simd::InstructionSet;
 
 /// The most triangles in a run.
 const RUN_LENGTH: usize = 16;
@@ -50,7 +52,7 @@ impl Projected<'_> {
 
     pub fn member_count(&self) -> usize {
         match self.is_discs() {
-            true => self.points.len(),
+            true => self.shape.positions.len(),
             false => self.shape.triangles.len(),
         }
     }
@@ -80,9 +82,7 @@ impl RunFinder<'_> {
         if self.projected.is_discs() {
             return members.for_each(|vertex| self.add_disc(vertex));
         }
-        for first in members.clone().step_by(RUN_LENGTH) {
-            self.add_triangles(first..members.end.min(first + RUN_LENGTH));
-        }
+        dispatch!(InstructionSet::chosen().level, simd => self.add_triangles(simd, members));
     }
 
     fn add_disc(&mut self, vertex: usize) {
@@ -93,33 +93,52 @@ impl RunFinder<'_> {
         }
     }
 
-    fn add_triangles(&mut self, members: Range<usize>) {
-        let [mut left, mut top] = [i32::MAX; 2];
-        let [mut right, mut bottom] = [i32::MIN; 2];
-        let mut nearest = f32::MIN;
-        for &triangle in &self.projected.shape.triangles[members.clone()] {
-            let [a, b, c] = self.projected.corners(triangle);
-            left = left.min(a.x.min(b.x).min(c.x));
-            right = right.max(a.x.max(b.x).max(c.x));
-            top = top.min(a.y.min(b.y).min(c.y));
-            bottom = bottom.max(a.y.max(b.y).max(c.y));
-            nearest = greater(
-                greater(greater(a.nearness, b.nearness), c.nearness),
-                nearest,
-            );
+    #[inline(always)]
+    fn add_triangles(&mut self, simd: impl Simd, members: Range<usize>) {
+        let mut first = members.start;
+        let mut length = RUN_LENGTH;
+        while first < members.end {
+            let run = first..members.end.min(first + length);
+            match self.extent(simd, run.clone()) {
+                None => run.clone().for_each(|triangle| self.add_alone(triangle)),
+                Some((bounds, _)) if is_spread(bounds) && length > 1 => {
+                    length /= 2;
+                    continue;
+                }
+                Some((bounds, nearest)) => self.push(run.clone(), bounds, nearest, false),
+            }
+            first = run.end;
+            length = RUN_LENGTH.min(2 * length);
         }
-        if left == GridPoint::OFF_GRID {
-            return members.for_each(|triangle| self.add_alone(triangle));
+    }
+
+    /// The samples that some triangles may cover, and their greatest nearness, if they are all on the grid.
+    #[inline(always)]
+    fn extent(&self, simd: impl Simd, members: Range<usize>) -> Option<(Bounds, f32)> {
+        // The lanes are `x`, `y`, the bits of the nearness, and one that is ignored.
+        let numbers: &[i32] = bytemuck::cast_slice(&self.projected.points);
+        let mut least = i32x4::splat(simd, i32::MAX);
+        let mut most = i32x4::splat(simd, i32::MIN);
+        for triangle in &self.projected.shape.triangles[members] {
+            for &vertex in triangle {
+                let start = 3 * vertex as usize;
+                let point = i32x4::from_slice(simd, &numbers[start..start + 4]);
+                least = least.min(point);
+                most = most.max(point);
+            }
         }
-        let bounds = self.within_picture(Bounds::within(left, top, right, bottom));
-        let is_spread = !bounds.is_empty() && bounds.width().max(bounds.height()) > RUN_EXTENT;
-        if is_spread && members.len() > 1 {
-            let middle = members.start + members.len() / 2;
-            self.add_triangles(members.start..middle);
-            self.add_triangles(middle..members.end);
+        let [left, top, least_bits, _] = least.to_array();
+        let [right, bottom, most_bits, _] = most.to_array();
+        // Positive floats are in the order of their bits, and negative ones in the reverse.
+        let nearest = if most_bits >= 0 {
+            most_bits
         } else {
-            self.push(members, bounds, nearest, false);
-        }
+            least_bits
+        };
+        (left != GridPoint::OFF_GRID).then(|| {
+            let bounds = self.within_picture(Bounds::within(left, top, right, bottom));
+            (bounds, f32::from_bits(nearest as u32))
+        })
     }
 
     /// For a triangle that may be off the grid.
@@ -127,7 +146,13 @@ impl RunFinder<'_> {
         let triangle = self.projected.shape.triangles[index];
         let [a, b, c] = self.projected.corners(triangle);
         if a.is_on_grid() && b.is_on_grid() && c.is_on_grid() {
-            return self.add_triangles(index..index + 1);
+            let nearest = a.nearness.max(b.nearness).max(c.nearness);
+            return self.push(
+                index..index + 1,
+                Bounds::of_triangle([a, b, c]),
+                nearest,
+                false,
+            );
         }
         if a.planes_beyond() & b.planes_beyond() & c.planes_beyond() != 0 {
             return;
@@ -150,6 +175,7 @@ impl RunFinder<'_> {
         bounds.intersection(Bounds::sized(0, 0, self.viewport.size))
     }
 
+    #[inline(always)]
     fn push(&mut self, members: Range<usize>, bounds: Bounds, nearest: f32, needs_clipping: bool) {
         let bounds = self.within_picture(bounds);
         if !bounds.is_empty() {
@@ -163,4 +189,8 @@ impl RunFinder<'_> {
             });
         }
     }
+}
+
+fn is_spread(bounds: Bounds) -> bool {
+    !bounds.is_empty() && bounds.width().max(bounds.height()) > RUN_EXTENT
 }

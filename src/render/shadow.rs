@@ -69,7 +69,7 @@ impl ShadowMap {
                 let [x, y, nearness] = layer.lookups(simd, positions, normals);
                 for (lane, share) in shares.iter_mut().enumerate() {
                     if pending & (1 << lane) != 0
-                        && let Some(found) = layer.filtered(Vec3::new(x[lane], y[lane], nearness[lane]))
+                        && let Some(found) = layer.filtered(simd, Vec3::new(x[lane], y[lane], nearness[lane]))
                     {
                         *share = found;
                         pending &= !(1 << lane);

@@ -39,6 +39,9 @@ pub trait Canvas {
 
     fn corners(&self, shape: usize, vertices: [u32; 3]) -> Self::Corners;
 
+    /// Brings what it keeps for a vertex into the cache.
+    fn fetch(&self, _shape: usize, _vertex: u32) {}
+
     /// `opaque` is the tile's nearness at the fragment's sample.
     fn fill(&mut self, opaque: &mut f32, fragment: Fragment, corners: &Self::Corners);
 }

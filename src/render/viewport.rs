@@ -20,7 +20,8 @@ const PLANES: usize = 7;
 /// Vertices in one parallel job.
 const JOB: usize = 1 << 12;
 
-#[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, bytemuck::Zeroable, bytemuck::Pod)]
+#[repr(C)]
 pub struct GridPoint {
     pub x: i32,
     pub y: i32,
@@ -98,8 +99,9 @@ impl Viewport {
         }
     }
 
+    /// One more point follows the last, so that four numbers can be read at any.
     pub fn project(&self, positions: &[Vec3]) -> Vec<GridPoint> {
-        let mut points = bytemuck::zeroed_vec(positions.len());
+        let mut points = bytemuck::zeroed_vec(positions.len() + 1);
         let jobs = points.par_chunks_mut(JOB).zip(positions.par_chunks(JOB));
         jobs.for_each(|(points, positions)| {
             let are_on_grid = vectorized(

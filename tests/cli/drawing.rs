@@ -140,7 +140,7 @@ fn show_brightens_with_the_displacement_and_marks_faults() {
         ),
         (
             "lost.sl",
-            "displacement lost() { P += N * 0.001 * log(xcomp(P)); }",
+            "displacement lost() { P += N * 0.001 / step(0, xcomp(P)); }",
         ),
     ]);
     let shown = |shader: &str, what: &str| {
