@@ -7,7 +7,7 @@ use super::memory::check_room;
 use super::plan::{Counts, HeldFaces, Plan};
 use super::{Budget, Dicing, View};
 use crate::error::{Error, Result};
-use crate::geometry::control::FaceId;
+use crate::geometry::control::{FaceId, PointId};
 use crate::geometry::{ControlMesh, VertexId};
 
 /// Vertices and the places on rims are counted in 32 bits.
@@ -89,6 +89,7 @@ impl<'a> Search<'a> {
         let undiced = |dicing| Fitted::new(dicing, Layout::undiced(Arc::clone(self.mesh)));
         let (dicing, most_vertices) = match dicing {
             Dicing::Rate(rate) => (Dicing::Rate(self.rate_within_budget(rate)), u64::MAX),
+            Dicing::Edge(edge) if self.is_fine_enough(edge) => return Ok(undiced(dicing)),
             Dicing::Edge(_) => (dicing, u64::MAX),
             Dicing::Camera(view) => (dicing, view.max_vertices.min(limit)),
         };
@@ -112,6 +113,19 @@ impl<'a> Search<'a> {
             room = (counts.vertices * most_vertices / vertices).min(room - room.div_ceil(16));
         }
         Ok(undiced(Dicing::Rate(1)))
+    }
+
+    /// Whether no edge is near to being cut. On a scan this is found in a small part of the time of a plan.
+    fn is_fine_enough(&self, edge: f32) -> bool {
+        let mesh = self.mesh;
+        let longest = 0.999 * f64::from(edge);
+        let is_short = |[from, to]: [PointId; 2]| {
+            (mesh.point(to) - mesh.point(from))
+                .as_dvec3()
+                .length_squared()
+                < longest * longest
+        };
+        !mesh.is_curved() && mesh.face_ids().all(|face| mesh.edges(face).all(is_short))
     }
 
     /// A rate gives its square in triangles for each triangle that it dices.

@@ -20,7 +20,8 @@ fn bits(displaced: &Displaced) -> Vec<u32> {
 fn small_meshes_share_batches_and_come_out_as_they_do_alone() {
     let dice = |k: usize| {
         let dicing = match k {
-            17 => Dicing::Rate(70),
+            // A plane that is too large to share.
+            15 => Dicing::Rate(182),
             _ if k % 3 == 2 => Dicing::Edge(0.9),
             _ => Dicing::Rate(k as u32 % 4 + 1),
         };
@@ -47,7 +48,7 @@ fn small_meshes_share_batches_and_come_out_as_they_do_alone() {
         batches_alone += logs.len();
     }
     assert!(
-        2 * logs.len() < batches_alone,
+        logs.len() + 20 < batches_alone,
         "{} of {batches_alone}",
         logs.len()
     );
