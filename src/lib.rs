@@ -41,6 +41,8 @@ mod graph;
 mod lang;
 mod limits;
 mod lock;
+#[cfg(feature = "lsp")]
+mod lsp;
 mod pipeline;
 mod regress;
 mod render;
@@ -50,6 +52,7 @@ mod shot;
 #[allow(unsafe_code)]
 mod simd;
 mod simplify;
+#[cfg(feature = "view")]
 mod view;
 mod watch;
 mod words;

@@ -6,7 +6,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::signals::tidy_up_on_signals;
 use super::terminal::{print, printed_well, say};
-use super::{check, diff, info, new, probe, run, test, view};
+use super::{check, diff, info, new, probe, run, test};
 use crate::{Error, ErrorKind, Result};
 
 /// Runs RenderMan-style displacement shaders on meshes.
@@ -37,7 +37,8 @@ enum Action {
     /// Displace a mesh; write pictures, meshes and tables
     Run(Box<run::Arguments>),
     /// See a shader in the browser as you edit it, with sliders and a probe
-    View(Box<view::Arguments>),
+    #[cfg(feature = "view")]
+View(Box<super::view::Arguments>),
     /// Follow the shaders at one place, and print each value beside its line
     Probe(Box<probe::Arguments>),
     /// Compile shaders and headers, and report their errors
@@ -48,7 +49,12 @@ enum Action {
     Test(test::Arguments),
     /// Compare two meshes, tables or pictures
     Diff(diff::Arguments),
-    /// Print completions for a shell
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+#[cfg(feature = "lsp")]
+Lsp {
+/// Some editors always pass this.
+#[arg(long, hide = true)] stdio: bool },
+/// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
     Man,
@@ -87,7 +93,8 @@ pub fn main() -> ExitCode {
     )
 }
 
-fn act(command: Command, matches: &ArgMatches) -> Result<Verdict> {
+/// Only the viewer needs the `_matches`, to repeat its arguments as they were written.
+fn act(command: Command, _matches: &ArgMatches) -> Result<Verdict> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(command.threads.unwrap_or(0).into());
     pool.build_global()
         .map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
@@ -95,12 +102,8 @@ fn act(command: Command, matches: &ArgMatches) -> Result<Verdict> {
     match command.action {
         Action::New(arguments) => return new::run(&arguments),
         Action::Run(arguments) => return run::run(&arguments),
-        Action::View(arguments) => {
-            return view::run(
-                *arguments,
-                matches.subcommand_matches("view").unwrap_or(matches),
-            );
-        }
+        #[cfg(feature = "view")]
+Action::View(arguments) => return super::view::run(*arguments, _matches),
         Action::Probe(arguments) => return probe::run(&arguments),
         Action::Check(arguments) => return check::run(&arguments),
         Action::Info(arguments) => return info::run(&arguments),
@@ -109,7 +112,9 @@ fn act(command: Command, matches: &ArgMatches) -> Result<Verdict> {
         Action::Completions { shell } => {
             clap_complete::generate(shell, &mut Command::command(), "rumple", &mut text)
         }
-        Action::Man => manual(&mut text).map_err(|cause| Error::new(cause.to_string()))?,
+        #[cfg(feature = "lsp")]
+Action::Lsp { .. } => crate::lsp::serve()?,
+Action::Man => manual(&mut text).map_err(|cause| Error::new(cause.to_string()))?,
     }
     print(String::from_utf8_lossy(&text));
     Ok(Verdict::Passed)

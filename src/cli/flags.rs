@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Arg, Args};
 
 use super::asset_flags::AssetFlags;
 use crate::geometry::Projection;
@@ -86,14 +86,24 @@ fn table(assignments: &[Assignment]) -> Table {
     table
 }
 
+/// The flags that `-h` lists, so that it fits a screen. `--help` lists them all.
+const EVERYDAY_FLAGS: [&str; 12] = ["output", "params", "dice", "edge", "only", "simplify", "bake", "frames", "size", "surface", "show", "orbit"];
+
+fn hidden_unless_everyday(argument: Arg) -> Arg {
+    let is_grouped = argument.get_help_heading().is_some();
+    let is_everyday = EVERYDAY_FLAGS.contains(&argument.get_id().as_str());
+    argument.hide_short_help(is_grouped && !is_everyday)
+}
+
 #[derive(Args)]
+#[command(mut_args = hidden_unless_everyday)]
 pub struct ShotFlags {
     /// A file to write, by its extension: png jpg tif exr gif apng, obj ply stl glb 3mf, csv. #### is the frame number
     /// [default: a PNG named after the shader]
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Write counts, ranges and times as JSON
-    #[arg(long, value_name = "FILE.json")]
+    #[arg(long, value_name = "FILE.json", help_heading = "Checking")]
     report: Option<PathBuf>,
 
     /// Set a parameter: 0.5, 0,1,2 or text; A..B moves from A to B over the frames
@@ -108,14 +118,14 @@ pub struct ShotFlags {
     #[command(flatten, next_help_heading = "Shader")]
     preprocessor: Preprocessor,
     /// Fail on any warning
-    #[arg(long)]
-    strict: bool,
+    #[arg(long, help_heading = "Checking")]
+strict: bool,
     /// Show which lines of the shaders take the most time
-    #[arg(long)]
-    profile: bool,
+    #[arg(long, help_heading = "Checking")]
+profile: bool,
     /// The most rounds of a loop and those within it [default: 250000]
-    #[arg(long, value_name = "N")]
-    max_iterations: Option<u64>,
+    #[arg(long, value_name = "N", help_heading = "Checking")]
+max_iterations: Option<u64>,
 
     /// Cut every edge into N
     #[arg(long, value_name = "N", conflicts_with = "edge", help_heading = "Mesh")]
@@ -188,7 +198,7 @@ pub struct ShotFlags {
     #[arg(long, value_name = "N|A..B", value_parser = part, help_heading = "Animation")]
     part: Option<Frames>,
 
-    /// [default: 1280x720]
+    /// In pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", help_heading = "Picture")]
     size: Option<Size>,
     /// A surface shader: a file, or matte, plastic, metal, water... [default: plastic]
@@ -238,7 +248,7 @@ pub struct ShotFlags {
         help_heading = "Camera"
     )]
     target: Option<Track>,
-    /// [default: 0,1,0]
+    /// The top of the picture [default: 0,1,0]
     #[arg(
         long,
         value_name = "X,Y,Z",

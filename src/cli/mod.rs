@@ -14,6 +14,7 @@ mod signals;
 mod subject;
 mod terminal;
 mod test;
+#[cfg(feature = "view")]
 mod view;
 
 pub use command::main;

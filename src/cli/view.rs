@@ -30,7 +30,7 @@ Examples:
   rumple view dents.sl part.stl --edge 0.5
   rumple view sea.toml --no-open";
 
-/// `matches` are those that gave the arguments.
+/// `matches` are those of the whole command line.
 pub fn run(
     Arguments {
         port,
@@ -39,7 +39,8 @@ pub fn run(
     }: Arguments,
     matches: &ArgMatches,
 ) -> Result<Verdict> {
-    // Any other fault shows in the page, and is mended by saving a file.
+    let matches = matches.subcommand_matches("view").unwrap_or(matches);
+// Any other fault shows in the page, and is mended by saving a file.
     if !subject.path.exists() && built_in_source(&subject.path.to_string_lossy()).is_none() {
         return Err(Error::in_file(
             &subject.path,

@@ -8,7 +8,6 @@ mod drawing;
 mod examples;
 mod failures;
 mod formats;
-mod language;
 mod library;
 mod manual;
 mod pictures;
@@ -19,4 +18,5 @@ mod scenes;
 mod shots;
 mod surfaces;
 mod textures;
+#[cfg(feature = "view")]
 mod viewer;

@@ -39,6 +39,10 @@ fn follow(name: &str, sandbox: &Sandbox) -> usize {
                     ""
                 };
                 let arguments = arguments.replace("--watch", "");
+                // The viewer runs until it is stopped; what it is given must run too.
+                let arguments = arguments
+                    .strip_prefix("view ")
+                    .map_or(arguments.clone(), |rest| format!("run {rest} --size 96x54"));
                 let (arguments, saved) = arguments.split_once(" > ").unwrap_or((&arguments, ""));
                 let said = sandbox.exits(
                     i32::from(remark.starts_with("fails")),
@@ -57,7 +61,7 @@ fn follow(name: &str, sandbox: &Sandbox) -> usize {
 #[test]
 fn the_commands_of_the_readme_run() {
     let sandbox = Sandbox::with(&[]);
-    sandbox.copy("shaders");
+    sandbox.copy("examples");
     assert!(follow("README.md", &sandbox) >= 5);
 }
 
@@ -70,7 +74,7 @@ fn the_tutorial_runs_in_an_empty_folder() {
 fn every_flag_and_shot_key_is_in_its_reference() {
     let sandbox = Sandbox::with(&[]);
     let flags = page("docs/cli.md");
-    for subcommand in ["run", "check", "info", "test", "diff"] {
+    for subcommand in ["run", "view", "probe", "check", "info", "test", "diff"] {
         let help = sandbox.exits(0, &format!("{subcommand} --help"));
         let named = help
             .lines()
@@ -82,6 +86,7 @@ fn every_flag_and_shot_key_is_in_its_reference() {
     }
     for (table, name) in [
         ("", "docs/shots.md"),
+        ("[[objects]]", "docs/shots.md"),
         ("[camera]", "docs/shots.md"),
         ("[test]", "docs/testing.md"),
     ] {
