@@ -27,7 +27,7 @@ export async function openViewer(args, files, options) {
   const [address] = await once(createInterface(program.stdout), "line");
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
   const page = await browser.newPage(options);
-  page.setDefaultTimeout(180_000);
+  page.setDefaultTimeout(120_000);
   /** @type {Error[]} */
   const scriptErrors = [];
   page.on("pageerror", (error) => scriptErrors.push(error));

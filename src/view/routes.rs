@@ -9,6 +9,7 @@ use serde_json::json;
 use super::Invocation;
 use super::describe::describe;
 use super::edits::Edits;
+use super::http::Reply;
 use super::model::{Model, Reader, Work};
 use super::save::save;
 use crate::pipeline::{self, Context, Silent, Spot};
@@ -38,29 +39,6 @@ const PAGE: &[(&str, &str, &str)] = page![
     "timeline.js": "text/javascript",
     "actions.js": "text/javascript",
 ];
-
-pub struct Reply {
-    pub status: u16,
-    pub kind: &'static str,
-    pub body: Vec<u8>,
-}
-
-impl Reply {
-    pub fn refusal(status: u16, message: &str) -> Self {
-        Self {
-            status,
-            ..Self::json(&json!({ "error": message }))
-        }
-    }
-
-    fn json(value: &impl serde::Serialize) -> Self {
-        Self {
-            status: 200,
-            kind: "application/json",
-            body: serde_json::to_vec(value).unwrap_or_default(),
-        }
-    }
-}
 
 /// The body of any request. Each route reads the fields that it needs.
 #[derive(Default, Deserialize)]

@@ -1,29 +1,23 @@
 //! Listens on this machine alone, and answers only the page that knows the secret in its address.
 
-use std::io::Read;
-use std::net::Ipv4Addr;
-
-use tiny_http::{Header, Method, Request, Response};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
 use super::Invocation;
+use super::http::{Reply, Request};
 use super::model::Reader;
-use super::routes::{Reply, Routes};
+use super::routes::Routes;
 use crate::{Error, Result};
 
-const MOST_REQUEST_BYTES: u64 = 1 << 20;
 /// The page loads nothing from elsewhere, and runs no script that a name or a comment might hold.
-const HEADERS: [(&str, &str); 4] = [
-    (
-        "Content-Security-Policy",
-        "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'",
-    ),
-    ("Referrer-Policy", "no-referrer"),
-    ("X-Content-Type-Options", "nosniff"),
-    ("Cache-Control", "no-store"),
+const HEADERS: [&str; 4] = [
+    "Content-Security-Policy: default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Referrer-Policy: same-origin",
+    "X-Content-Type-Options: nosniff",
+    "Cache-Control: no-store",
 ];
 
 pub struct Server {
-    http: tiny_http::Server,
+    listener: TcpListener,
     port: u16,
     secret: String,
     routes: Routes,
@@ -32,17 +26,14 @@ pub struct Server {
 impl Server {
     /// Port 0 is any that is free.
     pub fn bind(port: u16, invocation: Invocation, read: Reader) -> Result<Self> {
-        let http = tiny_http::Server::http((Ipv4Addr::LOCALHOST, port))
-            .map_err(|cause| Error::new(format!("cannot listen on port {port}: {cause}")))?;
+let failed = |cause| Error::new(format!("cannot listen on port {port}: {cause}"));
+let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
         let mut secret = [0; 16];
         getrandom::fill(&mut secret)
             .map_err(|cause| Error::new(format!("cannot make a secret: {cause}")))?;
         Ok(Self {
-            port: http
-                .server_addr()
-                .to_ip()
-                .map_or(port, |address| address.port()),
-            http,
+port: listener.local_addr().map_err(failed)?.port(),
+listener,
             secret: format!("{:032x}", u128::from_le_bytes(secret)),
             routes: Routes::new(invocation, read),
         })
@@ -52,45 +43,36 @@ impl Server {
         format!("http://127.0.0.1:{}/{}/", self.port, self.secret)
     }
 
-    /// Runs until the program is stopped.
+/// Runs until the program is stopped.
     pub fn serve(&self) {
         std::thread::scope(|scope| {
-            for request in self.http.incoming_requests() {
-                match self.admitted(&request) {
-                    // A thread for each, since one waits for changes and a later picture stops an earlier one.
-                    Some(name) => {
-                        _ = std::thread::Builder::new()
-                            .spawn_scoped(scope, move || self.answer(request, &name))
-                    }
-                    None => send(
-                        request,
-                        Reply::refusal(403, "open the address that `rumple view` printed"),
-                    ),
-                }
+            for stream in self.listener.incoming().flatten() {
+                // A thread for each, since one waits for changes and a later picture stops an earlier one.
+                // A page that has gone away needs no answer, so a failure is no matter.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || self.answer(&stream));
             }
         });
     }
 
+    fn answer(&self, stream: &TcpStream) -> std::io::Result<()> {
+        let request = Request::read(stream)?;
+        let reply = match (self.admitted(&request), request.method.as_str()) {
+            (None, _) => Reply::refusal(403, "open the address that `rumple view` printed"),
+            (Some(name), "GET") => self.routes.get(name),
+            (Some(name), "POST") => self.routes.post(name, &request.body),
+            _ => Reply::refusal(405, "the request is not understood"),
+        };
+        reply.send(&HEADERS, stream)
+    }
+
     /// What is asked for, if the request may ask. Another site can point its own name at this machine, but its
     /// requests then carry that name as their host.
-    fn admitted(&self, request: &Request) -> Option<String> {
-        let header = |name| {
-            request
-                .headers()
-                .iter()
-                .find(|header| header.field.equiv(name))
-                .map(|header| header.value.as_str())
-        };
-        let is_own = |host: &str| {
-            ["127.0.0.1", "localhost"]
-                .iter()
-                .any(|name| host == format!("{name}:{}", self.port))
-        };
-        let is_from_the_page = header("Origin")
-            .is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_own));
-        let (secret, name) = request.url().strip_prefix('/')?.split_once('/')?;
-        (header("Host").is_some_and(is_own) && is_from_the_page && self.is_secret(secret))
-            .then(|| name.to_owned())
+    fn admitted<'a>(&self, request: &'a Request) -> Option<&'a str> {
+        let is_own = |host: &str| ["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port));
+        let is_own_origin = |origin: &str| origin.strip_prefix("http://").is_some_and(is_own);
+        let is_from_the_page = request.header("Host").is_some_and(is_own) && request.header("Origin").is_none_or(is_own_origin);
+        let (secret, name) = request.path.strip_prefix('/')?.split_once('/')?;
+        (is_from_the_page && self.is_secret(secret)).then_some(name)
     }
 
     /// It takes as long however much of a guess is right.
@@ -102,30 +84,4 @@ impl Server {
         guess.len() == self.secret.len() && differences == 0
     }
 
-    fn answer(&self, mut request: Request, name: &str) {
-        let mut body = Vec::new();
-        let read = request
-            .as_reader()
-            .take(MOST_REQUEST_BYTES)
-            .read_to_end(&mut body);
-        let reply = match request.method() {
-            Method::Get => self.routes.get(name),
-            Method::Post if read.is_ok() => self.routes.post(name, &body),
-            _ => Reply::refusal(400, "the request is not understood"),
-        };
-        send(request, reply);
-    }
-}
-
-/// A page that has gone away needs no answer, so a failure is no matter.
-fn send(request: Request, Reply { status, kind, body }: Reply) {
-    let mut response = Response::from_data(body)
-        .with_status_code(status)
-        .with_chunked_threshold(usize::MAX);
-    for (name, value) in HEADERS.into_iter().chain([("Content-Type", kind)]) {
-        Header::from_bytes(name, value)
-            .into_iter()
-            .for_each(|header| response.add_header(header));
-    }
-    let _ = request.respond(response);
 }
