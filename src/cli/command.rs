@@ -38,7 +38,7 @@ enum Action {
     Run(Box<run::Arguments>),
     /// See a shader in the browser as you edit it, with sliders and a probe
     #[cfg(feature = "view")]
-View(Box<super::view::Arguments>),
+    View(Box<super::view::Arguments>),
     /// Follow the shaders at one place, and print each value beside its line
     Probe(Box<probe::Arguments>),
     /// Compile shaders and headers, and report their errors
@@ -50,11 +50,13 @@ View(Box<super::view::Arguments>),
     /// Compare two meshes, tables or pictures
     Diff(diff::Arguments),
     /// Serve an editor, by the Language Server Protocol on standard input and output
-#[cfg(feature = "lsp")]
-Lsp {
-/// Some editors always pass this.
-#[arg(long, hide = true)] stdio: bool },
-/// Print completions for a shell
+    #[cfg(feature = "lsp")]
+    Lsp {
+        /// Some editors always pass this.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
     Man,
@@ -103,7 +105,7 @@ fn act(command: Command, _matches: &ArgMatches) -> Result<Verdict> {
         Action::New(arguments) => return new::run(&arguments),
         Action::Run(arguments) => return run::run(&arguments),
         #[cfg(feature = "view")]
-Action::View(arguments) => return super::view::run(*arguments, _matches),
+        Action::View(arguments) => return super::view::run(*arguments, _matches),
         Action::Probe(arguments) => return probe::run(&arguments),
         Action::Check(arguments) => return check::run(&arguments),
         Action::Info(arguments) => return info::run(&arguments),
@@ -113,8 +115,8 @@ Action::View(arguments) => return super::view::run(*arguments, _matches),
             clap_complete::generate(shell, &mut Command::command(), "rumple", &mut text)
         }
         #[cfg(feature = "lsp")]
-Action::Lsp { .. } => crate::lsp::serve()?,
-Action::Man => manual(&mut text).map_err(|cause| Error::new(cause.to_string()))?,
+        Action::Lsp { .. } => crate::lsp::serve()?,
+        Action::Man => manual(&mut text).map_err(|cause| Error::new(cause.to_string()))?,
     }
     print(String::from_utf8_lossy(&text));
     Ok(Verdict::Passed)

@@ -87,7 +87,10 @@ fn table(assignments: &[Assignment]) -> Table {
 }
 
 /// The flags that `-h` lists, so that it fits a screen. `--help` lists them all.
-const EVERYDAY_FLAGS: [&str; 12] = ["output", "params", "dice", "edge", "only", "simplify", "bake", "frames", "size", "surface", "show", "orbit"];
+const EVERYDAY_FLAGS: [&str; 12] = [
+    "output", "params", "dice", "edge", "only", "simplify", "bake", "frames", "size", "surface",
+    "show", "orbit",
+];
 
 fn hidden_unless_everyday(argument: Arg) -> Arg {
     let is_grouped = argument.get_help_heading().is_some();
@@ -119,13 +122,13 @@ pub struct ShotFlags {
     preprocessor: Preprocessor,
     /// Fail on any warning
     #[arg(long, help_heading = "Checking")]
-strict: bool,
+    strict: bool,
     /// Show which lines of the shaders take the most time
     #[arg(long, help_heading = "Checking")]
-profile: bool,
+    profile: bool,
     /// The most rounds of a loop and those within it [default: 250000]
     #[arg(long, value_name = "N", help_heading = "Checking")]
-max_iterations: Option<u64>,
+    max_iterations: Option<u64>,
 
     /// Cut every edge into N
     #[arg(long, value_name = "N", conflicts_with = "edge", help_heading = "Mesh")]

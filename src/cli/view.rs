@@ -40,7 +40,7 @@ pub fn run(
     matches: &ArgMatches,
 ) -> Result<Verdict> {
     let matches = matches.subcommand_matches("view").unwrap_or(matches);
-// Any other fault shows in the page, and is mended by saving a file.
+    // Any other fault shows in the page, and is mended by saving a file.
     if !subject.path.exists() && built_in_source(&subject.path.to_string_lossy()).is_none() {
         return Err(Error::in_file(
             &subject.path,

@@ -40,32 +40,49 @@ impl Request {
         let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
         let mut parsed = httparse::Request::new(&mut headers);
         parsed.parse(&head).map_err(io::Error::other)?;
-        let header = |header: &httparse::Header| (header.name.into(), String::from_utf8_lossy(header.value).into());
+        let header = |header: &httparse::Header| {
+            (
+                header.name.into(),
+                String::from_utf8_lossy(header.value).into(),
+            )
+        };
         let mut request = Self {
             method: parsed.method.unwrap_or_default().into(),
             path: parsed.path.unwrap_or_default().into(),
             headers: parsed.headers.iter().map(header).collect(),
             body: Vec::new(),
         };
-        let length = request.header("Content-Length").and_then(|length| length.parse().ok());
+        let length = request
+            .header("Content-Length")
+            .and_then(|length| length.parse().ok());
         reader.set_limit(length.unwrap_or(0).min(MOST_BODY_BYTES));
         reader.read_to_end(&mut request.body)?;
         Ok(request)
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        let found = self.headers.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
+        let found = self
+            .headers
+            .iter()
+            .find(|(own, _)| own.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())
     }
 }
 
 impl Reply {
     pub fn json(value: &impl serde::Serialize) -> Self {
-        Self { status: 200, kind: "application/json", body: serde_json::to_vec(value).unwrap_or_default() }
+        Self {
+            status: 200,
+            kind: "application/json",
+            body: serde_json::to_vec(value).unwrap_or_default(),
+        }
     }
 
     pub fn refusal(status: u16, message: &str) -> Self {
-        Self { status, ..Self::json(&serde_json::json!({ "error": message })) }
+        Self {
+            status,
+            ..Self::json(&serde_json::json!({ "error": message }))
+        }
     }
 
     /// `headers` are whole lines.
@@ -73,7 +90,9 @@ impl Reply {
         let Self { status, kind, body } = self;
         let length = body.len();
         let headers = headers.join("\r\n");
-        let head = format!("HTTP/1.1 {status} \r\nContent-Type: {kind}\r\nContent-Length: {length}\r\nConnection: close\r\n{headers}\r\n\r\n");
+        let head = format!(
+            "HTTP/1.1 {status} \r\nContent-Type: {kind}\r\nContent-Length: {length}\r\nConnection: close\r\n{headers}\r\n\r\n"
+        );
         stream.set_nodelay(true)?;
         stream.write_all(head.as_bytes())?;
         stream.write_all(&body)

@@ -26,14 +26,14 @@ pub struct Server {
 impl Server {
     /// Port 0 is any that is free.
     pub fn bind(port: u16, invocation: Invocation, read: Reader) -> Result<Self> {
-let failed = |cause| Error::new(format!("cannot listen on port {port}: {cause}"));
-let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
+        let failed = |cause| Error::new(format!("cannot listen on port {port}: {cause}"));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
         let mut secret = [0; 16];
         getrandom::fill(&mut secret)
             .map_err(|cause| Error::new(format!("cannot make a secret: {cause}")))?;
         Ok(Self {
-port: listener.local_addr().map_err(failed)?.port(),
-listener,
+            port: listener.local_addr().map_err(failed)?.port(),
+            listener,
             secret: format!("{:032x}", u128::from_le_bytes(secret)),
             routes: Routes::new(invocation, read),
         })
@@ -43,13 +43,14 @@ listener,
         format!("http://127.0.0.1:{}/{}/", self.port, self.secret)
     }
 
-/// Runs until the program is stopped.
+    /// Runs until the program is stopped.
     pub fn serve(&self) {
         std::thread::scope(|scope| {
             for stream in self.listener.incoming().flatten() {
                 // A thread for each, since one waits for changes and a later picture stops an earlier one.
                 // A page that has gone away needs no answer, so a failure is no matter.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, move || self.answer(&stream));
+                let _ =
+                    std::thread::Builder::new().spawn_scoped(scope, move || self.answer(&stream));
             }
         });
     }
@@ -68,9 +69,14 @@ listener,
     /// What is asked for, if the request may ask. Another site can point its own name at this machine, but its
     /// requests then carry that name as their host.
     fn admitted<'a>(&self, request: &'a Request) -> Option<&'a str> {
-        let is_own = |host: &str| ["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port));
+        let is_own = |host: &str| {
+            ["127.0.0.1", "localhost"]
+                .iter()
+                .any(|name| host == format!("{name}:{}", self.port))
+        };
         let is_own_origin = |origin: &str| origin.strip_prefix("http://").is_some_and(is_own);
-        let is_from_the_page = request.header("Host").is_some_and(is_own) && request.header("Origin").is_none_or(is_own_origin);
+        let is_from_the_page = request.header("Host").is_some_and(is_own)
+            && request.header("Origin").is_none_or(is_own_origin);
         let (secret, name) = request.path.strip_prefix('/')?.split_once('/')?;
         (is_from_the_page && self.is_secret(secret)).then_some(name)
     }
@@ -83,5 +89,4 @@ listener,
             .fold(0, |all, (a, b)| all | (a ^ b));
         guess.len() == self.secret.len() && differences == 0
     }
-
 }
