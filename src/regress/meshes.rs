@@ -36,7 +36,12 @@ pub fn compare_meshes(
         let change = match (quantity.values_in(before), quantity.values_in(after)) {
             (Some(old), Some(new)) if old.1 == new.1 => {
                 let allowed = tolerance.allowed(&quantity, before, ranges);
-                return compare_values(quantity, [old.0, new.0], old.1, &allowed, before);
+                let is_output = matches!(quantity, Quantity::Output(_));
+                let finding = compare_values(quantity, [old.0, new.0], old.1, &allowed, before)?;
+                let distances = &finding.spread.as_ref()?.distances;
+                let is_rounding =
+                    is_output && tolerance.is_magnified_rounding(distances, &allowed, old, before);
+                return (!is_rounding).then_some(finding);
             }
             (Some(_), Some(_)) => "has another type",
             (Some(_), None) => "is gone",

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::finding::Quantity;
+use super::finding::{Quantity, distance};
 use crate::geometry::Mesh;
 use crate::shot::TestSettings;
 
@@ -15,6 +15,9 @@ const OF_SIZE: f32 = 1e-5;
 const OF_DIAGONAL: f32 = 1e-6;
 /// Of an output at a vertex, with a typical value added.
 const MOST_OF_VALUE: f32 = 4e-3;
+/// Of the greatest jump from an output at a vertex to a neighbour, at one in so many of the vertices that have such a jump.
+const OF_JUMP: f32 = 0.02;
+const STEEP_FOR_EACH_STRUCK: usize = 10;
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 const OF_NORMALS: f32 = 2e-4;
 const OF_LOOSE_NORMALS: f32 = 1e-3;
@@ -90,6 +93,42 @@ impl Tolerance {
 
     pub(super) fn levels(self) -> Option<f32> {
         self.levels.or(self.if_exact())
+    }
+
+    /// Whether an output's excesses are only rounding, magnified where it is steep.
+    ///
+    /// At the edge of a crack, an output can go from 0 to 1 between two vertices, and a last bit of its input then moves
+    /// it by a thousandth. That strikes a few of the steep vertices at random, while a real change strikes most of them.
+    /// `excesses` holds how far each vertex moved, or 0 if that was within what is `allowed`.
+    pub(super) fn is_magnified_rounding(
+        self,
+        excesses: &[f32],
+        allowed: &[f32],
+        (values, width): (&[f32], usize),
+        mesh: &Mesh,
+    ) -> bool {
+        if self.values.is_some() {
+            return false;
+        }
+        let at = |vertex: u32| &values[vertex as usize * width..][..width];
+        let mut jumps = vec![0.0_f32; excesses.len()];
+        for &[a, b, c] in &mesh.topology.triangles {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                let jump = distance(at(from), at(to));
+                for end in [from as usize, to as usize] {
+                    jumps[end] = jumps[end].max(jump);
+                }
+            }
+        }
+        let steep = jumps
+            .iter()
+            .zip(allowed)
+            .filter(|&(jump, &allowed)| OF_JUMP * jump > allowed)
+            .count();
+        let struck = excesses.iter().filter(|&&excess| excess > 0.0).count();
+        let is_small =
+            |(excess, jump): (&f32, &f32)| excess.is_finite() && *excess <= OF_JUMP * jump;
+        struck * STEEP_FOR_EACH_STRUCK <= steep && excesses.iter().zip(&jumps).all(is_small)
     }
 
     /// The furthest that one of some positions has moved, if any has moved too far.
