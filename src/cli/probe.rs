@@ -51,6 +51,8 @@ const UNFOLDED: usize = 6;
 const GAP: usize = 3;
 /// Values start in this column, unless the code reaches past it.
 const WIDEST_CODE: usize = 64;
+/// Values that take more room than this go one under another.
+const WIDEST_NOTES: usize = 72;
 
 fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
     let finite = |part: &str| {
@@ -141,7 +143,7 @@ fn annotated(source: &str, by_line: &BTreeMap<usize, Vec<&Event>>) -> String {
     let lines: Vec<_> = (1..)
         .zip(source.lines())
         .filter(|(number, _)| is_shown(*number))
-        .map(|(number, line)| (number, line.trim_end().replace('\t', "    ")))
+        .map(|(number, line)| (number, code_of(line)))
         .collect();
     let lengths = lines.iter().map(|(_, code)| code.chars().count());
     let width = lengths
@@ -154,20 +156,37 @@ fn annotated(source: &str, by_line: &BTreeMap<usize, Vec<&Event>>) -> String {
         if last.replace(*number).is_some_and(|last| last + 1 < *number) {
             text += "  ... |\n";
         }
-        text += &match by_line.get(number).map(|events| notes(events)) {
-            None => format!("{number:5} | {code}").trim_end().to_owned(),
-            Some(notes) if code.chars().count() > width => {
-                format!("{number:5} | {code}\n      | {:width$}  \u{bb} {notes}", "")
-            }
-            Some(notes) => format!("{number:5} | {code:width$}  \u{bb} {notes}"),
-        };
-        text.push('\n');
+        let mut notes = by_line
+            .get(number)
+            .map(|events| notes(events))
+            .unwrap_or_default();
+        if notes.len() > 1 && notes.join(";  ").len() <= WIDEST_NOTES {
+            notes = vec![notes.join(";  ")];
+        }
+        let mut notes = notes.iter();
+        match (code.chars().count() <= width)
+            .then(|| notes.next())
+            .flatten()
+        {
+            Some(first) => text += &format!("{number:5} | {code:width$}  \u{bb} {first}\n"),
+            None => text += &format!("{}\n", format!("{number:5} | {code}").trim_end()),
+        }
+        for note in notes {
+            text += &format!("      | {:width$}  \u{bb} {note}\n", "");
+        }
     }
     text
 }
 
+/// Without a comment at its end, which would take the room of the values.
+fn code_of(line: &str) -> String {
+    let before = line.split_once("//").map(|(code, _)| code);
+    let before = before.filter(|code| !code.trim().is_empty() && !code.contains('"'));
+    before.unwrap_or(line).trim_end().replace('\t', "    ")
+}
+
 /// The events of one line. Those that repeat, in a loop or in several calls, are put together.
-fn notes(events: &[&Event]) -> String {
+fn notes(events: &[&Event]) -> Vec<String> {
     let mut groups: Vec<Vec<&Event>> = Vec::new();
     for &event in events.iter().filter(|event| event.kind != EventKind::Round) {
         let is_alike = |group: &&mut Vec<&Event>| {
@@ -186,12 +205,18 @@ fn notes(events: &[&Event]) -> String {
         EventKind::Return => format!("returns {}", folded(group)),
         _ => folded(group),
     };
-    groups.iter().map(note).collect::<Vec<_>>().join(";  ")
+    groups.iter().map(note).collect()
 }
 
 fn folded(group: &[&Event]) -> String {
     let count = group.len();
     let first = described(group[0]);
+    if group[0].kind == EventKind::Branch && count > UNFOLDED {
+        let taken = group
+            .iter()
+            .filter(|event| event.value == Datum::Truth(true));
+        return format!("taken {} times of {count}", taken.count());
+    }
     if count > 2 && group.iter().all(|event| described(event) == first) {
         return format!("{first} ({count} times)");
     }

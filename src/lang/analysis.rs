@@ -29,7 +29,7 @@ pub struct Names {
     pub variables: Vec<Variable>,
     /// For each variable, whether it may differ between vertices.
     pub varying: Vec<bool>,
-    /// Each use, which may have brackets round it. Declarations are not among them.
+    /// Each use. Declarations are not among them.
     pub uses: Vec<(Span, VariableId)>,
     pub definitions: Vec<Definition>,
 }

@@ -180,7 +180,8 @@ pub struct Expression {
 pub enum ExpressionKind {
     Number(f32),
     Text(String),
-    Name(Rc<str>),
+    /// With its own span, since that of the expression takes in any brackets.
+    Name(Name),
     /// `(1, 2, 3)`
     Tuple(Vec<Expression>),
     /// `{1, 2, 3}`

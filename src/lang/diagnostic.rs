@@ -76,18 +76,10 @@ impl Problem {
         self.severity == Severity::Error
     }
 
+    /// The span is that of `name`.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match crate::error::closest(name, candidates) {
-            Some(near) => {
-                // The span may hold brackets too, and they must stay.
-                let is_the_name = (self.span.start as usize + name.len()) == self.span.end as usize;
-                let problem = self.help(format!("did you mean `{near}`?"));
-                if is_the_name {
-                    problem.fixed_by(near)
-                } else {
-                    problem
-                }
-            }
+            Some(near) => self.help(format!("did you mean `{near}`?")).fixed_by(near),
             None => self,
         }
     }

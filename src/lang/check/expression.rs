@@ -63,7 +63,10 @@ impl Checker<'_> {
         match &expression.kind {
             Written::Number(value) => Expression::number(*value, span),
             Written::Text(text) => Expression::text(text, span),
-            Written::Name(name) => self.name(name, span),
+            Written::Name(name) => Expression {
+                span,
+                ..self.name(&name.text, name.span)
+            },
             Written::Tuple(parts) | Written::Array(parts) => self.tuple(parts, span),
             Written::Call(name, arguments) => self.call(name, arguments, span),
             Written::Cast { base, space, value } => self.cast(*base, space.as_deref(), value, span),

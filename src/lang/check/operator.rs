@@ -76,7 +76,7 @@ impl Checker<'_> {
         right: &ast::Expression,
         span: Span,
     ) -> Expression {
-        if let (Dot, Written::Name(name)) = (op, &right.kind)
+        if let (Dot, Written::Name(ast::Name { text: name, .. })) = (op, &right.kind)
             && let Some(number) = other_languages::component(name)
             && self.find_variable(name).is_none()
         {

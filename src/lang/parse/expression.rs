@@ -74,7 +74,7 @@ impl Parser<'_> {
             ),
             Rule::named => match (self.name(&pair), pair.into_inner().nth(1)) {
                 (name, Some(list)) => Kind::Call(name, self.expressions(list)),
-                (name, None) => Kind::Name(name.text),
+                (name, None) => Kind::Name(name),
             },
             _ => match <[Expression; 1]>::try_from(self.expressions(pair)) {
                 Ok([inner]) => inner.kind,
