@@ -54,14 +54,12 @@ const TO_YIQ: Mat3 = Mat3::from_cols_array(&[
 
 fn ctransform(call: &mut Call) -> Values {
     let last = call.arguments.len() - 1;
-    let (from, to) = (
-        if last == 2 {
-            call.text(0)
-        } else {
-            "rgb".into()
-        },
-        call.text(last - 1),
-    );
+    let from = if last == 2 {
+        call.text(0)
+    } else {
+        "rgb".into()
+    };
+    let to = call.text(last - 1);
     let mut color = call.values(last);
     for (name, towards_rgb) in [(from, true), (to, false)] {
         match SPACES

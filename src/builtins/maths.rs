@@ -175,7 +175,8 @@ fn with_other_leg(call: &mut Call) -> [Value; 2] {
     let x = call.float(0);
     let outside = call.graph.outside(x, -1.0, 1.0);
     call.watch(outside, &[x]);
-    let (less, more) = (call.graph.sub(1.0, x), call.graph.add(x, 1.0));
+    let less = call.graph.sub(1.0, x);
+    let more = call.graph.add(x, 1.0);
     let square = call.graph.mul(less, more);
     [x, call.graph.op(&SQRT, &[square])]
 }
@@ -202,14 +203,17 @@ fn pow(call: &mut Call, x: Value, y: Value) -> Value {
     {
         return multiplied(graph, x, whole as u32);
     }
-    let (negative, floor) = (graph.outside(x, 0.0, f32::INFINITY), graph.op(&FLOOR, &[y]));
-    let (fractional, inverts) = (graph.less(floor, y), graph.outside(y, 0.0, f32::INFINITY));
+    let negative = graph.outside(x, 0.0, f32::INFINITY);
+    let floor = graph.op(&FLOOR, &[y]);
+    let fractional = graph.less(floor, y);
+    let inverts = graph.outside(y, 0.0, f32::INFINITY);
     let zero = if graph.bounds(x).low > 0.0 {
         Value::ZERO
     } else {
         graph.equal(x, 0.0)
     };
-    let (imaginary, infinite) = (graph.and(negative, fractional), graph.and(zero, inverts));
+    let imaginary = graph.and(negative, fractional);
+    let infinite = graph.and(zero, inverts);
     let outside = graph.or(imaginary, infinite);
     call.watch(outside, &[x, y]);
     call.graph.op(&POW, &[x, y])
@@ -217,7 +221,8 @@ fn pow(call: &mut Call, x: Value, y: Value) -> Value {
 
 /// A whole power, with the products that [`POW`] would take.
 fn multiplied(graph: &mut Graph, x: Value, exponent: u32) -> Value {
-    let (mut product, mut square) = (Value::ONE, x);
+    let mut product = Value::ONE;
+    let mut square = x;
     for bit in 0..u32::BITS - exponent.leading_zeros() {
         if exponent >> bit & 1 == 1 {
             product = graph.mul(product, square);

@@ -10,7 +10,7 @@ pub static FAMILY: Family = Family {
     builtins: &[
         native(
             "float displacement(string name; output any value)",
-            "Copies a parameter of the displacement shader and gives 1, if there is one that fits; otherwise 0.",
+            "Copies a parameter of the last displacement shader that has it and gives 1, if there is one that fits; otherwise 0.",
             |call| ask(call, ShaderKind::Displacement),
         ),
         native(
@@ -26,7 +26,7 @@ pub static FAMILY: Family = Family {
         native(
             "float atmosphere(string name; output any value) | float incident(string name; output any value) \
              | float opposite(string name; output any value)",
-            "0: there are no volume shaders to ask.",
+            "0: a volume shader cannot be asked.",
             |call| answer(call, None),
         ),
         native(

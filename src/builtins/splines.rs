@@ -53,8 +53,10 @@ fn spline(call: &mut Call) -> Values {
         let known = choices(name, BASES.iter().map(|basis| basis.name));
         return call.fail(format!("there is no spline basis \"{written}\"{known}"));
     };
-    let (all, width) = (call.flattened(), call.width);
-    let (x, knots) = (all[usize::from(named)], &all[usize::from(named) + 1..]);
+    let all = call.flattened();
+    let width = call.width;
+    let x = all[usize::from(named)];
+    let knots = &all[usize::from(named) + 1..];
     if knots.len() < 4 * width {
         return call.fail(format!(
             "a spline needs at least 4 knots, and this has {}",

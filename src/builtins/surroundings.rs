@@ -73,7 +73,8 @@ impl Surroundings {
 
     /// Takes a point in the space `from` to the space `to`.
     pub fn between(&self, from: &str, to: &str) -> Result<DMat4, String> {
-        let (from, to) = (self.to_world(from)?, self.to_world(to)?);
+        let from = self.to_world(from)?;
+        let to = self.to_world(to)?;
         Ok(if from == to {
             DMat4::IDENTITY
         } else {

@@ -18,8 +18,6 @@ pub struct VertexProblem {
     position: Vec3,
 }
 
-pub type Finding = VertexProblem;
-
 impl VertexProblem {
     pub fn at(site: Site, message: String, registers: &Registers, lane: usize) -> Self {
         let position =

@@ -30,8 +30,6 @@ pub fn pedantic(program: &Program, library: &dyn Library) -> Vec<Problem> {
 #[derive(Clone, Copy, Default)]
 struct Uses {
     is_local: bool,
-    /// It is given something other than a constant.
-    is_computed: bool,
     is_set: bool,
     is_read: bool,
 }
@@ -112,9 +110,7 @@ impl<'a> Search<'a> {
     }
 
     fn set(&mut self, variable: VariableId, value: &Expression) {
-        let uses = &mut self.uses[variable.index()];
-        uses.is_set = true;
-        uses.is_computed |= constant(value).is_none();
+        self.uses[variable.index()].is_set = true;
         self.expression(value);
     }
 
@@ -222,6 +218,7 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// One that hides nothing is nearly always a harmless leftover.
     fn never_read(&self, id: VariableId) -> Option<Problem> {
         let uses = self.uses[id.index()];
         let variable = self.program.variable(id);
@@ -229,12 +226,7 @@ impl<'a> Search<'a> {
             return None;
         }
         let name = &variable.name;
-        let Some(hidden) = variable.hides else {
-            let message = format!("`{name}` is computed and never read");
-            return uses
-                .is_computed
-                .then(|| Problem::warning(variable.span, message));
-        };
+        let hidden = variable.hides?;
         let message = format!("this `{name}` is set and never read, and it hides another");
         let help = "to assign the other, leave out the type";
         let problem = Problem::warning(variable.span, message).help(help);
