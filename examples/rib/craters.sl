@@ -14,7 +14,7 @@ displacement craters(
         float bowl = smoothstep(0.2, 0.8, away) - 1;
         float rim = smoothstep(0.5, 0.8, away) - smoothstep(0.8, 1, away);
         height += size * (bowl + 0.25 * rim + 0.4 * (float noise(2 * here) - 0.5));
-        here = here * 2.3 + 7;
+        here = rotate(here * 2.3, 1, point(0, 0, 0), point(1, 2, 3));
         size *= 0.42;
     }
     P += normalize(N) * depth * height;

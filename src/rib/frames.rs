@@ -48,13 +48,22 @@ pub fn choose(
     path: &Path,
     warnings: &mut Warnings,
 ) -> Result<Vec<Frame>> {
-    expect_something(&passes, path, warnings)?;
-    let first_picture = passes.iter().position(|pass| !pass.makes_a_map);
+    expect_something(&passes, path)?;
+    let first_picture = passes
+        .iter()
+        .position(|pass| !pass.makes_a_map && !pass.scene.objects.is_empty());
     let size = first_picture.map(|index| passes[index].scene.picture.size());
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut taken = BTreeSet::new();
     let mut frames = Vec::new();
     for (number, mut pass) in (1..).zip(passes) {
+        if pass.scene.objects.is_empty() {
+            warnings.once(
+                &pass.place,
+                "a frame with nothing that can be drawn is skipped",
+            );
+            continue;
+        }
         if pass.makes_a_map {
             warnings.once(&pass.place, &fate_of_map(first_picture, maps));
             if first_picture.is_some() && maps == MapPasses::Skipped {
@@ -77,18 +86,16 @@ pub fn choose(
     Ok(frames)
 }
 
-fn expect_something(passes: &[Pass], path: &Path, warnings: &mut Warnings) -> Result<()> {
+fn expect_something(passes: &[Pass], path: &Path) -> Result<()> {
     let Some(first) = passes.first() else {
         let cause = "there is no `WorldBegin`, so there is nothing to draw; \
             if this is an archive, run the scene that reads it";
         return Err(Error::in_file(path, cause));
     };
     if passes.iter().all(|pass| pass.scene.objects.is_empty()) {
-        let message = "this world has nothing that can be drawn";
-        if warnings.of_mistakes {
-            return Err(first.place.error(message));
-        }
-        warnings.once(&first.place, message);
+        return Err(first
+            .place
+            .error("this world has nothing that can be drawn"));
     }
     Ok(())
 }

@@ -9,8 +9,6 @@ use crate::limits;
 #[derive(Default)]
 pub struct Warnings {
     told: BTreeSet<String>,
-    /// Some are about requests that are malformed or out of place.
-    pub of_mistakes: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 

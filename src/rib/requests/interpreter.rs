@@ -117,7 +117,6 @@ impl Interpreter {
             Ok(()) => Ok(()),
             Err(Fault::Fatal(error)) => Err(error),
             Err(Fault::Skipped(cause)) => {
-                self.warnings.of_mistakes = true;
                 let name = request.name();
                 let message = format!("this `{name}` is skipped: {cause}");
                 self.warnings.once_for(name, &request.place, &message);

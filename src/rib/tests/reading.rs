@@ -103,10 +103,7 @@ fn runaway_scenes_are_refused() {
     );
     refused("AttributeBegin ".repeat(10_001), "limit of 10000");
     refused("Format 100000 100000 1", "past the limit");
-    let mut doubling = format!(
-        "ObjectBegin 0 version [{}] ObjectEnd\n",
-        "0 ".repeat(50_000)
-    );
+    let mut doubling = format!("ObjectBegin 0 {BALL} ObjectEnd\n");
     for level in 1..40 {
         let twice = format!("ObjectInstance {} ", level - 1).repeat(2);
         doubling += &format!("ObjectBegin {level} {twice} ObjectEnd\n");
