@@ -10,7 +10,7 @@
 use super::steps::{is_one_of, walk};
 use crate::batch::Field;
 use crate::eval::Listing;
-use crate::graph::{Op, Step, Value};
+use crate::graph::{Op, SETTLE, SETTLE_UNIT, Step, Value};
 use crate::simd::arithmetic::*;
 use crate::simd::stencil::DERIVATIVE;
 
@@ -36,7 +36,8 @@ pub fn depends_on_faces(listing: &Listing) -> bool {
     };
     let facet_use = |op: &Op, is_marked: &dyn Fn(Value) -> bool| {
         let any_marked = |values: &[Value]| values.iter().any(|&value| is_marked(value));
-        let is_final_normal = is_one_of(op, &[&SETTLE]) && !any_marked(&op.inputs[..3]);
+        let is_final_normal =
+            is_one_of(op, &[&SETTLE, &SETTLE_UNIT]) && !any_marked(&op.inputs[..3]);
         any_marked(&op.inputs).then_some(if is_final_normal {
             Use::Harmless
         } else {

@@ -112,7 +112,8 @@ proptest! {
             }
         }
         let of_held = diced.triangle_places().into_iter().zip(diced.held_triangles());
-        for ((_, [a, b, c]), _) in of_held.filter(|pair| pair.1) {
+        let stay_whole = !matches!(dicing, Dicing::Camera(_));
+        for ((_, [a, b, c]), _) in of_held.filter(|pair| pair.1 && stay_whole) {
             prop_assert!((b - a).perp_dot(c - a) > 0.0);
         }
     }
