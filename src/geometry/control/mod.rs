@@ -20,6 +20,7 @@
 //! | `origins` | Where each face and wedge came from in the file |
 //! | `choice/` | Choosing the faces that a shader may move |
 //! | `figures` | Bounds, areas and counts |
+//! | `sets` | Union-find, for regions and flats |
 
 mod axis;
 mod cage;

@@ -245,7 +245,8 @@ impl Adjacency {
     }
 }
 
-/// Where two edges that go down claimed one that goes up, the threads decided which it answers. None of them is a match.
+/// Where two edges that go down claimed one that goes up, the threads decided which it answers. None of the three is a
+/// match.
 fn take_back_rival_claims(matches: &mut [u32]) {
     let is_unanswered = |&corner: &usize| {
         let other = matches[corner];

@@ -3,8 +3,8 @@
 //! `shape` holds it, `loops` says which corners make each face, and `given` keeps the file's values for them. `join`
 //! makes one point of positions that are at one place, and `clean` removes what that leaves of no size. `adjacency`
 //! finds the neighbours, and `touching` the shells that joining ran together. `wedges` gives each corner a normal and
-//! texture coordinates, with `flats` to keep large faces flat. `triangulate` cuts what is not a convex quad, and `holes`
-//! makes one outline of a face with holes.
+//! texture coordinates, with `flats` to keep large faces flat. `triangulate` cuts what is not a convex quad, and
+//! `holes` makes one outline of a face with holes.
 
 mod adjacency;
 mod clean;

@@ -10,7 +10,7 @@ use super::step::Middles;
 use super::tags::{Sharpness, SubdivisionTags};
 use crate::error::{Error, Result};
 use crate::geometry::Polygons;
-use crate::geometry::control::cage::{Adjacency, Joining, Loops, WedgeMaker};
+use crate::geometry::control::cage::{Adjacency, Cage, Joining, Loops, WedgeMaker};
 use crate::geometry::control::origins::Coarse;
 use crate::geometry::control::placement::Placement;
 use crate::geometry::control::polygonal::Builder;
@@ -122,12 +122,7 @@ impl Recipe {
             self.placement,
             self.options,
         )?;
-        let mut sharpness = Sharpness::default();
-        let mut is_hole = vec![false; polygons.face_ends.len()];
-        if let Some(tags) = &self.tags {
-            sharpness = tags.sharpness(cage.points.len())?;
-            tags.mark_holes(&cage, &adjacency, &mut is_hole);
-        }
+        let (mut sharpness, is_hole) = self.read_tags(&cage, &adjacency)?;
         let is_held = |face: u32| {
             !is_hole[face as usize] && chosen.is_some_and(|chosen| !chosen[face as usize])
         };
@@ -164,6 +159,16 @@ impl Recipe {
         mesh.projector = builder.projector.filter(|_| builder.all_projected);
         mesh.remarks = builder.remarks;
         Ok(mesh)
+    }
+
+    /// The sharpness of edges and points, and for each source face whether it is a hole.
+    fn read_tags(&self, cage: &Cage, adjacency: &Adjacency) -> Result<(Sharpness, Vec<bool>)> {
+        let mut is_hole = vec![false; self.polygons.face_ends.len()];
+        let Some(tags) = &self.tags else {
+            return Ok((Sharpness::default(), is_hole));
+        };
+        tags.mark_holes(cage, adjacency, &mut is_hole);
+        Ok((tags.sharpness(cage.points.len())?, is_hole))
     }
 
     /// Takes steps until all faces are quads and nothing is semi-sharp.
