@@ -76,8 +76,11 @@ impl AssetSettings {
 }
 
 impl Scene {
-    pub fn asset_of(&self, _object: &Object) -> AssetSettings {
-        self.asset.clone()
+    /// The object's own settings, over those of the scene.
+    pub fn asset_of(&self, object: &Object) -> AssetSettings {
+        let mut settings = self.asset.clone();
+        settings.apply(&object.asset);
+        settings
     }
 }
 

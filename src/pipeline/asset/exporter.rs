@@ -239,7 +239,7 @@ impl Exported {
     }
 
     fn bake(&mut self, subject: Subject, report: &mut AssetReport) -> Result<Vec<Draft>> {
-        let Some(baker) = &self.plan.baker else {
+        let Some(baker) = self.plan.baker.as_ref().filter(|_| self.maps.is_due()) else {
             return Ok(Vec::new());
         };
         let base = self

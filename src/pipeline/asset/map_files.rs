@@ -57,6 +57,11 @@ impl MapFiles {
         })
     }
 
+    /// Whether the next frame is to be baked.
+    pub fn is_due(&self) -> bool {
+        self.is_flipbook || !self.has_baked
+    }
+
     /// The files of the subject's frame. `written` is the mesh that the maps are for.
     pub fn bake(
         &mut self,
@@ -66,9 +71,6 @@ impl MapFiles {
         reports: &mut Vec<MapReport>,
     ) -> Result<Vec<Draft>> {
         let is_first = !std::mem::replace(&mut self.has_baked, true);
-        if !is_first && !self.is_flipbook {
-            return Ok(Vec::new());
-        }
         let layers = baker.bake(subject, written)?;
         let size = baker.map_size();
         let green = subject.settings.bake_green.unwrap_or(Green::Up);
