@@ -12,7 +12,7 @@ use super::report::{AssetReport, LevelReport, SkinReport, Whereabouts};
 use super::skin::Skin;
 use crate::Result;
 use crate::asset::find_crossings;
-use crate::files::Draft;
+use crate::files::{Draft, extension};
 use crate::formats::{Model, needs_provenance};
 use crate::geometry::Mesh;
 use crate::lang::Severity;
@@ -177,6 +177,9 @@ impl Exported {
                 .is_some_and(|source| paths.iter().any(|path| needs_provenance(path, source))),
         };
         let plan = Plan::new(subject, uses)?;
+        if plan.has_atlas() {
+            warn_of_stale_textures(subject, paths);
+        }
         report.levels.extend(plan.levels.iter().filter_map(|level| {
             Some(LevelReport {
                 object: subject.object().name().map(String::from),
@@ -270,9 +273,25 @@ impl Exported {
             level: (levels.len() > 1).then_some(index),
             tangents: level.tangents.as_deref(),
             maps: &self.maps.embedded,
+            has_atlas: self.plan.has_atlas(),
             bones: skin.map(|skin| &skin.levels[index]),
             ..Model::new(&level.mesh)
         })
+    }
+}
+
+/// A GLB sees to that itself, but an OBJ file has one set of texture coordinates and still names its materials.
+fn warn_of_stale_textures(subject: Subject, paths: &[PathBuf]) {
+    let mut materials = subject
+        .object()
+        .mesh
+        .source
+        .iter()
+        .flat_map(|source| &source.materials);
+    let writes_obj = paths.iter().any(|path| extension(path) == "obj");
+    if writes_obj && materials.any(|material| material.texture.is_some()) {
+        let message = "the textures that the mesh came with do not fit its atlas; `--bake color=FILE` carries their colour over";
+        subject.context.journal.say(Severity::Warning, message);
     }
 }
 

@@ -18,6 +18,7 @@ pub struct Layout {
     pub cut: Subset,
     /// For each vertex of `cut`.
     pub st: Vec<Vec2>,
+    pub is_atlas: bool,
 }
 
 impl Layout {
@@ -25,6 +26,7 @@ impl Layout {
         Self {
             cut: Subset::whole(&mesh.topology, mesh.positions.len()),
             st: mesh.st.clone(),
+            is_atlas: false,
         }
     }
 
@@ -56,20 +58,10 @@ impl Layout {
                  the shader still sees its own `s` and `t`"
             ),
         );
-        let mut materials = object
-            .mesh
-            .source
-            .iter()
-            .flat_map(|source| &source.materials);
-        if materials.any(|material| material.texture.is_some()) {
-            let message = format!(
-                "the textures that {whose} came with do not fit its atlas; `--bake color` carries their colour over"
-            );
-            context.journal.say(Severity::Warning, message);
-        }
         Ok(Self {
             cut: atlas.cut,
             st: atlas.st,
+            is_atlas: true,
         })
     }
 
@@ -78,6 +70,7 @@ impl Layout {
         Self {
             cut: self.cut.then(inner),
             st: inner.of_vertices(&self.st),
+            is_atlas: self.is_atlas,
         }
     }
 

@@ -186,6 +186,10 @@ impl Plan {
         Ok(())
     }
 
+    pub fn has_atlas(&self) -> bool {
+        self.levels.iter().any(|level| level.layout.is_atlas)
+    }
+
     fn has_tangents(&self) -> bool {
         self.baker.as_ref().is_some_and(Baker::bakes_normals)
     }
