@@ -103,7 +103,6 @@ pub fn for_camera(
         micropolygon_pixels: pixels,
         bound: bound / libm::cbrtf(motion.determinant()),
         max_vertices: most.min((VERTICES_A_PIXEL * area) as u64 + 20_000),
-        ..View::default()
     }))
 }
 

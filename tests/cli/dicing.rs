@@ -1,4 +1,4 @@
-//! Derivatives on dense meshes and at loose points, and small objects that share batches.
+//! Derivatives on dense meshes and at loose points.
 
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
@@ -87,6 +87,20 @@ fn what_depends_on_the_face_stays_on_grids() {
         let [rings, grids] = both_ways(&shader, &sheet(6), "--dice 1");
         assert!(rings == grids, "{height}");
     }
+}
+
+#[test]
+fn a_filtered_texture_does_not_keep_a_dense_mesh_on_grids() {
+    let sandbox = Sandbox::with(&[]);
+    let ramp = image::GrayImage::from_fn(256, 4, |x, _| image::Luma([x as u8]));
+    ramp.save(sandbox.path("ramp.png")).unwrap();
+    let shader = format!(
+        "displacement a() {{ P += N * float texture(\"{}\", s * s * 0.5 + 0.25, t); N = calculatenormal(P); }}",
+        sandbox.path("ramp.png").display()
+    );
+    let tables = both_ways(&shader.replace('\\', "/"), &sheet(12), "--dice 1");
+    assert!(tables[0] != tables[1], "one method ran twice");
+    assert_alike(&tables, &["P.y"], 0.01);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::batch::Field;
 use crate::eval::Listing;
 use crate::graph::{Op, SETTLE, SETTLE_UNIT, Step, Value};
 use crate::simd::arithmetic::*;
-use crate::simd::stencil::DERIVATIVE;
+use crate::simd::stencil::{DERIVATIVE, MODEST_DERIVATIVE};
 
 /// What a step does with a value that depends on the face.
 enum Use {
@@ -25,7 +25,7 @@ enum Use {
 
 pub fn depends_on_faces(listing: &Listing) -> bool {
     let derivative_use = |op: &Op, is_marked: &dyn Fn(Value) -> bool| {
-        if is_one_of(op, &[&DERIVATIVE]) && !is_marked(op.inputs[0]) {
+        if is_one_of(op, &[&DERIVATIVE, &MODEST_DERIVATIVE]) && !is_marked(op.inputs[0]) {
             Some(Use::PassesOn)
         } else {
             op.inputs

@@ -21,7 +21,7 @@ use crate::batch::{Array, Column, Field, Pass, RingDerivative};
 use crate::eval::Listing;
 use crate::graph::{Node, Purpose, Step, Triple, Value, Values};
 use crate::simd::Register;
-use crate::simd::stencil::{AREA, DERIVATIVE, FLAT_NORMAL, SMOOTH_NORMAL};
+use crate::simd::stencil::{AREA, DERIVATIVE, FLAT_NORMAL, MODEST_DERIVATIVE, SMOOTH_NORMAL};
 
 /// A shader whose passes would store more floats than this at each vertex runs on grids.
 const MOST_STORED: usize = 96;
@@ -147,7 +147,7 @@ fn take_out_derivatives(steps: Vec<Step>, writer: &mut Writer) -> Option<Vec<(us
             request(Kind::Area, &op.inputs, op.first);
         } else if is_one_of(&op, &[&FLAT_NORMAL, &SMOOTH_NORMAL]) {
             request(Kind::Normal, &op.inputs, op.first);
-        } else if is_one_of(&op, &[&DERIVATIVE]) {
+        } else if is_one_of(&op, &[&DERIVATIVE, &MODEST_DERIVATIVE]) {
             let new = || request(Kind::Change, &op.inputs[..1], writer.new_nodes(2));
             let first: Node = *changes.entry(op.inputs[0]).or_insert_with(new);
             writer.site = op.site;

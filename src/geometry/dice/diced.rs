@@ -74,10 +74,6 @@ impl Diced {
         self.layout.vertex_count()
     }
 
-    pub fn topology(&self) -> &Arc<Topology> {
-        &self.topology
-    }
-
     /// Edges of micropolygons that lack a neighbour wound the same way. A closed mesh has none.
     pub fn open_edges(&self) -> u64 {
         self.open_edges

@@ -7,7 +7,8 @@ use bytemuck::Pod;
 use glam::Vec3;
 
 use super::BatchShader;
-use super::channel::{Goal, Shaded};
+use super::Shaded;
+use super::channel::Goal;
 use super::grids::{self, Sharer};
 use super::health::{Health, find_folds};
 use super::task::{Progress, Task, in_order};
@@ -43,15 +44,7 @@ enum Share<'a> {
 impl Diced {
     /// `progress` is told how many more vertices are finished. The logs come in an order that is always the same,
     /// and an error is the first in that order.
-    pub fn displace<S: BatchShader>(
-        &self,
-        shader: &S,
-        progress: Progress,
-    ) -> Result<(Displaced, Vec<S::Log>)> {
-        self.displace_until(shader, progress, &Cancel::default())
-    }
-
-    /// Like [`Self::displace`], but fails at the first batch after `cancel` is cancelled.
+    /// It fails at the first batch after `cancel` is cancelled.
     pub fn displace_until<S: BatchShader>(
         &self,
         shader: &S,
@@ -92,11 +85,6 @@ impl Diced {
     }
 
     /// Runs a shader over the same surface, held faces too, and returns each of its extras at each vertex.
-    pub fn sample<S: BatchShader>(&self, shader: &S) -> Result<Shaded<S::Log>> {
-        self.sample_until(shader, &Cancel::default())
-    }
-
-    /// Like [`Self::sample`], but fails at the first batch after `cancel` is cancelled.
     pub fn sample_until<S: BatchShader>(
         &self,
         shader: &S,

@@ -19,6 +19,7 @@ mod rings;
 mod shader;
 mod task;
 
+pub use channel::Shaded;
 pub use displace::Displaced;
 pub use health::Health;
 pub(super) use pins::Pins;

@@ -83,7 +83,7 @@ fn a_triangle_budget_goes_to_the_chosen_faces() {
         ..ROOMY
     };
     let diced = Diced::new(one_side(None), Dicing::Rate(1_000), budget).unwrap();
-    assert!((1_700..=2_000).contains(&diced.topology().triangles.len()));
+    assert!((1_700..=2_000).contains(&diced.topology.triangles.len()));
 }
 
 proptest! {
@@ -100,8 +100,8 @@ proptest! {
 
         let rest = diced.rest();
         let provenance = diced.provenance();
-        let blended = provenance.blend(bytemuck::cast_slice(&given), 3);
-        let blended: &[Vec3] = bytemuck::cast_slice(&blended);
+        let blend = |origin: &Origin| (0..4).map(|k| given[origin.positions[k] as usize] * origin.weights[k]).sum();
+        let blended: Vec<Vec3> = provenance.vertices.iter().map(blend).collect();
         for (triangle, &face) in result.topology.triangles.iter().zip(&provenance.faces) {
             for vertex in triangle.map(|vertex| vertex as usize) {
                 prop_assert!(blended[vertex].distance(rest.positions[vertex]) < 1e-5);

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use glam::{Mat4, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::batch::{Field, FieldSet, Settled};
+use crate::batch::{Cancel, Field, FieldSet, Settled};
 use crate::error::Result;
 use crate::geometry::*;
-use crate::simd::{InstructionSet, Operand, Register, Registers, arithmetic, stencil};
+use crate::graph::SETTLE;
+use crate::simd::{InstructionSet, Operand, Register, Registers, stencil};
 
 pub const ROOMY: Budget = Budget {
     max_vertices: 25_000_000,
@@ -138,12 +139,27 @@ impl BatchShader for Mover {
             ];
             (stencil::DERIVATIVE.run)(registers, &operands(&[inputs]), &[DU_OF_P[axis]]);
         }
-        (arithmetic::SETTLE.run)(
+        (SETTLE.run)(
             registers,
             &operands(&[MOVED, NORMAL, p, n]),
             &settled_registers(),
         );
         Ok(registers.lanes(Field::Real.register(0)).iter().sum())
+    }
+}
+
+/// Runs that are never cancelled.
+impl Diced {
+    pub fn displace(
+        &self,
+        shader: &Mover,
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<(Displaced, Vec<f32>)> {
+        self.displace_until(shader, progress, &Cancel::default())
+    }
+
+    pub fn sample(&self, shader: &Mover) -> Result<Shaded<f32>> {
+        self.sample_until(shader, &Cancel::default())
     }
 }
 
