@@ -6,24 +6,26 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Op, Operation, Step, Value};
-use crate::simd::arithmetic::{FIXED_SMOOTHSTEP, MUL, SMOOTHSTEP, SQUARE};
+use super::{Op, Operation, Step, Value, Values, reading_counts};
+use crate::simd::arithmetic::{ADD, FIXED_SMOOTHSTEP, MUL, MUL_ADD, SMOOTHSTEP, SQUARE, SUB};
 
 /// Within these widths, a smoothstep's reciprocal neither overflows nor loses anything that its result would keep.
 const ORDINARY_WIDTHS: std::ops::Range<f32> = 1e-6..1e12;
 
-pub fn fuse(steps: &mut Vec<Step>, _results: &[Value], _node_count: usize) {
-    reorder(steps);
+pub fn fuse(steps: &mut Vec<Step>, results: &[Value], node_count: usize) {
+    let readings = reading_counts(steps, results, node_count);
+    fuse_block(steps, &readings);
 }
 
-fn reorder(steps: &mut Vec<Step>) {
+fn fuse_block(steps: &mut Vec<Step>, readings: &[usize]) {
+    let fused = |run: Vec<Op>| reordered(with_products_joined(run, readings));
     // The operations since the last step that none may pass, and what they make.
     let mut run = Vec::new();
     let mut made = FxHashSet::default();
     for mut step in std::mem::take(steps) {
         match &mut step {
-            Step::Guard(_, inner) => reorder(inner),
-            Step::Loop(repeated) => reorder(&mut repeated.steps),
+            Step::Guard(_, inner) => fuse_block(inner, readings),
+            Step::Loop(repeated) => fuse_block(&mut repeated.steps, readings),
             Step::Op(_) | Step::Report(_) => {}
         }
         match step {
@@ -36,16 +38,16 @@ fn reorder(steps: &mut Vec<Step>) {
                 steps.push(Step::Op(op));
             }
             barrier => {
-                steps.extend(reordered(std::mem::take(&mut run)));
+                steps.extend(fused(std::mem::take(&mut run)));
                 steps.push(barrier);
                 made = FxHashSet::default();
             }
         }
     }
-    steps.extend(reordered(run));
+    steps.extend(fused(run));
 }
 
-/// A kernel with the same results that suits a chain better, if there is one.
+/// A kernel with the same results that costs less, if there is one.
 fn cheaper(mut op: Op) -> Op {
     let kernel = op.operation.kernel();
     match op.inputs[..] {
@@ -58,13 +60,53 @@ fn cheaper(mut op: Op) -> Op {
                 .uniform()
                 .zip(low.uniform())
                 .map(|(high, low)| high - low);
-            if width.is_some_and(|width| ORDINARY_WIDTHS.contains(&width)) {
+            if let Some(width) = width.filter(|width| ORDINARY_WIDTHS.contains(width)) {
                 op.operation = Operation::Kernel(&FIXED_SMOOTHSTEP);
+                op.inputs.push(width.recip().into());
             }
         }
         _ => {}
     }
     op
+}
+
+/// Makes one step of a product and the sum that alone reads it. Sums of products are everywhere, and a chain holds only
+/// one value, so it would have to store every second product.
+fn with_products_joined(ops: Vec<Op>, readings: &[usize]) -> Vec<Op> {
+    let mut kept: Vec<Option<Op>> = Vec::with_capacity(ops.len());
+    // Each product that has one reader, with its place in `kept` and its factors.
+    let mut products = FxHashMap::default();
+    for mut op in ops {
+        if op.operation.kernel() == Some(&MUL) && readings[op.first.index()] == 1 {
+            let factors = [op.inputs[0], op.inputs[1]];
+            products.insert(Value::Varying(op.first), (kept.len(), factors));
+        }
+        // The later product first: the earlier one is then what the chain holds.
+        let joined = [1, 0].into_iter().find_map(|side| {
+            let &(place, factors) = products.get(op.inputs.get(side)?)?;
+            Some((place, as_mul_add(&op, side, factors)?))
+        });
+        if let Some((place, inputs)) = joined {
+            kept[place] = None;
+            op.operation = Operation::Kernel(&MUL_ADD);
+            op.inputs = inputs;
+        }
+        kept.push(Some(op));
+    }
+    kept.into_iter().flatten().collect()
+}
+
+/// The inputs with which `MUL_ADD` does what `op` does, when its input number `side` is `a * b`.
+fn as_mul_add(op: &Op, side: usize, [a, b]: [Value; 2]) -> Option<Values> {
+    let negated = |value: Value| Some(Value::from(-value.uniform()?));
+    let kernel = op.operation.kernel()?;
+    let inputs = match side {
+        _ if *kernel == ADD => [a, b, op.inputs[1 - side]],
+        0 if *kernel == SUB => [a, b, negated(op.inputs[1])?],
+        1 if *kernel == SUB => [a, negated(b)?, op.inputs[0]],
+        _ => return None,
+    };
+    Some(Values::from_slice(&inputs))
 }
 
 fn reordered(ops: Vec<Op>) -> Vec<Step> {
@@ -94,4 +136,63 @@ fn reordered(ops: Vec<Op>) -> Vec<Step> {
         }
     }
     ordered
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::batch::Field;
+    use crate::graph::Graph;
+    use crate::simd::arithmetic::ABS;
+
+    /// Runs the steps on one vertex, a kernel at a time.
+    fn evaluate(steps: &[Step], inputs: &[Value], results: &[Value]) -> Vec<u32> {
+        let mut known: FxHashMap<_, _> = inputs.iter().copied().zip([0.3, -1.7, 0.9]).collect();
+        for step in steps {
+            let Step::Op(op) = step else { continue };
+            let number = |input: &Value| input.uniform().unwrap_or_else(|| known[input]);
+            let numbers: Vec<f32> = op.inputs.iter().map(number).collect();
+            let result = op.operation.kernel().unwrap().apply(&numbers)[0];
+            known.insert(Value::Varying(op.first), result);
+        }
+        results
+            .iter()
+            .map(|result| known[result].to_bits())
+            .collect()
+    }
+
+    #[test]
+    fn fusing_changes_no_bits() {
+        let mut state = 1u32;
+        let mut below = |limit: usize| {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            (state >> 8) as usize % limit
+        };
+        let mut steps_saved = 0;
+        for _ in 0..200 {
+            let mut graph = Graph::new(true);
+            let inputs = graph.field::<3>(Field::P);
+            let mut values = inputs.to_vec();
+            for _ in 0..12 {
+                let recent = values[values.len() - 1 - below(3)];
+                let other = [values[below(values.len())], 0.7.into()][below(2)];
+                let pair = [[recent, other], [other, recent]][below(2)];
+                values.push(match below(6) {
+                    0 => graph.op(&ABS, &[recent]),
+                    1 => graph.op(&SMOOTHSTEP, &[(-2.0).into(), 1.3.into(), recent]),
+                    kernel => graph.op([&ADD, &SUB, &MUL, &MUL][kernel - 2], &pair),
+                });
+            }
+            let results = &values[values.len() - 3..];
+            let plain = graph.take_steps();
+            let mut fused = plain.clone();
+            fuse(&mut fused, results, graph.node_count());
+            assert_eq!(
+                evaluate(&fused, &inputs, results),
+                evaluate(&plain, &inputs, results)
+            );
+            steps_saved += plain.len() - fused.len();
+        }
+        assert!(steps_saved > 0);
+    }
 }

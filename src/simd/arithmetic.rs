@@ -11,6 +11,8 @@ kernels! {
     lanes ADD(a, b) -> 1 = [a + b];
     lanes SUB(a, b) -> 1 = [a - b];
     lanes MUL(a, b) -> 1 = [a * b];
+    /// With two roundings, as a product and a sum have.
+    lanes MUL_ADD(a, b, c) -> 1 = [a * b + c];
     lanes SQUARE(a) -> 1 = [a * a];
     lanes DIV(a, b) -> 1 = [a / b];
     lanes NEG(a) -> 1 = [-a];
@@ -27,11 +29,8 @@ kernels! {
     lanes CLAMP(a, low, high) -> 1 = [a.simd_lt(low).select(low, min(a, high))];
     lanes MIX(a, b, t) -> 1 = [a * (splat(t, 1.0) - t) + b * t];
     lanes SMOOTHSTEP(low, high, x) -> 1 = [ease(low, high, x, (x - low) / (high - low))];
-    /// `SMOOTHSTEP` for edges that are constants: a chain takes the reciprocal once for many blocks.
-    lanes FIXED_SMOOTHSTEP(low, high, x) -> 1 = {
-        let width = high - low;
-        [ease(low, high, x, quotient(x - low, width, splat(x, 1.0) / width))]
-    };
+    /// `SMOOTHSTEP` without a division, given `1 / (high - low)`.
+    lanes FIXED_SMOOTHSTEP(low, high, x, scale) -> 1 = [ease(low, high, x, quotient(x - low, high - low, scale))];
     /// 0 below zero.
     lanes SQRT(a) -> 1 = [max(a, splat(a, 0.0)).sqrt()];
     lanes LESS(a, b) -> 1 = [truth(a.simd_lt(b))];

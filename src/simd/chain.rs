@@ -30,24 +30,28 @@ macro_rules! actions {
         impl<S: Simd, const N: usize> Held<S, N> {
             #[inline(always)]
             fn act(&mut self, link: &Link, groups: &Groups) {
-                // Were this choice made within an arm, the compiler would merge its two ends and copy the constant
+                // Were the second choice made within an arm, the compiler would merge its ends, and copy a constant
                 // into a register for each block.
-                match (link.action, link.has_constants_only) {
-                    $(
-                        (Action::$action, true) => self.with_constants::<$held, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
-                        (Action::$action, false) => self.with_registers::<$held, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
-                    )*
-                }
+                match (link.action, link.varying) {$(
+                    (Action::$action, [false, false]) => self.apply::<$held, false, false, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
+                    (Action::$action, [true, false]) => self.apply::<$held, true, false, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
+                    (Action::$action, [false, true]) => self.apply::<$held, false, true, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
+                    (Action::$action, [true, true]) => self.apply::<$held, true, true, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
+                )*}
             }
         }
     };
 }
 
+// Only kernels that need few registers of their own belong here. One that makes the compiler spill a held block to
+// memory slows every link.
 actions! {
     Add = ADD[0],
     Sub = SUB[0],
     SubFrom = SUB[1],
     Mul = MUL[0],
+    ScaleAndAdd = MUL_ADD[0],
+    AddProduct = MUL_ADD[2],
     Square = SQUARE[0],
     Div = DIV[0],
     DivInto = DIV[1],
@@ -69,8 +73,6 @@ actions! {
     KeepIf = SELECT[1],
     KeepUnless = SELECT[2],
     Clamp = CLAMP[0],
-    Mix = MIX[2],
-    Smoothstep = FIXED_SMOOTHSTEP[2],
 }
 
 /// Kernels whose two inputs can change places.
@@ -90,9 +92,10 @@ struct Link {
     /// What to hold first, if that is not the last link's result.
     load: Option<Slot>,
     action: Action,
-    inputs: [Slot; MOST_INPUTS],
-    /// All the inputs that are not held are constants.
-    has_constants_only: bool,
+    /// The inputs that are not held, from the one after it and round to the one before.
+    others: [Slot; 2],
+    /// Which of them are registers.
+    varying: [bool; 2],
     store: Option<Slot>,
 }
 
@@ -138,7 +141,7 @@ impl Chain {
 
     #[inline(always)]
     fn run_with<S: Simd>(&self, simd: S, registers: &mut Registers) {
-        // Half the processor's vector registers hold the group.
+        // The group takes eight of the processor's vector registers, or sixteen of ARM's. More would be spilled.
         if const { native_width::<S>() == 16 } {
             self.run_in_groups::<S, LARGEST_GROUP>(simd, registers);
         } else if const { native_width::<S>() == 8 || cfg!(target_arch = "aarch64") } {
@@ -187,14 +190,19 @@ impl Link {
             .filter(|action| action.1 == op.kernel)
             .min_by_key(|action| cost(inputs[action.2]))
             .expect("a chain is made of kernels that it accepts");
-        let is_constant = |input: usize| matches!(inputs[input], Operand::Constant(_));
+        let count = op.inputs.len();
+        let other = |later: usize| match later < count {
+            true => Slot::new(inputs[(place + later) % count]),
+            false => Slot::new(Operand::Constant(0)),
+        };
+        let others = [other(1), other(2)];
         Self {
             load: Some(inputs[place])
                 .filter(|&wanted| Some(wanted) != held)
                 .map(Slot::new),
             action,
-            inputs: inputs.map(Slot::new),
-            has_constants_only: (0..MOST_INPUTS).all(|input| input == place || is_constant(input)),
+            others,
+            varying: others.map(|slot| !slot.is_constant()),
             store: Some(Slot::new(Operand::Register(op.output))),
         }
     }
@@ -207,7 +215,7 @@ struct Held<S: Simd, const N: usize>([F<S>; N]);
 /// start, the compiler keeps what is held in memory.
 macro_rules! each_block {
     ($block:ident < $count:ident, $body:expr) => {
-        each_block!($block < $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+        each_block!($block < $count, $body, 0 1 2 3 4 5 6 7)
     };
     ($block:ident < $count:ident, $body:expr, $($number:literal)*) => {{
         $(if const { $number < $count } {
@@ -221,11 +229,11 @@ impl<S: Simd, const N: usize> Held<S, N> {
     #[inline(always)]
     fn load(&mut self, slot: Slot, groups: &Groups) {
         let simd = self.0[0].simd;
-        let blocks = groups.get::<N>(slot);
         if slot.is_constant() {
-            let constant = F::load_array_ref(simd, &blocks[0].0);
+            let constant = F::load_array_ref(simd, &groups.get::<N, false>(slot)[0].0);
             each_block!(block < N, self.0[block] = constant);
         } else {
+            let blocks = groups.get::<N, true>(slot);
             each_block!(
                 block < N,
                 self.0[block] = F::load_array_ref(simd, &blocks[block].0)
@@ -239,55 +247,37 @@ impl<S: Simd, const N: usize> Held<S, N> {
         each_block!(block < N, self.0[block].store_array(&mut blocks[block].0));
     }
 
-    /// Replaces what is held by `function` of the link's `I` inputs. It is number `HELD`, and the others are constants.
+    /// Replaces what is held by `function` of the link's `I` inputs, among which it is number `HELD`. `A` and `B` say
+    /// which of the link's other inputs vary.
     #[inline(always)]
-    fn with_constants<const HELD: usize, const I: usize>(
+    fn apply<const HELD: usize, const A: bool, const B: bool, const I: usize>(
         &mut self,
         link: &Link,
         groups: &Groups,
         function: impl Fn([F<S>; I]) -> [F<S>; 1],
     ) {
-        let simd = self.0[0].simd;
-        let mut inputs = [self.0[0]; I];
-        for (place, input) in inputs.iter_mut().enumerate() {
-            if place != HELD {
-                *input = F::load_array_ref(simd, &groups.get::<1>(link.inputs[place])[0].0);
-            }
-        }
-        each_block!(block < N, {
-            inputs[HELD] = self.0[block];
-            [self.0[block]] = function(inputs);
-        });
-    }
-
-    /// The same, where at least one of the others is a register.
-    #[inline(always)]
-    fn with_registers<const HELD: usize, const I: usize>(
-        &mut self,
-        link: &Link,
-        groups: &Groups,
-        function: impl Fn([F<S>; I]) -> [F<S>; 1],
-    ) {
-        let simd = self.0[0].simd;
-        let mut inputs = [self.0[0]; I];
-        let [a, b] = const { [(HELD + 1) % I, (HELD + 2) % I] };
-        if const { I == 2 } {
-            let of_a = groups.get::<N>(link.inputs[a]);
+        // An input that the kernel lacks never varies, so those arms need no code.
+        if const { (!A || I > 1) && (!B || I > 2) } {
+            let simd = self.0[0].simd;
+            let [a, b] = const { [(HELD + 1) % I, (HELD + 2) % I] };
+            let of_a = if const { I > 1 } {
+                groups.get::<N, A>(link.others[0])
+            } else {
+                &[]
+            };
+            let of_b = if const { I > 2 } {
+                groups.get::<N, B>(link.others[1])
+            } else {
+                &[]
+            };
             each_block!(block < N, {
-                inputs[HELD] = self.0[block];
-                inputs[a] = F::load_array_ref(simd, &of_a[block].0);
-                [self.0[block]] = function(inputs);
-            });
-        } else if const { I == 3 } {
-            let of_a = groups.get::<N>(link.inputs[a]);
-            let of_b = groups.get::<N>(link.inputs[b]);
-            // Every block of a constant is its first.
-            let step_a = usize::from(!link.inputs[a].is_constant());
-            let step_b = usize::from(!link.inputs[b].is_constant());
-            each_block!(block < N, {
-                inputs[HELD] = self.0[block];
-                inputs[a] = F::load_array_ref(simd, &of_a[block * step_a].0);
-                inputs[b] = F::load_array_ref(simd, &of_b[block * step_b].0);
+                let mut inputs = [self.0[block]; I];
+                if const { I > 1 } {
+                    inputs[a] = F::load_array_ref(simd, &of_a[if A { block } else { 0 }].0);
+                }
+                if const { I > 2 } {
+                    inputs[b] = F::load_array_ref(simd, &of_b[if B { block } else { 0 }].0);
+                }
                 [self.0[block]] = function(inputs);
             });
         }

@@ -11,7 +11,7 @@ use super::InstructionSet;
 pub const LANES: usize = 16;
 
 /// The most blocks that a chain works on at once. Each register has room for a last group that passes the window.
-pub(super) const LARGEST_GROUP: usize = 16;
+pub(super) const LARGEST_GROUP: usize = 8;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -120,28 +120,37 @@ impl Slot {
 /// A walk over the window, some blocks at a time.
 pub(super) struct Groups<'a> {
     blocks: &'a mut [Block],
-    /// For each kind of [`Storage`], where the current group of its first slot is, and how far apart its slots are.
-    starts: [usize; 3],
-    pitches: [usize; 3],
+    /// Where the current group is within a lasting register, and within a transient one.
+    starts: [usize; 2],
+    pitch: usize,
+    first_constant: usize,
 }
 
 impl Groups<'_> {
     #[inline(always)]
     pub fn advance(&mut self, blocks: usize) {
-        self.starts[Storage::Lasting as usize] += blocks;
-        self.starts[Storage::Transient as usize] += blocks;
+        self.starts[0] += blocks;
+        self.starts[1] += blocks;
     }
 
     #[inline(always)]
     fn start(&self, slot: Slot) -> usize {
-        let storage = slot.storage as usize;
-        self.starts[storage] + slot.index as usize * self.pitches[storage]
+        let is_transient = slot.storage == Storage::Transient;
+        let within = if is_transient {
+            self.starts[1]
+        } else {
+            self.starts[0]
+        };
+        slot.index as usize * self.pitch + within
     }
 
-    /// Of a constant, only the first block has a meaning.
+    /// The group of a register if `VARIES`, and the one block of a constant if not.
     #[inline(always)]
-    pub fn get<const N: usize>(&self, slot: Slot) -> &[Block] {
-        &self.blocks[self.start(slot)..][..N]
+    pub fn get<const N: usize, const VARIES: bool>(&self, slot: Slot) -> &[Block] {
+        match VARIES {
+            true => &self.blocks[self.start(slot)..][..N],
+            false => std::slice::from_ref(&self.blocks[self.first_constant + slot.index as usize]),
+        }
     }
 
     #[inline(always)]
@@ -173,7 +182,7 @@ impl Registers {
         } else {
             (needed + 30) / 64 * 64 + 33
         };
-        let mut blocks = bytemuck::zeroed_vec(count * pitch + constants.len() + LARGEST_GROUP);
+        let mut blocks = bytemuck::zeroed_vec(count * pitch + constants.len());
         for (block, &constant) in blocks[count * pitch..].iter_mut().zip(constants) {
             *block = Block([constant; LANES]);
         }
@@ -287,8 +296,9 @@ impl Registers {
     #[inline(always)]
     pub(super) fn groups(&mut self) -> Groups<'_> {
         Groups {
-            starts: [self.window.start, 0, self.first_constant],
-            pitches: [self.pitch, self.pitch, 1],
+            starts: [self.window.start, 0],
+            first_constant: self.first_constant,
+            pitch: self.pitch,
             blocks: &mut self.blocks,
         }
     }

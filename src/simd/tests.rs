@@ -216,8 +216,10 @@ fn a_remainder_is_smaller_than_its_divisor_and_has_its_sign() {
 
 #[test]
 fn a_smoothstep_rounds_alike_with_and_without_its_division() {
-    let inputs = spread(&[[-3.0, 0.0], [0.001, 3.0], [-1.0, 1.0]]);
+    let mut inputs = spread(&[[-3.0, 0.0], [0.001, 3.0], [-1.0, 1.0]]);
     let wanted = run(InstructionSet::chosen(), &SMOOTHSTEP, &inputs);
+    let scale = |lane: usize| (inputs[1][lane] - inputs[0][lane]).recip();
+    inputs.push((0..COUNT).map(scale).collect());
     let got = run(InstructionSet::chosen(), &FIXED_SMOOTHSTEP, &inputs);
     assert_same_bits(&got, &wanted, "smoothstep");
 }

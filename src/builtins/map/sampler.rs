@@ -4,7 +4,6 @@
 //! three texels each way, sixteen texels give its mean, a block of lanes at a time. Any other comes from the summed-area
 //! table. The two give the same mean, so nothing shows where one takes over from the other.
 
-use std::array::from_fn;
 use std::sync::Arc;
 
 use fearless_simd::prelude::*;
@@ -217,12 +216,21 @@ impl Sampler {
     /// Four rows of four, in which the texel at `x` and `y` is the second of the second.
     pub(super) fn texels_around(&self, x: i64, y: i64) -> [[f32; 4]; 4] {
         let texels = &self.map.texels;
-        let columns: [_; 4] = from_fn(|column| self.axes[0].texel(x - 1 + column as i64));
-        let rows: [_; 4] = from_fn(|row| self.axes[1].texel(y - 1 + row as i64));
-        let value = |x: Option<usize>, y: Option<usize>| {
-            Some(texels.values[(y? * texels.width + x?) * texels.channels + self.channel])
-        };
-        rows.map(|y| columns.map(|x| value(x, y).unwrap_or(0.0)))
+        let mut columns = [None; 4];
+        for (offset, column) in (-1..).zip(&mut columns) {
+            *column = self.axes[0].texel(x + offset);
+        }
+        let mut around = [[0.0; 4]; 4];
+        for (offset, row) in (-1..).zip(&mut around) {
+            let Some(y) = self.axes[1].texel(y + offset) else {
+                continue;
+            };
+            let values = &texels.values[y * texels.width * texels.channels + self.channel..];
+            for (texel, column) in row.iter_mut().zip(columns) {
+                *texel = column.map_or(0.0, |x| values[x * texels.channels]);
+            }
+        }
+        around
     }
 }
 

@@ -144,7 +144,7 @@ mod tests {
     use crate::simd::stencil::FLAT_NORMAL;
     use crate::simd::transcendental::SIN;
 
-    /// `P += N * (0.1 * sin(20 * s + 1)); N = calculatenormal(P);`
+    /// `float h = 0.1 * sin(20 * s + 1); P += N * (h * h); N = calculatenormal(P);`
     #[test]
     fn a_plan_shows_its_strips_and_chains() {
         let mut graph = Graph::new(true);
@@ -153,7 +153,8 @@ mod tests {
         let scaled = graph.mul(s, 20.0);
         let phase = graph.add(scaled, 1.0);
         let wave = graph.op(&SIN, &[phase]);
-        let height = graph.mul(wave, 0.1);
+        let root = graph.mul(wave, 0.1);
+        let height = graph.mul(root, root);
         let push = n.map(|component| graph.mul(component, height));
         let moved: [Value; 3] = std::array::from_fn(|axis| graph.add(p[axis], push[axis]));
         let results = [&moved[..], &graph.ops(&FLAT_NORMAL, &moved)].concat();
@@ -162,18 +163,14 @@ mod tests {
         let plan = Plan::new(&steps, &results, &graph.inputs, graph.node_count(), 0);
         let expected = "\
 in strips
-  chain
-    _ = mul(St[0], 20)
-    t0 = add(_, 1)
+  t0 = mul_add(St[0], 20, 1)
   t0 = sin(t0)
   chain
-    t0 = mul(t0, 0.1)
-    _ = mul(N[0], t0)
-    r0 = add(P[0], _)
-    _ = mul(N[1], t0)
-    r1 = add(P[1], _)
-    _ = mul(N[2], t0)
-    r2 = add(P[2], _)
+    _ = mul(t0, 0.1)
+    t0 = square(_)
+    r0 = mul_add(N[0], t0, P[0])
+    r1 = mul_add(N[1], t0, P[1])
+    r2 = mul_add(N[2], t0, P[2])
 r3, r4, r5 = flat_normal(r0, r1, r2)
 results r0, r1, r2, r3, r4, r5
 ";
