@@ -65,7 +65,7 @@ impl Watch {
     }
 
     /// Whether a change has begun that has not been reported.
-    pub fn is_out_of_date(self) -> bool {
+    pub fn is_out_of_date(&self) -> bool {
         self.is_changing || self.look() != self.seen
     }
 

@@ -37,8 +37,12 @@ pub fn snapshots(whole: &Snapshot, finished: Finished) -> Vec<Snapshot> {
 
 /// A point for each texel that is kept, at its column and row, with an output for each channel.
 fn as_points(map: &BakedMap) -> Mesh {
-    let [width, height] = [map.width, map.height].map(|side| side as usize);
-    let channels = map.values.len() / (width * height).max(1);
+    let BakedMap {
+        width,
+        height,
+        channels,
+        ..
+    } = *map;
     let along = |side: usize| (0..side).step_by(side.div_ceil(KEPT_TEXELS).max(1));
     let texels: Vec<_> = along(height)
         .flat_map(|row| along(width).map(move |column| [column, row]))

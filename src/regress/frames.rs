@@ -127,7 +127,7 @@ mod tests {
                 - 1;
             for period in [count - 1, count] {
                 assert!(
-                    (1..period).all(|cycles| cycles * offset % period != 0),
+                    (1..period).all(|cycles| !(cycles * offset).is_multiple_of(period)),
                     "{count} frames"
                 );
             }

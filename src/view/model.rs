@@ -148,7 +148,7 @@ impl Model {
         let mut watched = locked(&self.watched);
         if watched.subject != subject {
             // A change that the old watch has not reported yet must not be lost with it.
-            let has_missed = watched.watch.take().is_some_and(Watch::is_out_of_date);
+            let has_missed = watched.watch.as_ref().is_some_and(Watch::is_out_of_date);
             watched.version += u64::from(has_missed);
             watched.watch = Some(Watch::new(subject.0.clone(), subject.1, started));
             watched.subject = subject;
