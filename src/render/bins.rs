@@ -1,6 +1,6 @@
 //! Sorts runs into tiles, and draws a tile's runs from front to back. A row of tiles is a band.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -11,7 +11,7 @@ use super::spans::{Rules, scan_disc, scan_triangle};
 use super::tile::{Canvas, Fragment, Gradient, Tile, greater};
 use super::viewport::{Viewport, fan};
 use super::{Shape, Sides};
-use crate::simd::InstructionSet;
+use crate::simd::{InstructionSet, dispatch};
 
 /// Triangles in one parallel job. It is fixed, so that runs do not depend on the number of threads.
 const JOB: usize = 1 << 14;

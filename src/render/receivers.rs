@@ -3,14 +3,14 @@
 //! The vertices in view are grouped by their distance from the camera and, for a point light, by the side of the light
 //! that they are on. Each group gets a depth map that just holds it.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::camera::{Frustum, view_axes};
 use super::depth_map::{LightView, rotated};
 use super::{Camera, Projection, ShadowLight, Shape};
-use crate::simd::{F, InstructionSet, LANES};
+use crate::simd::{F, InstructionSet, LANES, dispatch};
 
 /// One range of distances ends at most this many times as far away as it starts, until there are `RANGES`.
 const RANGE_RATIO: f32 = 4.0;

@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, i32x4, prelude::*};
+use fearless_simd::{i32x4, prelude::*};
 
 use super::Shape;
 use super::bounds::Bounds;
 use super::viewport::{GridPoint, Viewport, fan};
-use crate::simd::InstructionSet;
+use crate::simd::{InstructionSet, dispatch};
 
 /// The most triangles in a run.
 const RUN_LENGTH: usize = 16;

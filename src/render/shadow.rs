@@ -1,12 +1,11 @@
 //! Shadow maps that spend their texels on what the camera sees.
 
-use fearless_simd::dispatch;
 use glam::Vec3;
 
 use super::depth_map::{Block, DepthMap, LightView};
 use super::receivers::{Group, groups_in_view};
 use super::{Camera, Shape, Sides};
-use crate::simd::{InstructionSet, LANES};
+use crate::simd::{InstructionSet, LANES, dispatch};
 
 const FEWEST_TEXELS: usize = 512 * 512;
 

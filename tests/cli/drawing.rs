@@ -63,6 +63,53 @@ fn alike_objects_keep_their_own_spaces() {
 }
 
 #[test]
+fn alike_objects_keep_what_their_displacements_hand_on() {
+    let placed = "displacement placed(output float where = 0) {
+        where = xcomp(transform(\"object\", \"world\", point (0, 0, 0)));
+    }";
+    let asks = "surface asks() { float x = 0; displacement(\"where\", x); Ci = 0.5 + x / 4; }";
+    let object = |x| {
+        format!("[[objects]]\nname = 'at {x}'\nspaces = {{ object = 'translate({x}, 0, 0)' }}\n")
+    };
+    let shared = "dice = 1\nshader = 'placed.sl'\nsurface = 'asks.sl'";
+    let shot = format!("{shared}\n{}{}", object(-1), object(1));
+    let sandbox = Sandbox::with(&[
+        ("two.toml", &shot),
+        ("placed.sl", placed),
+        ("asks.sl", asks),
+    ]);
+    let picture = drawn(&sandbox, &format!("two.toml {FROM_ABOVE}"));
+    assert_near(linear(picture[(4, 16)][0]), 0.25, 0.01);
+    assert_near(linear(picture[(20, 16)][0]), 0.75, 0.01);
+}
+
+#[test]
+fn a_long_shader_colours_all_that_shows() {
+    // The sum is 1 everywhere, but takes hundreds of operations. So hidden parts are skipped.
+    let long = |derivative| {
+        format!(
+            "surface long() {{
+                float sum = 0; uniform float i;
+                for (i = 1; i <= 128; i += 1) sum += step(-9, sin(i * ycomp(P)) {derivative}) / 128;
+                Ci = sum;
+            }}"
+        )
+    };
+    for derivative in ["", "+ abs(Du(ycomp(P)))"] {
+        let sandbox = Sandbox::with(&[("long.sl", &long(derivative))]);
+        let view = "--eye 0,0,4 --target 0,0,0 --size 32x32 --samples 1 --background transparent";
+        sandbox.exits(0, &format!("run long.sl sphere --dice 16 {view} -o a.png"));
+        let picture = sandbox.picture("a.png");
+        assert!(
+            picture
+                .pixels()
+                .all(|pixel| pixel[3] == 0 || pixel.0 == [255; 4])
+        );
+        assert_eq!(picture[(16, 16)][3], 255);
+    }
+}
+
+#[test]
 fn orbit_turns_round_the_mesh_and_rises_above_it() {
     let sandbox = Sandbox::with(&[("place.sl", PLACE)]);
     // The middle of the picture shows the point of the sphere that faces the eye.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::frame::FrameView;
 use super::lights::Lights;
 use crate::eval::{Conditions, Executable, Instance, Look, Material};
+use crate::lang::ShaderKind;
 use crate::lock::locked;
 use crate::pipeline::compile::Shader;
 use crate::pipeline::instances::Posed;
@@ -93,7 +94,13 @@ fn specialize(view: &FrameView, lights: &Lights, object: usize) -> Result<Kind> 
     let conditions = posed.conditions()?;
     let asked_for = SpaceNames::default();
     let made = shaders(view, lights, posed, &asked_for).and_then(|(stack, look)| {
-        let on_points = Executable::surfaces(&stack, &look, &conditions, true)?;
+        // Leaving out displacements that mean nothing to the look saves walking them, and lets more objects share it.
+        let stored = if may_read_from(&look, &stack) {
+            &stack[..]
+        } else {
+            &[]
+        };
+        let on_points = Executable::surfaces(stored, &look, &conditions, true)?;
         match on_points.runs_on_points() {
             true => Ok(on_points),
             false => Executable::surfaces(&stack, &look, &conditions, false),
@@ -109,6 +116,21 @@ fn specialize(view: &FrameView, lights: &Lights, object: usize) -> Result<Kind> 
         first_output: conditions.attribute_components,
         is_placed,
     })
+}
+
+/// Whether a look may take more from its displacements than `P` and `N`. To ask for a value, a shader has to spell out
+/// `displacement`, so one whose files do not hold that word is sure not to.
+fn may_read_from(look: &Look, stack: &[Instance]) -> bool {
+    let may_ask = |instance: &Instance| {
+        let sources = &instance.program.sources;
+        let mut files = sources.authors_files();
+        files.any(|file| sources.file(file).text.contains("displacement"))
+    };
+    let is_surface = |instance: &Instance| instance.program.shader.kind == ShaderKind::Surface;
+    stack
+        .iter()
+        .any(|instance| instance.paints() || is_surface(instance))
+        || look.instances().any(may_ask)
 }
 
 type SpaceNames = Arc<Mutex<BTreeSet<String>>>;

@@ -85,7 +85,7 @@ fn labels(range: [f32; 2]) -> Vec<[Vec2; 2]> {
 fn written(number: f32) -> String {
     let scientific = format!("{number:.2e}");
     match scientific.parse::<f32>() {
-        Ok(rounded) if rounded == 0.0 => "0".into(),
+        Ok(0.0) => "0".into(),
         Ok(rounded) if (1e-3..1e6).contains(&rounded.abs()) => rounded.to_string(),
         _ => scientific.replace(".00e", "e"),
     }

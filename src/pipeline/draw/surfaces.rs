@@ -53,11 +53,10 @@ impl<'a> Surfaces<'a> {
 
     /// Whether it pays to find the vertices that are hidden.
     pub fn are_costly(&self) -> bool {
-        let on_points = self
+        let mut costs = self
             .kinds
             .iter()
-            .filter(|kind| kind.executable.runs_on_points());
-        let mut costs = on_points.map(|kind| operations(&kind.executable.listing().steps));
+            .map(|kind| operations(&kind.executable.listing().steps));
         costs.any(|cost| cost > COSTLY)
     }
 
@@ -144,20 +143,18 @@ impl<'a> Surfaces<'a> {
                 ..Paint::default()
             }
         };
+        let marks = |object: usize| visible.map(|visible| &visible[object][..]);
         let mut paints: Vec<_> = kind.objects.iter().map(blank).collect();
         if !kind.executable.runs_on_points() {
             let objects = kind.objects.par_iter().zip(&mut paints);
-            let logs = objects.map(|(&object, paint)| self.on_grids(object, executable, paint));
+            let logs = objects
+                .map(|(&object, paint)| self.on_grids(object, executable, marks(object), paint));
             let logs = in_order(logs)?.into_iter().flatten().collect();
             return Ok((paints, logs));
         }
         let mut batches = Batches::default();
         for (&object, paint) in kind.objects.iter().zip(&mut paints) {
-            batches.add(
-                mesh(object),
-                paint,
-                visible.map(|visible| &visible[object][..]),
-            );
+            batches.add(mesh(object), paint, marks(object));
         }
         let cancel = &self.view.context.cancel;
         let logs = in_batches(
@@ -173,12 +170,17 @@ impl<'a> Surfaces<'a> {
         &self,
         object: usize,
         executable: &Executable,
+        visible: Option<&[bool]>,
         paint: &mut Paint,
     ) -> Result<Vec<Log>> {
         let posed = self.view.posed(object);
-        let shader = OnGrids::new(executable, 0, &posed.object.bindings, posed.motion()?);
+        let shader = OnGrids::posed(posed, executable, 0)?;
         let diced = &self.view.frame.objects[object].diced;
-        let sampled = diced.sample_until(&shader, &self.view.context.cancel);
+        let sampled = diced.sample_where(
+            &shader,
+            visible.unwrap_or_default(),
+            &self.view.context.cancel,
+        );
         let sampled = sampled.map_err(|error| error.about(posed.object.name()))?;
         let triples = [&mut paint.colors, &mut paint.opacities];
         for (triples, channels) in triples.into_iter().zip(sampled.values.chunks_exact(3)) {
