@@ -8,6 +8,7 @@ use super::blocks::BlockKind;
 use super::interpreter::{Interpreter, Outcome};
 use super::left_out::NO_PROGRAMS;
 use crate::rib::search;
+use crate::rib::shapes::Cubic;
 use crate::rib::text::{Arguments, Place, Reader, Request, Source};
 use crate::{Result, files, limits};
 
@@ -48,6 +49,8 @@ struct Recorded {
 #[derive(Default)]
 pub struct Archives {
     recorded: BTreeMap<Name, Rc<Recorded>>,
+    /// For each object that was defined under a `Basis`, that basis.
+    bases: BTreeMap<Name, Rc<[Cubic; 2]>>,
     recording: Option<Recording>,
     /// Those that are being carried out, the outermost first.
     open: Vec<Name>,
@@ -166,6 +169,11 @@ impl Interpreter {
     }
 
     fn start_recording(&mut self, name: Name, place: &Place) {
+        let bases = &self.attributes.bases;
+        self.archives.bases.remove(&name);
+        if **bases != [Cubic::default(); 2] {
+            self.archives.bases.insert(name.clone(), bases.clone());
+        }
         self.archives.recording = Some(Recording {
             name,
             place: place.clone(),
@@ -181,6 +189,9 @@ impl Interpreter {
         }
         let depth = self.blocks.len();
         self.open(BlockKind::Instance, place)?;
+        if let Some(bases) = self.archives.bases.get(&name).cloned() {
+            self.attributes_mut().bases = bases;
+        }
         self.replay(name, place)?;
         Ok(self.close_down_to(depth)?)
     }

@@ -1,10 +1,9 @@
 //! `Begin` and `End`: what each kind of block saves, and what happens when blocks do not match.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::interpreter::{Interpreter, Outcome};
-use crate::rib::state::{Attributes, Options, Space};
+use crate::rib::state::{Attributes, NamedSpaces, Options, Space};
 use crate::rib::text::{Arguments, Place};
 use crate::rib::world::World;
 use crate::{Result, limits};
@@ -31,7 +30,7 @@ pub struct Block {
     options: Rc<Options>,
     attributes: Rc<Attributes>,
     transform: Space,
-    named_spaces: Rc<BTreeMap<String, Space>>,
+    named_spaces: NamedSpaces,
     /// A motion block has had its first request, or a conditional its first branch.
     spent: bool,
 }

@@ -9,7 +9,7 @@ use super::blocks::Block;
 use super::left_out;
 use crate::rib::frames::Pass;
 use crate::rib::shaders::Shaders;
-use crate::rib::state::{Attributes, Light, Options, Space};
+use crate::rib::state::{Attributes, Light, NamedSpaces, Options, Space};
 use crate::rib::text::{Arguments, Declarations, Place, Request, Source};
 use crate::rib::warnings::Warnings;
 use crate::rib::world::World;
@@ -58,7 +58,7 @@ pub struct Interpreter {
     pub(super) world: Option<World>,
 
     pub(super) declarations: Declarations,
-    pub(super) named_spaces: Rc<BTreeMap<String, Space>>,
+    pub(super) named_spaces: NamedSpaces,
     /// By handle. A light whose shader is missing has a handle and nothing else.
     pub(super) lights: BTreeMap<String, Option<Rc<Light>>>,
     pub(super) archives: Archives,

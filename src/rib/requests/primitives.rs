@@ -6,8 +6,9 @@ use glam::Vec3;
 
 use super::interpreter::{Interpreter, Outcome};
 use crate::rib::shapes::{Context, Form, Primitive};
+use crate::rib::state::{Attributes, Given};
 use crate::rib::text::{Arguments, Place};
-use crate::rib::world::Placed;
+use crate::rib::world::{Placed, World};
 use crate::words::grouped;
 
 /// Objects in all the frames of a scene.
@@ -15,6 +16,7 @@ const OBJECTS: usize = 250_000;
 /// Faces in all the frames of a scene. A curved face counts for `CURVED_COST`, since it takes more memory.
 const FACES: usize = 40_000_000;
 const CURVED_COST: usize = 8;
+const LINKS: usize = 10_000_000;
 
 impl Interpreter {
     pub(super) fn primitive(&mut self, place: &Place, arguments: &mut Arguments) -> Outcome {
@@ -40,12 +42,36 @@ impl Interpreter {
             self.warnings.once_for(kind, place, loss);
         }
         self.count(&primitive, objects, place)?;
+        self.expect_few_links(place)?;
         if primitive.faces.corners.is_empty() {
             return Ok(());
         }
         self.ensure_surface(place)?;
 
+        let (attributes, constants) = self.own_state(&primitive);
+        if let Some(world) = &mut self.world {
+            world.add(Placed {
+                form: primitive.form,
+                faces: primitive.faces,
+                is_piece: primitive.is_piece,
+                constants,
+                attributes,
+                to_world,
+            });
+        }
+        Ok(())
+    }
+
+    /// The attributes with what a primitive says for itself laid over them, and its values for their shaders.
+    fn own_state(&self, primitive: &Primitive) -> (Rc<Attributes>, Vec<Given>) {
         let mut attributes = self.attributes.clone();
+        // The side that given normals point to is the outside, unless the scene culls by the order of the corners.
+        if let Some(opposed) = primitive.faces.normals_oppose_winding()
+            && opposed != attributes.inside_out
+            && !attributes.one_sided
+        {
+            Rc::make_mut(&mut attributes).inside_out = opposed;
+        }
         let mut constants = Vec::new();
         for constant in &primitive.constants {
             let color = <[f32; 3]>::try_from(constant.numbers).map(Vec3::from);
@@ -58,17 +84,21 @@ impl Interpreter {
                 _ => {}
             }
         }
-        if let Some(world) = &mut self.world {
-            world.add(Placed {
-                form: primitive.form,
-                faces: primitive.faces,
-                is_piece: primitive.is_piece,
-                constants,
-                attributes,
-                to_world,
-            });
+        (attributes, constants)
+    }
+
+    /// Each object lists its lights and its named spaces, so their product has a limit too.
+    pub(super) fn expect_few_links(&self, place: &Place) -> Outcome {
+        let objects = self.objects + self.world.as_ref().map_or(0, World::object_count);
+        let spaces = self.named_spaces.len() + self.attributes.scoped_spaces.len();
+        if objects * (self.attributes.lights.len() + spaces) <= LINKS {
+            return Ok(());
         }
-        Ok(())
+        let message = format!(
+            "the objects times their lights and named spaces are past the limit of {}",
+            grouped(LINKS)
+        );
+        Err(place.error(message).into())
     }
 
     fn count(&mut self, primitive: &Primitive, objects: usize, place: &Place) -> Outcome {

@@ -51,7 +51,8 @@ impl Interpreter {
     pub(super) fn named_space(&mut self, place: &Place, arguments: &mut Arguments) -> Outcome {
         let name = arguments.text()?;
         if place.text() == "CoordSysTransform" {
-            self.transform = match (name, self.named_spaces.get(name)) {
+            let scoped = self.attributes.scoped_spaces.get(name);
+            self.transform = match (name, scoped.or(self.named_spaces.get(name))) {
                 (_, Some(&space)) => space,
                 ("camera" | "current", _) => Space::CAMERA,
                 ("world", _) if self.world.is_some() => Space::WORLD,
@@ -60,11 +61,16 @@ impl Interpreter {
             };
         } else if matches!(name, "object" | "shader" | "world" | "camera" | "current") {
             return Err(format!("\"{name}\" is the name of a standard space").into());
-        } else if self.named_spaces.len() == NAMED_SPACES {
+        } else if self.named_spaces.len() + self.attributes.scoped_spaces.len() >= NAMED_SPACES {
             let message = format!("this is past the limit of {NAMED_SPACES} coordinate systems");
             return Err(place.error(message).into());
         } else {
-            Rc::make_mut(&mut self.named_spaces).insert(name.into(), self.transform);
+            let spaces = match place.text() {
+                "CoordinateSystem" => &mut self.named_spaces,
+                _ => &mut Rc::make_mut(&mut self.attributes).scoped_spaces,
+            };
+            Rc::make_mut(spaces).insert(name.into(), self.transform);
+            self.expect_few_links(place)?;
         }
         Ok(())
     }

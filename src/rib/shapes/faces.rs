@@ -101,6 +101,27 @@ impl Faces {
         }
     }
 
+    /// Whether `N`, if there is one, mostly points against the normals that the order of the corners gives.
+    pub fn normals_oppose_winding(&self) -> Option<bool> {
+        let mut columns = self.columns.iter();
+        let normals = columns.find(|column| column.name == "N" && column.width == 3)?;
+        let position = |corner: usize| self.positions[self.corners[corner] as usize].as_dvec3();
+        let mut agreement = 0.0;
+        for corners in self.loops() {
+            for corner in corners.clone().skip(2) {
+                let first = position(corners.start);
+                let area = (position(corner - 1) - first).cross(position(corner) - first);
+                let index = if normals.by_corner {
+                    corner
+                } else {
+                    self.corners[corner] as usize
+                };
+                agreement += area.dot(Vec3::from_slice(normals.value(index)).as_dvec3());
+            }
+        }
+        (agreement != 0.0).then_some(agreement < 0.0)
+    }
+
     pub fn has_the_columns_of(&self, other: &Self) -> bool {
         let layouts = self.columns.iter().map(Column::layout);
         layouts.eq(other.columns.iter().map(Column::layout))

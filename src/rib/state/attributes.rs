@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::Vec3;
 
-use super::{Call, Options};
+use super::{Call, NamedSpaces, Options};
 use crate::rib::shapes::Cubic;
 
 pub struct Light {
@@ -26,6 +26,8 @@ pub struct Attributes {
     pub lights_cast_shadows: bool,
     /// The orientation is opposite to the handedness of the current space. A mirror flips both, and so leaves this alone.
     pub inside_out: bool,
+    /// Those of `ScopedCoordinateSystem`.
+    pub scoped_spaces: NamedSpaces,
     pub one_sided: bool,
     pub matte: bool,
     pub visible: bool,
@@ -53,6 +55,7 @@ impl Default for Attributes {
             lights: Rc::default(),
             lights_cast_shadows: false,
             inside_out: false,
+            scoped_spaces: Rc::default(),
             one_sided: false,
             matte: false,
             visible: true,
@@ -83,6 +86,7 @@ impl Attributes {
             && self.displacement == other.displacement
             && self.atmosphere == other.atmosphere
             && self.one_sided == other.one_sided
+            && self.scoped_spaces == other.scoped_spaces
             && self.matte == other.matte
             && self.shading_rate == other.shading_rate
     }

@@ -52,7 +52,8 @@ impl Display {
         if !has_drive && Self::is_inside(&path, folder) {
             return path;
         }
-        let message = "this file is outside the scene's folder, so it is written beside the scene";
+        let message =
+            "this file is outside the scene's folder, so without `-o` it goes beside the scene";
         warnings.once(&self.place, message);
         folder.join(search::file_name(&name).replace(':', "_"))
     }

@@ -13,4 +13,4 @@ pub use attributes::{Attributes, Light};
 pub use call::{Call, Given};
 pub use display::Display;
 pub use options::Options;
-pub use space::{Space, carry};
+pub use space::{NamedSpaces, Space, carry};

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use crate::rib::read::{fuzz, read_bytes};
 use crate::rib::requests::known_requests;
 use crate::rib::standard;
-use crate::scene::Scene;
+use crate::scene::{Object, Scene, Space};
 
 const BALL: &str = "Sphere 1 -1 1 360";
 
@@ -155,6 +155,44 @@ fn a_shadow_pass_is_skipped_and_its_light_casts_shadows() {
     assert_eq!(scenes.len(), 1);
     let lights = scenes[0].lights.iter().flatten();
     assert!(lights.map(|light| light.casts_shadow).eq([false, true]));
+}
+
+#[test]
+fn given_normals_say_which_side_is_outside() {
+    let is_reversed = |state: &str, z: i32| {
+        let normals = format!("0 0 {z} ").repeat(3);
+        let triangle = format!("Polygon \"P\" [0 0 0 1 0 0 0 1 0] \"N\" [{normals}]");
+        let scenes = scenes(format!("WorldBegin {state} {triangle} WorldEnd"));
+        scenes[0].objects[0].surface_options.reversed
+    };
+    assert!(is_reversed("", -1));
+    assert!(!is_reversed("ReverseOrientation", 1));
+    assert!(!is_reversed("Sides 1", -1));
+}
+
+#[test]
+fn a_scoped_space_belongs_to_the_objects_in_its_block() {
+    let block = |x| {
+        format!(
+            "AttributeBegin Translate {x} 0 0 ScopedCoordinateSystem \"own\" {BALL} AttributeEnd"
+        )
+    };
+    let scenes = scenes(format!(
+        "WorldBegin {} {} {BALL} WorldEnd",
+        block(3),
+        block(6)
+    ));
+    let origin = |object: &Object| match object.spaces.get("own") {
+        Some(Space::Matrix(matrix)) => Some(matrix.w_axis.x),
+        _ => None,
+    };
+    assert!(
+        scenes[0]
+            .objects
+            .iter()
+            .map(origin)
+            .eq([Some(3.0), Some(6.0), None])
+    );
 }
 
 #[test]

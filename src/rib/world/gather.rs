@@ -1,6 +1,5 @@
 //! A world block, as it is being read.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::{DMat4, DVec3};
@@ -8,11 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::batch::{Batch, Placed};
 use crate::rib::frames::Pass;
-use crate::rib::state::{self, Call, Display, Given, Light, Options};
+use crate::rib::state::{Call, Display, Given, Light, NamedSpaces, Options};
 use crate::rib::text::Place;
 use crate::scene::{Background, Object, PictureSettings, Scene, ShaderUse, Space, Tessellation};
-
-pub type NamedSpaces = Rc<BTreeMap<String, state::Space>>;
 
 pub struct World {
     /// From the scene's world to its left-handed camera space.
@@ -90,6 +87,7 @@ impl World {
             matte: attributes.matte,
             ..Object::default()
         };
+        self.add_spaces(&mut object, &attributes.scoped_spaces);
         let model = batch.finish();
         if !model.has_area() {
             return;
@@ -105,6 +103,17 @@ impl World {
         let lights = attributes.lights.iter();
         object.lights = Some(lights.map(|light| self.light_number(light)).collect());
         self.objects.push(object);
+    }
+
+    /// Those that the object has already stay as they are.
+    fn add_spaces(&self, object: &mut Object, named: &NamedSpaces) {
+        for (name, space) in named.iter() {
+            let matrix = self.flip * space.to_world(self.to_camera);
+            object
+                .spaces
+                .entry(name.clone())
+                .or_insert(Space::Matrix(matrix));
+        }
     }
 
     fn bind(&self, call: &Call, constants: &[Given]) -> ShaderUse {
@@ -141,11 +150,8 @@ impl World {
             casts_shadow: light.casts_shadow,
             ..self.bind(&light.call, &[])
         };
-        for (name, space) in named.iter() {
-            let matrix = self.flip * space.to_world(self.to_camera);
-            for object in &mut objects {
-                object.spaces.insert(name.clone(), Space::Matrix(matrix));
-            }
+        for object in &mut objects {
+            self.add_spaces(object, named);
         }
         let scene = Scene {
             objects,
