@@ -9,6 +9,8 @@ use crate::formats::columns::{Column, is_geometry, read_vertices};
 use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, quoted};
 use crate::formats::source::TextColumn;
 
+/// What spreadsheets call a row of sums.
+const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
 /// Floats hold every whole number up to this.
 const EXACT_WHOLE: f32 = 16_777_216.0;
 
@@ -40,6 +42,7 @@ fn parse_table(bytes: &[u8], axes: Axes) -> Parsed<Loaded> {
     let mut table = Table::new(&dialect);
     each_point(text, &dialect, |rows| table.add_row(rows))?;
     loaded.notes.extend(table.thousands.take());
+    loaded.notes.extend(table.total.take());
     loaded.source_mut().texts = table.texts(text)?;
     let columns = table.columns.into_iter();
     let mut columns: Vec<_> = columns
@@ -84,6 +87,8 @@ struct Table<'a> {
     points: usize,
     /// A note on the first cell that only the other cells show to be thousands.
     thousands: Option<String>,
+    /// A note on the first row that seems to sum up the others.
+    total: Option<String>,
 }
 
 impl<'a> Table<'a> {
@@ -98,6 +103,7 @@ impl<'a> Table<'a> {
             columns: dialect.names.iter().enumerate().map(cells).collect(),
             points: 0,
             thousands: None,
+            total: None,
         }
     }
 
@@ -106,6 +112,18 @@ impl<'a> Table<'a> {
         self.points += 1;
         self.check_size(rows)
             .map_err(|problem| rows.place().error(problem))?;
+        let is_total = |word: &&str| {
+            rows.cell(0)
+                .trim_end_matches(':')
+                .eq_ignore_ascii_case(word)
+        };
+        if self.total.is_none() && TOTALS.iter().any(is_total) {
+            self.total = Some(format!(
+                "the row {} on line {} is read as a point; remove it if it is a sum",
+                quoted(rows.cell(0)),
+                rows.line()
+            ));
+        }
         for (index, cells) in self.columns.iter_mut().enumerate() {
             let cell = rows.cell(index);
             cells
