@@ -16,10 +16,14 @@ const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/shading");
 fn main() {
     let scratch = tempfile::tempdir().expect("no temporary folder");
     let bench = Bench(scratch.path());
-    SHADERS
-        .into_iter()
-        .for_each(|shader| bench.check_baseline(shader));
+    for shader in SHADERS {
+        bench.check_baseline(shader);
+    }
+    time_shading(&bench);
+    time_whole_runs(&bench);
+}
 
+fn time_shading(bench: &Bench) {
     println!(
         "Nanoseconds a vertex, on one thread, at a million vertices\n{:24}{}",
         "",
@@ -45,7 +49,9 @@ fn main() {
     row("ten million vertices", &|shader| {
         bench.shading(shader, 3237, 1, "")
     });
+}
 
+fn time_whole_runs(bench: &Bench) {
     println!("\nSeconds for the whole process, on every core");
     let ripples = format!("{HERE}/shaders/ripples.sl");
     for (name, arguments) in [
@@ -152,10 +158,8 @@ impl Bench<'_> {
             let row = row.expect("a row is not numbers");
             let [i, j] =
                 [row[0], row[1]].map(|coordinate| (coordinate * RATE as f32).round() as usize);
-            let (found, expected) = (
-                Vec3::from_slice(&row[2..]),
-                grid.positions[j * (RATE + 1) + i],
-            );
+            let found = Vec3::from_slice(&row[2..]);
+            let expected = grid.positions[j * (RATE + 1) + i];
             assert!(
                 found.distance(expected) < 1e-4,
                 "{shader}: rumple gives {found}, and the baseline {expected}"

@@ -114,7 +114,8 @@ impl Graph {
 
     pub fn cross(&mut self, a: &[Value], b: &[Value]) -> Triple {
         [(1, 2), (2, 0), (0, 1)].map(|(i, j)| {
-            let (forward, backward) = (self.mul(a[i], b[j]), self.mul(a[j], b[i]));
+            let forward = self.mul(a[i], b[j]);
+            let backward = self.mul(a[j], b[i]);
             self.sub(forward, backward)
         })
     }

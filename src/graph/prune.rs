@@ -120,7 +120,8 @@ impl Live {
             match [0, 1].map(|half| self.nodes[op.first.index() + half]) {
                 [true, false] => op.operation = Operation::Kernel(&SIN),
                 [false, true] => {
-                    (op.operation, op.first.0) = (Operation::Kernel(&COS), op.first.0 + 1)
+                    op.operation = Operation::Kernel(&COS);
+                    op.first = op.first.offset(1);
                 }
                 _ => {}
             }

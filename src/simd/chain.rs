@@ -75,8 +75,8 @@ actions! {
     Clamp = CLAMP[0],
 }
 
-/// Kernels whose two inputs can change places.
-static SYMMETRIC: [&Kernel; 4] = [&ADD, &MUL, &EQUAL, &UNEQUAL];
+/// Kernels whose first two inputs can change places.
+static SYMMETRIC: [&Kernel; 5] = [&ADD, &MUL, &MUL_ADD, &EQUAL, &UNEQUAL];
 
 /// One step of a chain, as its kernel would run alone.
 #[derive(Clone, Copy)]

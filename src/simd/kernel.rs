@@ -52,7 +52,8 @@ impl Kernel {
         SCRATCH.with_borrow_mut(|(size, scratch)| {
             let count = inputs.len() + self.outputs;
             if count > *size {
-                (*size, *scratch) = (count, None);
+                *size = count;
+                *scratch = None;
             }
             let registers = scratch
                 .get_or_insert_with(|| Registers::new(InstructionSet::chosen(), count, LANES, &[]));

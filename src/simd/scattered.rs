@@ -96,11 +96,11 @@ fn simplex<S: Simd>(p: [F<S>; 3]) -> F<S> {
     }
     let hashes = hashed(corners);
     let mut totals = [f64x8::splat(p[0].simd, 0.0); 2];
-    for corner in 0..4 {
-        for half in 0..2 {
+    for (half, path) in paths.iter().enumerate() {
+        for (corner, steps) in path.iter().enumerate() {
             let mut offset = offsets[half];
-            for axis in 0..3 {
-                offset[axis] = offset[axis] - paths[half][corner][axis] + corner as f64 * UNSKEW;
+            for (along, &step) in offset.iter_mut().zip(steps) {
+                *along = *along - step + corner as f64 * UNSKEW;
             }
             totals[half] += surflet(offset, look_up(&GRADIENTS, hashes, corner, half));
         }
@@ -250,12 +250,11 @@ fn look_up<S: Simd>(
             f64x8::splat(simd, z),
         ];
     }
-    let mut entries = [[0.0; 8]; 3];
+    let [mut x, mut y, mut z] = [[0.0; 8]; 3];
     for lane in 0..8 {
         let hash = hashes.bytes[32 * half + 4 * lane + corner];
-        [entries[0][lane], entries[1][lane], entries[2][lane]] = table[usize::from(hash)];
+        [x[lane], y[lane], z[lane]] = table[usize::from(hash)];
     }
-    let [x, y, z] = entries;
     [
         f64x8::load_array(simd, x),
         f64x8::load_array(simd, y),

@@ -7,6 +7,7 @@
 mod builtins;
 mod conformance;
 mod diagnostics;
+#[cfg(feature = "lsp")]
 mod editor;
 mod normals;
 mod pedantic;
