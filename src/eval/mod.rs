@@ -27,7 +27,7 @@ pub use executable::Executable;
 pub use instance::{Alpha, Conditions, Instance, Light, Look, Material, Setting};
 pub use listing::Listing;
 pub use log::{Log, Messages};
-pub use probe::{Datum, Event, EventKind, Probe, Trace};
+pub use probe::{Datum, Event, EventKind, Probe};
 pub use profile::Profile;
 pub use rewrite::{by_chain_rule, in_passes};
 pub use specialize::Output;

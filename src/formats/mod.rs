@@ -42,12 +42,11 @@ pub use data_map::{DataMap, DataMapFormat, PngBits};
 pub use gltf::MorphAnimation;
 pub use model::{Bones, MapRole, MaterialMap, Model, Written};
 pub use png::encode_png;
-pub use reading::Loaded;
 #[cfg(any(test, fuzzing))]
 pub use registry::parse_mesh;
 pub use registry::{
     OutputKind, PictureAnimation, holds_animation, holds_mesh, needs_provenance, output_kind,
     read_mesh, read_places, write_mesh, write_models, write_picture,
 };
-pub use source::{Image, Material, Source, Texture};
+pub use source::{Image, Material, Source};
 pub use texels::{Texels, Wrap, decode_picture, read_picture};

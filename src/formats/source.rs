@@ -82,6 +82,8 @@ pub struct Material {
     pub color: Option<Vec3>,
     /// `None` if it is opaque, whatever its texture holds.
     pub alpha: Option<f32>,
+    /// It is clear where its alpha is below this, and otherwise opaque, as a leaf is.
+    pub alpha_cutoff: Option<f32>,
     /// It multiplies the colour. It is in sRGB, and laid out in the polygons' `st`.
     pub texture: Option<Texture>,
     /// All that an MTL file says of it.

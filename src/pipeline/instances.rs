@@ -192,7 +192,6 @@ impl Posed<'_> {
                 .scene
                 .max_iterations
                 .unwrap_or(limits::ITERATIONS),
-            ..Conditions::default()
         })
     }
 }

@@ -56,7 +56,11 @@ impl Textures {
         Material {
             factor: [red, green, blue, material.alpha.unwrap_or(1.0)],
             map,
-            alpha: material.alpha.map_or(Alpha::Opaque, |_| Alpha::Blend),
+            alpha: match (material.alpha, material.alpha_cutoff) {
+                (None, _) => Alpha::Opaque,
+                (Some(_), None) => Alpha::Blend,
+                (Some(_), Some(cutoff)) => Alpha::Mask(cutoff),
+            },
         }
     }
 

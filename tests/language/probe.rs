@@ -129,7 +129,8 @@ fn the_text_has_each_value_beside_its_line() {
 
 #[test]
 fn any_variable_can_be_shown() {
-    let cases: [(&str, fn(f64, f64) -> f64); 6] = [
+    type AtPlace = fn(f64, f64) -> f64;
+    let cases: [(&str, AtPlace); 6] = [
         ("rise", |s, _| s * s),
         ("i", |s, _| 4.0 * s),
         ("t", |_, t| t),

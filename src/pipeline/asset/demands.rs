@@ -24,14 +24,6 @@ pub fn writes_maps(scene: &Scene) -> bool {
 
 /// What the outputs need of the earlier stages.
 pub fn wanted(scene: &Scene, outputs: &OutputFiles) -> Wanted {
-    wanted_for(
-        scene,
-        !outputs.mesh_paths().is_empty(),
-        outputs.has_pictures(),
-    )
-}
-
-pub fn wanted_for(scene: &Scene, meshes: bool, pictures: bool) -> Wanted {
     let is_skinned_as_diced =
         |settings: AssetSettings| settings.bones.is_some() && !settings.simplifies();
     let bakes_color = |settings: AssetSettings| {
@@ -42,9 +34,10 @@ pub fn wanted_for(scene: &Scene, meshes: bool, pictures: bool) -> Wanted {
         true => Some(SKINNED_VERTICES),
         false => Wanted::MESHES.vertices,
     };
+    let writes_meshes = !outputs.mesh_paths().is_empty();
     Wanted {
-        vertices: vertices.filter(|_| meshes || writes_maps(scene)),
-        pictures,
+        vertices: vertices.filter(|_| writes_meshes || writes_maps(scene)),
+        pictures: outputs.has_pictures(),
         surfaces: all_settings(scene).any(bakes_color),
     }
 }

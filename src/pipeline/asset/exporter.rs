@@ -325,8 +325,8 @@ fn base_color(subject: Subject) -> Option<Vec3> {
         .numbers(moment)
         .ok()?[..]
     {
-        [grey] => Some(Vec3::splat(grey as f32)),
-        [red, green, blue] => Some(Vec3::new(red as f32, green as f32, blue as f32)),
+        [grey] => Some(Vec3::splat(grey)),
+        [red, green, blue] => Some(Vec3::new(red, green, blue)),
         _ => None,
     }
 }

@@ -1,13 +1,12 @@
 //! What a run would write of a frame, as values, for a test to compare.
 
-use super::demands::wanted_for;
 use super::encode::Encoder;
 use super::plan::{Plan, Subject, Uses};
 use crate::Result;
 use crate::asset::find_crossings;
 use crate::geometry::Mesh;
-use crate::pipeline::{Context, Frame, Prepared, Wanted};
-use crate::scene::{Green, MapRequest, Scene};
+use crate::pipeline::{Context, Frame, Prepared};
+use crate::scene::{Green, MapRequest};
 
 /// One object.
 pub struct Finished {
@@ -26,11 +25,6 @@ pub struct BakedMap {
     pub channels: usize,
     /// Interleaved, top row first, as an EXR would hold them.
     pub values: Vec<f32>,
-}
-
-/// What [`finish`] needs of the earlier stages.
-pub fn wanted_for_finishing(scene: &Scene, pictures: bool) -> Wanted {
-    wanted_for(scene, true, pictures)
 }
 
 /// For each object of a frame whose dicing does not depend on a camera.

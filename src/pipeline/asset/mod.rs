@@ -24,5 +24,5 @@ mod skin;
 pub(super) use at_xz::dice_at_xz;
 pub(super) use demands::{wanted, writes_maps};
 pub(super) use exporter::Exporter;
-pub use inspect::{BakedMap, Finished, finish, wanted_for_finishing};
+pub use inspect::{BakedMap, Finished, finish};
 pub use report::AssetReport;

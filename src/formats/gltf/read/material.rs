@@ -43,11 +43,15 @@ pub fn materials(document: &Document) -> Vec<Material> {
         let [red, green, blue, alpha] = floats(factor).unwrap_or([1.0; 4]);
         // A material that says nothing of its colour leaves it to the shot.
         let is_colored = factor.is_array() || texture.is_object();
+        let is_masked = material["alphaMode"] == "MASK";
+        let has_alpha = is_masked || material["alphaMode"] == "BLEND";
+        let cutoff = material["alphaCutoff"].as_f64().unwrap_or(0.5);
         Material {
             statements: Vec::new(),
             name: material["name"].as_str().unwrap_or_default().to_owned(),
             color: is_colored.then(|| DVec3::new(red, green, blue).as_vec3()),
-            alpha: (material["alphaMode"] == "BLEND").then_some(alpha as f32),
+            alpha: has_alpha.then_some(alpha as f32),
+            alpha_cutoff: is_masked.then_some(cutoff as f32),
             texture: read_texture(document, texture),
         }
     };
