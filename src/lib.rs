@@ -49,7 +49,6 @@ mod render;
 mod rib;
 mod scene;
 mod shot;
-#[allow(unsafe_code)]
 mod simd;
 mod simplify;
 #[cfg(feature = "view")]

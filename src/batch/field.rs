@@ -24,10 +24,12 @@ pub enum Field {
     Real,
     /// The part of the displacement that is kept: 0 at the border with held faces, rising smoothly to 1.
     Fade,
+    /// The number of the mesh, which tells apart the objects that share an executable.
+    Object,
 }
 
 impl Field {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::P,
         Self::N,
         Self::Ng,
@@ -39,16 +41,17 @@ impl Field {
         Self::Jacobian,
         Self::Real,
         Self::Fade,
+        Self::Object,
     ];
     /// How many registers the fields take together.
-    const REGISTERS: u32 = 27;
+    const REGISTERS: u32 = 28;
 
     pub const fn width(self) -> usize {
         match self {
             Self::P | Self::N | Self::Ng | Self::DPdu | Self::DPdv => 3,
             Self::St | Self::Uv | Self::Steps => 2,
             Self::Jacobian => 4,
-            Self::Real | Self::Fade => 1,
+            Self::Real | Self::Fade | Self::Object => 1,
         }
     }
 

@@ -9,21 +9,52 @@ use crate::graph::{Graph, Triple, Value};
 use crate::lang::Base;
 use crate::simd::arithmetic::NORMALIZE;
 
-/// A point, vector or normal through a matrix without perspective.
-pub fn transformed(graph: &mut Graph, matrix: DMat4, kind: Base, value: Triple) -> Triple {
+/// The three rows of four floats that take a point, vector or normal through a matrix without perspective.
+fn rows(matrix: DMat4, kind: Base) -> Vec<f32> {
     let linear = match kind {
         Base::Normal => DMat3::from_mat4(matrix).inverse().transpose(),
         _ => DMat3::from_mat4(matrix),
     };
-    let weight_of_shift = Value::from(f32::from(kind == Base::Point));
+    let shift = |axis: usize| match kind {
+        Base::Point => matrix.w_axis[axis],
+        _ => 0.0,
+    };
+    let row = |axis: usize| linear.row(axis).extend(shift(axis)).as_vec4().to_array();
+    (0..3).flat_map(row).collect()
+}
+
+fn through_rows(graph: &mut Graph, rows: &[Value], [x, y, z]: Triple) -> Triple {
     std::array::from_fn(|axis| {
-        let row = linear.row(axis).as_vec3().to_array().map(Value::from);
-        let shift = (Value::from(matrix.w_axis[axis] as f32), weight_of_shift);
-        graph.sum_of_products(value.into_iter().zip(row).chain([shift]))
+        let row = rows[4 * axis..].iter().copied();
+        graph.sum_of_products([x, y, z, Value::ONE].into_iter().zip(row))
     })
 }
 
+fn transformed(graph: &mut Graph, matrix: DMat4, kind: Base, value: Triple) -> Triple {
+    let rows: Vec<_> = rows(matrix, kind).into_iter().map(Value::from).collect();
+    through_rows(graph, &rows, value)
+}
+
 impl Surroundings {
+    /// From `"object"` or `"shader"` space.
+    pub fn own_to_current(
+        &self,
+        graph: &mut Graph,
+        space: &str,
+        kind: Base,
+        value: Triple,
+    ) -> Triple {
+        let question = || format!("a {kind:?} from {space:?}");
+        let floats = |own: &Self| Ok(rows(own.between(space, "current")?, kind));
+        match self.of_each_object(graph, question, floats) {
+            Ok(rows) => through_rows(graph, &rows, value),
+            Err(message) => {
+                graph.fail(message);
+                value
+            }
+        }
+    }
+
     /// A unit normal stays one.
     pub fn world_to_current(&self, graph: &mut Graph, kind: Base, value: Triple) -> Triple {
         let Some(matrix) = self.world_to_current else {

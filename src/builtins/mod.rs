@@ -6,6 +6,7 @@
 
 mod call;
 mod colors;
+mod crowd;
 mod current;
 mod declare;
 mod derivatives;
@@ -26,7 +27,7 @@ mod table;
 mod textures;
 
 pub use call::{Argument, Call, Messages};
-pub use current::transformed;
+pub use crowd::Crowd;
 pub use derivatives::{READ_NEIGHBOURS, derivative, true_normal};
 pub use lighting::{AMBIENT_CATEGORY, when_unlit};
 pub use map::Map;

@@ -1,5 +1,6 @@
 //! From one coordinate system to another.
 
+use super::Surroundings;
 use super::call::{Call, one};
 use super::declare::{Family, native, source};
 use super::matrices::{inverse, product, transposed};
@@ -66,19 +67,12 @@ pub static FAMILY: Family = Family {
 };
 
 fn between(call: &mut Call, from: &str, to: &str) -> Option<Values> {
+    let floats = |own: &Surroundings| Ok(own.between(from, to)?.as_mat4().to_cols_array().into());
+    let question = || format!("the matrix from {from:?} to {to:?}");
     let matrix = call
         .surroundings
-        .between(from, to)
-        .map_err(|message| call.fail(message))
-        .ok()?;
-    Some(
-        matrix
-            .as_mat4()
-            .to_cols_array()
-            .into_iter()
-            .map(Value::from)
-            .collect(),
-    )
+        .of_each_object(call.graph, question, floats);
+    matrix.map_err(|message| call.fail(message)).ok()
 }
 
 /// The matrix that all but the last argument describe.

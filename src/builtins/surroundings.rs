@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use glam::{DMat4, DVec3, Mat4, Vec3};
 
-use super::Map;
+use super::{Crowd, Map};
 use crate::error::choices;
 use crate::lock::locked;
 
@@ -48,6 +48,8 @@ pub struct Surroundings {
     /// Towards the key light.
     pub sun: Vec3,
     pub maps: Arc<dyn Maps>,
+    /// Set if the shader runs on several objects at once. The spaces here are then only those of the first.
+    pub crowd: Option<Arc<Crowd>>,
 }
 
 impl Surroundings {
@@ -65,14 +67,15 @@ impl Surroundings {
             filter_textures: true,
             sun: Vec3::Y,
             maps,
+            crowd: None,
         }
     }
 
     /// The spaces that a shot cannot move.
     pub const FIXED_SPACES: [&str; 6] = ["current", "world", "camera", "screen", "NDC", "raster"];
 
-    /// Takes a point in the space `from` to the space `to`.
-    pub fn between(&self, from: &str, to: &str) -> Result<DMat4, String> {
+    /// Takes a point in the space `from` to the space `to`. Steps must ask through [`Self::of_each_object`].
+    pub(super) fn between(&self, from: &str, to: &str) -> Result<DMat4, String> {
         let from = self.to_world(from)?;
         let to = self.to_world(to)?;
         Ok(if from == to {

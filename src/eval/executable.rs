@@ -14,7 +14,7 @@ use super::shaders::Shaders;
 use super::specialize::{Specialized, Walker, displace, image, shade, stay};
 use super::{Conditions, Instance, Log, Look, Messages, Output, Probe, Profile};
 use crate::batch::{Field, FieldSet, Settled};
-use crate::graph::{Purpose, Remark, Value, Values};
+use crate::graph::{Purpose, Remark, Step, Value, Values, walk};
 use crate::lang::tree::Program;
 use crate::lang::{Problem, Severity, with_deep_stack};
 use crate::lock::locked;
@@ -170,6 +170,22 @@ impl Executable {
             max_iterations: conditions.max_iterations,
             timer: None,
         })
+    }
+
+    /// What must not change when objects share an executable: its messages, its loops and its derivatives' reach.
+    pub fn outline(&self) -> impl PartialEq + use<> {
+        let mut loops = 0;
+        walk(&self.listing.steps, &mut |step| {
+            loops += usize::from(matches!(step, Step::Loop(_)));
+        });
+        let reports = self.plan.reports.len();
+        (
+            self.remarks.clone(),
+            reports,
+            loops,
+            self.plan.border,
+            self.is_opaque,
+        )
     }
 
     pub fn listing(&self) -> Listing {
@@ -343,7 +359,8 @@ fn within_limits(plan: &Plan) -> Result<(), String> {
 }
 
 fn reads_only_vertices(plan: &Plan, attribute_components: usize) -> bool {
-    let is_kept = |field: &Field| matches!(field, Field::P | Field::N | Field::St | Field::Real);
+    let kept = [Field::P, Field::N, Field::St, Field::Real, Field::Object];
+    let is_kept = |field: &Field| kept.contains(field);
     let mut lost_fields = Field::ALL.into_iter().filter(|field| !is_kept(field));
     let mut of_the_mesh = plan.attributes.iter().take(attribute_components);
     plan.border == 0

@@ -7,15 +7,17 @@ use glam::Vec2;
 use super::Watch;
 use crate::builtins::{Map, Surroundings};
 use crate::formats::Wrap;
-use crate::graph::LaneFunction;
+use crate::graph::{ByObject, LaneFunction};
 use crate::lang::tree::Program;
 use crate::lang::{Global, ShaderKind};
 
 /// What a parameter is given in place of its default.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Setting {
     /// All the components of all the elements.
     Numbers(Vec<f32>),
+    /// The same, for objects that share an executable and have numbers of their own.
+    ByObject(ByObject),
     Texts(Vec<String>),
     /// For each component, its number among the attribute registers.
     Attribute(Vec<usize>),

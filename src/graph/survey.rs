@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 
 use super::{Node, Step, Value};
 
-fn visit<'a>(steps: &'a [Step], visitor: &mut impl FnMut(&'a Step)) {
+/// Visits each step, and then those within it.
+pub fn walk<'a>(steps: &'a [Step], visitor: &mut impl FnMut(&'a Step)) {
     for step in steps {
         visitor(step);
-        visit(step.children(), visitor);
+        walk(step.children(), visitor);
     }
 }
 
 fn visit_readings(steps: &[Step], mut visitor: impl FnMut(Node)) {
-    visit(steps, &mut |step| {
+    walk(steps, &mut |step| {
         let values = step.reads_first().into_iter().chain(step.reads_last());
         values.filter_map(Value::node).for_each(&mut visitor);
     });
@@ -20,7 +21,7 @@ fn visit_readings(steps: &[Step], mut visitor: impl FnMut(Node)) {
 
 pub fn made_nodes(steps: &[Step]) -> BTreeSet<Node> {
     let mut made = BTreeSet::new();
-    visit(steps, &mut |step| match step {
+    walk(steps, &mut |step| match step {
         Step::Op(op) => made.extend(op.results()),
         Step::Loop(repeated) => made.extend(repeated.carried.iter().map(|carried| carried.node)),
         Step::Guard(..) | Step::Report(_) => {}

@@ -125,8 +125,13 @@ pub fn rename(
     let is_fixed = |span: &Span| workspace.location(&unit, *span).is_none();
     let is_overload =
         symbol.meaning == Meaning::Function && !table().overloads(symbol.name).is_empty();
-    if definitions.is_empty() || definitions.iter().any(is_fixed) || is_overload {
+    if definitions.is_empty() || definitions.iter().any(is_fixed) {
         return Err(format!("`{}` is built in", symbol.name));
+    } else if is_overload {
+        let name = symbol.name;
+        return Err(format!(
+            "some uses of `{name}` may mean the built-in function of that name"
+        ));
     }
     refuse_a_bad_name(&unit, symbol, &asked.new_name)?;
     let mut edit = WorkspaceEdit::default();

@@ -39,10 +39,11 @@ impl Shader {
         }
     }
 
-    /// Whether they differ at most in where they are.
-    pub fn is_like(&self, other: &Self) -> bool {
-        let is_placed_alike = self.space.is_some() == other.space.is_some();
-        Arc::ptr_eq(&self.program, &other.program) && self.params == other.params && is_placed_alike
+    /// Whether they differ at most in where they are, and in the values of the parameters that both set.
+    pub fn is_related_to(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.program, &other.program)
+            && self.params.keys().eq(other.params.keys())
+            && self.space.is_some() == other.space.is_some()
     }
 }
 

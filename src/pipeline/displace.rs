@@ -1,22 +1,21 @@
 //! The stage that runs the displacements of one frame.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::batches::OnGrids;
-
+use super::crowds::{Cast, Specializer, grouped_by};
 use super::instances::Posed;
 use super::load::in_order;
+use super::prepare::REMEMBERED_KINDS;
 use super::{Context, Journal, Prepared};
 use crate::Result;
 use crate::eval::{Executable, Log};
 use crate::geometry::{Diced, Displaced};
-use crate::lock::locked;
 
 pub struct Frame {
     pub number: u32,
@@ -84,7 +83,7 @@ pub fn displace(
         on_grids(posed, &executables[index]).map_err(|error| error.about(posed.object.name()))
     };
     let shaders = in_order((0..diced.len()).into_par_iter().map(shader))?;
-    let groups = groups(prepared, &shaders);
+    let groups = groups(&shaders);
     let run = |group: &Vec<usize>| {
         let meshes: Vec<_> = group.iter().map(|&index| &*diced[index]).collect();
         Diced::displace_together(&meshes, &shaders[group[0]], &advance, &context.cancel)
@@ -122,64 +121,48 @@ pub fn on_grids<'a>(posed: Posed, executable: &'a Executable) -> Result<OnGrids<
 }
 
 /// The objects that can share batches, in the order of the first of each group.
-fn groups(prepared: &Prepared, shaders: &[OnGrids]) -> Vec<Vec<usize>> {
+fn groups(shaders: &[OnGrids]) -> Vec<Vec<usize>> {
     let mut groups = Vec::<Vec<usize>>::new();
-    let mut group_of = Vec::with_capacity(shaders.len());
     for (index, shader) in shaders.iter().enumerate() {
-        let first_of_kind = prepared.objects[index].like;
-        let candidates = [first_of_kind, index.wrapping_sub(1)].into_iter();
-        let mut alike = candidates.filter(|&other| other < index && shaders[other].is_like(shader));
-        let group = alike.next().map_or(groups.len(), |other| group_of[other]);
-        groups.resize_with(groups.len().max(group + 1), Vec::new);
-        groups[group].push(index);
-        group_of.push(group);
+        let mut recent = groups.iter_mut().rev().take(REMEMBERED_KINDS);
+        match recent.find(|group| shaders[group[0]].is_like(shader)) {
+            Some(group) => group.push(index),
+            None => groups.push(vec![index]),
+        }
     }
     groups
 }
 
-/// An object's displacements, made ready for one frame.
-struct Specialized {
-    executable: Arc<Executable>,
-
-    /// Whether a shader asked where its object is, so that the executable suits no object elsewhere.
-    is_placed: bool,
-}
-
-/// The executable of each object. Objects that are alike share one.
+/// The executable of each object.
 fn specialize(prepared: &Prepared, number: u32, context: &Context) -> Result<Vec<Arc<Executable>>> {
-    let indices = || (0..prepared.objects.len()).into_par_iter();
-    let own = |index: usize| {
-        context.cancel.check()?;
-        let posed = prepared.posed(index, number);
-        specialize_one(posed, &context.journal).map_err(|error| error.about(posed.object.name()))
+    let cast = |object: usize| {
+        let posed = prepared.posed(object, number);
+        Ok(Cast {
+            stack: posed.stack(&context.journal)?,
+            look: None,
+            conditions: posed.conditions()?,
+        })
     };
-    let is_first_of_kind = |index: usize| prepared.objects[index].like == index;
-    let firsts =
-        in_order(indices().map(|index| is_first_of_kind(index).then(|| own(index)).transpose()))?;
-    in_order(indices().map(|index| {
-        let suits = |first: &&Specialized| is_first_of_kind(index) || !first.is_placed;
-        match firsts[prepared.objects[index].like].as_ref().filter(suits) {
-            Some(first) => Ok(first.executable.clone()),
-            None => Ok(own(index)?.executable),
+    let specialize = |cast: &Cast| {
+        context.cancel.check()?;
+        let executable = Executable::displacements(&cast.stack, &cast.conditions)?;
+        Ok(executable.profiled(prepared.scene.profile))
+    };
+    let specializer = Specializer {
+        prepared,
+        cast: &cast,
+        specialize: &specialize,
+    };
+    let all: Vec<_> = (0..prepared.objects.len()).collect();
+    let families = grouped_by(&all, |object| prepared.objects[object].family);
+    let mut executables = vec![None; all.len()];
+    for shared in specializer.share(&families)? {
+        let executable = Arc::new(shared.executable);
+        for object in shared.objects {
+            executables[object] = Some(executable.clone());
         }
-    }))
-}
-
-fn specialize_one(posed: Posed, journal: &Journal) -> Result<Specialized> {
-    let mut surroundings =
-        posed.surroundings(posed.prepared.viewpoint_at_rest(posed.frame)?, journal)?;
-    let asked_for = Arc::new(Mutex::new(BTreeSet::new()));
-    surroundings.spaces_used = asked_for.clone();
-    let conditions = posed.conditions()?;
-    let executable = Executable::displacements(&posed.stack_in(surroundings)?, &conditions)?;
-
-    let mut asked_for = locked(&asked_for);
-    let is_placed = asked_for.contains("object") || asked_for.contains("shader");
-    locked(&journal.spaces_used).append(&mut asked_for);
-    Ok(Specialized {
-        executable: Arc::new(executable.profiled(posed.prepared.scene.profile)),
-        is_placed,
-    })
+    }
+    Ok(executables.into_iter().flatten().collect())
 }
 
 /// Where each vertex of an object is in a frame, before it is displaced.

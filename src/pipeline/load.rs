@@ -41,14 +41,14 @@ pub fn load_meshes(
 ) -> Result<Vec<LoadedMesh>> {
     let contents = read_files(scene, context)?;
     let first_frame = scene.timeline.moment(scene.timeline.frames.first);
-    let one = |(object, contents): (&Object, Option<Contents>)| {
+    let one = |(index, (object, contents)): (usize, (&Object, Option<Contents>))| {
         context.cancel.check()?;
         let placement = object.placement(first_frame);
         let placed = placement
-            .and_then(|placement| place(scene, object, contents, placement, with_materials));
+            .and_then(|placement| place(scene, index, contents, placement, with_materials));
         placed.map_err(|error| error.about(object.name.as_deref()))
     };
-    let meshes = in_order(scene.objects.par_iter().zip(contents).map(one))?;
+    let meshes = in_order(scene.objects.par_iter().zip(contents).enumerate().map(one))?;
     for mesh in &meshes {
         for warning in mesh.control.warnings() {
             context.journal.say(Severity::Warning, warning);
@@ -104,11 +104,12 @@ fn read(path: &Path, scene: &Scene, context: &Context) -> Result<Contents> {
 
 fn place(
     scene: &Scene,
-    object: &Object,
+    index: usize,
     contents: Option<Contents>,
     placement: DMat4,
     with_materials: bool,
 ) -> Result<LoadedMesh> {
+    let object = &scene.objects[index];
     let (polygons, source) = contents.unzip();
     let options = SurfaceOptions {
         tilt_flat_faces: !scene.methods.flat_faces,
@@ -136,7 +137,7 @@ fn place(
         }
     };
     Ok(LoadedMesh {
-        control: Arc::new(control),
+        control: Arc::new(control.numbered(index as u32)),
         placement,
         source,
         chosen: None,

@@ -8,14 +8,16 @@
 //!
 //! `run` is the whole, from top to bottom, into `outputs` and a `report`. A `sequence` keeps what its frames share.
 //! `survey` finds where things go, for the `camera` and its dicing. `instances` gives shaders their `parameters`, their
-//! `maps`, `materials` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. A stage speaks to
-//! the user only through the `journal`. `probe` follows the shaders at one place. `info` describes a shader, and `mesh_info` a mesh.
+//! `maps`, `materials` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. `crowds`
+//! lets many objects share one executable. A stage speaks to the user only through the `journal`.
+//! `probe` follows the shaders at one place. `info` describes a shader, and `mesh_info` a mesh.
 
 mod asset;
 mod batches;
 mod bindings;
 mod camera;
 mod compile;
+mod crowds;
 mod dice;
 mod displace;
 mod draw;

@@ -27,6 +27,8 @@ pub struct OutputFiles {
     /// The frames that this run makes, in order.
     pub frames: Vec<u32>,
     fps: f32,
+    /// The files of the first frame, and the report.
+    first_names: Vec<PathBuf>,
     /// Every file that has been published, by its one absolute name.
     published: BTreeSet<PathBuf>,
 }
@@ -87,6 +89,7 @@ impl OutputFiles {
             fps: scenes
                 .first()
                 .map_or(1.0, |scene| scene.timeline.fps as f32),
+            first_names: Vec::new(),
             published: BTreeSet::new(),
         };
         let mut paths = delivery.outputs.clone();
@@ -104,17 +107,20 @@ impl OutputFiles {
                     .push(OutputFile::new(path, has_several_frames)?),
             }
         }
+        let first = outputs.frames.first().copied().unwrap_or(1);
+        let of_first_frame = paths.iter().map(|path| numbered(path, first));
+        outputs.first_names = of_first_frame.chain(delivery.report.clone()).collect();
         // Two outputs of one name are refused before any work is done.
         let mut names = BTreeSet::new();
-        let first = outputs.frames.first().copied().unwrap_or(1);
-        for path in paths
-            .iter()
-            .map(|path| numbered(path, first))
-            .chain(delivery.report.clone())
-        {
-            claim(&mut names, &path)?;
+        for path in &outputs.first_names {
+            claim(&mut names, path)?;
         }
         Ok(outputs)
+    }
+
+    /// Refuses early what [`Self::publish`] would refuse, as far as the inputs are known.
+    pub fn protect_inputs(&self, journal: &Journal) -> Result<()> {
+        journal.protect_inputs(self.first_names.iter().cloned())
     }
 
     pub fn has_pictures(&self) -> bool {

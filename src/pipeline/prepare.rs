@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::Context;
 use super::bindings::Bindings;
@@ -21,7 +22,7 @@ use crate::lock::locked;
 use crate::scene::{Object, Scene};
 
 /// How many kinds of object a new one is compared with. A missed match costs only time.
-const REMEMBERED_KINDS: usize = 32;
+pub const REMEMBERED_KINDS: usize = 32;
 
 /// What was read from files. A caller who keeps it, while only values and the camera change, has nothing read twice.
 #[derive(Default)]
@@ -68,8 +69,10 @@ pub struct PreparedObject {
     pub bindings: Bindings,
     /// If its file's materials colour it. They are read only for a surface shader, so the list may be empty.
     pub materials: Option<Vec<Material>>,
-    /// The first object whose displacements do the same as this one's, unless they ask where their object is.
+    /// The first object whose displacements differ from this one's at most as those of a [crowd](super::crowds) may.
     /// It may be this object itself.
+    pub family: usize,
+    /// The first of that family with the same values too.
     pub like: usize,
 }
 
@@ -78,12 +81,21 @@ impl PreparedObject {
         self.settings.name.as_deref()
     }
 
-    fn is_like(&self, other: &Self) -> bool {
+    /// Of two objects of one family.
+    fn has_values_of(&self, other: &Self) -> bool {
+        let mut stacks = self.shaders.stack.iter().zip(&other.shaders.stack);
+        stacks.all(|(a, b)| a.params == b.params)
+    }
+
+    fn is_related_to(&self, other: &Self) -> bool {
         let (stack, other_stack) = (&self.shaders.stack, &other.shaders.stack);
         let (spaces, other_spaces) = (&self.settings.spaces, &other.settings.spaces);
         let is_placement = |name: &String| name == "object" || name == "shader";
         stack.len() == other_stack.len()
-            && stack.iter().zip(other_stack).all(|(a, b)| a.is_like(b))
+            && stack
+                .iter()
+                .zip(other_stack)
+                .all(|(a, b)| a.is_related_to(b))
             && spaces.keys().eq(other_spaces.keys())
             && spaces
                 .iter()
@@ -91,7 +103,6 @@ impl PreparedObject {
                 .all(|(a, b)| is_placement(a.0) || a == b)
             && self.bindings == other.bindings
             && self.materials.is_some() == other.materials.is_some()
-            && self.settings.color == other.settings.color
             && self.settings.opacity == other.settings.opacity
             && self.mesh_traits() == other.mesh_traits()
     }
@@ -121,6 +132,7 @@ pub fn prepare(
     context: &Context,
 ) -> Result<Prepared> {
     let mut objects: Vec<PreparedObject> = Vec::with_capacity(meshes.len());
+    let mut families: Vec<usize> = Vec::new();
     let mut kinds: Vec<usize> = Vec::new();
 
     for ((settings, shaders), mesh) in scene.objects.iter().zip(shaders).zip(meshes) {
@@ -140,10 +152,18 @@ pub fn prepare(
             shaders,
             mesh,
             bindings,
+            family: objects.len(),
             like: objects.len(),
         };
+        let mut recent = families.iter().rev().take(REMEMBERED_KINDS);
+        match recent.find(|&&first| objects[first].is_related_to(&object)) {
+            Some(&first) => object.family = first,
+            None => families.push(object.family),
+        }
+        let is_like =
+            |other: &PreparedObject| other.family == object.family && other.has_values_of(&object);
         let mut recent = kinds.iter().rev().take(REMEMBERED_KINDS);
-        match recent.find(|&&kind| objects[kind].is_like(&object)) {
+        match recent.find(|&&first| is_like(&objects[first])) {
             Some(&kind) => object.like = kind,
             None => kinds.push(object.like),
         }
@@ -184,9 +204,11 @@ fn map_folders(scene: &Scene, objects: &[PreparedObject]) -> Vec<PathBuf> {
 
 /// The lowest and the highest corner of a box round all the objects at rest.
 pub fn bounds(objects: &[PreparedObject]) -> [Vec3; 2] {
-    let boxes = objects.iter().map(|object| object.mesh.control.bounds());
+    let boxes = objects
+        .par_iter()
+        .map(|object| object.mesh.control.bounds());
     boxes
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        .reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
         .unwrap_or_default()
 }
 

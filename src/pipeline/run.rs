@@ -27,6 +27,7 @@ pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result
         }
         let wanted = asset::wanted(&scene, &outputs);
         let mut sequence = Sequence::new(scene, wanted, context)?;
+        outputs.protect_inputs(journal)?;
         for mistake in sequence.scene().likely_mistakes() {
             journal.say(Severity::Warning, mistake);
         }

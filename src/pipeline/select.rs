@@ -220,7 +220,7 @@ fn meeting(
             SurfaceOptions::default(),
         )?;
         Ok(LoadedMesh {
-            control: Arc::new(points),
+            control: Arc::new(points.numbered(mesh.control.number())),
             ..(*mesh).clone()
         })
     };

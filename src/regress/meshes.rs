@@ -40,7 +40,7 @@ pub fn compare_meshes(
                 let finding = compare_values(quantity, [old.0, new.0], old.1, &allowed, before)?;
                 let distances = &finding.spread.as_ref()?.distances;
                 let is_rounding =
-                    is_output && tolerance.is_magnified_rounding(distances, &allowed, old, before);
+                    is_output && tolerance.is_magnified_rounding(distances, old, before);
                 return (!is_rounding).then_some(finding);
             }
             (Some(_), Some(_)) => "has another type",

@@ -15,9 +15,14 @@ const OF_SIZE: f32 = 1e-5;
 const OF_DIAGONAL: f32 = 1e-6;
 /// Of an output at a vertex, with a typical value added.
 const MOST_OF_VALUE: f32 = 4e-3;
-/// Of the greatest jump from an output at a vertex to a neighbour, at one in so many of the vertices that have such a jump.
-const OF_JUMP: f32 = 0.02;
+/// How far magnified rounding may move an output: parts of its greatest jump to a neighbour, and of its range.
+const MAGNIFIED_OF_JUMP: f32 = 0.25;
+const MAGNIFIED_OF_RANGE: f32 = 0.01;
+/// An output is steep at a vertex if it jumps by this part of its range.
+const STEEP_JUMP: f32 = 0.02;
+/// For each vertex that magnified rounding strikes, there are at least so many steep ones, and so many in all.
 const STEEP_FOR_EACH_STRUCK: usize = 10;
+const ALL_FOR_EACH_STRUCK: usize = 50;
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 const OF_NORMALS: f32 = 2e-4;
 const OF_LOOSE_NORMALS: f32 = 1e-3;
@@ -99,11 +104,10 @@ impl Tolerance {
     ///
     /// At the edge of a crack, an output can go from 0 to 1 between two vertices, and a last bit of its input then moves
     /// it by a thousandth. That strikes a few of the steep vertices at random, while a real change strikes most of them.
-    /// `excesses` holds how far each vertex moved, or 0 if that was within what is `allowed`.
+    /// `excesses` holds how far each vertex moved, or 0 if that was within what is allowed.
     pub(super) fn is_magnified_rounding(
         self,
         excesses: &[f32],
-        allowed: &[f32],
         (values, width): (&[f32], usize),
         mesh: &Mesh,
     ) -> bool {
@@ -120,15 +124,19 @@ impl Tolerance {
                 }
             }
         }
+        let [low, high] = range(values);
+        let span = high - low;
         let steep = jumps
             .iter()
-            .zip(allowed)
-            .filter(|&(jump, &allowed)| OF_JUMP * jump > allowed)
+            .filter(|&&jump| jump > STEEP_JUMP * span)
             .count();
         let struck = excesses.iter().filter(|&&excess| excess > 0.0).count();
-        let is_small =
-            |(excess, jump): (&f32, &f32)| excess.is_finite() && *excess <= OF_JUMP * jump;
-        struck * STEEP_FOR_EACH_STRUCK <= steep && excesses.iter().zip(&jumps).all(is_small)
+        let are_few = struck * STEEP_FOR_EACH_STRUCK <= steep
+            && struck * ALL_FOR_EACH_STRUCK <= excesses.len();
+        let is_small = |(&excess, &jump): (&f32, &f32)| {
+            excess <= (MAGNIFIED_OF_JUMP * jump).min(MAGNIFIED_OF_RANGE * span)
+        };
+        are_few && excesses.iter().zip(&jumps).all(is_small)
     }
 
     /// The furthest that one of some positions has moved, if any has moved too far.

@@ -4,7 +4,6 @@ use fearless_simd::{prelude::*, u32x16};
 
 use super::block::{F, dot, max, min, normalize, quotient, splat, truth};
 use super::{LANES, Operand, Register, Registers, kernels};
-pub use crate::graph::SETTLE;
 
 kernels! {
     lanes COPY(a) -> 1 = [a];

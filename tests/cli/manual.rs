@@ -43,7 +43,11 @@ fn follow(name: &str, sandbox: &Sandbox) -> usize {
                 let arguments = arguments
                     .strip_prefix("view ")
                     .map_or(arguments.clone(), |rest| format!("run {rest} --size 96x54"));
-                let (arguments, saved) = arguments.split_once(" > ").unwrap_or((&arguments, ""));
+                // A `>` within quotes is no redirection.
+                let redirection = arguments
+                    .rsplit_once(" > ")
+                    .filter(|(_, file)| !file.contains('"'));
+                let (arguments, saved) = redirection.unwrap_or((&arguments, ""));
                 let said = sandbox.exits(
                     i32::from(remark.starts_with("fails")),
                     &format!("{arguments} {smaller}"),

@@ -107,11 +107,19 @@ impl Sandbox {
         );
     }
 
+    /// The cells that are numbers.
     pub fn table(&self, name: &str) -> Vec<BTreeMap<String, f64>> {
-        csv::Reader::from_path(self.path(name))
-            .unwrap()
+        let numbers = |row: BTreeMap<String, String>| {
+            let cells = row.into_iter();
+            cells
+                .filter_map(|(column, cell)| Some((column, cell.parse().ok()?)))
+                .collect()
+        };
+        let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
+        reader
             .deserialize()
             .map(Result::unwrap)
+            .map(numbers)
             .collect()
     }
 

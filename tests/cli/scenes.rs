@@ -195,3 +195,107 @@ fn a_picture_takes_its_colours_from_the_materials() {
         [[0, 255, 0, 255], [200, 0, 0, 255]]
     );
 }
+
+/// Objects in a row, each turned, scaled and with a `gain` and a colour of its own.
+fn row_of_objects(top: &str, numbers: impl Iterator<Item = usize>) -> String {
+    let object = |k: usize| {
+        format!(
+            "[[objects]]\nname = 'o{k}'\nparams.gain = {}\ncolor = [0, 0, {}]\n\
+             spaces.object = 'translate({}, 0, 0) rotate({}, 0, 1, 0) scale({})'\n",
+            k + 1,
+            k as f64 / 20.0,
+            4 * k,
+            17 * k,
+            1.0 + k as f64 / 40.0
+        )
+    };
+    format!("{top}\n{}", String::from_iter(numbers.map(object)))
+}
+
+#[test]
+fn each_object_of_a_crowd_has_its_own_space_and_values() {
+    let shader = "displacement own(float gain = 0; output varying float reach = 0, given = 0) {
+        point p = transform(\"object\", P);
+        reach = max(abs(p[0]), abs(p[2]));
+        given = gain;
+        P += vector(0, gain * reach, 0);
+        N = calculatenormal(P);
+    }";
+    // A plane at `dice = 1` has only its corners, at 1 from the axes of its object.
+    let shot = row_of_objects("shader = 'own.sl'\ndice = 1", 0..20);
+    let sandbox = Sandbox::with(&[("own.sl", shader), ("a.toml", &shot)]);
+    for flags in ["", "--where P[0]>-9"] {
+        sandbox.exits(0, &format!("run a.toml {flags} -o a.csv"));
+        let rows = sandbox.table("a.csv");
+        assert_eq!(rows.len(), 80);
+        for (number, row) in rows.iter().enumerate() {
+            let gain = (number / 4 + 1) as f64;
+            assert_eq!(row["given"], gain);
+            assert_near(row["reach"], 1.0, 1e-4);
+            assert_near(row["P.y"], gain, 2e-3);
+        }
+    }
+}
+
+#[test]
+fn an_object_comes_out_the_same_in_a_crowd_as_alone() {
+    let shader = |body: &str| {
+        format!(
+            "displacement own(float gain = 0) {{
+                point p = transform(\"shader\", P);
+                float h = 0;
+                {body}
+                P += 0.1 * h * normalize(N);
+                N = calculatenormal(P);
+            }}"
+        )
+    };
+    let bodies = [
+        "h = noise(3 * p + gain) + sqrt(area(p));",
+        "for (float i = 0; i < gain; i += 1) h += 0.1 * noise(i * p);",
+    ];
+    // The second mesh is dense, and the third is loose points.
+    let meshes = ["'sphere'\ndice = 3", "'ball.ply'\ndice = 1", "'ball.csv'"];
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    sandbox.exits(
+        0,
+        "run lift.sl sphere --dice 4 -p Km=0 -o ball.ply -o ball.csv",
+    );
+    for (body, mesh) in bodies
+        .into_iter()
+        .flat_map(|body| meshes.map(|mesh| (body, mesh)))
+    {
+        sandbox.write("own.sl", shader(body));
+        let top = format!("shader = 'own.sl'\nmesh = {mesh}");
+        sandbox.write("all.toml", row_of_objects(&top, 0..20));
+        sandbox.write("last.toml", row_of_objects(&top, 19..20));
+        sandbox.exits(0, "run all.toml -o all.csv");
+        sandbox.exits(0, "run last.toml -o last.csv");
+        let alone = sandbox.table("last.csv");
+        assert!(
+            sandbox.table("all.csv").ends_with(&alone),
+            "{body} on {mesh}"
+        );
+    }
+}
+
+#[test]
+fn each_object_of_a_crowd_is_drawn_in_its_own_colour() {
+    let surface =
+        "surface own() { Ci = Cs + color(length(transform(\"object\", P)) < 2 ? 1 : 0, 0, 0); }";
+    let top = "shader = 'own.sl'\nsurface = 'tint.sl'\nsize = '80x4'\nbackground = [0, 0, 0]\n\
+               camera = { eye = [38, 2000, 0], target = [38, 0, 0], up = [0, 0, -1], fov = 0.11459 }";
+    let sandbox = Sandbox::with(&[
+        ("own.sl", "displacement own(float gain = 0) {}"),
+        ("tint.sl", surface),
+        ("a.toml", &row_of_objects(top, 0..20)),
+    ]);
+    sandbox.exits(0, "run a.toml --dice 8 -o a.exr");
+    let picture = image::open(sandbox.path("a.exr")).unwrap().into_rgb32f();
+    for k in 0..20 {
+        // A pixel is a unit wide, and this one has a corner at the object's centre.
+        let [red, _, blue] = picture.get_pixel(4 * k + 2, 2).0;
+        assert!(red > 0.5, "object {k}");
+        assert_near(f64::from(blue / red), f64::from(k) / 20.0, 1e-3);
+    }
+}

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use crate::support::folder_with;
 
-const HEADER: &str = "// The height\n// of a bump.\nfloat bump(float x) { return x * x; }\n#define TWICE(x) (2 * (x))\n";
+const HEADER: &str = "// The height\n// of a hump.\nfloat hump(float x) { return x * x; }\n#define TWICE(x) (2 * (x))\n";
 const SHADER: &str = r#"#include "shape.h"
 displacement scales(float Km = 0.1 /* the height */)
 {
-    float rise = bump(s);
+    float rise = hump(s);
     { float rise = 1; P += rise * N; }
     P += Km * TWICE(rise) * normalize(N);
     N = calculatenormal(P);
@@ -34,9 +34,9 @@ impl Editor {
             ("scales.sl", SHADER),
             (
                 "other.sl",
-                "#include \"shape.h\"\nsurface other() { Ci = bump(t); }",
+                "#include \"shape.h\"\nsurface other() { Ci = hump(t); }",
             ),
-            ("unrelated.sl", "float bump() { return 1; }"),
+            ("unrelated.sl", "float hump() { return 1; }"),
             ("shot.toml", "shader = \"scales.sl\"\ninclude = \"lib\""),
         ]);
         let mut command = Command::new(env!("CARGO_BIN_EXE_rumple"));
@@ -148,7 +148,7 @@ fn names_are_explained_and_found_across_headers() {
     assert!(
         editor
             .text("hover", [3, 18])
-            .contains("The height of a bump.")
+            .contains("The height of a hump.")
     );
     assert!(editor.text("hover", [3, 11]).contains("varying float rise"));
     assert!(editor.text("hover", [4, 13]).contains("uniform float rise"));
@@ -222,7 +222,7 @@ fn it_helps_in_a_file_that_does_not_parse() {
     for text in [&typed, typed.trim_end_matches("}\n")] {
         assert_ne!(editor.write("scales.sl", text), json!([]));
         let offered = editor.text("completion", [5, 25]);
-        for name in ["rise", "Km", "bump", "TWICE", "noise", "dPdu"] {
+        for name in ["rise", "Km", "hump", "TWICE", "noise", "dPdu"] {
             assert!(offered.contains(&format!("\"label\":\"{name}\"")), "{name}");
         }
         assert!(!offered.contains("\"label\":\"x\""));

@@ -69,6 +69,12 @@ pub fn look_up(call: &mut Call, lookup: Lookup) -> Values {
         call.warn(format!("`{function}` has no file name here, so it gives 0"));
         return call.filled(0.0);
     }
+    // Whether a map repeats can depend on a parameter, and one lookup cannot do both.
+    let crowd = call.surroundings.crowd.as_ref();
+    let may_differ = !lookup.is_environment && lookup.wraps.contains(&Wrap::Periodic);
+    if may_differ && crowd.is_some_and(|crowd| crowd.has_own_values) {
+        return call.fail("these objects need a lookup each".into());
+    }
     let map = match open(call, &name) {
         Ok(map) => map,
         // Renderers go on without a map, and RIB scenes rely on that.

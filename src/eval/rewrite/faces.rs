@@ -7,10 +7,10 @@
 //! - A derivative by `u` or `v` whose sign is dropped, as in the width of a filter.
 //! - `Ng` where it goes only into the final `N`, as in the usual correction for facets.
 
-use super::steps::{is_one_of, walk};
+use super::steps::is_one_of;
 use crate::batch::Field;
 use crate::eval::Listing;
-use crate::graph::{Op, SETTLE, SETTLE_UNIT, Step, Value};
+use crate::graph::{Op, SETTLE, SETTLE_UNIT, Step, Value, walk};
 use crate::simd::arithmetic::*;
 use crate::simd::stencil::{DERIVATIVE, MODEST_DERIVATIVE};
 

@@ -16,10 +16,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::faces::depends_on_faces;
-use super::steps::{Writer, is_one_of, reads_and_makes, walk, without_guards};
+use super::steps::{Writer, is_one_of, reads_and_makes, without_guards};
 use crate::batch::{Array, Column, Field, Pass, RingDerivative};
 use crate::eval::Listing;
-use crate::graph::{Node, Purpose, Step, Triple, Value, Values};
+use crate::graph::{Node, Purpose, Step, Triple, Value, Values, walk};
 use crate::simd::Register;
 use crate::simd::stencil::{AREA, DERIVATIVE, FLAT_NORMAL, MODEST_DERIVATIVE, SMOOTH_NORMAL};
 

@@ -1,17 +1,10 @@
 //! Reads and writes steps after the graph that made them is gone.
 
-use crate::graph::{Node, Op, Operation, Site, Step, Value, Values};
+use crate::graph::{Node, Op, Operation, Site, Step, Value, Values, walk};
 use crate::simd::Kernel;
 use crate::simd::arithmetic::{ADD, MUL};
 
 /// Visits each step, and then those within it.
-pub fn walk<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Step)) {
-    for step in steps {
-        visit(step);
-        walk(step.children(), visit);
-    }
-}
-
 /// The nodes that a step and those within it read, and the nodes that they make.
 pub fn reads_and_makes(step: &Step) -> (Vec<Node>, Vec<Node>) {
     let mut reads = Vec::new();

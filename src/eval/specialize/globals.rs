@@ -29,6 +29,7 @@ pub fn triple(values: &[Value]) -> Triple {
 pub fn given(graph: &mut Graph, setting: &Setting) -> Values {
     match setting {
         Setting::Numbers(numbers) => numbers.iter().copied().map(Value::from).collect(),
+        Setting::ByObject(table) => graph.by_object(table),
         Setting::Texts(texts) => texts
             .iter()
             .map(|text| graph.strings.intern(text))

@@ -4,7 +4,7 @@ use super::branch::Destination;
 use super::globals::{given, triple};
 use super::reference::Reference;
 use super::walker::{Frame, Walker};
-use crate::builtins::{Argument, transformed};
+use crate::builtins::Argument;
 use crate::eval::{EventKind, Instance, Setting};
 use crate::graph::Value;
 use crate::graph::{Purpose, Values};
@@ -63,7 +63,7 @@ impl<'a> Walker<'a> {
 
     /// What takes the place of a parameter's default: the user's value, an earlier shader's output, or the mesh's.
     fn parameter(&mut self, variable: &Variable, setting: Option<&Setting>) -> Option<Values> {
-        let is_users = matches!(setting, Some(Setting::Numbers(_) | Setting::Texts(_)));
+        let is_users = !matches!(setting, None | Some(Setting::Attribute(_)));
         if !is_users && let Some(values) = self.earlier_output(variable) {
             return Some(values);
         }
@@ -100,10 +100,9 @@ impl<'a> Walker<'a> {
         if !is_geometric || surroundings.world_to_current.is_none() {
             return values;
         }
-        let matrix = surroundings.between(space, "current").unwrap_or_default();
         values
             .chunks(3)
-            .flat_map(|one| transformed(&mut self.graph, matrix, base, triple(one)))
+            .flat_map(|one| surroundings.own_to_current(&mut self.graph, space, base, triple(one)))
             .collect()
     }
 

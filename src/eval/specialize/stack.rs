@@ -8,10 +8,10 @@ use super::walker::Walker;
 use crate::batch::Field;
 use crate::builtins::{Argument, true_normal};
 use crate::eval::{Conditions, Instance};
-use crate::graph::{Graph, Triple, Value, Values};
+use crate::graph::{Graph, SETTLE, Triple, Value, Values};
 use crate::lang::tree::Variable;
 use crate::lang::{Base, Global, ShaderKind};
-use crate::simd::arithmetic::{NORMALIZE, SETTLE};
+use crate::simd::arithmetic::NORMALIZE;
 
 /// An `output` parameter, or one element of it: a float or a triple.
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
 //! The mesh that is diced: quads and triangles in world space, and the surface that they stand for.
 
+use std::sync::OnceLock;
+
 use glam::{DVec2, Vec2, Vec3};
 
 use super::choice::Choice;
@@ -28,6 +30,9 @@ pub struct ControlMesh {
     pub(super) remarks: Remarks,
     pub(super) flat: bool,
     pub(super) has_given_normals: bool,
+    pub(super) number: u32,
+    /// Measured when they are first asked for.
+    pub(super) bounds: OnceLock<[Vec3; 2]>,
 }
 
 /// What a user should know about how a mesh was read.
@@ -53,7 +58,18 @@ impl ControlMesh {
             remarks: Remarks::default(),
             flat: false,
             has_given_normals: false,
+            number: 0,
+            bounds: OnceLock::new(),
         }
+    }
+
+    /// With the number that a shader gets in [`Field::Object`](crate::batch::Field::Object).
+    pub fn numbered(self, number: u32) -> Self {
+        Self { number, ..self }
+    }
+
+    pub fn number(&self) -> u32 {
+        self.number
     }
 
     /// What a user should know about how the mesh was read.

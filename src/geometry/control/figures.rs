@@ -56,10 +56,14 @@ impl ControlMesh {
 
     /// The lowest and the highest corner of a box round the surface at rest.
     pub fn bounds(&self) -> [Vec3; 2] {
+        *self.bounds.get_or_init(|| self.measure_bounds())
+    }
+
+    fn measure_bounds(&self) -> [Vec3; 2] {
         let grow = |[low, high]: [Vec3; 2], point: Vec3| [low.min(point), high.max(point)];
         let empty = [Vec3::INFINITY, Vec3::NEG_INFINITY];
         if let Surface::Round(_) | Surface::Exact(_) = self.surface {
-            let samples = self.outline_triangles().flatten();
+            let samples = self.outline_points();
             return samples.map(|sample| sample.as_vec3()).fold(empty, grow);
         }
         let points = self.wedges.iter().map(|wedge| self.point(wedge.point));

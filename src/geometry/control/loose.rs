@@ -25,6 +25,7 @@ impl ControlMesh {
             projector: self.projector.clone(),
             attributes: self.attributes.clone(),
             flat: true,
+            number: self.number,
             ..Self::empty(self.placement)
         }
     }

@@ -98,9 +98,7 @@ impl ControlMesh {
         if self.face(face).is_triangle() {
             return vec![[DVec2::ZERO, DVec2::X, DVec2::Y].map(|uv| surface.position(uv))];
         }
-        let place = |k: u32| DVec2::new(f64::from(k % (steps + 1)), f64::from(k / (steps + 1)));
-        let places = (0..(steps + 1) * (steps + 1)).map(|k| place(k) / f64::from(steps));
-        let grid: Vec<DVec3> = places.map(|uv| surface.position(uv)).collect();
+        let grid = surface.lattice(steps);
         let row = steps as usize + 1;
         let cells = (0..grid.len() - row).filter(|k| k % row != row - 1);
         let halves = |k: usize| [[k, k + 1, k + row + 1], [k, k + row + 1, k + row]];
@@ -110,15 +108,28 @@ impl ControlMesh {
             .collect()
     }
 
-    /// Triangles that follow the whole surface closely enough to measure it.
-    pub(super) fn outline_triangles(&self) -> impl Iterator<Item = Triangle> {
-        let steps = match self.faces.len() {
+    /// Along each side of a face, enough to follow the whole surface closely and measure it.
+    fn outline_steps(&self) -> u32 {
+        match self.faces.len() {
             ..=256 => 16,
             257..=4_096 => 4,
             _ => 2,
-        };
+        }
+    }
+
+    pub(super) fn outline_triangles(&self) -> impl Iterator<Item = Triangle> {
         self.face_ids()
-            .flat_map(move |face| self.coarse_triangles(face, steps))
+            .flat_map(|face| self.coarse_triangles(face, self.outline_steps()))
+    }
+
+    /// The corners of those triangles.
+    pub(super) fn outline_points(&self) -> impl Iterator<Item = DVec3> {
+        self.face_ids().flat_map(|face| {
+            if self.face(face).is_triangle() {
+                return self.coarse_triangles(face, 1).concat();
+            }
+            self.face_surface(face).lattice(self.outline_steps())
+        })
     }
 
     /// Sets up the projection that was asked for, if any, on a surface whose faces are curved.
@@ -145,6 +156,19 @@ impl FaceSurface<'_> {
             Self::Exact(face) => face.position(uv),
             _ => self.sample(uv).position,
         }
+    }
+
+    /// The positions at the corners of so many cells each way, row by row.
+    fn lattice(&mut self, steps: u32) -> Vec<DVec3> {
+        let side = steps as usize + 1;
+        let uv = |i: usize, j: usize| DVec2::new(i as f64, j as f64) / f64::from(steps);
+        if let Self::Round { .. } = self {
+            let mut samples = Vec::new();
+            self.sample_grid([side; 2], uv, &mut samples);
+            return samples.iter().map(|sample| sample.position).collect();
+        }
+        let places = (0..side * side).map(|k| uv(k % side, k / side));
+        places.map(|uv| self.position(uv)).collect()
     }
 
     pub fn sample(&mut self, uv: DVec2) -> Sample {

@@ -95,6 +95,7 @@ impl Spot<'_> {
             }
             Field::Real => Vec4::ONE,
             Field::Fade => Vec4::splat(self.fade()),
+            Field::Object => Vec4::splat(self.mesh.number() as f32),
         }
     }
 

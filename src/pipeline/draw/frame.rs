@@ -100,12 +100,7 @@ pub fn look_of(
     let view = FrameView::new(prepared, survey, lighting, frame, context)?;
     let lights = Lights::new(&view)?;
     view.with_shadows(&lights, &Surfaces::new(&view, &lights)?)?;
-    let (_, look) = shaders(
-        &view,
-        &lights,
-        view.posed(object),
-        &context.journal.spaces_used,
-    )?;
+    let (_, look) = shaders(&view, &lights, view.posed(object))?;
     Ok(look)
 }
 

@@ -1,22 +1,16 @@
 //! Specializes the surface shaders of a frame. Objects that are alike share one executable.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
-
-use rayon::prelude::*;
+use std::sync::Arc;
 
 use super::frame::FrameView;
 use super::lights::Lights;
 use crate::eval::{Conditions, Executable, Instance, Look, Material};
 use crate::lang::ShaderKind;
-use crate::lock::locked;
 use crate::pipeline::compile::Shader;
+use crate::pipeline::crowds::{Cast, Shared, Specializer};
 use crate::pipeline::instances::Posed;
-use crate::pipeline::load::in_order;
+use crate::pipeline::prepare::REMEMBERED_KINDS;
 use crate::{Error, Result};
-
-/// How many kinds of surface an object's is compared with. A missed match costs only time.
-const REMEMBERED_KINDS: usize = 32;
 
 /// A surface shader made ready for some objects.
 pub struct Kind {
@@ -25,33 +19,41 @@ pub struct Kind {
     pub objects: Vec<usize>,
     /// The attribute register of the displacement's first output.
     pub first_output: usize,
-    /// Whether a shader asked where its object is, so that the executable suits no object elsewhere.
-    is_placed: bool,
 }
 
 /// Each object is in one of them.
 pub fn kinds(view: &FrameView, lights: &Lights) -> Result<Vec<Kind>> {
-    let groups = alike_objects(view)?;
-    let kinds_of = |objects: &Vec<usize>| {
-        let mut first = specialize(view, lights, objects[0])?;
-        if !first.is_placed {
-            first.objects.clone_from(objects);
-            return Ok(vec![first]);
-        }
-        let others = objects[1..]
-            .par_iter()
-            .map(|&object| specialize(view, lights, object));
-        Ok([first].into_iter().chain(in_order(others)?).collect())
+    let cast = |object: usize| {
+        let posed = view.posed(object);
+        let (stack, look) = shaders(view, lights, posed)?;
+        Ok(Cast {
+            stack,
+            look: Some(look),
+            conditions: posed.conditions()?,
+        })
     };
-    let kinds: Vec<Vec<Kind>> = in_order(groups.par_iter().map(kinds_of))?;
-    Ok(kinds.into_iter().flatten().collect())
+    let specializer = Specializer {
+        prepared: view.prepared,
+        cast: &cast,
+        specialize: &|cast| specialize(view, cast),
+    };
+    let kind = |Shared {
+                    executable,
+                    objects,
+                }| Kind {
+        first_output: view.prepared.objects[objects[0]].bindings.components(),
+        executable,
+        objects,
+    };
+    let shared = specializer.share(&families(view)?)?;
+    Ok(shared.into_iter().map(kind).collect())
 }
 
-/// Groups the objects whose surfaces do the same, unless they ask where their object is.
-fn alike_objects(view: &FrameView) -> Result<Vec<Vec<usize>>> {
+/// Groups the objects whose surfaces may make a crowd.
+fn families(view: &FrameView) -> Result<Vec<Vec<usize>>> {
     let objects = &view.prepared.objects;
-    let are_like = |a: &Option<Shader>, b: &Option<Shader>| match (a, b) {
-        (Some(a), Some(b)) => a.is_like(b),
+    let are_related = |a: &Option<Shader>, b: &Option<Shader>| match (a, b) {
+        (Some(a), Some(b)) => a.is_related_to(b),
         (a, b) => a.is_none() && b.is_none(),
     };
     let mut groups: Vec<(Conditions, Vec<usize>)> = Vec::new();
@@ -59,10 +61,10 @@ fn alike_objects(view: &FrameView) -> Result<Vec<Vec<usize>>> {
         let conditions = view.posed(index).conditions()?;
         let suits = |(first_conditions, members): &&mut (Conditions, Vec<usize>)| {
             let first = &objects[members[0]];
-            first.like == object.like
+            first.family == object.family
                 && first.settings.lights == object.settings.lights
-                && are_like(&first.shaders.surface, &object.shaders.surface)
-                && are_like(&first.shaders.atmosphere, &object.shaders.atmosphere)
+                && are_related(&first.shaders.surface, &object.shaders.surface)
+                && are_related(&first.shaders.atmosphere, &object.shaders.atmosphere)
                 && have_same_materials(first_conditions, &conditions)
         };
         match groups.iter_mut().rev().take(REMEMBERED_KINDS).find(suits) {
@@ -88,34 +90,27 @@ fn have_same_materials(a: &Conditions, b: &Conditions) -> bool {
             .eq(b.materials.iter().map(identity))
 }
 
-fn specialize(view: &FrameView, lights: &Lights, object: usize) -> Result<Kind> {
+fn specialize(view: &FrameView, cast: &Cast) -> Result<Executable> {
     view.context.cancel.check()?;
-    let posed = view.posed(object);
-    let conditions = posed.conditions()?;
-    let asked_for = SpaceNames::default();
-    let made = shaders(view, lights, posed, &asked_for).and_then(|(stack, look)| {
-        // Leaving out displacements that mean nothing to the look saves walking them, and lets more objects share it.
-        let stored = if may_read_from(&look, &stack) {
-            &stack[..]
-        } else {
-            &[]
-        };
-        let on_points = Executable::surfaces(stored, &look, &conditions, true)?;
-        match on_points.runs_on_points() {
-            true => Ok(on_points),
-            false => Executable::surfaces(&stack, &look, &conditions, false),
-        }
-    });
-    let executable = made.map_err(|error| error.about(posed.object.name()))?;
-    let mut asked_for = locked(&asked_for);
-    let is_placed = asked_for.contains("object") || asked_for.contains("shader");
-    locked(&view.context.journal.spaces_used).append(&mut asked_for);
-    Ok(Kind {
-        executable: executable.profiled(view.prepared.scene.profile),
-        objects: vec![object],
-        first_output: conditions.attribute_components,
-        is_placed,
-    })
+    let Cast {
+        stack,
+        look: Some(look),
+        conditions,
+    } = cast
+    else {
+        return Err(Error::new("this scene was not prepared for pictures"));
+    };
+    // Leaving out displacements that mean nothing to the look saves walking them.
+    let stored = if may_read_from(look, stack) {
+        &stack[..]
+    } else {
+        &[]
+    };
+    let mut executable = Executable::surfaces(stored, look, conditions, true)?;
+    if !executable.runs_on_points() {
+        executable = Executable::surfaces(stack, look, conditions, false)?;
+    }
+    Ok(executable.profiled(view.prepared.scene.profile))
 }
 
 /// Whether a look may take more from its displacements than `P` and `N`. To ask for a value, a shader has to spell out
@@ -133,20 +128,9 @@ fn may_read_from(look: &Look, stack: &[Instance]) -> bool {
         || look.instances().any(may_ask)
 }
 
-type SpaceNames = Arc<Mutex<BTreeSet<String>>>;
-
-/// An object's displacements and its look. They note in `asked_for` each space that they use.
-pub fn shaders(
-    view: &FrameView,
-    lights: &Lights,
-    posed: Posed,
-    asked_for: &SpaceNames,
-) -> Result<(Vec<Instance>, Look)> {
-    let surroundings = |viewpoint| -> Result<_> {
-        let mut surroundings = posed.surroundings(viewpoint, &view.context.journal)?;
-        surroundings.spaces_used = asked_for.clone();
-        Ok(surroundings)
-    };
+/// An object's displacements and its look.
+pub fn shaders(view: &FrameView, lights: &Lights, posed: Posed) -> Result<(Vec<Instance>, Look)> {
+    let surroundings = |viewpoint| posed.surroundings(viewpoint, &view.context.journal);
     let at_rest = surroundings(view.prepared.viewpoint_at_rest(posed.frame)?)?;
     let mut lit = surroundings(view.viewpoint)?;
     lit.sun = lights.sun;

@@ -154,7 +154,8 @@ impl<'a> Surfaces<'a> {
         }
         let mut batches = Batches::default();
         for (&object, paint) in kind.objects.iter().zip(&mut paints) {
-            batches.add(mesh(object), paint, marks(object));
+            let number = self.view.prepared.objects[object].mesh.control.number();
+            batches.add(mesh(object), number, paint, marks(object));
         }
         let cancel = &self.view.context.cancel;
         let logs = in_batches(

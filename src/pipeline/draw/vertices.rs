@@ -14,6 +14,8 @@ use crate::simd::LANES;
 /// Consecutive vertices of one mesh, and where their results go.
 pub struct Stretch<'a> {
     mesh: &'a Mesh,
+    /// For [`Field::Object`].
+    number: u32,
     first_vertex: usize,
     first_lane: usize,
     colors: &'a mut [Vec3],
@@ -34,7 +36,13 @@ pub struct Batches<'a> {
 
 impl<'a> Batches<'a> {
     /// Adds the vertices that are `visible`, or all, and some of their neighbours.
-    pub fn add(&mut self, mesh: &'a Mesh, paint: &'a mut Paint, visible: Option<&[bool]>) {
+    pub fn add(
+        &mut self,
+        mesh: &'a Mesh,
+        number: u32,
+        paint: &'a mut Paint,
+        visible: Option<&[bool]>,
+    ) {
         let mut colors = &mut paint.colors[..];
         let mut opacities = &mut paint.opacities[..];
         let mut vertex = 0;
@@ -47,6 +55,7 @@ impl<'a> Batches<'a> {
             length = length.min(POINTS - first_lane);
             let stretch = Stretch {
                 mesh,
+                number,
                 first_vertex: vertex,
                 first_lane,
                 colors: colors.split_off_mut(..length).unwrap_or_default(),
@@ -97,6 +106,10 @@ pub fn on_vertices(
         lanes.put::<3>(Field::N.register(0), first_lane, normals);
         let st = cast_slice(&mesh.st[vertices.clone()]);
         lanes.put::<2>(Field::St.register(0), first_lane, st);
+        if executable.fields().contains(Field::Object) {
+            let numbers = vertices.clone().map(|_| stretch.number as f32);
+            lanes.put_each(Field::Object.register(0), first_lane, numbers);
+        }
         let mut number = first_output;
         for output in &mesh.attributes {
             let width = output.kind.width();

@@ -73,6 +73,10 @@ impl<'a> Filler<'a> {
         if self.wants(Field::Fade) {
             self.fade(registers, face);
         }
+        if self.wants(Field::Object) {
+            let lanes = registers.lanes_mut(self.register(Field::Object, 0));
+            lanes.fill(mesh.number() as f32);
+        }
     }
 
     fn attributes(&self, registers: &mut Registers, face: FaceId, corners: [DVec2; 4]) {

@@ -96,6 +96,7 @@ fn write_fields(
     write(Field::Steps, &[step; 2]);
     write(Field::Jacobian, &[1.0 / step, 0.0, 0.0, 1.0 / step]);
     write(Field::Fade, &[1.0]);
+    write(Field::Object, &[mesh.number() as f32]);
 }
 
 /// A power of two: about a thousandth, or more where coordinates are too large to resolve that.
