@@ -1,8 +1,16 @@
 -- For init.lua.
-vim.filetype.add({ extension = { sl = "sl", slh = "sl" } })
-vim.api.nvim_create_autocmd("FileType", {
-  pattern = "sl",
+local server = { name = "rumple", cmd = { "rumple", "lsp" } }
+local client
+vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
+  pattern = { "*.sl", "*.slh" },
   callback = function()
-    vim.lsp.start({ name = "rumple", cmd = { "rumple", "lsp" } })
+    -- Neovim takes `.sl` for S-Lang.
+    vim.bo.filetype = "sl"
+    if vim.lsp.start then
+      vim.lsp.start(server)
+    else -- Neovim 0.7
+      client = client or vim.lsp.start_client(server)
+      vim.lsp.buf_attach_client(0, client)
+    end
   end,
 })

@@ -1,8 +1,7 @@
 // Starts `rumple view` in a folder of its own, and opens its page in headless Chromium.
 
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -19,12 +18,22 @@ const CHROMIUM = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v c
  */
 export async function openViewer(args, files, options) {
   const folder = mkdtempSync(join(tmpdir(), "rumple-viewer-"));
-  /** @type {(name: string, text: string) => void} */
-  const save = (name, text) => writeFileSync(join(folder, name), text);
+  /**
+   * In one step, so that the viewer never reads half a file.
+   * @type {(name: string, text: string) => void}
+   */
+  const save = (name, text) => {
+    writeFileSync(`${folder}.saving`, text);
+    renameSync(`${folder}.saving`, join(folder, name));
+  };
   Object.entries(files).forEach(([name, text]) => save(name, text));
 
   const program = spawn(RUMPLE, ["view", ...args, "--no-open"], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
-  const [address] = await once(createInterface(program.stdout), "line");
+  process.once("exit", () => program.kill());
+  const { value: address } = await createInterface(program.stdout)[Symbol.asyncIterator]().next();
+  if (!address) {
+    throw new Error(`${RUMPLE} printed no address`);
+  }
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
   const page = await browser.newPage(options);
   page.setDefaultTimeout(120_000);
@@ -33,6 +42,8 @@ export async function openViewer(args, files, options) {
   page.on("pageerror", (error) => scriptErrors.push(error));
   await page.goto(address);
 
+  /** In one query, so that no draft comes between the waiting and the reading. */
+  const sharpPicture = () => page.locator('#stage[data-state="sharp"] #picture').getAttribute("src");
   /**
    * Does something, waits for the sharp picture that follows, and gives it.
    * @param {() => unknown} action
@@ -40,14 +51,13 @@ export async function openViewer(args, files, options) {
   const afterwards = async (action) => {
     await page.locator("#stage").evaluate((stage) => (stage.dataset.state = "waiting"));
     await action();
-    await page.locator('#stage[data-state="sharp"]').waitFor();
-    return page.locator("#picture").getAttribute("src");
+    return sharpPicture();
   };
   const close = async () => {
     await browser.close();
     program.kill();
     rmSync(folder, { recursive: true });
   };
-  await page.locator('#stage[data-state="sharp"]').waitFor();
-  return { page, folder, save, afterwards, scriptErrors, close };
+  await sharpPicture();
+  return { page, folder, save, sharpPicture, afterwards, scriptErrors, close };
 }

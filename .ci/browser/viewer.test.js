@@ -6,20 +6,27 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { openViewer } from "./viewer.js";
 
-const SHADER = `displacement dome(
+const HEADER = `float arch(float x)
+{
+    float angle = PI * x;
+    return sin(angle);
+}
+`;
+const SHADER = `#include "arch.h"
+displacement dome(
     float Km = 0.2;  // <b>height</b>, 0..2
     color tint = (1, 0.5, 0.25))
 {
-    float rise = sin(PI * s) * sin(PI * t);
+    float rise = sin(PI * s) * arch(t);
     P += Km * rise * N;
     N = calculatenormal(P);
 }
 `;
 
-const viewer = await openViewer(["dome.sl"], { "dome.sl": SHADER }, { viewport: { width: 1280, height: 600 } });
-const { page, save, afterwards } = viewer;
+const files = { "dome.sl": SHADER, "arch.h": HEADER };
+const viewer = await openViewer(["dome.sl"], files, { viewport: { width: 1280, height: 600 } });
+const { page, save, sharpPicture, afterwards } = viewer;
 const slider = page.getByRole("slider", { name: "Km" });
-const picture = () => page.locator("#picture").getAttribute("src");
 after(viewer.close);
 
 /** @param {string} name */
@@ -35,7 +42,7 @@ test("a comment sets the slider's range, and stays text", async () => {
 });
 
 test("a slider changes the picture, and its reset brings the first one back", async () => {
-  const first = await picture();
+  const first = await sharpPicture();
   assert.notEqual(await afterwards(() => slider.fill("1")), first);
   assert.equal(await afterwards(() => page.getByLabel("Reset Km").click()), first);
   await afterwards(() => slider.fill("0.5"));
@@ -51,11 +58,11 @@ test("a saved file redraws, and keeps the slider and the camera", async () => {
 });
 
 test("an error lies over the last good picture until it is mended", async () => {
-  const good = await picture();
+  const good = await sharpPicture();
   save("dome.sl", SHADER.replace("* rise", "* rize"));
   await page.getByRole("alert").waitFor();
-  assert.match(await page.getByRole("alert").innerText(), /dome\.sl:6[^]*Km \* rize/);
-  assert.equal(await picture(), good);
+  assert.match(await page.getByRole("alert").innerText(), /dome\.sl:7[^]*Km \* rize/);
+  assert.equal(await page.locator("#picture").getAttribute("src"), good);
   await screenshot("broken");
   assert.equal(await afterwards(() => save("dome.sl", SHADER)), good);
   assert.ok(await page.getByRole("alert").isHidden());
@@ -71,9 +78,16 @@ test("a click on the surface shows each line's value there", async () => {
 });
 
 test("a click on a variable paints it", async () => {
-  const shaded = await picture();
-  assert.notEqual(await afterwards(() => page.locator('[data-variable="rise:5"]').click()), shaded);
+  const shaded = await sharpPicture();
+  assert.notEqual(await afterwards(() => page.locator('[data-variable="rise:dome.sl:6"]').click()), shaded);
   await screenshot("painted");
+
+  const painted = await sharpPicture();
+  await page.getByRole("button", { name: "arch.h" }).click();
+  const inHeader = await afterwards(() => page.locator('[data-variable="angle:arch.h:3"]').click());
+  assert.ok(inHeader !== painted && inHeader !== shaded);
+  assert.equal(await afterwards(() => page.keyboard.press("Escape")), shaded);
+  assert.equal(await page.locator(".seen").count(), 0);
 });
 
 test("the values are saved to a shot, and the mesh can be downloaded", async () => {

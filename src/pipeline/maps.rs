@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::journal::Inputs;
+use super::report::Seconds;
 use crate::builtins::{Map, Maps};
 use crate::files;
 use crate::formats::read_picture;
@@ -31,6 +32,8 @@ pub struct MapFiles {
     /// The one that was asked for last is at the end.
     opened: Mutex<Vec<Opened>>,
     inputs: Inputs,
+    /// Spent in reading files, and not yet reported.
+    seconds: Mutex<f64>,
 }
 
 impl MapFiles {
@@ -39,7 +42,14 @@ impl MapFiles {
             folders,
             opened: Mutex::default(),
             inputs,
+            seconds: Mutex::default(),
         }
+    }
+
+    /// A map is read when a shader first asks for it, within another stage. This is how long that has taken since the
+    /// last call.
+    pub fn take_seconds(&self) -> f64 {
+        std::mem::take(&mut locked(&self.seconds))
     }
 
     /// The name as it is written, and then without its folders, in each folder of the search path.
@@ -125,7 +135,7 @@ impl Maps for MapFiles {
             Some(place) => opened.remove(place).map,
             None => {
                 release_idle(&mut opened, IDLE_BYTES);
-                self.read(name).map(Arc::new)
+                Seconds::time(&mut locked(&self.seconds), || self.read(name)).map(Arc::new)
             }
         };
         opened.push(Opened {

@@ -16,7 +16,6 @@ use super::load::LoadedMesh;
 use super::maps::MapFiles;
 use super::materials::{Textures, are_described};
 use crate::Result;
-use crate::builtins::Maps;
 use crate::eval::Material;
 use crate::lock::locked;
 use crate::scene::{Object, Scene};
@@ -29,7 +28,7 @@ pub const REMEMBERED_KINDS: usize = 32;
 pub struct Kept {
     pub(super) meshes: Option<Vec<LoadedMesh>>,
     triangles: Option<Vec<u64>>,
-    maps: Option<Arc<dyn Maps>>,
+    maps: Option<Arc<MapFiles>>,
     /// The files that the maps have asked for, in any run.
     map_files: Inputs,
     textures: Textures,
@@ -57,7 +56,7 @@ pub struct Prepared {
     pub scene: Scene,
     /// In the scene's order.
     pub objects: Vec<PreparedObject>,
-    pub maps: Arc<dyn Maps>,
+    pub maps: Arc<MapFiles>,
     /// The camera that a displacement shader sees frames the meshes at rest, since it cannot depend on the result.
     pub cameras_at_rest: Cameras,
 }

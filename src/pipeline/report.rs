@@ -21,6 +21,13 @@ pub struct Seconds {
 }
 
 impl Seconds {
+    /// For the time that a stage spent in reading maps.
+    pub fn count_as_load(&mut self, stage: fn(&mut Self) -> &mut f64, seconds: f64) {
+        let moved = seconds.min(*stage(self));
+        *stage(self) -= moved;
+        self.load += moved;
+    }
+
     pub fn add(&mut self, other: Self) {
         self.compile += other.compile;
         self.load += other.load;

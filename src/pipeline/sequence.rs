@@ -83,6 +83,7 @@ impl Sequence {
         let mut for_pictures = None;
         if wanted.pictures {
             let survey = Seconds::time(&mut seconds.dice, || survey(&prepared, &fixed, context))?;
+            seconds.count_as_load(|all| &mut all.dice, prepared.maps.take_seconds());
             let lighting = Seconds::time(&mut seconds.compile, || {
                 Lighting::new(&prepared, &survey, context)
             })?;
@@ -121,6 +122,8 @@ impl Sequence {
             let diced = self.dice_frame(number, &bounds, context)?;
             let (frame, aftermath) = displace(&self.prepared, &diced, number, progress, context)?;
             self.seconds.shade += aftermath.shade_seconds;
+            let reading = self.prepared.maps.take_seconds();
+            self.seconds.count_as_load(|all| &mut all.shade, reading);
             self.seconds.weld += aftermath.weld_seconds;
             if !(std::mem::take(&mut may_retry) && self.widen_bounds(&mut bounds, &frame)) {
                 aftermath.tell(&context.journal);
@@ -196,8 +199,11 @@ impl Sequence {
         let Some((survey, lighting)) = &self.for_pictures else {
             return Err(Error::new("this scene was not prepared for pictures"));
         };
-        Seconds::time(&mut self.seconds.render, || {
+        let drawn = Seconds::time(&mut self.seconds.render, || {
             draw(&self.prepared, survey, lighting, frame, context)
-        })
+        });
+        let reading = self.prepared.maps.take_seconds();
+        self.seconds.count_as_load(|all| &mut all.render, reading);
+        drawn
     }
 }

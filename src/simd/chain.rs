@@ -7,11 +7,13 @@
 //!
 //! A link calls the very function that its kernel does, so the bits are the same.
 
+use std::cell::RefCell;
+
 use fearless_simd::prelude::*;
 
 use super::arithmetic::*;
 use super::level::native_width;
-use super::registers::{Groups, LARGEST_GROUP, Slot};
+use super::registers::LARGEST_GROUP;
 use super::{F, Kernel, LANES, Operand, Register, Registers, dispatch};
 
 /// The most inputs that the kernel of a link has.
@@ -29,18 +31,28 @@ macro_rules! actions {
 
         impl<S: Simd, const N: usize> Held<S, N> {
             #[inline(always)]
-            fn act(&mut self, link: &Link, groups: &Groups) {
-                // Were the second choice made within an arm, the compiler would merge its ends, and copy a constant
-                // into a register for each block.
-                match (link.action, link.varying) {$(
-                    (Action::$action, [false, false]) => self.apply::<$held, false, false, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
-                    (Action::$action, [true, false]) => self.apply::<$held, true, false, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
-                    (Action::$action, [false, true]) => self.apply::<$held, false, true, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
-                    (Action::$action, [true, true]) => self.apply::<$held, true, true, _>(link, groups, #[inline(always)] |inputs| $kernel::block(inputs)),
-                )*}
+            fn act(&mut self, link: &PlacedLink, lanes: &[f32]) {
+                // The compiler makes one table of jumps from these.
+                match link.code {
+                    $(
+                        code if code == Action::$action.code([false, false]) => self.apply::<$held, false, false, _>(link, lanes, #[inline(always)] |inputs| $kernel::block(inputs)),
+                        code if code == Action::$action.code([true, false]) => self.apply::<$held, true, false, _>(link, lanes, #[inline(always)] |inputs| $kernel::block(inputs)),
+                        code if code == Action::$action.code([false, true]) => self.apply::<$held, false, true, _>(link, lanes, #[inline(always)] |inputs| $kernel::block(inputs)),
+                        code if code == Action::$action.code([true, true]) => self.apply::<$held, true, true, _>(link, lanes, #[inline(always)] |inputs| $kernel::block(inputs)),
+                    )*
+                    _ => {}
+                }
             }
         }
     };
+}
+
+impl Action {
+    /// One number for the action, and for which of its other inputs are registers.
+    #[inline(always)]
+    const fn code(self, [first, second]: [bool; 2]) -> u8 {
+        4 * self as u8 + first as u8 + 2 * second as u8
+    }
 }
 
 // Only kernels that need few registers of their own belong here. One that makes the compiler spill a held block to
@@ -90,14 +102,33 @@ pub struct ChainedOp<'a> {
 
 struct Link {
     /// What to hold first, if that is not the last link's result.
-    load: Option<Slot>,
+    load: Option<Operand>,
     action: Action,
     /// The inputs that are not held, from the one after it and round to the one before.
-    others: [Slot; 2],
-    /// Which of them are registers.
-    varying: [bool; 2],
-    store: Option<Slot>,
+    others: [Option<Operand>; 2],
+    store: Option<Register>,
 }
+
+/// A link for one window. Finding its registers once, and not for each group, halves the cost of a link.
+struct PlacedLink {
+    code: u8,
+    start: Start,
+    /// Each of these is the first lane of a register, or the bits of a constant.
+    load: u32,
+    others: [u32; 2],
+    /// The first lane of a register, or [`NOWHERE`].
+    store: u32,
+}
+
+/// What a link starts by holding.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Held,
+    Register,
+    Constant,
+}
+
+const NOWHERE: u32 = u32::MAX;
 
 pub struct Chain {
     links: Vec<Link>,
@@ -136,39 +167,57 @@ impl Chain {
 
     /// Runs on the window. It may also write the outputs in the lanes just after the window.
     pub fn run(&self, registers: &mut Registers) {
-        dispatch!(registers.level(), simd => self.run_with(simd, registers));
+        thread_local!(static PLACED: RefCell<Vec<PlacedLink>> = const { RefCell::new(Vec::new()) });
+        PLACED.with_borrow_mut(|placed| {
+            placed.clear();
+            placed.extend(self.links.iter().map(|link| link.placed(registers)));
+            let count = registers.window().len();
+            dispatch!(registers.level(), simd => run_with(simd, placed, registers.all_lanes(), count));
+        });
     }
+}
 
-    #[inline(always)]
-    fn run_with<S: Simd>(&self, simd: S, registers: &mut Registers) {
-        // The group takes eight of the processor's vector registers, or sixteen of ARM's. More would be spilled.
-        if const { native_width::<S>() == 16 } {
-            self.run_in_groups::<S, LARGEST_GROUP>(simd, registers);
-        } else if const { native_width::<S>() == 8 || cfg!(target_arch = "aarch64") } {
-            self.run_in_groups::<S, 4>(simd, registers);
-        } else {
-            self.run_in_groups::<S, 2>(simd, registers);
-        }
+#[inline(always)]
+fn run_with<S: Simd>(simd: S, links: &[PlacedLink], lanes: &mut [f32], count: usize) {
+    // The group takes eight of the processor's vector registers, or sixteen of ARM's. More would be spilled.
+    if const { native_width::<S>() == 16 } {
+        run_in_groups::<S, LARGEST_GROUP>(simd, links, lanes, count);
+    } else if const { native_width::<S>() == 8 || cfg!(target_arch = "aarch64") } {
+        run_in_groups::<S, 4>(simd, links, lanes, count);
+    } else {
+        run_in_groups::<S, 2>(simd, links, lanes, count);
     }
+}
 
-    #[inline(always)]
-    fn run_in_groups<S: Simd, const N: usize>(&self, simd: S, registers: &mut Registers) {
-        let count = registers.window().len().div_ceil(N * LANES);
-        let mut groups = registers.groups();
-        let mut held = Held([F::splat(simd, 0.0); N]);
-        for _ in 0..count {
-            for link in &self.links {
-                if let Some(slot) = link.load {
-                    held.load(slot, &groups);
-                }
-                held.act(link, &groups);
-                if let Some(slot) = link.store {
-                    held.store(slot, &mut groups);
-                }
+#[inline(always)]
+fn run_in_groups<S: Simd, const N: usize>(
+    simd: S,
+    links: &[PlacedLink],
+    lanes: &mut [f32],
+    count: usize,
+) {
+    let mut held = Held([F::splat(simd, 0.0); N]);
+    for start in (0..count).step_by(N * LANES) {
+        // In this, each register's first lane is that of the group.
+        let lanes = &mut lanes[start..];
+        for link in links {
+            if link.start == Start::Register {
+                held.load(group::<N>(lanes, link.load));
+            } else if link.start == Start::Constant {
+                held = Held([F::splat(simd, f32::from_bits(link.load)); N]);
             }
-            groups.advance(N);
+            held.act(link, lanes);
+            if link.store != NOWHERE {
+                held.store(lanes, link.store);
+            }
         }
     }
+}
+
+#[inline(always)]
+fn group<const N: usize>(lanes: &[f32], first: u32) -> &[[f32; LANES]] {
+    let first = first as usize;
+    lanes[first..first + N * LANES].as_chunks().0
 }
 
 impl Link {
@@ -191,19 +240,36 @@ impl Link {
             .min_by_key(|action| cost(inputs[action.2]))
             .expect("a chain is made of kernels that it accepts");
         let count = op.inputs.len();
-        let other = |later: usize| match later < count {
-            true => Slot::new(inputs[(place + later) % count]),
-            false => Slot::new(Operand::Constant(0)),
-        };
-        let others = [other(1), other(2)];
+        let other = |later: usize| (later < count).then(|| inputs[(place + later) % count]);
         Self {
-            load: Some(inputs[place])
-                .filter(|&wanted| Some(wanted) != held)
-                .map(Slot::new),
+            load: Some(inputs[place]).filter(|&wanted| Some(wanted) != held),
             action,
-            others,
-            varying: others.map(|slot| !slot.is_constant()),
-            store: Some(Slot::new(Operand::Register(op.output))),
+            others: [other(1), other(2)],
+            store: Some(op.output),
+        }
+    }
+
+    #[inline(always)]
+    fn placed(&self, registers: &Registers) -> PlacedLink {
+        let first_lane = |register| registers.first_lane(register) as u32;
+        let is_register = |operand| matches!(operand, Some(Operand::Register(_)));
+        let word = |operand| match operand {
+            Some(Operand::Register(register)) => first_lane(register),
+            Some(constant) => registers.get(constant, 0).to_bits(),
+            None => 0,
+        };
+        PlacedLink {
+            code: self
+                .action
+                .code([is_register(self.others[0]), is_register(self.others[1])]),
+            start: match self.load {
+                None => Start::Held,
+                Some(Operand::Register(_)) => Start::Register,
+                Some(Operand::Constant(_)) => Start::Constant,
+            },
+            load: word(self.load),
+            others: [word(self.others[0]), word(self.others[1])],
+            store: self.store.map_or(NOWHERE, first_lane),
         }
     }
 }
@@ -227,24 +293,19 @@ macro_rules! each_block {
 
 impl<S: Simd, const N: usize> Held<S, N> {
     #[inline(always)]
-    fn load(&mut self, slot: Slot, groups: &Groups) {
+    fn load(&mut self, blocks: &[[f32; LANES]]) {
         let simd = self.0[0].simd;
-        if slot.is_constant() {
-            let constant = F::load_array_ref(simd, &groups.get::<N, false>(slot)[0].0);
-            each_block!(block < N, self.0[block] = constant);
-        } else {
-            let blocks = groups.get::<N, true>(slot);
-            each_block!(
-                block < N,
-                self.0[block] = F::load_array_ref(simd, &blocks[block].0)
-            );
-        }
+        each_block!(
+            block < N,
+            self.0[block] = F::load_array_ref(simd, &blocks[block])
+        );
     }
 
     #[inline(always)]
-    fn store(&self, slot: Slot, groups: &mut Groups) {
-        let blocks = groups.get_mut::<N>(slot);
-        each_block!(block < N, self.0[block].store_array(&mut blocks[block].0));
+    fn store(&self, lanes: &mut [f32], first: u32) {
+        let first = first as usize;
+        let (blocks, _) = lanes[first..first + N * LANES].as_chunks_mut();
+        each_block!(block < N, self.0[block].store_array(&mut blocks[block]));
     }
 
     /// Replaces what is held by `function` of the link's `I` inputs, among which it is number `HELD`. `A` and `B` say
@@ -252,31 +313,37 @@ impl<S: Simd, const N: usize> Held<S, N> {
     #[inline(always)]
     fn apply<const HELD: usize, const A: bool, const B: bool, const I: usize>(
         &mut self,
-        link: &Link,
-        groups: &Groups,
+        link: &PlacedLink,
+        lanes: &[f32],
         function: impl Fn([F<S>; I]) -> [F<S>; 1],
     ) {
         // An input that the kernel lacks never varies, so those arms need no code.
         if const { (!A || I > 1) && (!B || I > 2) } {
             let simd = self.0[0].simd;
             let [a, b] = const { [(HELD + 1) % I, (HELD + 2) % I] };
-            let of_a = if const { I > 1 } {
-                groups.get::<N, A>(link.others[0])
+            let of_a = if A {
+                group::<N>(lanes, link.others[0])
             } else {
                 &[]
             };
-            let of_b = if const { I > 2 } {
-                groups.get::<N, B>(link.others[1])
+            let of_b = if B {
+                group::<N>(lanes, link.others[1])
             } else {
                 &[]
             };
             each_block!(block < N, {
                 let mut inputs = [self.0[block]; I];
                 if const { I > 1 } {
-                    inputs[a] = F::load_array_ref(simd, &of_a[if A { block } else { 0 }].0);
+                    inputs[a] = match A {
+                        true => F::load_array_ref(simd, &of_a[block]),
+                        false => F::splat(simd, f32::from_bits(link.others[0])),
+                    };
                 }
                 if const { I > 2 } {
-                    inputs[b] = F::load_array_ref(simd, &of_b[if B { block } else { 0 }].0);
+                    inputs[b] = match B {
+                        true => F::load_array_ref(simd, &of_b[block]),
+                        false => F::splat(simd, f32::from_bits(link.others[1])),
+                    };
                 }
                 [self.0[block]] = function(inputs);
             });

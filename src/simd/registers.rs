@@ -85,81 +85,6 @@ pub enum Operand {
     Constant(u32),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Storage {
-    Lasting,
-    Transient,
-    Constant,
-}
-
-/// An operand, in the form from which its address follows without a branch.
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    storage: Storage,
-    index: u32,
-}
-
-impl Slot {
-    pub fn new(operand: Operand) -> Self {
-        let (storage, index) = match operand {
-            Operand::Register(one) if one.is_transient() => {
-                (Storage::Transient, one.index() as u32)
-            }
-            Operand::Register(one) => (Storage::Lasting, one.0),
-            Operand::Constant(index) => (Storage::Constant, index),
-        };
-        Self { storage, index }
-    }
-
-    #[inline(always)]
-    pub fn is_constant(self) -> bool {
-        self.storage == Storage::Constant
-    }
-}
-
-/// A walk over the window, some blocks at a time.
-pub(super) struct Groups<'a> {
-    blocks: &'a mut [Block],
-    /// Where the current group is within a lasting register, and within a transient one.
-    starts: [usize; 2],
-    pitch: usize,
-    first_constant: usize,
-}
-
-impl Groups<'_> {
-    #[inline(always)]
-    pub fn advance(&mut self, blocks: usize) {
-        self.starts[0] += blocks;
-        self.starts[1] += blocks;
-    }
-
-    #[inline(always)]
-    fn start(&self, slot: Slot) -> usize {
-        let is_transient = slot.storage == Storage::Transient;
-        let within = if is_transient {
-            self.starts[1]
-        } else {
-            self.starts[0]
-        };
-        slot.index as usize * self.pitch + within
-    }
-
-    /// The group of a register if `VARIES`, and the one block of a constant if not.
-    #[inline(always)]
-    pub fn get<const N: usize, const VARIES: bool>(&self, slot: Slot) -> &[Block] {
-        match VARIES {
-            true => &self.blocks[self.start(slot)..][..N],
-            false => std::slice::from_ref(&self.blocks[self.first_constant + slot.index as usize]),
-        }
-    }
-
-    #[inline(always)]
-    pub fn get_mut<const N: usize>(&mut self, slot: Slot) -> &mut [Block] {
-        let start = self.start(slot);
-        &mut self.blocks[start..][..N]
-    }
-}
-
 pub struct Registers {
     /// The registers, `pitch` blocks apart, and after them one block for each constant.
     blocks: Vec<Block>,
@@ -292,15 +217,15 @@ impl Registers {
         &self.blocks[first + block * step].0
     }
 
-    /// The registers as a chain sees them.
+    /// Where the window starts in a register, among [`Self::all_lanes`].
     #[inline(always)]
-    pub(super) fn groups(&mut self) -> Groups<'_> {
-        Groups {
-            starts: [self.window.start, 0],
-            first_constant: self.first_constant,
-            pitch: self.pitch,
-            blocks: &mut self.blocks,
-        }
+    pub(super) fn first_lane(&self, register: Register) -> usize {
+        self.blocks_of(register).start * LANES
+    }
+
+    #[inline(always)]
+    pub(super) fn all_lanes(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.blocks)
     }
 
     /// Applies `function` to each block of the window. An output may be one of the inputs.

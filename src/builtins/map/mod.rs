@@ -34,13 +34,16 @@ pub struct Map {
 impl Map {
     pub fn new(mut texels: Texels) -> Self {
         let filled_voids = voids::fill(&mut texels);
-        Self {
+        let map = Self {
             texels,
             filled_voids,
             note: None,
             planes: Default::default(),
             sums: Default::default(),
-        }
+        };
+        // Nearly every lookup reads the first channel.
+        map.plane(0);
+        map
     }
 
     /// With something for the user to know, which is said where a shader reads the map.

@@ -21,7 +21,13 @@ fn is_datum(value: f32) -> bool {
 
 /// Gives how many texels had a void in any channel.
 pub fn fill(texels: &mut Texels) -> usize {
-    if texels.values.iter().all(|&value| is_datum(value)) {
+    // With no early exit, this loop runs on vectors.
+    let all_data = |values: &[f32]| {
+        values
+            .iter()
+            .fold(true, |all, &value| all & is_datum(value))
+    };
+    if texels.values.chunks(4_096).all(all_data) {
         return 0;
     }
     let has_void = |texel: &&[f32]| !texel.iter().all(|&value| is_datum(value));

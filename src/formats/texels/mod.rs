@@ -191,9 +191,10 @@ pub(super) fn check_size(width: usize, height: usize) -> Decoded<()> {
     }
 }
 
-fn scaled<T: Copy + Into<f64>>(values: &[T], full: T) -> Vec<f32> {
-    values
-        .iter()
-        .map(|&value| (value.into() / full.into()) as f32)
-        .collect()
+fn scaled<T: Copy + Into<usize>>(values: &[T], full: T) -> Vec<f32> {
+    let full: usize = full.into();
+    let levels: Vec<_> = (0..=full)
+        .map(|level| (level as f64 / full as f64) as f32)
+        .collect();
+    values.iter().map(|&value| levels[value.into()]).collect()
 }

@@ -9,7 +9,9 @@ import { ask, post, wording } from "./server.js";
  * @param {() => Promise<string>} action
  */
 export function onPress(id, action) {
-  find(id, HTMLButtonElement).addEventListener("click", () => action().then(notify, (failure) => notify(wording(failure))));
+  find(id, HTMLButtonElement).addEventListener("click", () => {
+    action().then(notify, (failure) => notify(wording(failure), true));
+  });
 }
 
 /**
@@ -27,6 +29,10 @@ export async function copy(text) {
 
 /** @param {() => object} request The edits and the size, as they are now. */
 export function connectActions(request) {
+  // The notice's own text can be selected and copied.
+  const notice = find("notice", HTMLElement);
+  addEventListener("pointerdown", (event) => event.target !== notice && notify(""));
+  addEventListener("keydown", (event) => !event.ctrlKey && !event.metaKey && notify(""));
   onPress("copy-command", async () => copy((await ask("command", request())).command));
   onPress("save", async () => `Saved ${(await ask("save", request())).path}`);
   onPress("download", async () => {

@@ -24,7 +24,8 @@ const unfolded = new Map();
  */
 export function buildControls(shaders, edits, onChange) {
   const focused = document.activeElement?.id;
-  const groups = shaders.map((shader, index) => {
+  const adjustable = shaders.filter((shader) => shader.parameters.some((parameter) => !parameter.output));
+  const groups = adjustable.map((shader, index) => {
     const key = JSON.stringify(shader.slot);
     const where = shader.object === null ? shader.kind : `${shader.kind} of ${shader.object}`;
     const summary = make("summary", {}, shader.name, make("small", {}, where));
@@ -34,7 +35,7 @@ export function buildControls(shaders, edits, onChange) {
     group.addEventListener("toggle", () => unfolded.set(key, group.open));
     return group;
   });
-  panel.replaceChildren(...groups);
+  panel.replaceChildren(...(groups.length > 0 ? groups : [make("p", { className: "empty" }, "No parameters")]));
   if (focused) {
     document.getElementById(focused)?.focus();
   }
@@ -55,6 +56,7 @@ function control(shader, parameter, edits, onChange) {
   const refresh = () => {
     const edited = edits.values.find(isOwn);
     row.classList.toggle("edited", edited !== undefined);
+    row.classList.toggle("computed", edited === undefined && parameter.value === null);
     inputs.show(edited?.value ?? parameter.value);
   };
   /** @param {Value} [value] */
@@ -76,6 +78,9 @@ function control(shader, parameter, edits, onChange) {
   });
   row.append(make("label", { htmlFor: first.id, title: `${parameter.type} ${name}` }, name));
   row.append(inputs.beside ?? make("span", {}), reset, make("div", { className: "wide" }, ...inputs.below));
+  if (parameter.value === null && parameter.default) {
+    row.append(make("p", {}, `by default ${parameter.default}`));
+  }
   if (parameter.comment) {
     row.append(make("p", {}, parameter.comment));
   }
@@ -98,13 +103,13 @@ function put(input, text) {
   }
 }
 
-/** @type {(label: string, parameter: Parameter) => HTMLInputElement} */
-function numberBox(label, parameter) {
-  return make("input", { type: "number", step: "any", ariaLabel: label, placeholder: parameter.default ?? "" });
+/** @type {(label: string, placeholder: string) => HTMLInputElement} */
+function numberBox(label, placeholder) {
+  return make("input", { type: "number", step: "any", ariaLabel: label, placeholder });
 }
 
 /**
- * The comment's own `A..B`, or else from 0 to a round number some way past the value.
+ * The comment's own `A..B`, a full turn for an angle, or else from 0 to a round number some way past the value.
  * @param {Parameter} parameter
  */
 function range(parameter) {
@@ -113,6 +118,9 @@ function range(parameter) {
     return { min: Number(written[1]), max: Number(written[2]) };
   }
   const value = Number(parameter.value?.[0] ?? 0);
+  if (/in degrees/.test(parameter.comment ?? "") && Math.abs(value) <= 360) {
+    return { min: value < 0 ? -360 : 0, max: 360 };
+  }
   const reach = value === 0 ? (isWhole(parameter) ? 20 : 1) : rounded(3 * Math.abs(value), 1);
   return { min: value < 0 ? -reach : 0, max: reach };
 }
@@ -127,7 +135,7 @@ function slider(parameter, change) {
   const { min, max } = range(parameter);
   const step = isWhole(parameter) ? 1 : 10 ** Math.floor(Math.log10((max - min) / 100));
   const bar = make("input", { type: "range", min: `${min}`, max: `${max}`, step: `${step}`, ariaLabel: parameter.name });
-  const box = numberBox(`${parameter.name}, typed`, parameter);
+  const box = numberBox(`${parameter.name}, typed`, "");
   for (const input of [bar, box]) {
     input.addEventListener("input", () => Number.isFinite(input.valueAsNumber) && change([input.valueAsNumber]));
   }
@@ -137,7 +145,7 @@ function slider(parameter, change) {
 /** @type {(parameter: Parameter, change: Change) => Inputs} */
 function triple(parameter, change) {
   const isColor = parameter.type === "color";
-  const boxes = [...(isColor ? "rgb" : "xyz")].map((axis) => numberBox(`${parameter.name}.${axis}`, parameter));
+  const boxes = [...(isColor ? "rgb" : "xyz")].map((axis) => numberBox(`${parameter.name}.${axis}`, axis));
   for (const box of boxes) {
     box.addEventListener("input", () => change(boxes.map((each) => each.valueAsNumber || 0)));
   }

@@ -26,7 +26,7 @@ export class Drawing {
 
   /**
    * @param {Edits} edits
-   * @param {(shown: Shown, isSharp: boolean) => void} onShown
+   * @param {(shown: Shown, isSharp: boolean, frame: number) => void} onShown
    */
   constructor(edits, onShown) {
     this.edits = edits;
@@ -66,6 +66,7 @@ export class Drawing {
    */
   async #draw(draft) {
     const change = this.#change;
+    const frame = this.edits.frame ?? 1;
     const isStale = () => !draft && change !== this.#change;
     const size = draft ? this.size(this.#draftPixels) : this.size();
     try {
@@ -73,6 +74,7 @@ export class Drawing {
       const shown = await ask("picture", { edits: this.edits, size, draft, profile: this.profile && !draft });
       if (shown && !isStale()) {
         this.#show(shown, draft);
+        this.onShown(shown, !draft, frame);
       }
       return true;
     } catch (failure) {
@@ -96,7 +98,6 @@ export class Drawing {
       const [width, height] = this.size();
       this.#draftPixels = Math.max(FEWEST_DRAFT_PIXELS, Math.min(this.#draftPixels * growth, width * height));
     }
-    this.onShown(shown, !draft);
   }
 }
 

@@ -36,7 +36,12 @@ export function rounded(number, figures) {
   return Number(number.toPrecision(figures));
 }
 
-/** @param {string} text */
-export function notify(text) {
-  find("notice", HTMLElement).textContent = text;
+/**
+ * It stays until the user does something else.
+ * @param {string} text
+ */
+export function notify(text, hasFailed = false) {
+  const notice = find("notice", HTMLElement);
+  notice.textContent = text;
+  notice.classList.toggle("failed", hasFailed);
 }

@@ -11,10 +11,13 @@ import { Timeline } from "./timeline.js";
 
 /** @import {Edits, Pose, Probed, Scene, Shown} from "./server.js" */
 
-const VIEWS = ["normals", "displacement", "folds", "dicing"];
+const VIEWS = ["shading", "normals", "displacement", "folds", "non-finite", "intersections", "dicing"];
 
 const stage = find("stage", HTMLElement);
 const marker = find("marker", HTMLElement);
+const place = find("place", HTMLElement);
+const invitation = place.textContent ?? "";
+const pickButton = find("copy-pick", HTMLElement);
 const meshChoice = find("mesh", HTMLSelectElement);
 const showChoice = find("show", HTMLInputElement);
 const costChoice = find("cost", HTMLInputElement);
@@ -27,6 +30,8 @@ let shownPose;
 let probePlace;
 /** @type {number[]} */
 let probedPosition = [];
+/** Counts the probes, so that an answer can be told to be out of date. */
+let probes = 0;
 
 const drawing = new Drawing(edits, onShown);
 const source = new Source(paint);
@@ -39,10 +44,11 @@ const timeline = new Timeline((frame) => {
 /**
  * @param {Shown} shown
  * @param {boolean} isSharp
+ * @param {number} frame
  */
-function onShown(shown, isSharp) {
+function onShown(shown, isSharp, frame) {
   shownPose = shown.camera;
-  find("moment", HTMLElement).textContent = `frame ${edits.frame ?? 1} · ${shown.time.toFixed(2)} s`;
+  find("moment", HTMLElement).textContent = `frame ${frame} · ${shown.time.toFixed(2)} s`;
   const folded = shown.folded > 0 ? ` · ${shown.folded.toLocaleString("en")} folded` : "";
   const counts = `${shown.vertices.toLocaleString("en")} vertices${folded} · ${shown.milliseconds.toFixed(0)} ms`;
   find("status", HTMLElement).textContent = isSharp ? counts : `${counts} · draft`;
@@ -57,28 +63,49 @@ function onShown(shown, isSharp) {
   probe();
 }
 
-/** Follows the shaders at the marked place, if there is one. */
-async function probe() {
+/** Follows the shaders at the marked place, if there is one. A new place may bring another file to the front. */
+async function probe(isNew = false) {
   if (!probePlace) {
     return;
   }
+  const own = (probes += 1);
   const size = drawing.size();
   const pixel = probePlace.map((part, axis) => Math.floor(part * size[axis]));
-  const place = find("place", HTMLElement);
+  if (isNew) {
+    place.textContent = "Probing…";
+  }
   try {
     /** @type {{probed: Probed, files: Record<string, string>}} */
     const { probed, files } = await ask("probe", { edits, size, pixel });
+    if (own !== probes) {
+      return;
+    }
     Object.assign(source.files, files);
     source.events = probed.events;
     probedPosition = probed.P;
-    place.textContent = `${probed.object ?? ""} s, t = ${written(probed.st)} · P = ${written(probed.P)}`;
+    const facts = [probed.object ?? [], `s, t = ${written(probed.st)}`, `P = ${written(probed.P)}`];
+    place.textContent = facts.flat().join(" · ");
+    pickButton.hidden = false;
+    if (isNew) {
+      source.showProbed();
+    } else {
+      source.show();
+    }
   } catch (failure) {
-    probePlace = undefined;
-    source.events = [];
-    place.textContent = wording(failure);
+    if (own === probes) {
+      stopProbing(wording(failure).split("\n")[0].replace(/^error: /, ""));
+    }
   }
-  marker.hidden = !probePlace;
-  find("copy-pick", HTMLElement).hidden = !probePlace;
+}
+
+/** @param {string} reason */
+function stopProbing(reason) {
+  probes += 1;
+  probePlace = undefined;
+  place.textContent = reason;
+  marker.hidden = true;
+  pickButton.hidden = true;
+  source.events = [];
   source.show();
 }
 
@@ -86,6 +113,7 @@ async function probe() {
 function paint(what) {
   edits.show = what;
   showChoice.value = what;
+  showChoice.placeholder = "shading";
   source.painted = what;
   source.show();
   drawing.redraw();
@@ -143,17 +171,33 @@ steer(stage, {
     marker.style.left = `${100 * x}%`;
     marker.style.top = `${100 * y}%`;
     marker.hidden = false;
-    probe();
+    probe(true);
   },
 });
 stage.addEventListener("keydown", (event) => event.key === " " && timeline.toggle());
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    stopProbing(invitation);
+    if (edits.show) {
+      paint("");
+    }
+  }
+});
 meshChoice.addEventListener("change", () => {
   edits.mesh = meshChoice.value || undefined;
   // Another mesh needs another framing.
   edits.camera = undefined;
   drawing.redraw();
 });
-showChoice.addEventListener("change", () => paint(showChoice.value.trim()));
+showChoice.addEventListener("change", () => paint(showChoice.value.trim().replace(/^shading$/, "")));
+// A browser offers only the choices that match the text, so the text makes way for them.
+showChoice.addEventListener("pointerdown", () => {
+  if (VIEWS.includes(showChoice.value)) {
+    showChoice.placeholder = showChoice.value;
+    showChoice.value = "";
+  }
+});
+showChoice.addEventListener("blur", () => (showChoice.value = edits.show ?? ""));
 costChoice.addEventListener("change", () => {
   drawing.profile = costChoice.checked;
   notify(costChoice.checked ? "Timing each line makes the picture slower" : "");

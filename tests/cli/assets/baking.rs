@@ -27,18 +27,19 @@ fn a_height_map_has_the_shaders_detail_at_any_dicing_and_in_each_format() {
         sandbox.names(),
         ["h.exr", "h.png", "h.r16", "h.tif", "hills.sl"]
     );
-    for (name, black, white) in [
-        ("h.png", -0.2, 0.2),
-        ("h.tif", -0.2, 0.2),
-        ("h.exr", 0.0, 1.0),
-    ] {
+    let height = |column: f64, row: f64| hills(column / 40.0 - 1.0, row / 35.0 - 1.0);
+    for name in ["h.png", "h.tif"] {
         for ([column, row], [level, ..]) in texels(&sandbox, name) {
-            assert_near(
-                black + level * (white - black),
-                hills(column / 40.0 - 1.0, row / 35.0 - 1.0),
-                5e-6,
-            );
+            assert_near(0.4 * level - 0.2, height(column, row), 5e-6);
         }
+    }
+    let floats = exr::prelude::read_first_flat_layer_from_file(sandbox.path("h.exr")).unwrap();
+    let [channel] = &floats.layer_data.channel_data.list[..] else {
+        panic!("a height has one channel");
+    };
+    for (value, texel) in channel.sample_data.values_as_f32().zip(0..) {
+        let expected = height(f64::from(texel % 81), f64::from(texel / 81));
+        assert_near(value.into(), expected, 5e-6);
     }
     let levels = image::open(sandbox.path("h.png"))
         .unwrap()
