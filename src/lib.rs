@@ -19,6 +19,11 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+// Other modules hold a little that only the viewer or the language server calls.
+#![cfg_attr(
+    not(all(feature = "view", feature = "lsp")),
+    allow(dead_code, unused_imports)
+)]
 
 // The code that pest generates names it.
 extern crate alloc;

@@ -85,13 +85,13 @@ pub static FAMILY: Family = Family {
         ),
         native(
             "float simplex(point p)",
-            "Simplex noise, with the values of the `noise` crate moved to 0..1.",
+            "Simplex noise, with the values of the Rust library `noise`, moved to 0..1.",
             |call| call.graph.ops(&SIMPLEX, &call.values(0)),
         ),
         native(
             "float worley(point p)",
             "The distance to the nearest of a scatter of points, one in each unit cell, with the values of the \
-             `noise` crate.",
+             Rust library `noise`.",
             |call| call.graph.ops(&WORLEY, &call.values(0)),
         ),
     ],

@@ -9,7 +9,7 @@ use super::terminal::{print, printed_well, say};
 use super::{check, diff, info, new, probe, run, test};
 use crate::{Error, ErrorKind, Result};
 
-/// Runs RenderMan-style displacement shaders on meshes.
+/// Runs RenderMan-style displacement shaders on meshes and RIB scenes.
 #[derive(Parser)]
 #[command(name = "rumple", version, after_help = EXAMPLES, max_term_width = 120)]
 struct Command {
@@ -25,10 +25,11 @@ Examples:
   rumple run waves -o waves.png -o waves.obj    a built-in shader on a plane
   rumple run dents.sl part.stl -o dented.stl    your shader on your mesh
   rumple run sea.toml --watch                   a shot file, again at each change
+  rumple run planet.rib                         an old project, as it is
   rumple info ocean                             a shader's parameters
   rumple test shots --update                    record references, then `rumple test shots`
 
-Exit status: 0 success, 1 a shader error or a difference found, 2 anything else.";
+Exit status: 0 success, 1 an error in a shader or in RIB, or a difference found, 2 anything else.";
 
 #[derive(Subcommand)]
 enum Action {

@@ -14,7 +14,7 @@ use crate::shot::{Named, ObjectKeys, SceneKeys, ShaderKeys, Shot, Table, set};
 
 #[derive(Args)]
 pub struct Preprocessor {
-    /// A folder to search for headers and maps
+    /// A folder to search for headers and maps, and for the shaders and archives of a RIB scene
     #[arg(short = 'I', long = "include", value_name = "DIR")]
     include: Vec<PathBuf>,
     /// Define a macro
@@ -219,7 +219,10 @@ pub struct ShotFlags {
     /// Add a light, in place of the usual ones: "distantlight intensity=2 from=1,2,1"
     #[arg(long = "light", value_name = "SHADER NAME=VALUE...", value_parser = shader_with_values, help_heading = "Picture")]
     lights: Vec<ShaderKeys>,
-    /// Leave out the key light's shadows
+    /// Let the key light cast shadows, even in a RIB scene that asks for none
+    #[arg(long, conflicts_with = "no_shadows", help_heading = "Picture")]
+    shadows: bool,
+    /// Leave out all shadows
     #[arg(long, help_heading = "Picture")]
     no_shadows: bool,
     /// studio, sky, transparent, R,G,B or a latitude-longitude picture [default: studio]
@@ -345,7 +348,7 @@ impl ShotFlags {
             size: self.size,
             samples: self.samples,
             background: self.background.clone(),
-            shadows: self.no_shadows.then_some(false),
+            shadows: (self.shadows || self.no_shadows).then_some(self.shadows),
             show: self.show.clone(),
             ..PictureSettings::default()
         }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::ShotFlags;
-use crate::formats::{OutputKind, holds_animation, output_kind};
 use crate::lang::Options;
 use crate::pipeline::Journal;
 use crate::scene::{Delivery, Frames, Methods, Scene, Shape};
@@ -17,7 +16,7 @@ pub struct Subject {
     /// A shader file, the name of a built-in shader, or a shot file or RIB scene that the flags override
     #[arg(value_name = "SHADER|SHOT.toml|SCENE.rib")]
     pub path: PathBuf,
-    /// An OBJ, PLY, STL, glTF or CSV file, or plane, sphere, cylinder, torus or cube, with an optional size, as in
+    /// An OBJ, PLY, STL, 3MF, glTF or CSV file, or plane, sphere, cylinder, torus or cube, with an optional size, as in
     /// plane:400 [default: plane]
     pub mesh: Option<Shape>,
     #[command(flatten)]
@@ -79,15 +78,7 @@ impl Subject {
             include: flags.keys.include.clone(),
             define: flags.keys.define.clone(),
         };
-        let outputs = &flags.keys.output;
-        let takes_every_pass =
-            !outputs.is_empty() && outputs.iter().all(|one| is_moving_picture(one));
-        let read = if takes_every_pass {
-            rib::read_every_pass
-        } else {
-            rib::read
-        };
-        let reading = read(&self.path, &options, flags.picture.size.map(|size| size.0));
+        let reading = rib::read(&self.path, &options, flags.picture.size.map(|size| size.0));
         journal.add_inputs(reading.files);
         for warning in reading.warnings {
             journal.tell(warning);
@@ -132,10 +123,6 @@ impl Subject {
         flags.deliver(&mut delivery);
         Ok((vec![scene], delivery))
     }
-}
-
-fn is_moving_picture(path: &Path) -> bool {
-    matches!(output_kind(path), Ok(OutputKind::Picture)) && holds_animation(path)
 }
 
 fn stem(path: &Path) -> String {

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::model::Model;
-use super::source::{Section, TextColumn};
+use super::source::{Section, Source, TextColumn};
 use super::writing::is_vertex_color;
 use crate::geometry::{Attribute, Origin};
 
@@ -44,6 +45,26 @@ fn picked_attributes<'a>(
         }
     }
     all
+}
+
+impl Source {
+    /// Three floats for each vertex, if the file has colours.
+    pub fn colors_at(&self, origins: &[Origin]) -> Option<Vec<f32>> {
+        let colors = self.attributes.iter().find(|one| is_vertex_color(one))?;
+        Some(blended(&colors.values, 3, origins))
+    }
+
+    /// If the file has skins, three floats from 0 to 1 for each vertex. They are linear wherever the mesh cannot bend.
+    pub fn bends_at(&self, origins: &[Origin]) -> Option<Vec<f32>> {
+        let low = self.bends.iter().copied().reduce(Vec3::min)?;
+        let high = self.bends.iter().copied().reduce(Vec3::max)?;
+        let size = (high - low).max_element().max(f32::MIN_POSITIVE);
+        let mut bends = blended(bytemuck::cast_slice(&self.bends), 3, origins);
+        for bend in bytemuck::cast_slice_mut::<f32, Vec3>(&mut bends) {
+            *bend = (*bend - low) / size;
+        }
+        Some(bends)
+    }
 }
 
 /// The source's columns of text, with a cell for each vertex.

@@ -50,3 +50,4 @@ pub use registry::{
 };
 pub use source::{Image, Material, Source};
 pub use texels::{Texels, Wrap, decode_picture, read_picture};
+pub use writing::vertex_colors;

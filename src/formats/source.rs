@@ -19,6 +19,8 @@ pub struct Source {
     pub(super) sections: Vec<Section>,
     /// As in the polygons.
     pub(super) attributes: Vec<Attribute>,
+    /// How far a trial pose of the skins moves each position. It ends at the last one that has a skin.
+    pub(super) bends: Vec<Vec3>,
     pub texts: Vec<TextColumn>,
     /// What an OBJ file's `mtllib` lines say.
     pub(super) libraries: Vec<String>,

@@ -11,8 +11,10 @@ mod shade;
 #[cfg(test)]
 mod tests;
 
-pub use control::*;
-pub use dice::*;
-pub use mesh::*;
-pub use polygons::*;
-pub use shade::*;
+pub use control::{
+    ControlMesh, ExactSurface, Primitive, Projection, SubdivisionTags, SurfaceOptions,
+};
+pub use dice::{Budget, Diced, Dicing, View};
+pub use mesh::{Mesh, Origin, Provenance, Topology, VertexId};
+pub use polygons::{Attribute, AttributeKind, CornerValues, Part, PartKind, Polygons};
+pub use shade::{BATCH_LANES, BatchShader, Displaced, Health, Needs, Outputs, Place};

@@ -246,7 +246,7 @@ impl Graph {
         first
     }
 
-    fn push(&mut self, step: Step) {
+    pub(super) fn push(&mut self, step: Step) {
         self.steps += 1 + step.reads_first().len() / 8;
         self.current.steps.push(step);
     }

@@ -1,8 +1,8 @@
 //! Values that differ from object to object, so that many objects can share one tree of steps.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Bounds, Graph, LaneFunction, Value, Values};
+use super::{Bounds, Graph, LaneFunction, Node, Step, Value, Values};
 use crate::batch::Field;
 use crate::simd::LANES;
 
@@ -64,6 +64,24 @@ fn look_up(rows: FxHashMap<u32, Vec<f32>>, width: usize) -> LaneFunction {
 }
 
 impl Graph {
+    /// Drops the steps so far, but for those that would have been uniform for one object alone. Gives what those make.
+    pub fn keep_steps_by_object(&mut self) -> FxHashSet<Node> {
+        let number = self
+            .inputs
+            .iter()
+            .find(|input| input.1 == Field::Object.register(0));
+        let mut kept = FxHashSet::from_iter(number.map(|input| input.0));
+        for step in self.take_steps() {
+            let Step::Op(op) = step else { continue };
+            let is_kept = |input: &Value| input.node().is_none_or(|node| kept.contains(&node));
+            if !kept.is_empty() && op.inputs.iter().all(is_kept) {
+                kept.extend(op.results());
+                self.push(Step::Op(op));
+            }
+        }
+        kept
+    }
+
     /// A column in which all the objects agree is uniform.
     pub fn by_object(&mut self, table: &ByObject) -> Values {
         let mut differing = Values::new();

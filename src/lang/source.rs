@@ -167,6 +167,15 @@ impl Sources {
             .or_else(|| self.comment_above(span))
     }
 
+    /// The same for a parameter. One on the first line of its `shader` does not take the comment above that.
+    pub fn comment_of_parameter(&self, span: Span, shader: Span) -> Option<String> {
+        let line = self.line_around(self.outermost(span));
+        match line.start <= self.outermost(shader).start {
+            true => self.comment_in(line),
+            false => self.comment_beside(span),
+        }
+    }
+
     /// The comment that is alone on the line before that of `span`.
     pub fn comment_above(&self, span: Span) -> Option<String> {
         let line = self.line_around(self.outermost(span));

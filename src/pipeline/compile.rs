@@ -300,7 +300,11 @@ pub fn compile_file(path: &Path, options: &Options) -> Result<Compilation> {
     if let Some(text) = shaders::find(&format!("{name}.sl")).filter(|_| !path.is_file()) {
         return compile_text(&format!("<{name}>"), text, options);
     }
-    if crate::formats::holds_mesh(path) {
+    if matches!(&*crate::files::extension(path), "rib" | "ribz") {
+        let cause =
+            "this is a RIB scene, and a shader is wanted here; `rumple run` takes it by itself";
+        return Err(Error::in_file(path, cause));
+    } else if crate::formats::holds_mesh(path) {
         let usage = format!("rumple run SHADER {name}");
         return Err(Error::in_file(
             path,

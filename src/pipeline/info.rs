@@ -80,7 +80,9 @@ fn parameters(program: &Program) -> Vec<ParameterInfo> {
             output: parameter.output,
             varying: variable.storage == Storage::Varying,
             default: parameter.default.map(written),
-            comment: program.sources.comment_beside(variable.span),
+            comment: program
+                .sources
+                .comment_of_parameter(variable.span, program.shader.span),
         }
     };
     program.shader.parameters.iter().map(describe).collect()

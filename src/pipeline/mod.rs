@@ -38,14 +38,16 @@ mod select;
 mod sequence;
 mod survey;
 
-pub use asset::*;
+pub use asset::{AssetReport, BakedMap, Finished, finish};
 pub use compile::{Compiler, Shader, accept, compile, compile_file, compile_text};
 pub use displace::{Frame, FrameObject, rest_positions};
-pub use draw::*;
+pub use draw::{Drawn, heat};
 pub use info::{ParameterInfo, ShaderInfo, built_in_shaders, built_in_source};
 pub use journal::{Context, Journal, Listener, Silent};
 pub use mesh_info::MeshInfo;
 pub use outputs::numbered;
+#[cfg(feature = "view")]
+pub use parameters::check_values;
 pub use prepare::{Kept, Prepared};
 pub use probe::{Probed, Spot, probe};
 pub use report::{DicingReport, FrameReport, Report};

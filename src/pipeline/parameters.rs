@@ -102,3 +102,19 @@ pub fn setting(track: &Track, ty: Type, moment: Moment) -> Result<Setting, Strin
     };
     fits(numbers.len()).map(|()| Setting::Numbers(numbers))
 }
+
+/// Fails if a shader of an object cannot take a value that the scene gives it.
+#[cfg(feature = "view")]
+pub fn check_values(
+    scene: &crate::scene::Scene,
+    frame: u32,
+    context: &super::Context,
+) -> Result<()> {
+    let moment = scene.timeline.moment(frame);
+    for shaders in super::compile(scene, true, context)? {
+        for shader in shaders.stack.iter().chain(&shaders.surface) {
+            settings(&shader.program, &shader.params, moment)?;
+        }
+    }
+    Ok(())
+}

@@ -61,6 +61,13 @@ pub struct Prepared {
     pub cameras_at_rest: Cameras,
 }
 
+impl Prepared {
+    /// The lowest and the highest corner of a box round all the objects at rest.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        bounds(&self.objects)
+    }
+}
+
 pub struct PreparedObject {
     pub settings: Object,
     pub shaders: ObjectShaders,
@@ -201,8 +208,7 @@ fn map_folders(scene: &Scene, objects: &[PreparedObject]) -> Vec<PathBuf> {
     folders
 }
 
-/// The lowest and the highest corner of a box round all the objects at rest.
-pub fn bounds(objects: &[PreparedObject]) -> [Vec3; 2] {
+fn bounds(objects: &[PreparedObject]) -> [Vec3; 2] {
     let boxes = objects
         .par_iter()
         .map(|object| object.mesh.control.bounds());

@@ -9,7 +9,6 @@ use super::camera::Cameras;
 use super::dice::{Sight, Tally, for_camera, share};
 use super::displace::displace;
 use super::load::in_order;
-use super::prepare::bounds;
 use super::{Context, Prepared};
 use crate::Result;
 use crate::geometry::{Diced, Dicing};
@@ -39,7 +38,7 @@ pub fn survey(
     let scene = &prepared.scene;
     let is_placed = scene.picture.camera.is_placed();
     let mut points = if is_placed {
-        bounds(&prepared.objects).into()
+        prepared.bounds().into()
     } else {
         Vec::new()
     };

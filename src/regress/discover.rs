@@ -99,7 +99,10 @@ impl Suite {
                     "two tests would share this reference; rename one",
                 ));
             }
-            if let Some(scene) = test
+            if rib::is_scene(&test.path) {
+                let read = rib::read(&test.path, &Default::default(), None).files;
+                used.extend(read.iter().map(|path| files::resolved(path)));
+            } else if let Some(scene) = test
                 .shot
                 .as_ref()
                 .ok()
@@ -209,7 +212,7 @@ fn files_under(folder: &Path, notes: &mut Vec<String>) -> Vec<PathBuf> {
     files
 }
 
-/// Where there are shots, a shader is there to serve them, unless it has a reference of its own.
+/// Where there are shots or scenes, a shader is there to serve them, unless it has a reference of its own.
 fn tests_among(files: &[PathBuf]) -> Vec<Test> {
     let candidates = files
         .iter()
@@ -221,10 +224,7 @@ fn tests_among(files: &[PathBuf]) -> Vec<Test> {
         _ => test.reference.exists() || !is_foreign(path),
     };
     let mut tests: Vec<_> = candidates.filter(is_test).map(|found| found.1).collect();
-    if tests
-        .iter()
-        .any(|test| files::extension(&test.path) == "toml")
-    {
+    if !tests.iter().all(Test::is_bare) {
         tests.retain(|test| !test.is_bare() || test.reference.exists());
     }
     tests

@@ -1,4 +1,4 @@
-//! Keeps what is simplified and baked as further snapshots, so that it is compared as any mesh is.
+//! Keeps what is simplified, baked and skinned as further snapshots, so that it is compared as any mesh is.
 
 use glam::{Vec2, Vec3};
 
@@ -19,7 +19,14 @@ pub fn snapshots(whole: &Snapshot, finished: Finished) -> Vec<Snapshot> {
     let maps = finished
         .maps
         .iter()
-        .map(|map| (format!("map {}", map.name), as_points(map)));
+        .map(|map| (name_of(map), as_points(map)));
+    let bones = (!finished.bones.is_empty()).then(|| Mesh {
+        normals: vec![Vec3::Y; finished.bones.len()],
+        st: vec![Vec2::ZERO; finished.bones.len()],
+        positions: finished.bones,
+        ..Mesh::default()
+    });
+    let bones = bones.map(|bones| ("bones".to_owned(), bones));
     let snapshot = |(part, mesh): (String, Mesh)| Snapshot {
         frame: whole.frame,
         object: Some(
@@ -32,7 +39,15 @@ pub fn snapshots(whole: &Snapshot, finished: Finished) -> Vec<Snapshot> {
         displacement: whole.displacement,
         picture: None,
     };
-    levels.chain(maps).map(snapshot).collect()
+    levels.chain(maps).chain(bones).map(snapshot).collect()
+}
+
+/// The texels are kept unscaled, so a range that changes must show in the name.
+fn name_of(map: &BakedMap) -> String {
+    match &map.range {
+        Some(range) => format!("map {} from {range}", map.name),
+        None => format!("map {}", map.name),
+    }
 }
 
 /// A point for each texel that is kept, at its column and row, with an output for each channel.

@@ -32,27 +32,11 @@ pub struct Frame {
     pub outputs: Vec<PathBuf>,
 }
 
-/// What becomes of the worlds that only make a shadow map or a face of an environment map.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MapPasses {
-    /// Unless the scene has nothing else.
-    Skipped,
-    /// In colour, at the size of the first real picture, so that one animation can hold them all.
-    Drawn,
-}
-
 /// A frame's number is that of its world in the file, whether or not others are skipped.
-pub fn choose(
-    passes: Vec<Pass>,
-    maps: MapPasses,
-    path: &Path,
-    warnings: &mut Warnings,
-) -> Result<Vec<Frame>> {
+pub fn choose(passes: Vec<Pass>, path: &Path, warnings: &mut Warnings) -> Result<Vec<Frame>> {
     expect_something(&passes, path)?;
-    let first_picture = passes
-        .iter()
-        .position(|pass| !pass.makes_a_map && !pass.scene.objects.is_empty());
-    let size = first_picture.map(|index| passes[index].scene.picture.size());
+    let is_picture = |pass: &Pass| !pass.makes_a_map && !pass.scene.objects.is_empty();
+    let has_a_picture = passes.iter().any(is_picture);
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut taken = BTreeSet::new();
     let mut frames = Vec::new();
@@ -64,14 +48,12 @@ pub fn choose(
             );
             continue;
         }
-        if pass.makes_a_map {
-            warnings.once(&pass.place, &fate_of_map(first_picture, maps));
-            if first_picture.is_some() && maps == MapPasses::Skipped {
-                continue;
-            }
-            if size.is_some() {
-                pass.aim(size);
-            }
+        if pass.makes_a_map && has_a_picture {
+            let message = "passes that make shadow and environment maps are skipped";
+            warnings.once(&pass.place, message);
+            continue;
+        } else if pass.makes_a_map {
+            warnings.once(&pass.place, "this depth pass is drawn in colour");
         }
         let files = pass.files(folder, warnings).into_iter();
         let outputs: Vec<_> = files.map(|file| unique(file, number, &mut taken)).collect();
@@ -98,20 +80,6 @@ fn expect_something(passes: &[Pass], path: &Path) -> Result<()> {
             .error("this world has nothing that can be drawn"));
     }
     Ok(())
-}
-
-fn fate_of_map(first_picture: Option<usize>, maps: MapPasses) -> String {
-    match (first_picture, maps) {
-        (None, _) => "this depth pass is drawn in colour".into(),
-        (_, MapPasses::Skipped) => {
-            "passes that make shadow and environment maps are skipped".into()
-        }
-        (Some(index), MapPasses::Drawn) => format!(
-            "this pass only makes a map, and is drawn in colour as a frame of the animation; \
-             `--part {0}..{0}`, or no `-o`, gives the scene's picture alone",
-            index + 1
-        ),
-    }
 }
 
 /// A frame must not overwrite an earlier one.

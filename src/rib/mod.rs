@@ -23,4 +23,4 @@ mod world;
 pub use frames::Frame;
 #[cfg(fuzzing)]
 pub use read::fuzz;
-pub use read::{is_scene, read, read_every_pass};
+pub use read::{is_scene, read};

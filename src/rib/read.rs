@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::frames::{self, Frame, MapPasses};
+use super::frames::{self, Frame};
 use super::requests::Interpreter;
 use super::text::Source;
 use crate::lang::{Diagnostic, Options};
@@ -27,12 +27,7 @@ pub fn is_scene(path: &Path) -> bool {
 
 /// `options` has the folders and the macros for shaders. `size` takes the place of the scene's `Format`.
 pub fn read(path: &Path, options: &Options, size: Option<[u32; 2]>) -> Reading {
-    interpret(path, Source::read(path), options, size, MapPasses::Skipped)
-}
-
-/// As [`read`], but every world is a frame, even one that only makes a map.
-pub fn read_every_pass(path: &Path, options: &Options, size: Option<[u32; 2]>) -> Reading {
-    interpret(path, Source::read(path), options, size, MapPasses::Drawn)
+    interpret(path, Source::read(path), options, size)
 }
 
 /// Reads bytes as a scene in a folder that has no other files.
@@ -40,7 +35,7 @@ pub fn read_every_pass(path: &Path, options: &Options, size: Option<[u32; 2]>) -
 pub fn read_bytes(bytes: &[u8]) -> Reading {
     let path = Path::new("nowhere/scene.rib");
     let source = Source::from_bytes(path, bytes.into());
-    interpret(path, source, &Options::default(), None, MapPasses::Skipped)
+    interpret(path, source, &Options::default(), None)
 }
 
 /// The reader, the requests, the control meshes and the rendering of messages.
@@ -62,7 +57,6 @@ fn interpret(
     source: Result<Rc<Source>>,
     options: &Options,
     size: Option<[u32; 2]>,
-    maps: MapPasses,
 ) -> Reading {
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut interpreter = Interpreter::new(folder, options, size);
@@ -74,7 +68,7 @@ fn interpret(
         mut files,
         ..
     } = interpreter;
-    let frames = outcome.and_then(|()| frames::choose(passes, maps, path, &mut warnings));
+    let frames = outcome.and_then(|()| frames::choose(passes, path, &mut warnings));
     files.insert(path.to_owned());
     files.extend(shaders.files);
     Reading {

@@ -16,11 +16,14 @@ mod track;
 mod transform;
 mod whole;
 
-pub use asset::*;
+pub use asset::{
+    AssetSettings, BoneLayout, Distances, Green, MOST_BONES, MapRequest, TexelCounts,
+    TriangleCounts, ValueRange,
+};
 pub use methods::{MethodKeys, Methods};
 pub use object::{Choice, Object, Space, Tessellation};
 pub use parameters::{Document, Need, Parameter, Parameters, Place};
-pub use picture::*;
+pub use picture::{Background, CameraSettings, PictureSettings, Show, Size};
 pub use shader::{ShaderSource, ShaderUse};
 pub use shape::{Builder, Shape};
 pub use timeline::{Frames, Moment, Timeline};

@@ -5,6 +5,8 @@
 //!
 //! The other direction, that no place on the simplified surface is far from the fine one, costs much more to check and
 //! nearly always follows. So it is checked once, on the result, and at each collapse only if that fails.
+//!
+//! The fine surface here is the mesh as it is when the bound is made, after its flat parts have been thinned.
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -18,6 +20,7 @@ use crate::asset::{TriangleTree, distance_squared_within};
 pub struct Bound<'a> {
     input: &'a Input<'a>,
     pub reach: f64,
+    fine: Vec<[u32; 3]>,
     /// For each triangle, the fine ones that depend on it.
     covered: Vec<SmallVec<[u32; 4]>>,
     /// The fine surface in each frame, if both directions are checked at each collapse.
@@ -36,12 +39,13 @@ fn corners(positions: &[Vec3], vertices: [u32; 3]) -> [DVec3; 3] {
 }
 
 impl<'a> Bound<'a> {
-    pub fn new(input: &'a Input<'a>, checks_both_ways: bool) -> Self {
+    pub fn new(input: &'a Input<'a>, fans: &Fans, checks_both_ways: bool) -> Self {
         let triangles = &input.topology.triangles;
         let frames = input.frames.iter().filter(|_| checks_both_ways);
         Self {
             input,
             reach: 0.0,
+            fine: fans.points.clone(),
             covered: (0..triangles.len() as u32)
                 .map(|own| smallvec![own])
                 .collect(),
@@ -100,7 +104,7 @@ impl<'a> Bound<'a> {
             // Fine triangles that follow each other are usually under the same candidate.
             let mut latest = 0;
             for &triangle in &fine {
-                let shape = corners(positions, self.input.topology.triangles[triangle as usize]);
+                let shape = corners(positions, self.fine[triangle as usize]);
                 if shape
                     .iter()
                     .all(|&corner| self.is_near(corner, &shapes[latest]))
@@ -184,15 +188,33 @@ fn lies_near(triangle: [DVec3; 3], surface: &TriangleTree, reach: f64) -> bool {
     is_covered(triangle, reach, &mut nearest)
 }
 
-/// Whether every place on the triangles that are left is within `reach` of the fine surface.
-pub fn lies_near_fine_surface(input: &Input, fans: &Fans, reach: f64) -> bool {
+/// Whether the point that a collapse removes lies `within` a distance of the plane of each triangle that takes its place.
+pub fn is_flat(input: &Input, fans: &Fans, collapse: &Collapse, within: f64) -> bool {
+    let in_frame = |positions: &Vec<Vec3>| {
+        let removed = positions[collapse.from as usize].as_dvec3();
+        collapse.changed.iter().all(|(spoke, _)| {
+            let mut points = fans.points[spoke.triangle as usize];
+            points[spoke.corner] = collapse.to;
+            let [a, b, c] = corners(positions, points);
+            let normal = (b - a).cross(c - a);
+            (removed - a).dot(normal).abs() < within * normal.length()
+        })
+    };
+    input.frames.iter().all(in_frame)
+}
+
+/// Whether every place on the triangles that are left is within `reach` of the input, and the other way round.
+pub fn are_near(input: &Input, fans: &Fans, reach: f64) -> bool {
     let fine = &input.topology.triangles;
-    let changed: Vec<_> = (0..fine.len())
-        .filter(|&triangle| fans.alive[triangle] && fans.vertices[triangle] != fine[triangle])
-        .map(|triangle| fans.points[triangle])
-        .collect();
-    input.frames.iter().all(|positions| {
-        let tree = TriangleTree::new(positions, fine);
-        (changed.par_iter()).all(|&points| lies_near(corners(positions, points), &tree, reach))
-    })
+    let alive = (0..fine.len()).filter(|&triangle| fans.alive[triangle]);
+    let coarse: Vec<_> = alive.map(|triangle| fans.points[triangle]).collect();
+    let lie_near = |positions: &[Vec3], these: &[[u32; 3]], those: &[[u32; 3]]| {
+        let tree = TriangleTree::new(positions, those);
+        let is_near = |&points: &[u32; 3]| lies_near(corners(positions, points), &tree, reach);
+        these.par_iter().all(is_near)
+    };
+    let in_frame = |positions: &Vec<Vec3>| {
+        lie_near(positions, &coarse, fine) && lie_near(positions, fine, &coarse)
+    };
+    input.frames.iter().all(in_frame)
 }

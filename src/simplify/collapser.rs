@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::bound::Bound;
+use super::bound::{Bound, is_flat};
 use super::fans::{Collapse, Fans, Ring};
 use super::flips::Flips;
 use super::quadric::Prices;
@@ -25,11 +25,19 @@ enum Fate {
     MustGo,
 }
 
+/// What a collapse may not pass, besides keeping the mesh whole and its triangles unflipped.
+pub enum Limit<'a> {
+    None,
+    /// It may only redraw a plane, give or take this distance. That is far cheaper to check than a bound.
+    Flat(f64),
+    Bound(Bound<'a>),
+}
+
 pub struct Collapser<'a> {
     input: &'a Input<'a>,
     pub fans: Fans<'a>,
     pub flips: Flips<'a>,
-    pub bound: Option<Bound<'a>>,
+    pub limit: Limit<'a>,
     prices: Prices,
     sides: Vec<Side>,
     queue: Queue,
@@ -41,7 +49,7 @@ pub struct Collapser<'a> {
 }
 
 impl<'a> Collapser<'a> {
-    pub fn new(input: &'a Input<'a>, bound: Option<Bound<'a>>) -> Self {
+    pub fn new(input: &'a Input<'a>) -> Self {
         let fans = Fans::new(input);
         let flips = Flips::new(input);
         Self {
@@ -54,7 +62,7 @@ impl<'a> Collapser<'a> {
             refused: vec![false; input.rest.len()],
             fans,
             flips,
-            bound,
+            limit: Limit::None,
         }
     }
 
@@ -185,8 +193,18 @@ impl<'a> Collapser<'a> {
         let Some(collapse) = self.fans.plan(ring, to) else {
             return false;
         };
-        let is_allowed = self.flips.allow(&self.fans, &collapse)
-            && (self.bound.as_mut()).is_none_or(|bound| bound.admit(&self.fans, &collapse));
+        // With no count to reach, nothing else would stop a flat surface from losing all its colours.
+        let keeps_traits =
+            matches!(self.limit, Limit::None) || self.prices.keeps_traits(ring.point, to);
+        let is_allowed = keeps_traits
+            && self.flips.allow(&self.fans, &collapse)
+            && match &mut self.limit {
+                Limit::None => true,
+                Limit::Flat(within) => {
+                    !ring.is_open && is_flat(self.input, &self.fans, &collapse, *within)
+                }
+                Limit::Bound(bound) => bound.admit(&self.fans, &collapse),
+            };
         if is_allowed {
             self.carry_out(ring, &collapse);
         }

@@ -4,12 +4,16 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Subset;
-use super::bound::{Bound, lies_near_fine_surface};
-use super::collapser::Collapser;
+use super::bound::{Bound, are_near};
+use super::collapser::{Collapser, Limit};
 use super::swaps::swap_edges;
 use crate::asset::TriangleTree;
 use crate::geometry::Topology;
 use crate::{Error, Result};
+
+/// As parts of the error: how far from a plane a point of a flat part may lie, and what all of those may add up to.
+const FLAT: f64 = 5e-4;
+const KEPT_FOR_FLAT_PARTS: f64 = 0.02;
 
 pub struct Input<'a> {
     pub topology: &'a Topology,
@@ -19,8 +23,8 @@ pub struct Input<'a> {
     pub rest: &'a [Vec3],
     /// No triangle turns over in these. May be empty.
     pub st: &'a [Vec2],
-    /// Triangles are spent on where these change. May be empty.
-    pub colors: &'a [Vec3],
+    /// Quantities from 0 to 1 at each vertex, such as the channels of a colour. Triangles are spent where they bend.
+    pub traits: &'a [Vec<f32>],
     /// For each triangle, a number; the boundaries between numbers are kept. May be empty.
     pub groups: &'a [u32],
     /// Vertices that must stay.
@@ -47,20 +51,28 @@ pub struct Level {
 
 /// The goals are all of one kind, and go from fine to coarse. Each level is made from the one before.
 pub fn simplify(input: &Input, goals: &[Goal]) -> Result<Vec<Level>> {
-    if let Some(levels) = try_levels(input, goals, false)? {
+    if let Some(levels) = try_levels(input, goals, Care::Quick)? {
         return Ok(levels);
     }
-    let levels = try_levels(input, goals, true)?;
+    let levels = try_levels(input, goals, Care::Thorough)?;
     levels.ok_or_else(|| Error::new("the mesh cannot be simplified within the error"))
 }
 
-/// Nothing if a result strays from the fine surface, which cannot happen if collapses are checked both ways.
-fn try_levels(input: &Input, goals: &[Goal], checks_both_ways: bool) -> Result<Option<Vec<Level>>> {
+/// How an error is kept within its bound.
+#[derive(Clone, Copy, PartialEq)]
+enum Care {
+    /// Flat parts are thinned unchecked, other collapses are checked one way, and the result is checked both ways.
+    Quick,
+    /// Every collapse is checked both ways.
+    Thorough,
+}
+
+/// Nothing if a result strays from the fine surface, which cannot happen with thorough care.
+fn try_levels(input: &Input, goals: &[Goal], care: Care) -> Result<Option<Vec<Level>>> {
     let is_bounded = matches!(goals.first(), Some(Goal::Error(_)));
-    let bound = is_bounded.then(|| Bound::new(input, checks_both_ways));
-    let mut collapser = Collapser::new(input, bound);
+    let mut collapser = Collapser::new(input);
     // Swaps look only at the shape in one frame, and keep no account of a bound.
-    let may_swap = !is_bounded && input.frames.len() == 1 && input.colors.is_empty();
+    let may_swap = !is_bounded && input.frames.len() == 1 && input.traits.is_empty();
     let fine = may_swap.then(|| TriangleTree::new(&input.frames[0], &input.topology.triangles));
     let mut levels = Vec::new();
     for &goal in goals {
@@ -68,10 +80,8 @@ fn try_levels(input: &Input, goals: &[Goal], checks_both_ways: bool) -> Result<O
         match goal {
             Goal::Triangles(count) => reach_count(&mut collapser, count)?,
             Goal::Error(error) => {
-                reach_error(&mut collapser, error)?;
-                if !checks_both_ways
-                    && !lies_near_fine_surface(input, &collapser.fans, error.into())
-                {
+                reach_error(&mut collapser, input, error.into(), care)?;
+                if care == Care::Quick && !are_near(input, &collapser.fans, error.into()) {
                     return Ok(None);
                 }
             }
@@ -115,9 +125,25 @@ fn reach_count(collapser: &mut Collapser, count: u64) -> Result<()> {
     )))
 }
 
-fn reach_error(collapser: &mut Collapser, error: f32) -> Result<()> {
-    if let Some(bound) = &mut collapser.bound {
-        bound.reach = error.into();
+fn reach_error<'a>(
+    collapser: &mut Collapser<'a>,
+    input: &'a Input<'a>,
+    error: f64,
+    care: Care,
+) -> Result<()> {
+    if care == Care::Quick && matches!(collapser.limit, Limit::None) {
+        collapser.limit = Limit::Flat(FLAT * error);
+        collapser.run(|_| false)?;
+    }
+    if !matches!(collapser.limit, Limit::Bound(_)) {
+        let bound = Bound::new(input, &collapser.fans, care == Care::Thorough);
+        collapser.limit = Limit::Bound(bound);
+    }
+    if let Limit::Bound(bound) = &mut collapser.limit {
+        bound.reach = match care {
+            Care::Quick => (1.0 - KEPT_FOR_FLAT_PARTS) * error,
+            Care::Thorough => error,
+        };
     }
     collapser.run(|_| false)?;
     collapser.remove_doomed();

@@ -2,7 +2,7 @@
 //!
 //! A *quadric* is a sum of squared distances to planes, as a function of position. Each point starts with the planes
 //! of its triangles, weighted by area, and inherits those of the points that collapse onto it. A *layer* is one set
-//! of positions with its quadrics: a frame of an animation, or a channel of the colour turned into relief.
+//! of positions with its quadrics: a frame of an animation, or a trait turned into relief.
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -16,8 +16,10 @@ const PRICED_FRAMES: usize = 8;
 /// A line resists moving sideways as would a wall of this height that stood on it, as a part of the mesh's size.
 const BORDER_WALL: f64 = 0.02;
 const SEAM_WALL: f64 = 0.002;
-/// From black to white counts as relief of this height, as a part of the mesh's size.
-const COLOR_RELIEF: f32 = 0.01;
+/// The whole range of a trait counts as relief of this height, as a part of the mesh's size.
+const TRAIT_RELIEF: f32 = 0.01;
+/// The part of that range by which a trait may typically change, where the goal is an error.
+const TRAIT_ERROR: f64 = 0.03;
 /// The price of an edge's length. It decides where the surface is flat, and keeps triangles well shaped there.
 const LENGTH_PRICE: f64 = 1e-8;
 
@@ -113,7 +115,9 @@ fn first_quadric(point: u32, positions: &[DVec3], fans: &Fans) -> Quadric {
 }
 
 pub struct Prices {
+    /// The frames, and then the traits.
     layers: Vec<Layer>,
+    first_trait: usize,
 }
 
 impl Prices {
@@ -124,20 +128,37 @@ impl Prices {
         let mut layers: Vec<_> = (0..count)
             .map(|k| Layer::new(&input.frames[k * input.frames.len() / count], size, fans))
             .collect();
-        for channel in (0..3).filter(|_| !input.colors.is_empty()) {
-            let raise = |((&rest, &normal), color): ((&Vec3, &Vec3), &Vec3)| {
-                let level = color[channel].clamp(0.0, 1.0);
-                let level = if level.is_nan() { 0.0 } else { level };
-                rest + normal * (level * COLOR_RELIEF * size as f32)
+        for levels in input.traits {
+            let raise = |((&rest, &normal), level): ((&Vec3, &Vec3), &f32)| {
+                let level = if level.is_nan() {
+                    0.0
+                } else {
+                    level.clamp(0.0, 1.0)
+                };
+                rest + normal * (level * TRAIT_RELIEF * size as f32)
             };
-            let vertices = input.rest.iter().zip(rest_normals).zip(input.colors);
+            let vertices = input.rest.iter().zip(rest_normals).zip(levels);
             layers.push(Layer::new(
                 &vertices.map(raise).collect::<Vec<_>>(),
                 size,
                 fans,
             ));
         }
-        Self { layers }
+        Self {
+            layers,
+            first_trait: count,
+        }
+    }
+
+    /// Whether no trait adds more than a little to the error of the shape.
+    pub fn keeps_traits(&self, from: u32, to: u32) -> bool {
+        let error = |layer: &Layer| {
+            let mean_square = layer.quadrics[from as usize].mean_at(layer.positions[to as usize]);
+            mean_square.max(0.0).sqrt()
+        };
+        let (frames, traits) = self.layers.split_at(self.first_trait);
+        let allowed = || error(&frames[0]) + TRAIT_ERROR * f64::from(TRAIT_RELIEF);
+        traits.iter().all(|layer| error(layer) <= allowed())
     }
 
     /// The mean squared distance of `to` from all the planes that `from` stands for.

@@ -14,7 +14,7 @@ fn input<'a>(mesh: &'a Mesh, frames: &'a [Vec<Vec3>]) -> Input<'a> {
         frames,
         rest: &mesh.positions,
         st: &mesh.st,
-        colors: &[],
+        traits: &[],
         groups: &[],
         pinned: &[],
         go_on: &|| Ok(()),
@@ -190,7 +190,7 @@ fn colour_draws_triangles_to_where_it_changes() {
         .map(|p| Vec3::splat(f32::from(p.length() < 0.5)))
         .collect();
     let painted = Input {
-        colors: &colors,
+        traits: &[colors.iter().map(|color| color.x).collect()],
         ..input(&mesh, &frames)
     };
     let subset = simplify(&painted, &[Goal::Triangles(200)])

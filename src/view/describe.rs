@@ -109,9 +109,15 @@ impl Description {
         let file = program
             .sources
             .file(program.sources.outermost(program.shader.span).file);
-        self.files
-            .entry(file.name.clone())
-            .or_insert_with(|| file.text.clone());
+        let headers = program
+            .sources
+            .authors_files()
+            .map(|id| program.sources.file(id));
+        for file in headers.chain([file]) {
+            self.files
+                .entry(file.name.clone())
+                .or_insert_with(|| file.text.clone());
+        }
         let ShaderInfo {
             name,
             kind,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::scene::{CameraSettings, Literal, Scene, ShaderUse, Shape, Show};
+use crate::scene::{CameraSettings, Literal, Need, Parameter, Scene, ShaderUse, Shape, Show};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -70,6 +70,16 @@ impl Slot {
 }
 
 impl Edits {
+    pub fn set_values(&self, scene: &mut Scene, need: Need) {
+        for EditedValue { slot, name, value } in &self.values {
+            let mut value = Parameter::from(Literal::from(value));
+            value.need = need;
+            if let Some(shader) = slot.shader_in(scene) {
+                shader.set(name, value);
+            }
+        }
+    }
+
     /// The frame to show, and its scene with the edits made.
     pub fn applied(&self, scenes: &[Scene]) -> Result<(u32, Scene)> {
         let first = scenes
@@ -80,14 +90,8 @@ impl Edits {
             .iter()
             .find(|scene| scene.timeline.frames.contains(frame));
         let mut scene = holding.unwrap_or(first).clone();
-        for EditedValue { slot, name, value } in &self.values {
-            // The shader may have lost the parameter since the slider was moved.
-            let mut value = crate::scene::Parameter::from(Literal::from(value));
-            value.need = crate::scene::Need::Optional;
-            if let Some(shader) = slot.shader_in(&mut scene) {
-                shader.set(name, value);
-            }
-        }
+        // The shader may have lost the parameter since the slider was moved.
+        self.set_values(&mut scene, Need::Optional);
         if let Some(Pose {
             eye,
             target,

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Instant, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::Vec3;
 use serde::Serialize;
 
 use super::edits::{Edits, Pose};
@@ -14,7 +15,10 @@ use crate::eval::Profile;
 use crate::formats::encode_png;
 use crate::lang::Diagnostic;
 use crate::lock::locked;
-use crate::pipeline::{Context, Frame, Journal, Kept, Listener, Sequence, Wanted};
+use crate::pipeline::{
+    Context, Frame, Journal, Kept, Listener, Prepared, Sequence, Silent, Wanted,
+};
+use crate::render::Camera;
 use crate::scene::{Scene, Size};
 use crate::watch::Watch;
 use crate::{Error, Result};
@@ -190,6 +194,20 @@ impl Model {
         })
     }
 
+    /// Like [`Self::work`], but the next picture stops it, and it then gives nothing.
+    pub fn work_between_pictures<T>(
+        &self,
+        edits: &Edits,
+        task: impl FnOnce(Work) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let mut context = Context::new(&Silent);
+        context.cancel = locked(&self.drawing).clone();
+        match self.work(edits, &context, task) {
+            _ if context.cancel.is_cancelled() => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
     /// Draws a picture, and stops the one before it. A `draft` is coarse, and quick. Gives nothing if it was stopped.
     pub fn picture(
         &self,
@@ -266,7 +284,7 @@ fn show(work: Work, size: Size) -> Result<Shown> {
         png: BASE64_STANDARD.encode(encode_png(&drawn.picture)?),
         camera: Pose {
             eye: camera.eye.into(),
-            target: camera.target.into(),
+            target: pivot(&camera, &sequence.prepared).into(),
             up: camera.up.into(),
             fov: camera.fov_degrees,
         },
@@ -278,4 +296,15 @@ fn show(work: Work, size: Size) -> Result<Shown> {
         printed: Vec::new(),
         profile: context.journal.profile(),
     })
+}
+
+/// What the page orbits. A RIB's camera has only a direction, so this is the place on its axis nearest to the scene.
+fn pivot(camera: &Camera, prepared: &Prepared) -> Vec3 {
+    let [low, high] = prepared.bounds();
+    let ahead = (camera.target - camera.eye).normalize_or_zero();
+    let distance = (low.midpoint(high) - camera.eye).dot(ahead);
+    match prepared.scene.picture.camera.lens {
+        Some(_) if distance > 0.0 => camera.eye + ahead * distance,
+        _ => camera.target,
+    }
 }

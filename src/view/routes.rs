@@ -13,7 +13,7 @@ use super::http::Reply;
 use super::model::{Model, Reader, Work};
 use super::save::save;
 use crate::pipeline::{self, Context, Silent, Spot};
-use crate::scene::{Delivery, Frames, Size};
+use crate::scene::{Delivery, Frames, Need, Size};
 use crate::{Error, Result, files, limits, watch};
 
 /// A request for changes is answered after this long even if there are none, so that no browser gives up on it.
@@ -99,7 +99,7 @@ impl Routes {
             "changes" => Ok(self.changes(asked.since)),
             "picture" => self.picture(&asked),
             "describe" => self.describe(asked),
-            "probe" => self.with_scene(&asked, probe),
+            "probe" => self.probe(&asked),
             "download" => self.with_scene(&asked, download),
             "command" => self.with_scene(&asked, |asked, work| {
                 let command = self.invocation.command(
@@ -110,16 +110,7 @@ impl Routes {
                 )?;
                 Ok(Reply::json(&json!({ "command": command })))
             }),
-            "save" => self.with_scene(&asked, |asked, work| {
-                let path = save(
-                    &self.invocation,
-                    &asked.edits,
-                    &work.scene,
-                    self.has_saved.load(Ordering::Relaxed),
-                )?;
-                self.has_saved.store(true, Ordering::Relaxed);
-                Ok(Reply::json(&json!({ "path": path.to_string_lossy() })))
-            }),
+            "save" => self.with_scene(&asked, |asked, work| self.save(asked, &work)),
             _ => Ok(Reply::refusal(404, "there is no such request")),
         };
         reply.unwrap_or_else(|error| Reply::refusal(422, &error.to_string()))
@@ -151,6 +142,24 @@ impl Routes {
             .model
             .picture(&asked.edits, asked.size()?, asked.draft, asked.profile)?;
         Ok(Reply::json(&shown))
+    }
+
+    fn probe(&self, asked: &Asked) -> Result<Reply> {
+        let reply = self
+            .model
+            .work_between_pictures(&asked.edits, |work| probe(asked, work))?;
+        Ok(reply.unwrap_or_else(|| Reply::json(&json!(null))))
+    }
+
+    fn save(&self, asked: &Asked, work: &Work) -> Result<Reply> {
+        // The picture passes over a value that its parameter cannot take, but `rumple run` would not.
+        let mut strict = work.scene.clone();
+        asked.edits.set_values(&mut strict, Need::Required);
+        pipeline::check_values(&strict, work.frame, work.context)?;
+        let is_ours = self.has_saved.load(Ordering::Relaxed);
+        let path = save(&self.invocation, &asked.edits, &work.scene, is_ours)?;
+        self.has_saved.store(true, Ordering::Relaxed);
+        Ok(Reply::json(&json!({ "path": path.to_string_lossy() })))
     }
 
     fn describe(&self, mut asked: Asked) -> Result<Reply> {

@@ -444,7 +444,24 @@ fn a_rib_is_a_test_if_it_is_named_or_has_a_reference() {
         ("part.rib", "Sphere 1 -1 1 360"),
     ]);
     sandbox.says(0, "test ball.rib --update", "wrote ball.rib.ref");
-    sandbox.says(0, "test -f .rib", "1 passed");
+    sandbox.says(0, "test", "1 passed; 0 failed");
     sandbox.write("ball.rib", scene.replace("0.1", "0.11"));
     sandbox.says(1, "test -f .rib", "`P` differs");
+}
+
+#[test]
+fn a_change_of_bones_or_of_a_maps_range_fails() {
+    let shot = "shader = 'waves'\ndice = 8\nframes = 3\nbones = '4x4'\n\
+                bake = ['height']\nbake_size = 8\nbake_range = [-1, 1]\n";
+    let sandbox = Sandbox::with(&[("a.toml", shot)]);
+    sandbox.exits(0, "test --update");
+    sandbox.exits(0, "test");
+    for (old, new) in [
+        ("4x4", "3x3"),
+        ("bones = '4x4'", ""),
+        ("[-1, 1]", "[-2, 1]"),
+    ] {
+        sandbox.write("a.toml", shot.replace(old, new));
+        sandbox.exits(1, "test");
+    }
 }

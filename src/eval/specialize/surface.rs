@@ -103,7 +103,7 @@ impl<'a> Walker<'a> {
     /// Walks the stack only to learn its parameters, and takes what varies among its outputs from registers.
     fn read_stack(&mut self, stack: &'a [Instance], fields: Patch) -> Patch {
         let Stacked { patch, outputs } = self.run_stack(stack, fields);
-        self.graph.take_steps();
+        let by_object = self.graph.keep_steps_by_object();
         let components = outputs.iter().flat_map(|output| &output.1);
         let mut stored = FxHashMap::default();
         for (number, &value) in (self.conditions.attribute_components..).zip(components) {
@@ -117,7 +117,9 @@ impl<'a> Walker<'a> {
         let inputs = &self.graph.inputs;
         let is_known = |value: &Value| {
             let is_input = |node| inputs.iter().any(|input| input.0 == node);
-            value.node().is_none_or(is_input)
+            value
+                .node()
+                .is_none_or(|node| is_input(node) || by_object.contains(&node))
         };
         self.messages.retain(|_, message| {
             message.values = message.values.iter().copied().map(read).collect();

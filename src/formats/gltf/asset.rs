@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DVec3, Mat4, Vec3};
+use glam::{DVec3, Mat4, Quat, Vec3};
 
 use super::json::items;
 use super::read::Document;
@@ -63,6 +63,21 @@ pub struct Influence {
 }
 
 impl Pose {
+    /// A skin with each joint turned its own way, which shows where the mesh can bend.
+    pub fn bent(&self) -> Option<Self> {
+        let Self::Skinned(joints) = self else {
+            return None;
+        };
+        let turned = |(number, joint): (usize, &Mat4)| {
+            // Rates with no common measure, so that no two joints turn alike.
+            let angles = [2.4, 1.7, 4.1].map(|rate| libm::sinf(rate * number as f32));
+            *joint * Mat4::from_quat(Quat::from_scaled_axis(Vec3::from(angles)))
+        };
+        Some(Self::Skinned(
+            joints.iter().enumerate().map(turned).collect(),
+        ))
+    }
+
     pub fn matrix(&self, influences: &[Influence]) -> Mat4 {
         let joints = match self {
             Self::Rigid(matrix) => return *matrix,

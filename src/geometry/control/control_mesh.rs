@@ -90,6 +90,11 @@ impl ControlMesh {
         self.faces.is_empty()
     }
 
+    /// Whether `s` and `t` are worked out from the positions, and not given.
+    pub fn projects_st(&self) -> bool {
+        self.projector.is_some()
+    }
+
     pub fn st_in_unit_square(&self) -> bool {
         self.wedges
             .iter()

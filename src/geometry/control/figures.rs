@@ -45,13 +45,23 @@ impl ControlMesh {
 
     /// Counts the edges that are not walked as often one way as the other.
     fn open_edges(&self) -> u64 {
+        self.count_edges(|balance| balance != 0)
+    }
+
+    /// Counts the edges between two faces that do not agree on which side is outside.
+    pub fn opposed_edges(&self) -> u64 {
+        self.count_edges(|balance| balance.abs() == 2)
+    }
+
+    /// An edge's *balance* is how often faces walk it one way, less how often the other.
+    fn count_edges(&self, has_balance: fn(i32) -> bool) -> u64 {
         let edges = self.face_ids().flat_map(|face| self.edges(face));
         let mut walks: Vec<_> = edges
             .map(|[from, to]| (unordered(from, to), from.cmp(&to) as i32))
             .collect();
         walks.par_sort_unstable();
-        let is_open = |walks: &&[(_, i32)]| walks.iter().map(|walk| walk.1).sum::<i32>() != 0;
-        walks.chunk_by(|a, b| a.0 == b.0).filter(is_open).count() as u64
+        let counts = |walks: &&[(_, i32)]| has_balance(walks.iter().map(|walk| walk.1).sum());
+        walks.chunk_by(|a, b| a.0 == b.0).filter(counts).count() as u64
     }
 
     /// The lowest and the highest corner of a box round the surface at rest.

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::batch::{Cancel, Field, FieldSet, Settled};
 use crate::error::Result;
+use crate::geometry::shade::Shaded;
 use crate::geometry::*;
 use crate::graph::SETTLE;
 use crate::simd::{InstructionSet, Operand, Register, Registers, stencil};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::asset::find_rest_points;
+use crate::batch::Field;
 use crate::eval::Executable;
 use crate::geometry::{Budget, Diced, Dicing};
 use crate::lang::Severity;
@@ -29,6 +30,11 @@ pub fn dice_at_xz(posed: Posed, context: &Context) -> Result<Option<Arc<Diced>>>
     }
     let executable =
         Executable::displacements(&posed.stack(&context.journal)?, &posed.conditions()?)?;
+    if table.projects_st() && executable.fields().contains(Field::St) {
+        let message = "this shader reads `s` or `t`, which span the table and not the sea, so each answer depends on \
+                       the other rows; make it work from `P`";
+        context.journal.say(Severity::Warning, message);
+    }
     let shader = on_grids(posed, &executable)?;
     let dice = |points: Vec<Vec3>| {
         let budget = Budget {

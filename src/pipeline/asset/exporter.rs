@@ -180,6 +180,9 @@ impl Exported {
         if plan.has_atlas() {
             warn_of_stale_textures(subject, paths);
         }
+        if uses.meshes {
+            warn_of_opposed_faces(subject);
+        }
         report.levels.extend(plan.levels.iter().filter_map(|level| {
             Some(LevelReport {
                 object: subject.object().name().map(String::from),
@@ -312,6 +315,20 @@ fn touched(subject: Subject, plan: &Plan) -> Option<Vec<bool>> {
             Some(vec![false; faces])
         }
         _ => object.mesh.chosen.as_deref().map(Vec::from),
+    }
+}
+
+/// A renderer shades both sides, so many RIB scenes have a cap that faces into its solid.
+fn warn_of_opposed_faces(subject: Subject) {
+    let may_have_some =
+        subject.prepared.scene.is_renderman() && subject.made().diced.open_edges() > 0;
+    if may_have_some && subject.object().mesh.control.opposed_edges() > 0 {
+        let name = subject.object().name().unwrap_or_default();
+        let message = format!(
+            "some primitives of `{name}` face against their neighbours, so its mesh is no solid; put \
+             `ReverseOrientation` before those that face inwards, such as the `Disk` under a cylinder"
+        );
+        subject.context.journal.say(Severity::Warning, message);
     }
 }
 

@@ -1,7 +1,10 @@
 //! What a run would write of a frame, as values, for a test to compare.
 
+use glam::Vec3;
+
 use super::encode::Encoder;
 use super::plan::{Plan, Subject, Uses};
+use super::skin::Skin;
 use crate::Result;
 use crate::asset::find_crossings;
 use crate::geometry::Mesh;
@@ -13,6 +16,8 @@ pub struct Finished {
     /// Empty unless it is simplified.
     pub levels: Vec<Mesh>,
     pub maps: Vec<BakedMap>,
+    /// Where each is in this frame.
+    pub bones: Vec<Vec3>,
     /// Triangles of the written mesh that cross another, if they were to be counted.
     pub intersections: Option<u64>,
 }
@@ -20,6 +25,8 @@ pub struct Finished {
 pub struct BakedMap {
     /// As it was asked for, such as `height` or `foam,crest`.
     pub name: String,
+    /// What black and white stand for, if the scene says.
+    pub range: Option<String>,
     pub width: usize,
     pub height: usize,
     pub channels: usize,
@@ -65,6 +72,10 @@ fn finish_one(subject: Subject, counts_intersections: bool) -> Result<Finished> 
             let encoder = Encoder::new(request, &layers, size, green, |_| [0.0, 1.0]);
             BakedMap {
                 name: request.names.join(","),
+                range: subject
+                    .settings
+                    .bake_range
+                    .map(|range| format!("{} to {}", range.0[0], range.0[1])),
                 width: size.width,
                 height: size.height,
                 channels: encoder.channels(),
@@ -72,6 +83,11 @@ fn finish_one(subject: Subject, counts_intersections: bool) -> Result<Finished> 
             }
         };
         maps.extend(subject.settings.maps().iter().map(map));
+    }
+    let mut bones = Vec::new();
+    if let (Some(layout), Some(at_rest)) = (&subject.settings.bones, &plan.at_rest) {
+        let skin = Skin::new(subject, layout, at_rest, &plan.shape(at_rest))?;
+        bones = skin.bones_in(at_rest, &subject.made().displaced.mesh);
     }
     let written = &levels[0].mesh;
     let count = || {
@@ -84,6 +100,7 @@ fn finish_one(subject: Subject, counts_intersections: bool) -> Result<Finished> 
     Ok(Finished {
         levels: simplified.map(|level| level.mesh.into_owned()).collect(),
         maps,
+        bones,
         intersections,
     })
 }

@@ -54,8 +54,8 @@ impl Layout {
         context.journal.say(
             Severity::Note,
             format!(
-                "the texture coordinates of {whose} {cause}, so the maps and the written mesh use an atlas of {charts}; \
-                 the shader still sees its own `s` and `t`"
+                "the texture coordinates of {whose} {cause}, so the maps use an atlas of {charts}, and fit only a GLB, OBJ or PLY \
+                 from this run; the shader still sees its own `s` and `t`"
             ),
         );
         Ok(Self {

@@ -6,7 +6,8 @@ use super::layout::Layout;
 use super::plan::Subject;
 use crate::asset::smooth_normals;
 use crate::bake::split_for_tangents;
-use crate::geometry::{AttributeKind, Mesh, Provenance};
+use crate::formats::vertex_colors;
+use crate::geometry::{Mesh, Provenance};
 use crate::lang::Severity;
 use crate::simplify::{Goal, Input, simplify};
 use crate::words::grouped;
@@ -66,14 +67,14 @@ pub fn simplified(
         .chain(errors.map(|&error| Goal::Error(error)))
         .collect();
     let held = subject.made().diced.held_triangles();
-    let colors =
-        colors(&subject.made().displaced.mesh).map(|colors| layout.cut.of_vertices(&colors));
+    let of_cut = |levels: &Vec<f32>| layout.cut.of_vertices(levels);
+    let traits: Vec<_> = traits(subject, provenance).iter().map(of_cut).collect();
     let input = Input {
         topology: &layout.cut.topology,
         frames: &positions_in_all_frames(subject, layout)?,
         rest: &layout.cut.of_vertices(rest),
         st: &layout.st,
-        colors: &colors.unwrap_or_default(),
+        traits: &traits,
         groups: &groups(subject, &held, provenance),
         pinned: &corners_of_held_faces(layout, &held, provenance),
         go_on: &|| subject.context.cancel.check(),
@@ -123,12 +124,19 @@ fn positions_in_all_frames(subject: Subject, layout: &Layout) -> Result<Vec<Vec<
     numbers.into_iter().map(in_frame).collect()
 }
 
-/// `Cs`, if a displacement sets it.
-fn colors(mesh: &Mesh) -> Option<Vec<Vec3>> {
-    let mut attributes = mesh.attributes.iter();
-    let color =
-        attributes.find(|found| found.name == "Cs" && found.kind == AttributeKind::Color)?;
-    Some(color.values.chunks_exact(3).map(Vec3::from_slice).collect())
+/// The channels of the colour that will be written, and of how a skin's joints move each vertex.
+fn traits(subject: Subject, provenance: &Provenance) -> Vec<Vec<f32>> {
+    let source = subject.object().mesh.source.as_deref();
+    let painted = vertex_colors(&subject.made().displaced.mesh).map(|colors| colors.values.clone());
+    let colors = painted.or_else(|| source?.colors_at(&provenance.vertices));
+    let bends = source.and_then(|source| source.bends_at(&provenance.vertices));
+    let mut traits = Vec::new();
+    for triples in colors.into_iter().chain(bends) {
+        let channel = |first: usize| triples.iter().skip(first).step_by(3).copied().collect();
+        traits.extend((0..3).map(channel));
+    }
+    traits.retain(|levels: &Vec<f32>| levels.iter().any(|&level| level != levels[0]));
+    traits
 }
 
 /// Each held face is a group, and so is each part of the file.

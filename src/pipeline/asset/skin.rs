@@ -65,6 +65,17 @@ impl Skin {
         })
     }
 
+    /// Where the bones are when the fine mesh has `moved`.
+    pub fn bones_in(&self, at_rest: &Mesh, moved: &Mesh) -> Vec<Vec3> {
+        let offsets = self.rig.offsets(&at_rest.positions, &moved.positions);
+        self.rig
+            .bones
+            .iter()
+            .zip(offsets)
+            .map(|(&bone, offset)| bone + offset)
+            .collect()
+    }
+
     /// Adds a key for the fine mesh as it has `moved`. `vertices` are those of it that the first level has.
     pub fn follow(&mut self, at_rest: &Mesh, moved: &Mesh, vertices: &[u32]) {
         let offsets = self.rig.offsets(&at_rest.positions, &moved.positions);

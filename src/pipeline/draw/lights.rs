@@ -63,7 +63,10 @@ impl Lights {
         let key = shaders
             .iter()
             .position(|light| light.program.shader.directional);
-        let key_casts_shadow = view.prepared.scene.picture.shadows != Some(false);
+        let scene = &view.prepared.scene;
+        let has_shadows = scene.picture.shadows != Some(false);
+        // In RenderMan, only a light that asks casts shadows.
+        let key_casts_shadow = scene.picture.shadows.unwrap_or(!scene.is_renderman());
         let mut lights = Self {
             all: Vec::new(),
             sun: Vec3::Y,
@@ -81,7 +84,7 @@ impl Lights {
                 if is_key {
                     lights.sun = direction;
                 }
-                if shader.casts_shadow || key_casts_shadow {
+                if has_shadows && (shader.casts_shadow || key_casts_shadow) {
                     let map = LateShadowMap::default();
                     light.shadow = Some(look_up_in(map.clone()));
                     lights.shadows.push((source, map));

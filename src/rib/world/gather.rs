@@ -186,7 +186,6 @@ fn picture(options: &Options) -> PictureSettings {
             true => Background::Transparent,
             false => Background::Color([0.0; 3]),
         }),
-        shadows: Some(false),
         ..PictureSettings::default()
     }
 }

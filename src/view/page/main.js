@@ -75,11 +75,13 @@ async function probe(isNew = false) {
     place.textContent = "Probing…";
   }
   try {
-    /** @type {{probed: Probed, files: Record<string, string>}} */
-    const { probed, files } = await ask("probe", { edits, size, pixel });
-    if (own !== probes) {
+    /** @type {{probed: Probed, files: Record<string, string>} | null} */
+    const answer = await ask("probe", { edits, size, pixel });
+    // A new picture stops a probe, and asks again when it is sharp.
+    if (!answer || own !== probes) {
       return;
     }
+    const { probed, files } = answer;
     Object.assign(source.files, files);
     source.events = probed.events;
     probedPosition = probed.P;
@@ -140,7 +142,8 @@ async function reload() {
     offerChoices(scene);
     buildControls(scene.shaders, edits, () => drawing.redraw());
     // In the order of the shaders, so that the displacement comes first.
-    source.files = Object.fromEntries(scene.shaders.map(({ file }) => [file, scene.files[file]]));
+    const ofShaders = Object.fromEntries(scene.shaders.map(({ file }) => [file, scene.files[file]]));
+    source.files = { ...ofShaders, ...scene.files };
     source.events = [];
     source.show();
     drawing.redraw();

@@ -89,3 +89,33 @@ fn a_budget_that_cannot_be_met_or_read_writes_nothing() {
     }
     assert!(sandbox.names().is_empty());
 }
+
+#[test]
+fn the_colours_of_a_flat_input_survive() {
+    let stripe = "displacement stripe() { Cs = color(abs(P[0]) < 0.2 ? 1 : 0, 0, 0); }";
+    let sandbox = Sandbox::with(&[
+        ("stripe.sl", stripe),
+        ("still.sl", "displacement still() {}"),
+    ]);
+    sandbox.exits(0, "run stripe.sl --dice 32 -o in.ply");
+    for goal in ["--simplify-error 0.01", "--simplify 200"] {
+        sandbox.exits(
+            0,
+            &format!("run still.sl in.ply --dice 1 {goal} -o out.glb"),
+        );
+        let glb = Glb::read(&sandbox, "out.glb");
+        let primitive = glb.0.meshes().next().unwrap().primitives().next().unwrap();
+        let colors = primitive.reader(|_| glb.data()).read_colors(0).unwrap();
+        let reds: Vec<f32> = colors.into_rgb_f32().map(|color| color[0]).collect();
+        let part = glb.part("");
+        let red_area = |corners: &[usize; 3]| {
+            let [a, b, c] = corners.map(|corner| part.positions[corner]);
+            let mean_red = corners.iter().map(|&corner| reds[corner]).sum::<f32>() / 3.0;
+            mean_red * (b - a).cross(c - a).length() / 2.0
+        };
+        // Seven columns of vertices are red, a sixteenth apart, on a plane that is 2 long.
+        let area: f32 = part.triangles.iter().map(red_area).sum();
+        assert!((area - 7.0 / 16.0 * 2.0).abs() < 0.05, "{goal}: {area}");
+        assert!(part.triangles.len() < 400, "{goal}");
+    }
+}

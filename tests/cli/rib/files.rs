@@ -76,7 +76,7 @@ fn archives_are_read_and_their_mistakes_show_their_own_lines() {
 }
 
 #[test]
-fn a_shadow_pass_is_a_frame_only_in_an_animation_of_pictures() {
+fn a_shadow_pass_is_no_frame() {
     let scene = format!(
         "FrameBegin 1 Format 4 4 1 Display \"a.z\" \"zfile\" \"z\" {WORLD} FrameEnd
          Format 8 6 1 Display \"a.tif\" \"file\" \"rgb\" {WORLD}"
@@ -85,6 +85,41 @@ fn a_shadow_pass_is_a_frame_only_in_an_animation_of_pictures() {
     sandbox.says(0, "run a.rib", "are skipped");
     sandbox.says(0, "run a.rib -o a.stl --dice 2", "are skipped");
     assert_eq!(sandbox.names(), ["a.rib", "a.stl", "a.tif"]);
-    sandbox.says(0, "run a.rib -o a.png", "`--part 2..2`");
+    sandbox.says(0, "run a.rib -o a.png", "are skipped");
     assert_eq!(sandbox.picture("a.png").dimensions(), (8, 6));
+}
+
+#[test]
+fn a_cap_that_faces_inwards_is_pointed_out() {
+    let can = "WorldBegin Cylinder 1 -1 1 360 Disk 1 1 360 TURN Disk -1 1 360 WorldEnd";
+    let sandbox = Sandbox::with(&[
+        ("wrong.rib", &can.replace("TURN", "")),
+        ("right.rib", &can.replace("TURN", "ReverseOrientation")),
+    ]);
+    sandbox.says(0, "run wrong.rib --dice 2 -o a.stl", "`ReverseOrientation`");
+    sandbox.says(
+        0,
+        "run right.rib --dice 2 --strict -o a.stl",
+        " 0 open edges",
+    );
+}
+
+#[test]
+fn flags_turn_shadows_on_and_off() {
+    // A ball hangs between the light and the middle of a wall, and is itself out of view.
+    let scene = "Format 8 8 1 Translate 0 0 9 WorldBegin ASK
+        LightSource \"distantlight\" 1 \"from\" [4 0 -4] \"to\" [0 0 0] Surface \"matte\"
+        Disk 0 3 360 Translate 4 0 -4 Sphere 1 -1 1 360 WorldEnd";
+    let asks = "Attribute \"light\" \"shadows\" \"on\"";
+    for (request, flag, is_lit) in [
+        ("", "", true),
+        ("", "--shadows", false),
+        (asks, "", false),
+        (asks, "--no-shadows", true),
+    ] {
+        let sandbox = Sandbox::with(&[("a.rib", &scene.replace("ASK", request))]);
+        sandbox.exits(0, &format!("run a.rib {flag} -o a.png"));
+        let red = sandbox.picture("a.png").get_pixel(4, 4)[0];
+        assert_eq!(red > 100, is_lit, "{request} {flag}");
+    }
 }

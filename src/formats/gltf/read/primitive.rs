@@ -131,8 +131,7 @@ impl Shown<'_> {
     }
 
     /// What places each of the `count` vertices, or one matrix for them all.
-    fn matrices(&self, count: usize) -> Parsed<Vec<Mat4>> {
-        let pose = &self.showing.pose;
+    fn matrices(&self, count: usize, pose: &Pose) -> Parsed<Vec<Mat4>> {
         let mut sets = Vec::new();
         while let Pose::Skinned(_) = pose
             && let Some(joints) = self.accessor(Semantic::Joints(sets.len() as u32))
@@ -241,8 +240,8 @@ impl Vertices {
         shown
             .accessors
             .spend(count * (3 + 3 * polygons.attributes.len()))?;
-        let matrices = shown.matrices(count)?;
-        let pairs = positions.into_iter().zip(matrices.iter().cycle());
+        let matrices = shown.matrices(count, &shown.showing.pose)?;
+        let pairs = positions.iter().copied().zip(matrices.iter().cycle());
         let placed = pairs.map(|(position, matrix)| matrix.transform_point3(position));
         polygons.positions.extend(placed);
         append(&mut self.normals, first, shown.normals(count, &matrices)?);
@@ -264,6 +263,19 @@ impl Vertices {
             positions: first as u32..(first + count) as u32,
             is_mirrored,
         });
+        if let Some(pose) = shown.showing.pose.bent() {
+            let bent = shown.matrices(count, &pose)?;
+            let changes = bent
+                .iter()
+                .zip(&matrices)
+                .map(|(bent, own)| *bent - *own)
+                .cycle();
+            let moves = positions.iter().zip(changes);
+            let bends = &mut self.loaded.source_mut().bends;
+            bends.resize(first, Vec3::ZERO);
+            bends
+                .extend(moves.map(|(position, change)| (change * position.extend(1.0)).truncate()));
+        }
         Ok(())
     }
 }
