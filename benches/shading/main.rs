@@ -21,6 +21,7 @@ fn main() {
     }
     time_shading(&bench);
     time_whole_runs(&bench);
+    time_dense_meshes(&bench);
 }
 
 fn time_shading(bench: &Bench) {
@@ -66,6 +67,49 @@ fn time_whole_runs(bench: &Bench) {
             "{name:24}{:9.3}",
             least(|| seconds(|| bench.run(&[&ripples], arguments, "")))
         );
+    }
+}
+
+/// On a scan of a million triangles, which is a displaced sphere.
+fn time_dense_meshes(bench: &Bench) {
+    let terrain = format!("{HERE}/shaders/terrain.sl");
+    let ball = "sphere --max-triangles 1000000";
+    bench.run(&[&terrain], &format!("{ball} -o scan.stl -o scan.ply"), "");
+    println!("\nSeconds at a million triangles, on every core");
+    let stages = |shader: &str, mesh: &str, names: &[&str]| {
+        least(|| {
+            bench.run(
+                &[shader],
+                &format!("{mesh} -o out.ply --report out.json"),
+                "",
+            );
+            let seconds = &bench.report()["seconds"];
+            names
+                .iter()
+                .filter_map(|&name| seconds[name].as_f64())
+                .sum()
+        })
+    };
+    let whole_run = || bench.run(&[&terrain], "scan.ply --dice 1 -o out.ply", "");
+    for (name, figure) in [
+        (
+            "rock on the sphere: shade",
+            stages("rock", ball, &["shade"]),
+        ),
+        (
+            "rock on the scan: shade",
+            stages("rock", "scan.ply --dice 1", &["shade"]),
+        ),
+        (
+            "terrain on STL: dice, shade, weld",
+            stages(&terrain, "scan.stl --dice 1", &["dice", "shade", "weld"]),
+        ),
+        (
+            "terrain on PLY: the whole process",
+            least(|| seconds(whole_run)),
+        ),
+    ] {
+        println!("{name:36}{figure:9.3}");
     }
 }
 
@@ -126,6 +170,11 @@ impl Bench<'_> {
         );
     }
 
+    fn report(&self) -> serde_json::Value {
+        let report = std::fs::read(self.0.join("out.json")).expect("no report");
+        serde_json::from_slice(&report).expect("the report is not JSON")
+    }
+
     /// Nanoseconds a vertex.
     fn shading(&self, shader: &str, rate: u32, threads: u32, instruction_set: &str) -> f64 {
         least(|| {
@@ -134,10 +183,7 @@ impl Bench<'_> {
                 &format!("--dice {rate} --threads {threads} -o out.ply --report out.json"),
                 instruction_set,
             );
-            let report = std::fs::read(self.0.join("out.json")).expect("no report");
-            let report: serde_json::Value =
-                serde_json::from_slice(&report).expect("the report is not JSON");
-            report["seconds"]["shade"]
+            self.report()["seconds"]["shade"]
                 .as_f64()
                 .expect("no time in the report")
                 * 1e9

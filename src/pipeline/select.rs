@@ -14,8 +14,8 @@ use super::prepare::{Kept, prepare};
 use super::{Context, accept, compile_text};
 use crate::error::choices;
 use crate::geometry::{ControlMesh, Dicing, SurfaceOptions};
-use crate::lang::Severity;
 use crate::lang::tree::Program;
+use crate::lang::{Diagnostic, Severity};
 use crate::scene::{Choice, Object, Scene};
 use crate::{Error, Result};
 
@@ -317,5 +317,10 @@ fn compile_condition<'a>(
     compilation
         .diagnostics
         .retain(|told| told.severity != Severity::Note);
+    let is_past_the_end = |told: &Diagnostic| told.line > 1 + condition.lines().count();
+    if compilation.diagnostics.iter().any(is_past_the_end) {
+        let message = format!("`where`: the condition `{condition}` is not complete");
+        return Err(Error::in_shader(Error::new(message).styled()));
+    }
     accept(compilation, "--where", &context.journal)
 }

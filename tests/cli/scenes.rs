@@ -284,7 +284,7 @@ fn each_object_of_a_crowd_is_drawn_in_its_own_colour() {
     let surface = "surface own() {
         float gain = 0;
         displacement(\"gain\", gain);
-        Ci = Cs + color(length(transform(\"object\", P)) < 2 ? 1 : 0, gain, 0);
+        Ci = Cs + color(length(transform(\"object\", P)) < 2 ? 1 : 0, gain / 20, 0);
     }";
     let top = "shader = 'own.sl'\nsurface = 'tint.sl'\nsize = '80x4'\nbackground = [0, 0, 0]\n\
                camera = { eye = [38, 2000, 0], target = [38, 0, 0], up = [0, 0, -1], fov = 0.11459 }";
@@ -299,7 +299,7 @@ fn each_object_of_a_crowd_is_drawn_in_its_own_colour() {
         // A pixel is a unit wide, and this one has a corner at the object's centre.
         let [red, green, blue] = picture.get_pixel(4 * k + 2, 2).0;
         assert!(red > 0.5, "object {k}");
-        assert_near(f64::from(green / red), f64::from(k + 1), 1e-3);
+        assert_near(f64::from(green / red), f64::from(k + 1) / 20.0, 1e-3);
         assert_near(f64::from(blue / red), f64::from(k) / 20.0, 1e-3);
     }
 }

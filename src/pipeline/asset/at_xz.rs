@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::asset::find_rest_points;
 use crate::batch::Field;
 use crate::eval::Executable;
-use crate::geometry::{Budget, Diced, Dicing};
+use crate::geometry::{BatchShader, Budget, Diced, Dicing};
 use crate::lang::Severity;
 use crate::pipeline::Context;
 use crate::pipeline::displace::on_grids;
@@ -35,7 +35,12 @@ pub fn dice_at_xz(posed: Posed, context: &Context) -> Result<Option<Arc<Diced>>>
                        the other rows; make it work from `P`";
         context.journal.say(Severity::Warning, message);
     }
-    let shader = on_grids(posed, &executable)?;
+    // The search runs the shader dozens of times, and should not rewrite it for each.
+    let reaches = table.points().iter().map(|point| point.abs().max_element());
+    let whole = on_grids(posed, &executable)?;
+    let shader = whole
+        .for_loose_points(reaches.fold(0.0, f32::max))
+        .unwrap_or(whole);
     let dice = |points: Vec<Vec3>| {
         let budget = Budget {
             max_vertices: u64::MAX,

@@ -1,5 +1,6 @@
 //! Follows an object's frames with bones.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use glam::Vec3;
@@ -126,5 +127,15 @@ fn read_bones(path: &Path, subject: Subject) -> Result<(Vec<Vec3>, Vec<String>)>
     let names = column
         .map(|column| column.cells.clone())
         .unwrap_or_default();
+    let mut seen = BTreeSet::new();
+    if let Some(name) = names
+        .iter()
+        .find(|&name| !name.is_empty() && !seen.insert(name))
+    {
+        return Err(Error::in_file(
+            path,
+            format!("two bones are called `{name}`"),
+        ));
+    }
     Ok((table.polygons.positions.iter().map(place).collect(), names))
 }
