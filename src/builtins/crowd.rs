@@ -12,18 +12,15 @@ pub struct Crowd {
     /// Those of the objects' meshes.
     numbers: Vec<u32>,
     members: Vec<Arc<Surroundings>>,
-    /// Whether the objects give a shader's parameters different values.
-    pub has_own_values: bool,
     /// A question is put to all the members only once, however often a shader asks it.
     answers: Mutex<FxHashMap<String, ByObject>>,
 }
 
 impl Crowd {
-    pub fn new(numbers: Vec<u32>, members: Vec<Arc<Surroundings>>, has_own_values: bool) -> Self {
+    pub fn new(numbers: Vec<u32>, members: Vec<Arc<Surroundings>>) -> Self {
         Self {
             numbers,
             members,
-            has_own_values,
             answers: Mutex::default(),
         }
     }

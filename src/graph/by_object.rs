@@ -64,13 +64,20 @@ fn look_up(rows: FxHashMap<u32, Vec<f32>>, width: usize) -> LaneFunction {
 }
 
 impl Graph {
+    fn object_number(&self) -> Option<Node> {
+        let register = Field::Object.register(0);
+        let input = self.inputs.iter().find(|input| input.1 == register);
+        input.map(|input| input.0)
+    }
+
+    /// Whether any value so far differs from object to object.
+    pub fn has_values_by_object(&self) -> bool {
+        self.object_number().is_some()
+    }
+
     /// Drops the steps so far, but for those that would have been uniform for one object alone. Gives what those make.
     pub fn keep_steps_by_object(&mut self) -> FxHashSet<Node> {
-        let number = self
-            .inputs
-            .iter()
-            .find(|input| input.1 == Field::Object.register(0));
-        let mut kept = FxHashSet::from_iter(number.map(|input| input.0));
+        let mut kept = FxHashSet::from_iter(self.object_number());
         for step in self.take_steps() {
             let Step::Op(op) = step else { continue };
             let is_kept = |input: &Value| input.node().is_none_or(|node| kept.contains(&node));

@@ -89,6 +89,10 @@ impl Specializer<'_> {
         let numbers: Vec<_> = objects.iter().map(number).collect();
         let executable = (self.specialize)(&merged(&numbers, &casts)?).ok()?;
         if executable.fields().contains(Field::Object) {
+            // Loose points choose how to take derivatives by the uniform numbers that a shader adds.
+            if casts[0].conditions.loose_points && executable.border() > 0 {
+                return None;
+            }
             let first = (objects.len() >= SMALLEST_CROWD).then(|| (self.specialize)(&casts[0]))?;
             (first.ok()?.outline() == executable.outline()).then_some(())?;
         }
@@ -130,20 +134,16 @@ fn merged(numbers: &[u32], casts: &[Cast]) -> Option<Cast> {
     crowd.conditions.color = merged_setting(numbers, &colors)?;
 
     let instances: Vec<_> = casts.iter().map(Cast::instances).collect();
-    let mut has_own_values = false;
     for (place, instance) in crowd.instances_mut().enumerate() {
         for (parameter, setting) in instance.settings.iter_mut().enumerate() {
             let all = instances.iter().map(|own| &own[place].settings[parameter]);
             if all.clone().any(|other| other != setting) {
                 let given: Option<Vec<_>> = all.map(Option::as_ref).collect();
                 *setting = Some(merged_setting(numbers, &given?)?);
-                has_own_values = true;
             }
         }
-    }
-    for (place, instance) in crowd.instances_mut().enumerate() {
         let members = instances.iter().map(|own| own[place].surroundings.clone());
-        let all = Crowd::new(numbers.to_vec(), members.collect(), has_own_values);
+        let all = Crowd::new(numbers.to_vec(), members.collect());
         Arc::make_mut(&mut instance.surroundings).crowd = Some(Arc::new(all));
     }
     Some(crowd)

@@ -252,11 +252,15 @@ fn an_object_comes_out_the_same_in_a_crowd_as_alone() {
     };
     let bodies = [
         "h = noise(3 * p + gain) + sqrt(area(p));",
+        "h = sin(2.7 * P[0] - 1000 * gain);",
+        "h = texture(\"ramp.png\", s * (21 - gain), t);",
         "for (float i = 0; i < gain; i += 1) h += 0.1 * noise(i * p);",
     ];
     // The second mesh is dense, and the third is loose points.
     let meshes = ["'sphere'\ndice = 3", "'ball.ply'\ndice = 1", "'ball.csv'"];
     let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    let ramp = image::GrayImage::from_fn(4, 1, |x, _| [80 * x as u8].into());
+    ramp.save(sandbox.path("ramp.png")).unwrap();
     sandbox.exits(
         0,
         "run lift.sl sphere --dice 4 -p Km=0 -o ball.ply -o ball.csv",

@@ -69,10 +69,9 @@ pub fn look_up(call: &mut Call, lookup: Lookup) -> Values {
         call.warn(format!("`{function}` has no file name here, so it gives 0"));
         return call.filled(0.0);
     }
-    // Whether a map repeats can depend on a parameter, and one lookup cannot do both.
-    let crowd = call.surroundings.crowd.as_ref();
+    // Whether a map repeats can depend on what differs between objects, and one lookup cannot do both.
     let may_differ = !lookup.is_environment && lookup.wraps.contains(&Wrap::Periodic);
-    if may_differ && crowd.is_some_and(|crowd| crowd.has_own_values) {
+    if may_differ && call.graph.has_values_by_object() {
         return call.fail("these objects need a lookup each".into());
     }
     let map = match open(call, &name) {
