@@ -41,13 +41,15 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[
     // Euler's formula for a disc.
     let of_rims: usize = layout.all_patches().map(|patch| patch.rim.len() - 2).sum();
     let total = of_rims + 2 * layout.inner_count;
-    let mut out = Vec::with_capacity(total);
     let each = JOB_TRIANGLES * patches / total.max(1);
     // Where each face is one triangle, copying the jobs' results would be all the work over again.
     if each == 0 || each >= patches || total == patches {
+        let mut out = Vec::with_capacity(total);
         add(0, patches, &mut out);
         return out;
     }
+    let mut out = bytemuck::zeroed_vec(total);
+    let mut filled = 0;
     let mut jobs = vec![Vec::new(); JOBS_IN_A_WAVE];
     for wave in (0..patches).step_by(each * JOBS_IN_A_WAVE) {
         jobs.par_iter_mut().enumerate().for_each(|(job, slot)| {
@@ -56,9 +58,25 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[
             add(wave + job * each, each, &mut made);
             *slot = made;
         });
-        jobs.iter_mut().for_each(|made| out.append(made));
+        let needed = filled + jobs.iter().map(Vec::len).sum::<usize>();
+        out.resize(out.len().max(needed), [0; 3]);
+        move_into(&mut out[filled..], &mut jobs);
+        filled = needed;
     }
+    // Cells at a pole have fewer triangles than the formula gives.
+    out.truncate(filled);
     out
+}
+
+/// Empties the jobs into the start of `room`, which is large enough. It is done on all threads, because the first
+/// write to fresh memory costs more than making the triangles does.
+fn move_into(mut room: &mut [[VertexId; 3]], jobs: &mut [Vec<[VertexId; 3]>]) {
+    let place = |made: &Vec<_>| room.split_off_mut(..made.len()).unwrap_or_default();
+    let places: Vec<_> = jobs.iter().map(place).collect();
+    places.into_par_iter().zip(jobs).for_each(|(place, made)| {
+        place.copy_from_slice(made);
+        made.clear();
+    });
 }
 
 #[inline]
