@@ -49,6 +49,18 @@ pub struct Pose {
     pub fov: f32,
 }
 
+impl From<Pose> for CameraSettings {
+    fn from(pose: Pose) -> Self {
+        Self {
+            eye: Some(pose.eye.into()),
+            target: Some(pose.target.into()),
+            up: Some(pose.up.into()),
+            fov: Some([pose.fov].into()),
+            ..Self::default()
+        }
+    }
+}
+
 impl From<&Value> for Literal {
     fn from(value: &Value) -> Self {
         match value {
@@ -92,20 +104,8 @@ impl Edits {
         let mut scene = holding.unwrap_or(first).clone();
         // The shader may have lost the parameter since the slider was moved.
         self.set_values(&mut scene, Need::Optional);
-        if let Some(Pose {
-            eye,
-            target,
-            up,
-            fov,
-        }) = self.camera
-        {
-            scene.picture.camera = CameraSettings {
-                eye: Some(eye.into()),
-                target: Some(target.into()),
-                up: Some(up.into()),
-                fov: Some([fov].into()),
-                ..CameraSettings::default()
-            };
+        if let Some(pose) = self.camera {
+            scene.picture.camera = pose.into();
         }
         if let (Some(name), [object]) = (&self.mesh, &mut scene.objects[..]) {
             object.shape = primitive(name)?;

@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::Invocation;
 use super::describe::describe;
-use super::edits::Edits;
+use super::edits::{Edits, Pose};
 use super::http::Reply;
 use super::model::{Model, Reader, Work};
 use super::save::save;
 use crate::pipeline::{self, Context, Silent, Spot};
-use crate::scene::{Delivery, Frames, Need, Size};
+use crate::scene::{Delivery, Frames, Need, Scene, Size};
 use crate::{Error, Result, files, limits, watch};
 
 /// A request for changes is answered after this long even if there are none, so that no browser gives up on it.
@@ -49,6 +49,8 @@ struct Asked {
     draft: bool,
     profile: bool,
     pixel: [f32; 2],
+    /// The camera of the picture that the page shows.
+    shown: Option<Pose>,
     /// The extension of a download.
     format: String,
     /// The version of the files that the page has seen.
@@ -56,6 +58,13 @@ struct Asked {
 }
 
 impl Asked {
+    /// A still that is played keeps the framing of its first frame, which a run at a later `time` would not find.
+    fn held_camera(&self, scene: &Scene, frame: u32) -> Option<Pose> {
+        let is_played = !scene.timeline.frames.contains(frame);
+        self.shown
+            .filter(|_| is_played && !scene.picture.camera.is_placed())
+    }
+
     fn size(&self) -> Result<Size> {
         format!("{}x{}", self.size[0], self.size[1])
             .parse()
@@ -101,15 +110,7 @@ impl Routes {
             "describe" => self.describe(asked),
             "probe" => self.probe(&asked),
             "download" => self.with_scene(&asked, download),
-            "command" => self.with_scene(&asked, |asked, work| {
-                let command = self.invocation.command(
-                    &asked.edits,
-                    &work.scene,
-                    work.frame,
-                    asked.size()?.0,
-                )?;
-                Ok(Reply::json(&json!({ "command": command })))
-            }),
+            "command" => self.with_scene(&asked, |asked, work| self.command(asked, &work)),
             "save" => self.with_scene(&asked, |asked, work| self.save(asked, &work)),
             _ => Ok(Reply::refusal(404, "there is no such request")),
         };
@@ -149,6 +150,16 @@ impl Routes {
             .model
             .work_between_pictures(&asked.edits, |work| probe(asked, work))?;
         Ok(reply.unwrap_or_else(|| Reply::json(&json!(null))))
+    }
+
+    fn command(&self, asked: &Asked, work: &Work) -> Result<Reply> {
+        let Work { scene, frame, .. } = work;
+        let mut edits = asked.edits.clone();
+        edits.camera = edits.camera.or(asked.held_camera(scene, *frame));
+        let command = self
+            .invocation
+            .command(&edits, scene, *frame, asked.size()?.0)?;
+        Ok(Reply::json(&json!({ "command": command })))
     }
 
     fn save(&self, asked: &Asked, work: &Work) -> Result<Reply> {
@@ -208,6 +219,9 @@ fn download(
     let folder = tempfile::tempdir()
         .map_err(|cause| Error::new(format!("cannot make a temporary folder: {cause}")))?;
     scene.picture.size = Some(asked.size()?);
+    if let Some(pose) = asked.held_camera(&scene, frame) {
+        scene.picture.camera = pose.into();
+    }
     // Maps that the scene bakes to files go there too, and are dropped with it.
     scene
         .asset

@@ -150,3 +150,38 @@ fn saving_keeps_the_comments_of_a_shot_and_replaces_no_other_file() {
             .starts_with(&shot.replace("Km = 1", "Km = 0.25"))
     );
 }
+
+#[test]
+fn a_value_that_its_parameter_cannot_take_is_not_saved() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    let mut request = moved();
+    request["edits"]["values"][0]["value"] = "banana".into();
+    let refusal = Viewer::start(&sandbox, "lift.sl").ask("save", &request);
+    assert!(refusal["error"].as_str().unwrap().contains("`Km`"));
+    assert_eq!(sandbox.names(), ["lift.sl"]);
+}
+
+#[test]
+fn the_command_for_a_played_still_keeps_its_framing() {
+    let rising = "displacement rise() { P += vector(0, 0.5 * time, 0); }";
+    let sandbox = Sandbox::with(&[("rise.sl", rising)]);
+    let viewer = Viewer::start(&sandbox, "rise.sl --dice 4");
+    let mut request = json!({ "edits": { "frame": 25 }, "size": [40, 30] });
+    let shown = viewer.ask("picture", &request);
+    request["shown"] = shown["camera"].clone();
+    let command = viewer.ask("command", &request)["command"].take();
+    sandbox.exits(0, &command.as_str().unwrap()["rumple ".len()..]);
+    let png = BASE64_STANDARD.decode(shown["png"].as_str().unwrap());
+    let shown = image::load_from_memory(&png.unwrap()).unwrap();
+    assert!(sandbox.picture("rise.png") == shown.into_rgba8());
+}
+
+#[test]
+fn a_rib_scene_is_orbited_round_its_objects() {
+    let scene = "Projection \"perspective\" Translate 0 0 7 WorldBegin Sphere 1 -1 1 360 WorldEnd";
+    let sandbox = Sandbox::with(&[("a.rib", scene)]);
+    let shown = Viewer::start(&sandbox, "a.rib").ask("picture", &json!({ "size": [8, 8] }));
+    for coordinate in shown["camera"]["target"].as_array().unwrap() {
+        assert!(coordinate.as_f64().unwrap().abs() < 0.01);
+    }
+}

@@ -12,9 +12,11 @@ use crate::formats::texels::{Decoded, Orientation, Texels, Wrap, damaged};
 
 const RENDERMAN_WRAP_MODES: u16 = 33_303;
 const GDAL_NO_DATA: u16 = 42_113;
+const MOST_THUMBNAILS: usize = 4;
 
 pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
     let mut tags = Tags::new(Cursor::new(bytes)).map_err(in_plain_words)?;
+    pass_over_thumbnails(&mut tags).map_err(in_plain_words)?;
     let layout = Layout::read(&mut tags)?;
     let no_data = text(&mut tags, GDAL_NO_DATA).and_then(|text| text.trim().parse::<f64>().ok());
     let void = no_data.map(|number| (number / layout.sample_type.full()) as f32);
@@ -43,6 +45,18 @@ pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
     }
     let orientation = number(&mut tags, Tag::Orientation, 1).unwrap_or(1);
     Ok(texels.upright(Orientation::numbered(orientation as u16)))
+}
+
+/// Goes to the first picture that is not marked as a smaller copy of another, or else stays at the first of all.
+fn pass_over_thumbnails(tags: &mut Tags) -> Result<(), TiffError> {
+    for _ in 0..MOST_THUMBNAILS {
+        if number(tags, Tag::NewSubfileType, 0).unwrap_or(0) & 1 == 0 {
+            return Ok(());
+        } else if !tags.more_images() || tags.next_image().is_err() {
+            break;
+        }
+    }
+    tags.seek_to_image(0)
 }
 
 fn in_plain_words(cause: TiffError) -> String {

@@ -206,7 +206,7 @@ costChoice.addEventListener("change", () => {
   notify(costChoice.checked ? "Timing each line makes the picture slower" : "");
   drawing.redraw();
 });
-connectActions(() => ({ edits, size: drawing.size() }));
+connectActions(() => ({ edits, size: drawing.size(), shown: shownPose }));
 onPress("copy-pick", () => copy(`--pick ${probedPosition.map((value) => rounded(value, 6)).join(",")}`));
 
 await reload();

@@ -175,3 +175,19 @@ fn broken_and_oversized_pictures_are_refused() {
     assert!(message(b"<html>").contains("not a PNG"));
     assert!(texels(&encode_png(&water(1.0)).unwrap()[..200]).is_err());
 }
+
+#[test]
+fn a_thumbnail_before_a_tiff_picture_is_passed_over() {
+    use ::tiff::encoder::{TiffEncoder, colortype::Gray32Float};
+
+    let mut tiff = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut tiff).unwrap();
+    let mut thumbnail = encoder.new_image::<Gray32Float>(1, 1).unwrap();
+    let kind = ::tiff::tags::Tag::NewSubfileType;
+    thumbnail.encoder().write_tag(kind, 1_u32).unwrap();
+    thumbnail.write_data(&[5.0]).unwrap();
+    encoder
+        .write_image::<Gray32Float>(1, 2, &[3.0, 7.0])
+        .unwrap();
+    assert_eq!(texels(tiff.get_ref()).unwrap().values, [3.0, 7.0]);
+}
