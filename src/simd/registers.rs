@@ -288,11 +288,40 @@ impl Registers {
         let length = self.window.len() * LANES;
         let row = self.row_length.max(1);
         let base = self.blocks.as_mut_ptr();
-        for block in 0..self.window.len() {
-            let lane = block * LANES;
-            let is_inside = lane >= row && lane + LANES + row <= length;
-            let mut given = [Differences::new(simd, [&[0.0; LANES]; 5]); I];
-            if is_inside {
+        // The blocks with a whole row before and after them get a loop of their own, which keeps more in registers.
+        let blocks = self.window.len();
+        let first_inside = row.div_ceil(LANES).min(blocks);
+        let after_inside = (length.saturating_sub(row) / LANES).max(first_inside);
+        for (near_end, inside) in [
+            (0..first_inside, first_inside..after_inside),
+            (after_inside..blocks, 0..0),
+        ] {
+            for block in near_end {
+                let mut given = [Differences::new(simd, [&[0.0; LANES]; 5]); I];
+                for k in 0..I {
+                    let (first, step) = sources[k];
+                    let count = (length * step).max(LANES);
+                    // SAFETY: `locate` checked this run of blocks, and the slice ends before anything is stored.
+                    let lanes =
+                        unsafe { std::slice::from_raw_parts(base.add(first).cast::<f32>(), count) };
+                    let mut spare = None;
+                    let blocks = blocks_near_end(
+                        lanes,
+                        block * LANES * step,
+                        [step, row * step],
+                        &mut spare,
+                    );
+                    given[k] = Differences::new(simd, blocks);
+                }
+                let results = function(given);
+                for k in 0..O {
+                    // SAFETY: `locate` checked this run of blocks.
+                    results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
+                }
+            }
+            for block in inside {
+                let lane = block * LANES;
+                let mut given = [Differences::new(simd, [&[0.0; LANES]; 5]); I];
                 for k in 0..I {
                     let (first, step) = sources[k];
                     // SAFETY: `locate` checked this run of blocks, and a block one row away in either direction is
@@ -309,23 +338,11 @@ impl Registers {
                     ];
                     given[k] = Differences::new(simd, blocks);
                 }
-            } else {
-                for k in 0..I {
-                    let (first, step) = sources[k];
-                    let count = (length * step).max(LANES);
-                    // SAFETY: `locate` checked this run of blocks, and the slice ends before anything is stored.
-                    let lanes =
-                        unsafe { std::slice::from_raw_parts(base.add(first).cast::<f32>(), count) };
-                    let mut spare = None;
-                    let blocks =
-                        blocks_near_end(lanes, lane * step, [step, row * step], &mut spare);
-                    given[k] = Differences::new(simd, blocks);
+                let results = function(given);
+                for k in 0..O {
+                    // SAFETY: `locate` checked this run of blocks.
+                    results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
                 }
-            }
-            let results = function(given);
-            for k in 0..O {
-                // SAFETY: `locate` checked this run of blocks.
-                results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
             }
         }
     }

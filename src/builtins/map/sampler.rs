@@ -18,6 +18,8 @@ use crate::simd::{F, InstructionSet, LANES, dispatch};
 
 type Block = [f32; LANES];
 
+const OFF_THE_MAP: u32 = u32::MAX;
+
 /// How coordinates lead to texels.
 #[derive(Clone, Copy, Debug)]
 pub struct Addressing {
@@ -137,10 +139,7 @@ impl Sampler {
 
     #[inline(always)]
     fn by_nearest_texels<S: Simd>(&self, simd: S, along: &Spans, down: &Spans) -> Block {
-        let texels = match self.corners_if_inside(along, down) {
-            Some(corners) => self.gather_inside(simd, &corners),
-            None => self.gather_anywhere(along, down),
-        };
+        let texels = self.gather(simd, along, down);
         let fractions = along.fractions();
         let mut rows = [[0.0; LANES]; 4];
         for (row, texels) in rows.iter_mut().zip(&texels) {
@@ -149,9 +148,9 @@ impl Sampler {
         filter_block(simd, &rows, &down.fractions(), &down.widths)
     }
 
-    /// The number of the first of each lane's sixteen texels, unless any of them is off the map.
+    /// The number of the first of each lane's sixteen texels, or [`OFF_THE_MAP`] if any of them is.
     #[inline(always)]
-    fn corners_if_inside(&self, along: &Spans, down: &Spans) -> Option<[u32; LANES]> {
+    fn corners(&self, along: &Spans, down: &Spans) -> [u32; LANES] {
         /// Adding this leaves a whole number in the low bits of the sum.
         const ROUNDER: f64 = (1u64 << 52) as f64;
         let ends = [
@@ -160,22 +159,30 @@ impl Sampler {
         ];
         let width = self.map.texels.width as f64;
         let mut corners = [0; LANES];
-        let mut is_inside = true;
         for (lane, corner) in corners.iter_mut().enumerate() {
             let left = along.positions[lane].floor() - 1.0;
             let top = down.positions[lane].floor() - 1.0;
-            is_inside &= (left >= 0.0) & (left < ends[0]) & (top >= 0.0) & (top < ends[1]);
-            *corner = (top * width + left + ROUNDER).to_bits() as u32;
+            let is_inside = (left >= 0.0) & (left < ends[0]) & (top >= 0.0) & (top < ends[1]);
+            let number = (top * width + left + ROUNDER).to_bits() as u32;
+            *corner = if is_inside { number } else { OFF_THE_MAP };
         }
-        is_inside.then_some(corners)
+        corners
     }
 
     #[inline(always)]
-    fn gather_inside<S: Simd>(&self, simd: S, corners: &[u32; LANES]) -> [[Block; 4]; 4] {
+    fn gather<S: Simd>(&self, simd: S, along: &Spans, down: &Spans) -> [[Block; 4]; 4] {
         let plane = self.map.plane(self.channel);
         let width = self.map.texels.width;
         let mut by_lane = [[[0.0; 4]; LANES]; 4];
-        for (lane, &corner) in corners.iter().enumerate() {
+        for (lane, corner) in self.corners(along, down).into_iter().enumerate() {
+            if corner == OFF_THE_MAP {
+                let around =
+                    self.texels_around(floor(along.positions[lane]), floor(down.positions[lane]));
+                for (row, texels) in by_lane.iter_mut().zip(around) {
+                    row[lane] = texels;
+                }
+                continue;
+            }
             let around = &plane[corner as usize..][..3 * width + 4];
             for (number, row) in by_lane.iter_mut().enumerate() {
                 row[lane].copy_from_slice(&around[number * width..][..4]);
@@ -189,23 +196,6 @@ impl Sampler {
     }
 
     #[inline(never)]
-    fn gather_anywhere(&self, along: &Spans, down: &Spans) -> [[Block; 4]; 4] {
-        let mut gathered = [[[0.0; LANES]; 4]; 4];
-        for lane in 0..LANES {
-            let around =
-                self.texels_around(floor(along.positions[lane]), floor(down.positions[lane]));
-            for (block, &texel) in gathered
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(around.as_flattened())
-            {
-                block[lane] = texel;
-            }
-        }
-        gathered
-    }
-
-    #[inline(never)]
     fn by_table(&self, along: &Spans, down: &Spans, lane: usize) -> f32 {
         let sums = self.map.sums(self.channel);
         down.filter(&self.axes[1], lane, |rows| {
@@ -214,6 +204,7 @@ impl Sampler {
     }
 
     /// Four rows of four, in which the texel at `x` and `y` is the second of the second.
+    #[inline(never)]
     pub(super) fn texels_around(&self, x: i64, y: i64) -> [[f32; 4]; 4] {
         let texels = &self.map.texels;
         let mut columns = [None; 4];
