@@ -48,6 +48,7 @@ mod limits;
 mod lock;
 #[cfg(feature = "lsp")]
 mod lsp;
+mod parallel;
 mod pipeline;
 mod regress;
 mod render;
@@ -56,6 +57,7 @@ mod scene;
 mod shot;
 mod simd;
 mod simplify;
+mod sorting;
 #[cfg(feature = "view")]
 mod view;
 mod watch;

@@ -1,0 +1,56 @@
+//! Shares a list of jobs among rayon's threads.
+//!
+//! Each parallel iterator of rayon is compiled anew for its types and closures, and each copy is large. These functions
+//! share one copy, and so shorten the build. A job costs a lock and an indirect call, so it should be a microsecond of
+//! work or more: an object, a tile or a chunk of vertices, not one vertex.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use crate::lock::locked;
+
+/// Does `work` on every job.
+pub fn for_each<Job: Send>(jobs: impl IntoIterator<Item = Job>, work: impl Fn(Job) + Sync) {
+    let waiting: Vec<_> = jobs.into_iter().map(|job| Mutex::new(Some(job))).collect();
+    for_each_index(waiting.len(), &|index| {
+        let job = locked(&waiting[index]).take();
+        if let Some(job) = job {
+            work(job);
+        }
+    });
+}
+
+/// The result of `work` for every job, in the order of the jobs.
+pub fn map<Job: Send, Done: Send>(
+    jobs: impl IntoIterator<Item = Job>,
+    work: impl Fn(Job) -> Done + Sync,
+) -> Vec<Done> {
+    let mut slots: Vec<_> = jobs.into_iter().map(|job| (Some(job), None)).collect();
+    for_each(&mut slots, |(job, done)| *done = job.take().map(&work));
+    slots.into_iter().filter_map(|(_, done)| done).collect()
+}
+
+/// Does two things at once.
+pub fn both<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let mut tasks = (Some(first), Some(second));
+    let mut results = (None, None);
+    join(
+        &mut || results.0 = tasks.0.take().map(|task| task()),
+        &mut || results.1 = tasks.1.take().map(|task| task()),
+    );
+    results.0.zip(results.1).expect("`join` calls each once")
+}
+
+#[inline(never)]
+fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(work);
+}
+
+#[inline(never)]
+fn join(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
+    rayon::join(first, second);
+}
