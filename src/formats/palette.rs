@@ -1,7 +1,9 @@
 //! Reduces a picture to 255 colours.
 
 use glam::Vec3;
-use rayon::prelude::*;
+
+use crate::parallel;
+use crate::sorting::Order;
 
 /// The index after the colours.
 pub const TRANSPARENT: u8 = 255;
@@ -89,7 +91,7 @@ impl Palette {
             .iter()
             .map(|cluster| rounded(bytes(cluster.mean)))
             .collect();
-        colors.sort_by(|a, b| a.y.total_cmp(&b.y));
+        colors.order_by(|a, b| a.y.total_cmp(&b.y));
         Self { colors }
     }
 
@@ -149,10 +151,12 @@ impl Palette {
     pub fn indices(&self, pixels: &[[u8; 4]], width: usize) -> Vec<u8> {
         const ROWS: usize = 32;
         let mut indices = vec![TRANSPARENT; pixels.len()];
-        let jobs = indices
-            .par_chunks_mut(ROWS * width)
-            .zip(pixels.par_chunks(ROWS * width));
-        jobs.for_each(|(indices, pixels)| self.dither(pixels, width, indices));
+        let bands = indices
+            .chunks_mut(ROWS * width)
+            .zip(pixels.chunks(ROWS * width));
+        parallel::for_each(bands, |(indices, pixels)| {
+            self.dither(pixels, width, indices)
+        });
         indices
     }
 

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use glam::Vec3;
-use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::merge::finest;
@@ -17,6 +16,7 @@ use super::survey::{Remainders, is_far};
 use super::writing::{Sink, push_little_endian, write_records};
 use crate::files::{self, Draft};
 use crate::geometry::{PartKind, Polygons};
+use crate::parallel;
 
 /// Facets that one thread reads at a time.
 const RUN: usize = 1 << 17;
@@ -64,7 +64,7 @@ fn parse_binary(bytes: &[u8], promised: usize) -> Parsed<Loaded> {
         facets.len() - count,
         "triangles beyond the count in the header",
     );
-    let runs: Vec<_> = facets[..count].par_chunks(RUN).map(read_run).collect();
+    let runs = parallel::map(facets[..count].chunks(RUN), read_run);
     let polygons = &mut loaded.polygons;
     polygons
         .positions

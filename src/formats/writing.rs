@@ -2,11 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::reading::COLOR;
 use crate::geometry::{Attribute, AttributeKind, Mesh};
+use crate::parallel;
 use crate::render::Picture;
 
 /// Records that one thread encodes at a time.
@@ -23,38 +25,47 @@ pub trait FrameWriter: Send {
 }
 
 /// Writes `count` records in order, encoding them on every thread within a few megabytes.
-pub fn write_records<W: Write + Send>(
-    out: &mut W,
+pub fn write_records(
+    out: &mut (dyn Write + Send),
     count: usize,
     encode: impl Fn(&mut Vec<u8>, usize) + Sync,
 ) -> io::Result<()> {
+    // Only this loop is compiled for each kind of record.
+    write_chunks(out, count, &|bytes, records| {
+        records.for_each(|record| encode(bytes, record));
+    })
+}
+
+#[inline(never)]
+fn write_chunks(
+    out: &mut (dyn Write + Send),
+    count: usize,
+    encode: &(dyn Fn(&mut Vec<u8>, Range<usize>) + Sync),
+) -> io::Result<()> {
     if count <= CHUNK {
         let mut chunk = Vec::with_capacity(16 * count);
-        (0..count).for_each(|record| encode(&mut chunk, record));
+        encode(&mut chunk, 0..count);
         return out.write_all(&chunk);
     }
-    let write =
-        |out: &mut W, chunks: &[Vec<u8>]| chunks.iter().try_for_each(|chunk| out.write_all(chunk));
+    let mut write = |chunks: &[Vec<u8>]| chunks.iter().try_for_each(|chunk| out.write_all(chunk));
     let mut ready = vec![Vec::new(); BATCH];
     let mut next = vec![Vec::new(); BATCH];
     for start in (0..count).step_by(CHUNK * BATCH) {
-        let encode_next = || {
-            next.par_iter_mut()
-                .enumerate()
-                .with_max_len(1)
-                .for_each(|(index, slot)| {
-                    // On the stack, its length shares no cache line with another thread's.
-                    let mut chunk = std::mem::take(slot);
-                    chunk.clear();
-                    let first = start + index * CHUNK;
-                    (first..count.min(first + CHUNK)).for_each(|record| encode(&mut chunk, record));
-                    *slot = chunk;
-                });
+        let fill = |(index, slot): (usize, &mut Vec<u8>)| {
+            // On the stack, its length shares no cache line with another thread's.
+            let mut chunk = std::mem::take(slot);
+            chunk.clear();
+            let first = start + index * CHUNK;
+            encode(&mut chunk, first..count.min(first + CHUNK));
+            *slot = chunk;
         };
-        rayon::join(|| write(out, &ready), encode_next).0?;
+        // Each chunk is a job of its own, so the thread that writes can take over any that are left.
+        let slots = next.par_iter_mut().enumerate().with_max_len(1);
+        let (written, ()) = parallel::both(|| write(&ready), || slots.for_each(fill));
+        written?;
         std::mem::swap(&mut ready, &mut next);
     }
-    write(out, &ready)
+    write(&ready)
 }
 
 /// Adds the fewest digits that read back the same.

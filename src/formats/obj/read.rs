@@ -8,18 +8,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, Indices, Label, LabelKind, NO_INDEX, Reach, Skipped};
 use super::mtl;
-use crate::files;
 use crate::formats::merge::pad;
 use crate::formats::naming::PartList;
 use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, Place, colors_from_srgb};
 use crate::formats::source::{Material, Section};
 use crate::formats::survey::Remainders;
 use crate::geometry::{Attribute, CornerValues, Part, PartKind};
+use crate::{files, parallel};
 
 const BLOCK_BYTES: usize = 1 << 18;
 /// Blocks that are held at once.
@@ -40,8 +39,9 @@ pub fn parse(path: &Path, bytes: &mut dyn Read) -> Parsed<Loaded> {
             Ok(text) => Block::parse(text),
             Err(_) => Block::parse(&String::from_utf8_lossy(text)),
         };
-        let blocks: Vec<_> = batch.par_iter().map(parse).collect();
-        blocks.into_iter().try_for_each(|block| joined.add(block))?;
+        for block in parallel::map(&batch, parse) {
+            joined.add(block)?;
+        }
     }
 }
 

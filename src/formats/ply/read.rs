@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::faces::Faces;
 use super::header::{Element, Encoding, Header, Property, Scalar};
 use super::values::{Binary, Values, Words};
-use crate::files;
 use crate::formats::columns::{Column, read_vertices};
 use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, numbered_lines, quoted};
+use crate::{files, parallel};
 
 pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
     let header_length = header_length(bytes);
@@ -155,5 +153,5 @@ fn read_even_rows(properties: &[Property], rows: &[u8], row_bytes: usize) -> Vec
         }
         column
     };
-    properties.par_iter().enumerate().map(read).collect()
+    parallel::map(properties.iter().enumerate(), read)
 }
