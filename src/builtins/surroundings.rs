@@ -8,6 +8,7 @@ use glam::{DMat4, DVec3, Mat4, Vec3};
 use super::{Crowd, Map};
 use crate::error::choices;
 use crate::lock::locked;
+use crate::sorting::Order;
 
 /// Finds texture maps by the names that shaders use.
 pub trait Maps: Send + Sync {
@@ -110,7 +111,10 @@ impl Surroundings {
     fn no_such_space(&self, name: &str) -> String {
         let named = self.spaces.iter().map(|space| space.0.as_str());
         let built_in = Self::FIXED_SPACES.into_iter().chain(["object", "shader"]);
-        let choices = choices(name, built_in.chain(named).collect::<BTreeSet<_>>());
+        let mut known: Vec<_> = built_in.chain(named).collect();
+        known.order();
+        known.dedup();
+        let choices = choices(name, known);
         format!("there is no space \"{name}\" (`--space {name}=...` would define it){choices}")
     }
 

@@ -10,6 +10,7 @@ use super::state::{Display, Options};
 use super::text::Place;
 use super::warnings::Warnings;
 use crate::scene::{Frames, Scene, Size};
+use crate::sorting::Order;
 use crate::{Error, Result};
 
 /// What renderers call the picture of a scene that has no `Display`.
@@ -99,8 +100,8 @@ impl Pass {
         self.scene.picture.camera.lens = Some(camera);
     }
 
-    /// The files of colours. With none, a window or a file of another kind lends its name.
-    fn files(&self, folder: &Path, warnings: &mut Warnings) -> BTreeSet<PathBuf> {
+    /// The files that displays ask to have colours written to. If there are none, the first display lends its name.
+    fn files(&self, folder: &Path, warnings: &mut Warnings) -> Vec<PathBuf> {
         let is_picture = |display: &&Display| display.is_color() && !display.is_window();
         let mut chosen: Vec<_> = self.options.displays.iter().filter(is_picture).collect();
         if chosen.is_empty() {
@@ -115,9 +116,12 @@ impl Pass {
             warnings.once(&display.place, "only colour and alpha are written");
         }
         if chosen.is_empty() {
-            return [folder.join(UNNAMED)].into();
+            return vec![folder.join(UNNAMED)];
         }
         let paths = chosen.iter().map(|display| display.path(folder, warnings));
-        paths.collect()
+        let mut paths: Vec<_> = paths.collect();
+        paths.order();
+        paths.dedup();
+        paths
     }
 }

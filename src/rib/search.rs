@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::sorting::Order;
+
 /// Folders in one search path.
 const FOLDERS: usize = 256;
 
@@ -87,6 +89,6 @@ pub fn entries_of(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = entries
         .map(|entry| folder.join(entry.file_name()))
         .collect();
-    paths.sort();
+    paths.order();
     paths
 }

@@ -1,10 +1,11 @@
 //! Finds the source of a shader by the name that a scene gives, and compiles it once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
+use rustc_hash::FxHashMap;
 
 use super::{search, standard};
 use crate::builtins::table;
@@ -30,10 +31,10 @@ pub struct Compiled {
 pub struct Shaders {
     options: Options,
     /// By kind, name and search path.
-    found: BTreeMap<(&'static str, String, Vec<PathBuf>), Option<Compiled>>,
-    compiled: BTreeMap<String, Option<Compiled>>,
+    found: FxHashMap<(&'static str, String, Vec<PathBuf>), Option<Compiled>>,
+    compiled: FxHashMap<String, Option<Compiled>>,
     /// For each folder, the shaders that its files declare, as in `surface wood`.
-    declared: BTreeMap<PathBuf, BTreeMap<String, PathBuf>>,
+    declared: FxHashMap<PathBuf, FxHashMap<String, PathBuf>>,
     pub warnings: Vec<Diagnostic>,
     pub files: BTreeSet<PathBuf>,
 }
@@ -149,12 +150,12 @@ fn without_extension(written: &str) -> &str {
 }
 
 /// Reads the headings from the text, since compiling every file of a large folder would be slow.
-fn declared_in(folder: &Path) -> BTreeMap<String, PathBuf> {
+fn declared_in(folder: &Path) -> FxHashMap<String, PathBuf> {
     static HEADING_OR_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
         let heading = r"\b(surface|displacement|light|volume|imager)\s+(\w+)\s*[(/]";
         Regex::new(&format!(r"(?s)/\*.*?\*/|//[^\r\n]*|{heading}")).expect("the pattern is valid")
     });
-    let mut declared = BTreeMap::new();
+    let mut declared = FxHashMap::default();
     for path in search::entries_of(folder) {
         if files::extension(&path) == "sl"
             && path.is_file()

@@ -3,7 +3,6 @@
 //! A file has parts, and a part has channels. A channel named `ViewLayer.Combined.R` is `R` of the layer
 //! `ViewLayer.Combined`.
 
-use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use exr::meta::{MetaData, header::Header};
@@ -11,6 +10,7 @@ use exr::prelude::{self as openexr, AttributeValue, ReadChannels, ReadLayers, Te
 
 use crate::formats::texels::{Decoded, Texels, Wrap, check_size, damaged};
 use crate::limits;
+use crate::sorting::Order;
 
 /// What renderers call the finished picture.
 const MAIN_LAYERS: [&str; 8] = [
@@ -180,20 +180,23 @@ fn layers(headers: &[Header]) -> Vec<Layer> {
             .as_ref()
             .filter(|_| headers.len() > 1);
         let part_name = part_name.map(Text::to_string).unwrap_or_default();
-        let mut by_name = BTreeMap::<String, Vec<_>>::new();
+        let mut named = Vec::new();
         for (index, channel) in header.channels.list.iter().enumerate() {
             let whole = channel.name.to_string();
             let (layer, own) = whole.rsplit_once('.').unwrap_or((&part_name, &whole));
-            by_name
-                .entry(layer.into())
-                .or_default()
-                .push((index, own.to_lowercase()));
+            named.push((layer.to_owned(), (index, own.to_lowercase())));
         }
-        layers.extend(by_name.into_iter().map(|(name, channels)| Layer {
-            part,
-            name,
-            channels,
-        }));
+        named.order_by(|a, b| a.0.cmp(&b.0));
+        for of_layer in named.chunk_by(|a, b| a.0 == b.0) {
+            layers.push(Layer {
+                part,
+                name: of_layer[0].0.clone(),
+                channels: of_layer
+                    .iter()
+                    .map(|(_, channel)| channel.clone())
+                    .collect(),
+            });
+        }
     }
     layers
 }

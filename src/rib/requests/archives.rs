@@ -1,8 +1,9 @@
 //! Requests that stand for other requests: files, inline archives and object instances.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::blocks::BlockKind;
 use super::interpreter::{Interpreter, Outcome};
@@ -20,7 +21,7 @@ const EXPANDED_BYTES: usize = limits::MESH_BYTES as usize;
 const LEAST_REQUEST_BYTES: usize = 200;
 const LEAST_FILE_BYTES: usize = 20_000;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Name {
     File(PathBuf),
     Inline(String),
@@ -32,6 +33,7 @@ struct Recording {
     name: Name,
     place: Place,
     requests: Vec<Rc<Request>>,
+    bases: Rc<[Cubic; 2]>,
     /// How many of its own kind are open inside it.
     nested: usize,
 }
@@ -39,6 +41,8 @@ struct Recording {
 #[derive(Default)]
 struct Recorded {
     requests: Vec<Rc<Request>>,
+    /// The `Basis` under which it was defined, unless that was the default.
+    bases: Option<Rc<[Cubic; 2]>>,
     /// What its own requests count for.
     own_bytes: usize,
     /// With those of the recordings that it uses, as far as they were known at its end. So instances that multiply are
@@ -48,9 +52,7 @@ struct Recorded {
 
 #[derive(Default)]
 pub struct Archives {
-    recorded: BTreeMap<Name, Rc<Recorded>>,
-    /// For each object that was defined under a `Basis`, that basis.
-    bases: BTreeMap<Name, Rc<[Cubic; 2]>>,
+    recorded: FxHashMap<Name, Rc<Recorded>>,
     recording: Option<Recording>,
     /// Those that are being carried out, the outermost first.
     open: Vec<Name>,
@@ -75,7 +77,11 @@ impl Archives {
             recording.nested += 1;
         } else if request.name().strip_suffix("End") == begin.strip_suffix("Begin") {
             if recording.nested == 0 {
-                let recorded = self.measure(recording.requests);
+                let bases = Some(recording.bases).filter(|bases| **bases != [Cubic::default(); 2]);
+                let recorded = Recorded {
+                    bases,
+                    ..self.measure(recording.requests)
+                };
                 self.recorded.insert(recording.name, Rc::new(recorded));
                 return;
             }
@@ -101,6 +107,7 @@ impl Archives {
             all_bytes: used.fold(own_bytes, usize::saturating_add),
             own_bytes,
             requests,
+            bases: None,
         }
     }
 
@@ -169,27 +176,24 @@ impl Interpreter {
     }
 
     fn start_recording(&mut self, name: Name, place: &Place) {
-        let bases = &self.attributes.bases;
-        self.archives.bases.remove(&name);
-        if **bases != [Cubic::default(); 2] {
-            self.archives.bases.insert(name.clone(), bases.clone());
-        }
         self.archives.recording = Some(Recording {
             name,
             place: place.clone(),
             requests: Vec::new(),
+            bases: self.attributes.bases.clone(),
             nested: 0,
         });
     }
 
     fn instance(&mut self, handle: String, place: &Place) -> Outcome {
         let name = Name::Object(handle.clone());
-        if !self.archives.recorded.contains_key(&name) {
+        let Some(recorded) = self.archives.recorded.get(&name) else {
             return Err(format!("there is no object {handle}").into());
-        }
+        };
+        let bases = recorded.bases.clone();
         let depth = self.blocks.len();
         self.open(BlockKind::Instance, place)?;
-        if let Some(bases) = self.archives.bases.get(&name).cloned() {
+        if let Some(bases) = bases {
             self.attributes_mut().bases = bases;
         }
         self.replay(name, place)?;

@@ -1,8 +1,10 @@
 //! The state of a scene that is being read, and the way from a request's name to what it does.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::archives::Archives;
 use super::blocks::Block;
@@ -60,10 +62,10 @@ pub struct Interpreter {
     pub(super) declarations: Declarations,
     pub(super) named_spaces: NamedSpaces,
     /// By handle. A light whose shader is missing has a handle and nothing else.
-    pub(super) lights: BTreeMap<String, Option<Rc<Light>>>,
+    pub(super) lights: FxHashMap<String, Option<Rc<Light>>>,
     pub(super) archives: Archives,
     /// For each map that `MakeTexture` would make, the picture that it is made of.
-    pub(super) pictures_of_maps: BTreeMap<String, String>,
+    pub(super) pictures_of_maps: FxHashMap<String, String>,
     /// The names of depth pictures and shadow maps.
     pub(super) shadow_maps: BTreeSet<String>,
     /// How many objects the finished worlds have.
@@ -90,9 +92,9 @@ impl Interpreter {
             world: None,
             declarations: Declarations::default(),
             named_spaces: Rc::default(),
-            lights: BTreeMap::new(),
+            lights: FxHashMap::default(),
             archives: Archives::default(),
-            pictures_of_maps: BTreeMap::new(),
+            pictures_of_maps: FxHashMap::default(),
             shadow_maps: BTreeSet::new(),
             objects: 0,
             faces: 0,

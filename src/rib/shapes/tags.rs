@@ -1,7 +1,5 @@
 //! What a Catmull-Clark mesh says of its edges, vertices and faces.
 
-use std::collections::BTreeSet;
-
 use super::Faces;
 use crate::geometry::SubdivisionTags;
 use crate::rib::text::Arguments;
@@ -66,7 +64,7 @@ pub fn check(tags: &SubdivisionTags, faces: &Faces) -> Result<(), String> {
     }
 }
 
-/// Whether any face is neither a hole nor next to a boundary that is not interpolated.
+/// Whether any face is neither a hole nor next to a boundary that is not interpolated. The tags have passed [`check`].
 pub fn leave_a_face(tags: &SubdivisionTags, faces: &Faces) -> bool {
     // Round an inner vertex each neighbour is met twice, so their numbers cancel.
     let mut unmatched = vec![0; faces.positions.len()];
@@ -77,9 +75,11 @@ pub fn leave_a_face(tags: &SubdivisionTags, faces: &Faces) -> bool {
             unmatched[to as usize] ^= from;
         }
     }
-    let holes: BTreeSet<_> = tags.holes.iter().collect();
+    let mut is_hole = vec![false; faces.loop_ends.len()];
+    for &face in &tags.holes {
+        is_hole[face as usize] = true;
+    }
     let is_inner = |&vertex: &u32| unmatched[vertex as usize] == 0;
-    (0..).zip(faces.loops()).any(|(face, corners)| {
-        !holes.contains(&face) && faces.corners[corners].iter().all(is_inner)
-    })
+    let mut loops = faces.loops().zip(is_hole);
+    loops.any(|(corners, is_hole)| !is_hole && faces.corners[corners].iter().all(is_inner))
 }

@@ -1,13 +1,13 @@
 //! Coordinate systems.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::{DMat4, DVec3, Vec3};
+use rustc_hash::FxHashMap;
 
 use crate::rib::text::Kind;
 
-pub type NamedSpaces = Rc<BTreeMap<String, Space>>;
+pub type NamedSpaces = Rc<FxHashMap<String, Space>>;
 
 /// Before `WorldBegin` there is no world yet, and a transform leads to the camera's space.
 #[derive(Clone, Copy, Debug, PartialEq)]

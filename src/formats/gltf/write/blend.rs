@@ -63,7 +63,17 @@ fn add_influence(found: &mut Vec<Influence>, joint: u16, weight: f32) {
 /// Leaves exactly `count`, whose weights add up to 1.
 fn keep_heaviest(found: &mut Vec<Influence>, count: usize) {
     found.retain(|one| one.weight > 0.0);
-    found.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(a.joint.cmp(&b.joint)));
+    // A selection sort, since a vertex has few influences and fewer are kept. Of two equal ones the lower joint wins.
+    let is_heavier = |a: Influence, b: Influence| {
+        a.weight > b.weight || (a.weight == b.weight && a.joint < b.joint)
+    };
+    for place in 0..count.min(found.len()) {
+        for other in place + 1..found.len() {
+            if is_heavier(found[other], found[place]) {
+                found.swap(place, other);
+            }
+        }
+    }
     found.truncate(count);
     let total: f64 = found.iter().map(|one| f64::from(one.weight)).sum();
     for one in found.iter_mut() {
