@@ -61,15 +61,11 @@ pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// [`text`], as it is read.
-pub(crate) fn streamed_text(bytes: impl Read) -> impl BufRead {
-    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    BufReader::with_capacity(
-        1 << 16,
-        decoder
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .build(bytes),
-    )
+pub(crate) fn streamed_text(bytes: &mut dyn Read) -> impl BufRead {
+    let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    builder.encoding(Some(encoding_rs::UTF_8));
+    builder.bom_override(true);
+    BufReader::with_capacity(1 << 16, builder.build(bytes))
 }
 
 /// The extension in lower case, or nothing.

@@ -10,7 +10,7 @@ pub fn is_animated(bytes: &[u8]) -> bool {
     };
     let is_moving_gif = || {
         gif::DecodeOptions::new()
-            .read_info(bytes)
+            .read_info(Cursor::new(bytes))
             .is_ok_and(|gif| gif.into_iter().nth(1).is_some())
     };
     let is_moving_mesh = || {

@@ -1,8 +1,11 @@
 //! Writes maps that hold data, such as heights and normals: no curve is applied, and alpha is one more channel.
 
-use std::io::{self, Seek, Write};
+use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::Path;
 
+use super::png::Destination;
+use super::writing::Sink;
 use super::{exr, tiff};
 use crate::files::{self, Draft};
 use crate::{Error, Result};
@@ -59,50 +62,49 @@ impl DataMap<'_> {
     }
 
     pub fn to_png(self, bits: PngBits) -> Result<Vec<u8>> {
-        let mut bytes = io::Cursor::new(Vec::new());
-        self.encode(&mut bytes, DataMapFormat::Png, bits)
+        let mut bytes = Vec::new();
+        self.encode_png(Box::new(&mut bytes), bits)
             .map_err(|cause| Error::new(format!("cannot encode a PNG: {cause}")))?;
-        Ok(bytes.into_inner())
+        Ok(bytes)
     }
 
-    fn encode(
-        &self,
-        out: &mut (impl Write + Seek),
-        format: DataMapFormat,
-        png_bits: PngBits,
-    ) -> io::Result<()> {
+    /// The channels and the values that a file gets: red and green are given their blue.
+    fn stored(&self) -> io::Result<(usize, Cow<'_, [f32]>)> {
         let pixels = self.width as usize * self.height as usize;
         if !(1..=4).contains(&self.channels) || self.values.len() != pixels * self.channels {
             return Err(io::Error::other("the map's values do not fit its size"));
         }
-        if self.channels == 2 {
-            let pairs = self.values.chunks_exact(2);
-            let values: Vec<f32> = pairs.flat_map(|pair| [pair[0], pair[1], 0.0]).collect();
-            let with_blue = DataMap {
-                channels: 3,
-                values: &values,
-                ..*self
-            };
-            return with_blue.encode(out, format, png_bits);
+        if self.channels != 2 {
+            return Ok((self.channels, self.values.into()));
         }
+        let pairs = self.values.chunks_exact(2);
+        Ok((3, pairs.flat_map(|pair| [pair[0], pair[1], 0.0]).collect()))
+    }
+
+    fn encode(&self, out: &mut Sink, format: DataMapFormat, png_bits: PngBits) -> io::Result<()> {
+        let size = [self.width, self.height];
         match format {
-            DataMapFormat::Png => self.encode_png(out, png_bits),
+            DataMapFormat::Png => self.encode_png(Box::new(out), png_bits),
             DataMapFormat::Tiff => {
-                let words: Vec<u16> = self.words().collect();
-                tiff::write_data(out, [self.width, self.height], self.channels, &words)
+                let (channels, values) = self.stored()?;
+                let words: Vec<u16> = words(&values).collect();
+                tiff::write_data(out, size, channels, &words)
             }
             DataMapFormat::Exr => {
-                exr::write_data(out, [self.width, self.height], self.channels, self.values)
+                let (channels, values) = self.stored()?;
+                exr::write_data(out, size, channels, &values)
             }
-            DataMapFormat::R16 => self
-                .words()
-                .try_for_each(|word| out.write_all(&word.to_le_bytes())),
+            DataMapFormat::R16 => {
+                let (_, values) = self.stored()?;
+                words(&values).try_for_each(|word| out.write_all(&word.to_le_bytes()))
+            }
         }
     }
 
-    fn encode_png(&self, out: impl Write, bits: PngBits) -> io::Result<()> {
+    fn encode_png(&self, out: Destination, bits: PngBits) -> io::Result<()> {
+        let (channels, values) = self.stored()?;
         let mut encoder = png::Encoder::new(out, self.width, self.height);
-        encoder.set_color(match self.channels {
+        encoder.set_color(match channels {
             1 => png::ColorType::Grayscale,
             3 => png::ColorType::Rgb,
             _ => png::ColorType::Rgba,
@@ -111,20 +113,22 @@ impl DataMap<'_> {
         let bytes: Vec<u8> = match bits {
             PngBits::Eight => {
                 let byte = |&value: &f32| (value * 255.0 + 0.5) as u8;
-                self.values.iter().map(byte).collect()
+                values.iter().map(byte).collect()
             }
             PngBits::Sixteen => {
                 encoder.set_depth(png::BitDepth::Sixteen);
-                self.words().flat_map(u16::to_be_bytes).collect()
+                words(&values).flat_map(u16::to_be_bytes).collect()
             }
         };
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&bytes)?;
         Ok(writer.finish()?)
     }
+}
 
-    fn words(&self) -> impl Iterator<Item = u16> {
-        let word = |&value: &f32| (f64::from(value) * 65_535.0 + 0.5) as u16;
-        self.values.iter().map(word)
-    }
+/// From 0..1 to the whole range of 16 bits.
+fn words(values: &[f32]) -> impl Iterator<Item = u16> {
+    values
+        .iter()
+        .map(|&value| (f64::from(value) * 65_535.0 + 0.5) as u16)
 }

@@ -6,9 +6,12 @@ use super::writing::{FrameWriter, Sink};
 use crate::render::Picture;
 use crate::{Error, Result};
 
+/// One type for every destination, so that the encoder is compiled once.
+pub type Destination<'a> = Box<dyn Write + Send + 'a>;
+
 pub fn encode_png(picture: &Picture) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let written = Frames::new(&mut bytes, picture, 1, 1.0).and_then(|mut still| {
+    let written = Frames::new(Box::new(&mut bytes), picture, 1, 1.0).and_then(|mut still| {
         still.push(picture)?;
         Box::new(still).finish()
     });
@@ -22,16 +25,16 @@ pub fn start(
     frames: usize,
     fps: f32,
 ) -> io::Result<Box<dyn FrameWriter>> {
-    Ok(Box::new(Frames::new(out, first, frames, fps)?))
+    Ok(Box::new(Frames::new(Box::new(out), first, frames, fps)?))
 }
 
-struct Frames<W: Write> {
-    writer: png::Writer<W>,
+struct Frames<'a> {
+    writer: png::Writer<Destination<'a>>,
     has_alpha: bool,
 }
 
-impl<W: Write> Frames<W> {
-    fn new(out: W, first: &Picture, frames: usize, fps: f32) -> io::Result<Self> {
+impl<'a> Frames<'a> {
+    fn new(out: Destination<'a>, first: &Picture, frames: usize, fps: f32) -> io::Result<Self> {
         // The header comes before any later frame can turn out to be transparent.
         let has_alpha = frames > 1 || !first.is_opaque();
         let mut encoder = png::Encoder::new(out, first.width, first.height);
@@ -44,11 +47,10 @@ impl<W: Write> Frames<W> {
         encoder.set_compression(png::Compression::Fast);
         if frames > 1 {
             encoder.set_animated(frames as u32, 0)?;
+            // A frame's length is a fraction of two 16-bit numbers.
             let numerator = (f32::from(u16::MAX) / fps).clamp(1.0, 1_000.0) as u16;
-            encoder.set_frame_delay(
-                numerator,
-                ((f32::from(numerator) * fps).round() as u16).max(1),
-            )?;
+            let denominator = (f32::from(numerator) * fps).round() as u16;
+            encoder.set_frame_delay(numerator, denominator.max(1))?;
         }
         Ok(Self {
             writer: encoder.write_header()?,
@@ -57,7 +59,7 @@ impl<W: Write> Frames<W> {
     }
 }
 
-impl<W: Write + Send> FrameWriter for Frames<W> {
+impl FrameWriter for Frames<'_> {
     fn push(&mut self, picture: &Picture) -> io::Result<()> {
         let bytes = match self.has_alpha {
             true => picture.to_srgb8().into_flattened(),

@@ -5,8 +5,10 @@
 
 use std::io::Cursor;
 
-use exr::meta::{MetaData, header::Header};
-use exr::prelude::{self as openexr, AttributeValue, ReadChannels, ReadLayers, Text};
+use exr::meta::header::Header;
+use exr::prelude::{
+    self as openexr, AttributeValue, FlatSamples, IntegerBounds, ReadChannels, ReadLayers, Text,
+};
 
 use crate::formats::texels::{Decoded, Texels, Wrap, check_size, damaged};
 use crate::limits;
@@ -63,7 +65,7 @@ impl Layer {
         chosen
     }
 
-    /// The least is the picture.
+    /// Of a file's layers, the one of the lowest rank is the picture: first those with colours, then by name.
     fn rank(&self) -> (bool, usize) {
         let last_word = self
             .name
@@ -78,64 +80,69 @@ impl Layer {
 }
 
 pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
-    let headers = MetaData::read_from_buffered(bytes, false)
-        .map_err(in_plain_words)?
-        .headers;
-    check_sizes(&headers)?;
-    let layer = main_layer(&headers)?;
-    let header = &headers[layer.part];
-    let channels = openexr::read()
-        .no_deep_data()
-        .largest_resolution_level()
-        .all_channels();
-    let reader = channels.all_layers().all_attributes().non_parallel();
+    let file = exr::block::read(Cursor::new(bytes), false).map_err(in_plain_words)?;
+    check_sizes(file.headers())?;
+    let layer = main_layer(file.headers())?;
+    let header = &file.headers()[layer.part];
+    let display = header.shared_attributes.display_window;
+    let data = header.data_window();
+    let wraps = wraps(header);
+
+    let finest = openexr::read().no_deep_data().largest_resolution_level();
+    let reader = finest.all_channels().all_layers().all_attributes();
     let image = reader
-        .from_buffered(Cursor::new(bytes))
+        .non_parallel()
+        .from_chunks(file)
         .map_err(in_plain_words)?;
 
-    // The display window is the picture. The data may run past it, or cover only a part.
-    let [display, data] = [
-        header.shared_attributes.display_window,
-        header.data_window(),
-    ];
-    let [width, height] = [display.size.width(), display.size.height()];
-    let left = i64::from(display.position.x()) - i64::from(data.position.x());
-    let top = i64::from(display.position.y()) - i64::from(data.position.y());
-    let inside = |at: i64, length: usize| usize::try_from(at).ok().filter(|&at| at < length);
-    let chosen = layer.chosen_channels();
-    let mut values = vec![0.0; width * height * chosen.len()];
-    for (slot, &channel) in chosen.iter().enumerate() {
-        let samples = &image.layer_data[layer.part].channel_data.list[channel].sample_data;
-        for (row, y) in values.chunks_exact_mut(width * chosen.len()).zip(top..) {
-            for (pixel, x) in row.chunks_exact_mut(chosen.len()).zip(left..) {
-                if let Some((x, y)) =
-                    inside(x, data.size.width()).zip(inside(y, data.size.height()))
-                {
-                    pixel[slot] = samples
-                        .value_by_flat_index(y * data.size.width() + x)
-                        .to_f32();
-                }
-            }
-        }
-    }
+    let stored = &image.layer_data[layer.part].channel_data.list;
+    let chosen = layer.chosen_channels().into_iter();
+    let planes: Vec<_> = chosen.map(|channel| &stored[channel].sample_data).collect();
     Ok(Texels {
-        width,
-        height,
-        channels: chosen.len(),
-        values,
+        width: display.size.width(),
+        height: display.size.height(),
+        channels: planes.len(),
+        values: interleaved(&planes, display, data),
         is_float: true,
-        wraps: wraps(header),
+        wraps,
     })
 }
 
-fn in_plain_words(cause: openexr::Error) -> String {
-    match cause {
-        openexr::Error::NotSupported(feature) => {
-            format!(
-                "this EXR has what is not read ({feature}); save it as RGB with ZIP compression"
-            )
+/// The picture is the `display` window. The `data` window may run past it, or cover only a part and leave the rest 0.
+fn interleaved(planes: &[&FlatSamples], display: IntegerBounds, data: IntegerBounds) -> Vec<f32> {
+    let left = i64::from(display.position.x()) - i64::from(data.position.x());
+    let top = i64::from(display.position.y()) - i64::from(data.position.y());
+    let inside = |at: i64, length: usize| usize::try_from(at).ok().filter(|&at| at < length);
+    let mut values = vec![0.0; display.size.area() * planes.len()];
+    let rows = values.chunks_exact_mut(display.size.width() * planes.len());
+    for (row, y) in rows.zip(top..) {
+        let Some(y) = inside(y, data.size.height()) else {
+            continue;
+        };
+        for (pixel, x) in row.chunks_exact_mut(planes.len()).zip(left..) {
+            let Some(x) = inside(x, data.size.width()) else {
+                continue;
+            };
+            for (value, plane) in pixel.iter_mut().zip(planes) {
+                *value = plane
+                    .value_by_flat_index(y * data.size.width() + x)
+                    .to_f32();
+            }
         }
-        _ => damaged("EXR", cause),
+    }
+    values
+}
+
+fn in_plain_words(cause: openexr::Error) -> String {
+    let openexr::Error::NotSupported(feature) = &cause else {
+        return damaged("EXR", cause);
+    };
+    if feature.contains("deep data") {
+        "this EXR holds deep data; save it as a flat picture".into()
+    } else if feature.contains("subsampling") {
+        "this EXR has channels at less than full resolution; save it as RGB".into()
+    } else {
+        format!("this EXR has what is not read ({feature}); save it as RGB with ZIP compression")
     }
 }
 
@@ -148,19 +155,7 @@ fn check_sizes(headers: &[Header]) -> Decoded<()> {
         ] {
             check_size(size.width(), size.height())?;
         }
-        if header.deep {
-            return Err("this EXR holds deep data; save it as a flat picture".into());
-        }
-        if header
-            .channels
-            .list
-            .iter()
-            .any(|channel| channel.sampling.area() != 1)
-        {
-            return Err(
-                "this EXR has channels at less than full resolution; save it as RGB".into(),
-            );
-        }
+
         samples += (header.layer_size.area() * header.channels.list.len()) as u64;
     }
     if samples > 4 * limits::PICTURE_PIXELS {

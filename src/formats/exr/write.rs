@@ -1,6 +1,6 @@
 //! Writes OpenEXR, without loss.
 
-use std::io::{self, Seek, Write};
+use std::io;
 
 use exr::prelude::{
     self as openexr, AnyChannel, AnyChannels, Encoding, FlatSamples, Image, SpecificChannels, Vec2,
@@ -28,7 +28,7 @@ pub fn write(out: &mut Sink, picture: &Picture) -> io::Result<()> {
 
 /// `values` are interleaved, in 1, 3 or 4 channels.
 pub fn write_data(
-    out: impl Write + Seek,
+    out: &mut Sink,
     [width, height]: [u32; 2],
     channels: usize,
     values: &[f32],
@@ -37,22 +37,14 @@ pub fn write_data(
         1 => &["Y"],
         _ => &["R", "G", "B", "A"],
     };
-    let planes = names
-        .iter()
-        .take(channels)
-        .enumerate()
-        .map(|(index, &name)| {
-            let samples = values.iter().skip(index).step_by(channels).copied();
-            AnyChannel::new(name, FlatSamples::F32(samples.collect()))
-        });
+    let plane = |(index, &name): (usize, &&str)| {
+        let samples = values.iter().skip(index).step_by(channels).copied();
+        AnyChannel::new(name, FlatSamples::F32(samples.collect()))
+    };
+    let planes = names.iter().take(channels).enumerate().map(plane);
+    let planes = AnyChannels::sort(planes.collect());
     let size = (width as usize, height as usize);
-    Image::from_encoded_channels(
-        size,
-        Encoding::SMALL_LOSSLESS,
-        AnyChannels::sort(planes.collect()),
-    )
-    .write()
-    .non_parallel()
-    .to_unbuffered(out)
-    .map_err(io::Error::other)
+    let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, planes);
+    let writer = image.write().non_parallel();
+    writer.to_unbuffered(out).map_err(io::Error::other)
 }

@@ -52,11 +52,10 @@ pub struct Placed {
     pub transform: DAffine3,
 }
 
+pub type Visit<'a> = &'a mut dyn FnMut(&BytesStart) -> Result<(), String>;
+
 /// Visits the start of every element.
-pub fn each_element(
-    text: impl BufRead,
-    mut visit: impl FnMut(&BytesStart) -> Result<(), String>,
-) -> Result<(), String> {
+pub fn each_element(text: &mut dyn BufRead, visit: Visit) -> Result<(), String> {
     let mut reader = quick_xml::Reader::from_reader(text);
     let mut buffer = Vec::new();
     let mut depth = 0_usize;
@@ -107,16 +106,15 @@ fn numbers<T: std::str::FromStr + Copy, const N: usize>(
 }
 
 impl ModelFile {
-    pub fn parse(text: impl BufRead) -> Result<Self, String> {
-        let mut file = Self {
+    pub fn new() -> Self {
+        Self {
             millimetres_per_unit: 1.0,
             ..Self::default()
-        };
-        each_element(text, |element| file.add(element))?;
-        Ok(file)
+        }
     }
 
-    fn add(&mut self, element: &BytesStart) -> Result<(), String> {
+    /// Takes the file's next element.
+    pub fn add(&mut self, element: &BytesStart) -> Result<(), String> {
         self.values += 3;
         if self.values > MOST_VALUES {
             return Err(format!(

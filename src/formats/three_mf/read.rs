@@ -1,6 +1,6 @@
 //! Reads what an archive's build places, as one mesh in millimetres.
 
-use std::io::{BufRead, Cursor, Read};
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
-use super::model::{ModelFile, Object, Placed, each_element, text};
+use super::model::{ModelFile, Object, Placed, Visit, each_element, text};
 use crate::formats::naming::PartList;
 use crate::formats::paint::paint_corners;
 use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, colors_from_srgb, quoted};
@@ -89,11 +89,8 @@ impl Package<'_> {
         })
     }
 
-    fn read<T>(
-        &mut self,
-        name: &str,
-        consume: impl FnOnce(&mut dyn BufRead) -> Result<T, String>,
-    ) -> Parsed<T> {
+    /// Visits the elements of one of the XML files.
+    fn read(&mut self, name: &str, visit: Visit) -> Parsed<()> {
         let failed = |problem: String| format!("in {}: {problem}", quoted(name));
         let index = self.find(name);
         let index = index.ok_or_else(|| format!("the archive has no {}", quoted(name)))?;
@@ -107,20 +104,20 @@ impl Package<'_> {
             format!("unpacked, the file is larger than the limit of {megabytes} MB")
         })?;
         // One more byte lets the archive see the end, where it tests its checksum.
-        Ok(consume(&mut files::streamed_text(file.take(size + 1))).map_err(failed)?)
+        let mut bytes = file.take(size + 1);
+        let mut text = files::streamed_text(&mut bytes);
+        Ok(each_element(&mut text, visit).map_err(failed)?)
     }
 
     /// The name of the model file that has the build.
     fn start(&mut self) -> Parsed<String> {
         let mut start = None;
         if self.find("_rels/.rels").is_some() {
-            self.read("_rels/.rels", |relations| {
-                each_element(relations, |relation| {
-                    if text(relation, "Type").is_some_and(|kind| kind.ends_with("/3dmodel")) {
-                        start = start.take().or(text(relation, "Target"));
-                    }
-                    Ok(())
-                })
+            self.read("_rels/.rels", &mut |relation| {
+                if text(relation, "Type").is_some_and(|kind| kind.ends_with("/3dmodel")) {
+                    start = start.take().or(text(relation, "Target"));
+                }
+                Ok(())
             })?;
         }
         Ok(start.unwrap_or_else(|| USUAL_MODEL.into()))
@@ -130,7 +127,9 @@ impl Package<'_> {
         if let Some(known) = self.models.get(name) {
             return Ok(known.clone());
         }
-        let model = Rc::new(self.read(name, |text| ModelFile::parse(text))?);
+        let mut model = ModelFile::new();
+        self.read(name, &mut |element| model.add(element))?;
+        let model = Rc::new(model);
         self.models.insert(name.to_owned(), model.clone());
         Ok(model)
     }
@@ -139,14 +138,12 @@ impl Package<'_> {
         let mut is_found = false;
         for name in SETTINGS {
             // They are no part of the format, so a fault in them does no harm.
-            let _ = self.read(name, |settings| {
-                each_element(settings, |element| {
-                    let kind = text(element, "subtype").or_else(|| text(element, "value"));
-                    is_found |= HELPER_MARKS
-                        .split(' ')
-                        .any(|mark| kind.as_deref() == Some(mark));
-                    Ok(())
-                })
+            let _ = self.read(name, &mut |element| {
+                let kind = text(element, "subtype").or_else(|| text(element, "value"));
+                is_found |= HELPER_MARKS
+                    .split(' ')
+                    .any(|mark| kind.as_deref() == Some(mark));
+                Ok(())
             });
         }
         is_found

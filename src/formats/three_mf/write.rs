@@ -61,7 +61,7 @@ pub fn write(path: &Path, models: &[Model]) -> Result<Written> {
     Ok(draft.into())
 }
 
-fn write_model(out: &mut (impl Write + Send), models: &[Model]) -> io::Result<()> {
+fn write_model(out: &mut (dyn Write + Send), models: &[Model]) -> io::Result<()> {
     writeln!(out, "{DECLARATION}\n{MODEL_HEAD}")?;
     let mut ids = 1..;
     let mut objects = Vec::new();
@@ -105,7 +105,7 @@ fn write_model(out: &mut (impl Write + Send), models: &[Model]) -> io::Result<()
 
 /// Gives the place of each colour in the palette.
 fn write_palette<'a>(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     id: u32,
     colors: impl Iterator<Item = &'a [f32]>,
 ) -> io::Result<Vec<u32>> {
@@ -174,7 +174,7 @@ fn solids<'a>(model: &Model<'a>) -> Vec<Solid<'a>> {
 
 /// `colors` has a place in the palette for each vertex. `numbers` is scratch, and need not be cleared.
 fn write_mesh(
-    out: &mut (impl Write + Send),
+    out: &mut (dyn Write + Send),
     model: &Model,
     mut triangles: Vec<[u32; 3]>,
     colors: Option<&[u32]>,
@@ -217,7 +217,7 @@ fn write_mesh(
 }
 
 fn write_vertices(
-    out: &mut (impl Write + Send),
+    out: &mut (dyn Write + Send),
     positions: &[Vec3],
     picked: &[u32],
 ) -> io::Result<()> {

@@ -113,7 +113,7 @@ fn jpeg(packed: &[u8], layout: &Layout, rows: &mut [u8]) -> Decoded<()> {
         ([tables @ .., _, _], [_, _, pixels @ ..]) => [tables, pixels].concat(),
         _ => packed.to_vec(),
     };
-    let mut decoder = JpegDecoder::new(ZCursor::new(&stream));
+    let mut decoder = JpegDecoder::new(ZCursor::new(stream.as_slice()));
     decoder
         .decode_headers()
         .map_err(|cause| cause.to_string())?;
@@ -128,7 +128,7 @@ fn jpeg(packed: &[u8], layout: &Layout, rows: &mut [u8]) -> Decoded<()> {
         return Err("its JPEG data has another size than its tags say".into());
     }
     let options = decoder.options().jpeg_set_out_colorspace(wanted);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&stream), options);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(stream.as_slice()), options);
     let pixels = decoder.decode().map_err(|cause| cause.to_string())?;
     rows.copy_from_slice(pixels.get(..rows.len()).ok_or(TOO_SHORT)?);
     Ok(())

@@ -1,9 +1,10 @@
 //! Writes TIFF as every reader takes it: one strip, not compressed.
 
-use std::io::{self, Seek, Write};
+use std::io;
 
+use bytemuck::Pod;
 use tiff::TiffResult;
-use tiff::encoder::{TiffEncoder, TiffValue};
+use tiff::encoder::TiffEncoder;
 use tiff::tags::{ExtraSamples, PhotometricInterpretation, SampleFormat, Tag};
 
 use crate::formats::writing::Sink;
@@ -43,7 +44,7 @@ pub fn write(out: &mut Sink, picture: &Picture) -> io::Result<()> {
 
 /// A fourth channel is data like the others, so they are not marked as multiplied by it.
 pub fn write_data(
-    out: impl Write + Seek,
+    out: &mut Sink,
     size: [u32; 2],
     channels: usize,
     words: &[u16],
@@ -54,7 +55,8 @@ pub fn write_data(
         format: SampleFormat::Uint,
         fourth_channel: ExtraSamples::UnassociatedAlpha,
     };
-    layout.write(out, words).map_err(io::Error::other)
+    let written = layout.write(out, bytemuck::cast_slice(words), size_of::<u16>());
+    written.map_err(io::Error::other)
 }
 
 struct Layout {
@@ -66,18 +68,14 @@ struct Layout {
 }
 
 impl Layout {
-    fn write_pixels<T: Copy>(&self, out: impl Write + Seek, pixels: &[[T; 4]]) -> TiffResult<()>
-    where
-        [T]: TiffValue,
-    {
+    fn write_pixels<T: Pod>(&self, out: &mut Sink, pixels: &[[T; 4]]) -> TiffResult<()> {
         let samples = pixels.iter().flat_map(|pixel| &pixel[..self.channels]);
-        self.write::<T>(out, &samples.copied().collect::<Vec<_>>())
+        let samples: Vec<T> = samples.copied().collect();
+        self.write(out, bytemuck::cast_slice(&samples), size_of::<T>())
     }
 
-    fn write<T>(&self, out: impl Write + Seek, samples: &[T]) -> TiffResult<()>
-    where
-        [T]: TiffValue,
-    {
+    /// The samples are in the machine's own byte order, which is the one that the encoder declares.
+    fn write(&self, out: &mut Sink, samples: &[u8], sample_bytes: usize) -> TiffResult<()> {
         let [width, height] = self.size;
         let for_each_channel = |value: u16| vec![value; self.channels];
         let colors = match self.channels {
@@ -86,17 +84,17 @@ impl Layout {
         };
         let mut encoder = TiffEncoder::new(out)?;
         let mut tags = encoder.image_directory()?;
-        let strip = tags.write_data::<&[T]>(samples)?;
+        let strip = tags.write_data::<&[u8]>(samples)?;
         tags.write_tag::<u32>(Tag::ImageWidth, width)?;
         tags.write_tag::<u32>(Tag::ImageLength, height)?;
-        let bits = for_each_channel(8 * size_of::<T>() as u16);
+        let bits = for_each_channel(8 * sample_bytes as u16);
         tags.write_tag::<&[u16]>(Tag::BitsPerSample, &bits)?;
         tags.write_tag::<u16>(Tag::Compression, 1)?;
         tags.write_tag::<u16>(Tag::PhotometricInterpretation, colors.to_u16())?;
         tags.write_tag::<u32>(Tag::StripOffsets, strip.try_into()?)?;
         tags.write_tag::<u16>(Tag::SamplesPerPixel, self.channels as u16)?;
         tags.write_tag::<u32>(Tag::RowsPerStrip, height)?;
-        tags.write_tag::<u32>(Tag::StripByteCounts, size_of_val(samples).try_into()?)?;
+        tags.write_tag::<u32>(Tag::StripByteCounts, samples.len().try_into()?)?;
         tags.write_tag::<&[u16]>(Tag::SampleFormat, &for_each_channel(self.format.to_u16()))?;
         if self.channels == 4 {
             tags.write_tag::<u16>(Tag::ExtraSamples, self.fourth_channel.to_u16())?;

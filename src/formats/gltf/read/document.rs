@@ -86,8 +86,8 @@ impl Document {
         let text = files::text(&text);
         let invalid = |cause| format!("this is not valid glTF 2: {cause}");
         let mut document = Self {
-            root: serde_json::from_str(&text).map_err(invalid)?,
-            json: serde_json::from_str(&text).map_err(invalid)?,
+            root: serde_json::from_slice(text.as_bytes()).map_err(invalid)?,
+            json: serde_json::from_slice(text.as_bytes()).map_err(invalid)?,
             images: Vec::new(),
             files: Vec::new(),
             buffers: Vec::new(),
@@ -161,7 +161,7 @@ impl Document {
     fn give_meshes_nodes(&mut self) -> serde_json::Result<()> {
         let meshes = 0..self.root.meshes.len();
         let nodes: Value = meshes.map(|mesh| json!({ "mesh": mesh })).collect();
-        self.root.nodes = serde_json::from_str(&nodes.to_string())?;
+        self.root.nodes = serde_json::from_slice(nodes.to_string().as_bytes())?;
         self.root.scenes.clear();
         remove(&mut self.json, "scenes");
         *member(&mut self.json, "nodes") = nodes;
