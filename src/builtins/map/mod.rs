@@ -21,7 +21,7 @@ use summed_area::SummedArea;
 
 use crate::formats::Texels;
 
-/// A picture that is ready to be sampled.
+/// [`Texels`] whose voids have been filled, with the tables that make lookups in them fast.
 pub struct Map {
     texels: Texels,
     filled_voids: usize,

@@ -149,16 +149,13 @@ fn read_options(call: &mut Call, lookup: &Lookup, map: &Map) -> Result<Options, 
 }
 
 fn wrap_named(name: &str) -> Result<Option<Wrap>, String> {
-    match name {
-        "" | "default" => Ok(None),
-        "periodic" => Ok(Some(Wrap::Periodic)),
-        "clamp" => Ok(Some(Wrap::Clamp)),
-        "mirror" => Ok(Some(Wrap::Mirror)),
-        "black" => Ok(Some(Wrap::Black)),
-        _ => Err(format!(
+    let wrap = Wrap::named(name);
+    if wrap.is_none() && !matches!(name, "" | "default") {
+        return Err(format!(
             "\"wrap\" is \"periodic\", \"clamp\", \"mirror\" or \"black\", not \"{name}\""
-        )),
+        ));
     }
+    Ok(wrap)
 }
 
 fn placement_named(name: &str) -> Result<TexelPlacement, String> {

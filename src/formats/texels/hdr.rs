@@ -1,8 +1,7 @@
 //! Radiance HDR. The `image` crate reads the pixels, but only under one spelling of the header, so it is given that.
 
-use image::ImageFormat;
-
-use super::{Decoded, Orientation, Texels, check_size, damaged, decode_as};
+use super::common::decode_hdr;
+use super::{Decoded, Orientation, Texels, check_size, damaged};
 
 pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
     let mut rest = bytes;
@@ -22,7 +21,8 @@ pub fn decode(bytes: &[u8]) -> Decoded<Texels> {
         .ok_or_else(|| damaged("HDR", "it does not give its size"))?;
     check_size(columns, rows)?;
     let header = format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {rows} +X {columns}\n");
-    Ok(decode_as(ImageFormat::Hdr, &[header.as_bytes(), rest].concat())?.upright(orientation))
+    let texels = decode_hdr(&[header.as_bytes(), rest].concat())?;
+    Ok(texels.upright(orientation))
 }
 
 /// Reads a line such as `-Y 480 +X 640`: the rows and then the columns, each with the way in which they run.

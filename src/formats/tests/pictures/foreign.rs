@@ -273,3 +273,22 @@ fn a_damaged_file_never_panics() {
         assert!(refused > 0, "{name}");
     }
 }
+
+#[test]
+fn a_grey_jpeg_keeps_one_channel_and_is_turned_as_its_exif_says() {
+    // 16 by 8 pixels, black on the left and white on the right.
+    let pixels: Vec<u8> = (0..128)
+        .map(|at| if at % 16 < 8 { 0 } else { 255 })
+        .collect();
+    let mut file = Vec::new();
+    image::codecs::jpeg::JpegEncoder::new(&mut file)
+        .encode(&pixels, 16, 8, image::ExtendedColorType::L8)
+        .unwrap();
+    // An APP1 segment with one tag. Orientation 6 puts the first column at the top.
+    let exif =
+        b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let texels = decode_picture(&[&file[..2], exif, &file[2..]].concat()).unwrap();
+    assert_eq!([texels.width, texels.height, texels.channels], [8, 16, 1]);
+    assert!(pixel_at(&texels, 0.5, 0.2)[0] < 0.05);
+    assert!(pixel_at(&texels, 0.5, 0.8)[0] > 0.95);
+}
