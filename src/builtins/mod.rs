@@ -3,6 +3,9 @@
 //! A built-in is one entry in its family's list: `declare` says what an entry is, and `table` gathers them for the
 //! checker, the evaluator and the reference page. An entry written in Rust gets a `call`, which leads to the `surroundings`
 //! and its texture `map`s. `shaders` holds the shaders and headers that ship inside the program.
+//!
+//! Three files serve the families: `current` converts between the world and a shader's own space, `crowd` answers for
+//! many objects at once, and `template` fills the patterns of `printf`.
 
 mod call;
 mod colors;
@@ -24,6 +27,7 @@ mod splines;
 mod strings;
 mod surroundings;
 mod table;
+mod template;
 mod textures;
 
 pub use call::{Argument, Call, Messages};
