@@ -62,20 +62,10 @@ fn ctransform(call: &mut Call) -> Values {
     let to = call.text(last - 1);
     let mut color = call.values(last);
     for (name, towards_rgb) in [(from, true), (to, false)] {
-        match SPACES
-            .iter()
-            .find(|space| space.name.eq_ignore_ascii_case(&name))
-        {
-            Some(space) => {
-                color = call.graph.on_each_lane(
-                    if towards_rgb {
-                        &space.to_rgb
-                    } else {
-                        &space.from_rgb
-                    },
-                    &color,
-                )
-            }
+        let is_it = |space: &&Space| space.name.eq_ignore_ascii_case(&name);
+        match SPACES.iter().find(is_it) {
+            Some(space) if towards_rgb => color = call.graph.on_each_lane(&space.to_rgb, &color),
+            Some(space) => color = call.graph.on_each_lane(&space.from_rgb, &color),
             None if name.eq_ignore_ascii_case("rgb") => {}
             None => {
                 let known = choices(&name, SPACES.iter().map(|space| space.name).chain(["rgb"]));
@@ -101,12 +91,10 @@ fn from_hue(hue: f32, low: f32, high: f32) -> Vec3 {
 
 fn hue(c: Vec3) -> f32 {
     let top = c.max_position();
-    let turn = (2.0 * top as f32
-        + ratio(
-            c[(top + 1) % 3] - c[(top + 2) % 3],
-            c[top] - c.min_element(),
-        ))
-        / 6.0;
+    let chroma = c[top] - c.min_element();
+    // Each primary is two sixths of a turn past the one before, and the other two components lean the hue off it.
+    let lean = ratio(c[(top + 1) % 3] - c[(top + 2) % 3], chroma);
+    let turn = (2.0 * top as f32 + lean) / 6.0;
     turn - turn.floor()
 }
 

@@ -87,21 +87,14 @@ pub fn answer(call: &mut Call, found: Option<(Type, Values)>) -> Values {
 }
 
 fn answer_numbers(call: &mut Call, numbers: &[f32]) -> Values {
-    answer(
-        call,
-        Some((
-            Type::FLOAT,
-            numbers.iter().copied().map(Value::from).collect(),
-        )),
-    )
+    let values = numbers.iter().copied().map(Value::from).collect();
+    answer(call, Some((Type::FLOAT, values)))
 }
 
 fn ask(call: &mut Call, kind: ShaderKind) -> Values {
     let found = call.messages.get(&(kind, call.text(0).to_string()));
-    answer(
-        call,
-        found.map(|parameter| (parameter.ty, parameter.values.clone())),
-    )
+    let found = found.map(|parameter| (parameter.ty, parameter.values.clone()));
+    answer(call, found)
 }
 
 fn option(call: &mut Call) -> Values {

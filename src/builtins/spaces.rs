@@ -101,14 +101,9 @@ fn transform(call: &mut Call, kind: Base) -> Values {
     let is_point = kind == Base::Point;
     row.push(if is_point { Value::ONE } else { Value::ZERO });
     let moved = product(call.graph, &row, &m);
-    moved[..3]
-        .iter()
-        .map(|&component| {
-            if is_point {
-                call.graph.div(component, moved[3])
-            } else {
-                component
-            }
-        })
-        .collect()
+    if !is_point {
+        return moved[..3].into();
+    }
+    let divided = |&component: &Value| call.graph.div(component, moved[3]);
+    moved[..3].iter().map(divided).collect()
 }

@@ -53,12 +53,8 @@ pub fn table() -> &'static Table {
         for builtin in FAMILIES.iter().flat_map(|family| family.builtins) {
             for signature in builtin.signatures.split(" | ") {
                 let name = signature.split([' ', '(']).nth(1).unwrap_or_default();
-                table
-                    .by_name
-                    .entry(name)
-                    .or_default()
-                    .entries
-                    .push(BuiltinId(table.entries.len() as u32));
+                let id = BuiltinId(table.entries.len() as u32);
+                table.by_name.entry(name).or_default().entries.push(id);
                 table.entries.push(Entry {
                     name,
                     signature,
@@ -74,11 +70,8 @@ pub fn table() -> &'static Table {
 impl Table {
     /// Each signature of a name as it is written, and the words about it.
     pub fn documentation(&self, name: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let ids = self
-            .by_name
-            .get(name)
-            .into_iter()
-            .flat_map(|named| &named.entries);
+        let named = self.by_name.get(name);
+        let ids = named.into_iter().flat_map(|named| &named.entries);
         let entries = ids.map(|id| &self.entries[id.0 as usize]);
         entries.map(|entry| (entry.signature, entry.builtin.doc))
     }
@@ -122,25 +115,15 @@ impl Library for Table {
     }
 
     fn forms(&self, name: &str) -> Vec<String> {
-        let entries = self
-            .by_name
-            .get(name)
-            .into_iter()
-            .flat_map(|named| &named.entries);
-        let written: Vec<_> = entries
-            .map(|id| self.entries[id.0 as usize].signature)
-            .collect();
-        let used = GENERICS
-            .into_iter()
-            .filter(|generic| written.iter().any(|form| form.contains(generic.0)));
-        let legend =
-            used.map(|(word, types)| format!("where {word} is one of {}", types.join(", ")));
-        written
-            .iter()
-            .copied()
-            .map(String::from)
-            .chain(legend)
-            .collect()
+        let signatures = self.documentation(name).map(|(signature, _)| signature);
+        let mut forms: Vec<_> = signatures.map(String::from).collect();
+        let written = forms.concat();
+        for (word, types) in GENERICS {
+            if written.contains(word) {
+                forms.push(format!("where {word} is one of {}", types.join(", ")));
+            }
+        }
+        forms
     }
 
     fn name(&self, id: BuiltinId) -> &'static str {

@@ -60,7 +60,8 @@ pub struct Taps {
 }
 
 impl Taps {
-    /// `position` is [in the first copy](Axis::in_first_copy), or nearly. A box of `width` texels in all, of which `ramp` at each end fades in. `ramp` is at most 1, and half the width.
+    /// A box of `width` texels in all, of which `ramp` at each end fades in. `ramp` is at most 1, and at most half the
+    /// width. `position` is [in the first copy](Axis::in_first_copy) of the map, or nearly.
     pub fn new(axis: &Axis, position: f64, width: f32, ramp: f32) -> Self {
         let mut taps = Self {
             taps: [(0, 0.0); 12],

@@ -119,7 +119,7 @@ const OPTION_NAMES: [&str; 13] = [
 fn read_options(call: &mut Call, lookup: &Lookup, map: &Map) -> Result<Options, String> {
     let given = call.options(lookup.first_option, OPTION_NAMES);
     let [.., channel, fill, space, texels] = given;
-    // The first nine come in threes: one for both axes, then one for each, which counts for more.
+    // The first nine come in threes: one for both axes, then one for each, which takes its place.
     let for_axes = |first: usize| [1, 2].map(|axis| given[first + axis].or(given[first]));
     let [blurs, widths, wraps] = [0, 3, 6].map(for_axes);
     let text = |option: Option<Value>| call.graph.strings.text(option.unwrap_or(Value::ZERO));

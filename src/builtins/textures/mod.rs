@@ -51,7 +51,7 @@ pub static FAMILY: Family = Family {
         source(
             "color sky(vector direction)",
             "The built-in sky: haze, clouds and the glow around a sun that stands where the key light does.",
-            include_str!("sky.sl"),
+            include_str!("../sky.sl"),
         ),
         native(
             "float textureinfo(string name, query; output any answer)",
