@@ -20,11 +20,9 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     stream(path, limit, |file| {
-        let mut bytes = Vec::with_capacity(
-            file.get_ref()
-                .metadata()
-                .map_or(0, |file| file.len() as usize + 1),
-        );
+        let size = file.get_ref().metadata().map_or(0, |file| file.len());
+        // With a byte to spare, the end is found without growing the buffer.
+        let mut bytes = Vec::with_capacity(size as usize + 1);
         file.read_to_end(&mut bytes)
             .map_err(|cause| Error::in_file(path, cause))?;
         Ok(bytes)
@@ -79,18 +77,13 @@ pub(crate) fn extension(path: &Path) -> String {
 /// The one absolute name of a file, through any links, even if the file or its folders are not there yet.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
-    for part in std::path::absolute(path)
-        .as_deref()
-        .unwrap_or(path)
-        .components()
-    {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    for part in absolute.components() {
         match part {
             Component::ParentDir => _ = resolved.pop(),
             Component::Normal(name) => {
-                resolved = resolved
-                    .join(name)
-                    .canonicalize()
-                    .unwrap_or(resolved.join(name))
+                resolved.push(name);
+                resolved = resolved.canonicalize().unwrap_or(resolved);
             }
             root => resolved.push(root),
         }
@@ -145,13 +138,11 @@ impl Draft {
         // Some file systems keep no permissions.
         let _ = permissions.map(|permissions| file.set_permissions(permissions));
         unfinished.push(temporary.to_path_buf());
-        Ok((
-            Self {
-                temporary: Some(temporary),
-                destination,
-            },
-            BufWriter::with_capacity(1 << 16, file),
-        ))
+        let draft = Self {
+            temporary: Some(temporary),
+            destination,
+        };
+        Ok((draft, BufWriter::with_capacity(1 << 16, file)))
     }
 
     pub fn write(

@@ -123,13 +123,8 @@ fn take_known<const N: usize>(
     columns: &mut Vec<Column>,
     spellings: &[[&str; N]],
 ) -> Option<Vec<[f32; N]>> {
-    let indices = find(
-        &columns
-            .iter()
-            .map(|column| key(&column.name))
-            .collect::<Vec<_>>(),
-        spellings,
-    )?;
+    let keys: Vec<_> = columns.iter().map(|column| key(&column.name)).collect();
+    let indices = find(&keys, spellings)?;
     Some(take(columns, indices))
 }
 
@@ -180,18 +175,11 @@ pub fn read_vertices(mut columns: Vec<Column>, polygons: &mut Polygons) -> Parse
     let axes = position_columns(names).ok_or("the vertices have no x, y and z")?;
     let [x, y, z] = axes.map(|axis| &columns[axis]);
     let mut remainders = Remainders::default();
-    for row in 0..x
-        .remainders
-        .len()
-        .max(y.remainders.len())
-        .max(z.remainders.len())
-    {
+    let [in_x, in_y, in_z] = [x, y, z].map(|column| column.remainders.len());
+    for row in 0..in_x.max(in_y).max(in_z) {
         let rounded = Vec3::new(x.values[row], y.values[row], z.values[row]);
-        remainders.keep(
-            row,
-            rounded,
-            DVec3::new(x.exact(row), y.exact(row), z.exact(row)),
-        );
+        let exact = DVec3::new(x.exact(row), y.exact(row), z.exact(row));
+        remainders.keep(row, rounded, exact);
     }
     polygons.positions = take(&mut columns, axes)
         .into_iter()
@@ -204,9 +192,10 @@ pub fn read_vertices(mut columns: Vec<Column>, polygons: &mut Polygons) -> Parse
     if let Some(st) = take_known(&mut columns, TEXTURE_COORDINATES) {
         polygons.st = CornerValues::ByPosition(st.into_iter().map(Vec2::from).collect());
     }
-    polygons.attributes.extend(
-        take_known(&mut columns, COLORS).map(|rows| colors_from_srgb(rows.into_flattened())),
-    );
+    if let Some(colors) = take_known(&mut columns, COLORS) {
+        let colors = colors_from_srgb(colors.into_flattened());
+        polygons.attributes.push(colors);
+    }
     while !columns.is_empty() {
         polygons.attributes.push(take_attribute(&mut columns));
     }

@@ -152,19 +152,11 @@ pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// A word of a file, short and printable enough for a message.
 pub fn quoted(word: &str) -> String {
-    let shown: String = word
-        .chars()
-        .take(40)
-        .map(|letter| if letter.is_control() { '?' } else { letter })
-        .collect();
-    format!(
-        "`{shown}{}`",
-        if word.chars().nth(40).is_some() {
-            "…"
-        } else {
-            ""
-        }
-    )
+    let printable = |letter: char| if letter.is_control() { '?' } else { letter };
+    let mut letters = word.chars().map(printable);
+    let shown: String = letters.by_ref().take(40).collect();
+    let ellipsis = letters.next().map_or("", |_| "…");
+    format!("`{shown}{ellipsis}`")
 }
 
 /// Also takes a decimal comma, as exporters write in some locales.
@@ -197,6 +189,12 @@ pub fn colors_from_srgb(mut values: Vec<f32>) -> Attribute {
         kind: AttributeKind::Color,
         values,
     }
+}
+
+/// The same from bytes, in which white is always 255.
+pub fn colors_from_srgb8(colors: &[[u8; 3]]) -> Attribute {
+    let bytes = colors.as_flattened().iter();
+    colors_from_srgb(bytes.map(|&byte| f32::from(byte) / 255.0).collect())
 }
 
 /// The triangles of a strip, all wound like the first, without the collapsed ones that join strips.

@@ -42,75 +42,54 @@ enum Writer {
     Frames(StartFrames),
 }
 
-const FORMATS: &[(&str, Option<Parse>, Option<Writer>)] = &[
-    (
-        "obj",
-        Some(Parse::Stream(obj::parse)),
-        Some(Writer::Mesh(obj::write, &losses::OBJ)),
-    ),
-    (
-        "ply",
-        Some(Parse::Whole(ply::parse)),
-        Some(Writer::Mesh(ply::write, &losses::PLY)),
-    ),
-    (
-        "stl",
-        Some(Parse::Whole(stl::parse)),
-        Some(Writer::Mesh(stl::write, &losses::STL)),
-    ),
-    (
-        "glb",
-        Some(Parse::Whole(gltf::parse)),
-        Some(Writer::MovingMesh(gltf::write, &losses::GLB)),
-    ),
-    ("gltf", Some(Parse::Whole(gltf::parse)), None),
-    (
-        "3mf",
-        Some(Parse::Whole(three_mf::parse)),
-        Some(Writer::Mesh(three_mf::write, &losses::THREE_MF)),
-    ),
-    (
-        "csv",
-        Some(Parse::Whole(csv::parse)),
-        Some(Writer::Table(csv::write, &losses::TABLE)),
-    ),
-    ("tsv", Some(Parse::Whole(csv::parse)), None),
-    ("png", None, Some(Writer::Frames(png::start))),
-    ("apng", None, Some(Writer::Frames(png::start))),
-    ("gif", None, Some(Writer::Frames(gif::start))),
-    ("jpg", None, Some(Writer::Still(jpeg::write))),
-    ("jpeg", None, Some(Writer::Still(jpeg::write))),
-    ("tif", None, Some(Writer::Still(tiff::write))),
-    ("tiff", None, Some(Writer::Still(tiff::write))),
-    ("exr", None, Some(Writer::Still(exr::write))),
+/// An extension, and what reads and writes its files.
+type Format = (&'static str, Option<Parse>, Option<Writer>);
+
+#[rustfmt::skip]
+const FORMATS: &[Format] = &[
+    ("obj",  Some(Parse::Stream(obj::parse)),     Some(Writer::Mesh(obj::write, &losses::OBJ))),
+    ("ply",  Some(Parse::Whole(ply::parse)),      Some(Writer::Mesh(ply::write, &losses::PLY))),
+    ("stl",  Some(Parse::Whole(stl::parse)),      Some(Writer::Mesh(stl::write, &losses::STL))),
+    ("glb",  Some(Parse::Whole(gltf::parse)),     Some(Writer::MovingMesh(gltf::write, &losses::GLB))),
+    ("gltf", Some(Parse::Whole(gltf::parse)),     None),
+    ("3mf",  Some(Parse::Whole(three_mf::parse)), Some(Writer::Mesh(three_mf::write, &losses::THREE_MF))),
+    ("csv",  Some(Parse::Whole(csv::parse)),      Some(Writer::Table(csv::write, &losses::TABLE))),
+    ("tsv",  Some(Parse::Whole(csv::parse)),      None),
+    ("png",  None,                                Some(Writer::Frames(png::start))),
+    ("apng", None,                                Some(Writer::Frames(png::start))),
+    ("gif",  None,                                Some(Writer::Frames(gif::start))),
+    ("jpg",  None,                                Some(Writer::Still(jpeg::write))),
+    ("jpeg", None,                                Some(Writer::Still(jpeg::write))),
+    ("tif",  None,                                Some(Writer::Still(tiff::write))),
+    ("tiff", None,                                Some(Writer::Still(tiff::write))),
+    ("exr",  None,                                Some(Writer::Still(exr::write))),
 ];
 
+/// What `pick` takes from the format of `path`. If that is nothing, the format cannot do the `job`.
 fn find<T>(
     path: &Path,
     job: &str,
-    pick: impl Fn(Option<Parse>, Option<Writer>) -> Option<T>,
+    pick: fn(Option<Parse>, Option<Writer>) -> Option<T>,
 ) -> Result<T> {
     let extension = files::extension(path);
-    let able = || {
-        FORMATS
-            .iter()
-            .filter_map(|&(name, parse, write)| Some((name, pick(parse, write)?)))
+    let from = |&(_, parse, write): &Format| pick(parse, write);
+    let format = FORMATS.iter().find(|format| format.0 == extension);
+    format
+        .and_then(from)
+        .ok_or_else(|| refusal(path, job, &|format| from(format).is_some()))
+}
+
+fn refusal(path: &Path, job: &str, is_able: &dyn Fn(&Format) -> bool) -> Error {
+    let able = FORMATS.iter().filter(|format| is_able(format));
+    let known: Vec<_> = able.map(|format| format!(".{}", format.0)).collect();
+    let what = match files::extension(path).as_str() {
+        "" => "a file with no extension".into(),
+        extension => format!("a .{extension} file"),
     };
-    able()
-        .find(|(name, _)| *name == extension)
-        .map(|(_, found)| found)
-        .ok_or_else(|| {
-            let known: Vec<_> = able().map(|(name, _)| format!(".{name}")).collect();
-            let what = if extension.is_empty() {
-                "a file with no extension".into()
-            } else {
-                format!("a .{extension} file")
-            };
-            Error::in_file(
-                path,
-                format!("cannot {job} {what}; use one of {}", known.join(", ")),
-            )
-        })
+    Error::in_file(
+        path,
+        format!("cannot {job} {what}; use one of {}", known.join(", ")),
+    )
 }
 
 fn parser(path: &Path) -> Result<Parse> {
@@ -206,10 +185,10 @@ pub fn needs_provenance(path: &Path, source: &Source) -> bool {
 }
 
 pub fn write_picture(path: &Path, picture: &Picture) -> Result<Draft> {
-    let is_for_pictures = |writer: &Writer| matches!(writer, Writer::Still(_) | Writer::Frames(_));
-    if let Writer::Still(write) = find(path, "write a picture to", |_, writer| {
-        writer.filter(is_for_pictures)
-    })? {
+    let writer = find(path, "write a picture to", |_, writer| {
+        writer.filter(|writer| matches!(writer, Writer::Still(_) | Writer::Frames(_)))
+    })?;
+    if let Writer::Still(write) = writer {
         return Draft::write(path, |out| write(out, picture));
     }
     let mut still = PictureAnimation::new(path, 1, 1.0)?;
@@ -253,10 +232,8 @@ impl PictureAnimation {
         let failed = |cause| self.draft.failure(cause);
         let size = [picture.width, picture.height];
         if let Some(out) = self.out.take() {
-            self.writer = Some((
-                (self.start)(out, picture, self.frames_left, self.fps).map_err(failed)?,
-                size,
-            ));
+            let writer = (self.start)(out, picture, self.frames_left, self.fps);
+            self.writer = Some((writer.map_err(failed)?, size));
         }
         match &mut self.writer {
             Some((writer, first_size)) if *first_size == size && self.frames_left > 0 => {

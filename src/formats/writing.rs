@@ -112,3 +112,17 @@ pub fn vertex_colors(mesh: &Mesh) -> Option<&Attribute> {
         .iter()
         .find(|attribute| is_vertex_color(attribute))
 }
+
+/// Numbers the triangles' vertices from 0, and gives their old numbers. `slots` is scratch, and need not be cleared.
+pub fn renumber(triangles: &mut [[u32; 3]], slots: &mut [u32]) -> Vec<u32> {
+    let mut vertices = Vec::new();
+    for corner in triangles.as_flattened_mut() {
+        let slot = &mut slots[*corner as usize];
+        if vertices.get(*slot as usize) != Some(&*corner) {
+            *slot = vertices.len() as u32;
+            vertices.push(*corner);
+        }
+        *corner = *slot;
+    }
+    vertices
+}

@@ -168,26 +168,25 @@ impl Dialect {
         if let Some(mark) = self.grouping.filter(|&mark| could_be_thousands(cell, mark)) {
             return cell.replace(mark, "").replace('\u{2212}', "-").parse().ok();
         }
-        cell.parse().ok().or_else(|| {
-            let plain = cell
-                .replace('\u{2212}', "-")
-                .replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], "");
-            // The last mark is the decimal one, and any others group thousands.
-            let (grouping, decimal) = if plain.rfind(',') > plain.rfind('.') {
-                ('.', ",")
-            } else {
-                (',', ".")
-            };
-            let whole = plain.split(decimal).next()?;
-            let is_grouped_well = whole.split(grouping).skip(1).all(|group| group.len() == 3);
-            (is_grouped_well && !self.is_ambiguous(cell)).then(|| {
-                plain
-                    .replace(grouping, "")
-                    .replace(decimal, ".")
-                    .parse()
-                    .ok()
-            })?
-        })
+        cell.parse()
+            .ok()
+            .or_else(|| self.in_plain_digits(cell)?.parse().ok())
+    }
+
+    /// A number as some locale writes it, with a decimal point and nothing between its thousands.
+    fn in_plain_digits(&self, cell: &str) -> Option<String> {
+        let plain = cell
+            .replace('\u{2212}', "-")
+            .replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], "");
+        // The last mark is the decimal one, and any others group thousands.
+        let [grouping, decimal] = match plain.rfind(',') > plain.rfind('.') {
+            true => ['.', ','],
+            false => [',', '.'],
+        };
+        let whole = plain.split(decimal).next()?;
+        let is_grouped_well = whole.split(grouping).skip(1).all(|group| group.len() == 3);
+        let is_clear = is_grouped_well && !self.is_ambiguous(cell);
+        is_clear.then(|| plain.replace(grouping, "").replace(decimal, "."))
     }
 
     /// Between commas, a quoted "1,234" is more than a thousand in one country and little over one in another.

@@ -67,14 +67,8 @@ impl<'a> Rows<'a> {
 
     /// The reader's own count is off after CR and empty lines.
     pub fn line(&self) -> usize {
-        let rest = self
-            .text
-            .get(
-                self.record
-                    .position()
-                    .map_or(0, |start| start.byte() as usize)..,
-            )
-            .unwrap_or_default();
+        let offset = self.record.position().map_or(0, |start| start.byte());
+        let rest = self.text.get(offset as usize..).unwrap_or_default();
         let start = self.text.len() - rest.trim_start_matches(['\r', '\n']).len();
         numbered_lines(&self.text[..self.text.ceil_char_boundary(start + 1)]).count()
     }

@@ -90,10 +90,8 @@ fn read_statement(library: &Path, keyword: &str, line: &str) -> Statement {
     let mut endings = spaces.map(|(at, _)| (at, line[at..].trim_start()));
     let found = endings.find_map(|(at, name)| {
         let is_option = name.starts_with('-') || name.split(' ').next().is_some_and(is_argument);
-        Some((
-            at,
-            find(library, name).filter(|file| !is_option || file.ends_with(name))?,
-        ))
+        let file = find(library, name)?;
+        (!is_option || file.ends_with(name)).then_some((at, file))
     });
     Statement {
         text: line[..found.as_ref().map_or(line.len(), |(at, _)| *at)].to_owned(),
@@ -144,13 +142,15 @@ fn texture(options: &[&str], statement: &Statement) -> Option<Texture> {
     };
     let are_all = |option, value| arguments(option).all(|word| number(word) == Ok(value));
     let is_clamped = arguments("-clamp").next() == Some(&"on");
-    (are_all("-s", 1.0) && are_all("-o", 0.0)).then_some(Texture {
+    let wrap = if is_clamped {
+        Wrap::Clamp
+    } else {
+        Wrap::Periodic
+    };
+    let is_in_place = are_all("-s", 1.0) && are_all("-o", 0.0);
+    is_in_place.then_some(Texture {
         image: Image::File(statement.file.clone()?),
-        wrap: [if is_clamped {
-            Wrap::Clamp
-        } else {
-            Wrap::Periodic
-        }; 2],
+        wrap: [wrap; 2],
     })
 }
 

@@ -14,7 +14,9 @@ use super::block::{Block, Indices, Label, LabelKind, NO_INDEX, Reach, Skipped};
 use super::mtl;
 use crate::formats::merge::pad;
 use crate::formats::naming::PartList;
-use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, Place, colors_from_srgb};
+use crate::formats::reading::{
+    Loaded, MOST_VALUES, Parsed, Place, colors_from_srgb, colors_from_srgb8,
+};
 use crate::formats::source::{Material, Section};
 use crate::formats::survey::Remainders;
 use crate::geometry::{Attribute, CornerValues, Part, PartKind};
@@ -217,14 +219,11 @@ impl Joined {
         loaded.polygons.st = self.st.finish(&mut loaded, "texture coordinate")?;
         let painted = self.polypaint.len();
         if !self.colors.is_empty() {
-            loaded
-                .polygons
-                .attributes
-                .push(given_colors(&self.colors, vertices));
+            let colors = given_colors(&self.colors, vertices);
+            loaded.polygons.attributes.push(colors);
         } else if painted == vertices {
-            let bytes = self.polypaint.as_flattened().iter();
-            let values = bytes.map(|&byte| f32::from(byte) / 255.0).collect();
-            loaded.polygons.attributes.push(colors_from_srgb(values));
+            let colors = colors_from_srgb8(&self.polypaint);
+            loaded.polygons.attributes.push(colors);
         } else if painted > 0 {
             loaded.notes.push(format!(
                 "the polypaint is left out, because it has {painted} colours for {vertices} vertices"

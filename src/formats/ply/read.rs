@@ -17,23 +17,15 @@ pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
         let lines = numbered_lines(&text).skip(header.lines);
         let words =
             lines.flat_map(|(line, text)| text.split_whitespace().map(move |word| (line, word)));
-        read_body(
-            &header,
-            &mut Words {
-                words,
-                line: header.lines,
-            },
-        )
+        let line = header.lines;
+        read_body(&header, &mut Words { words, line })
     } else {
-        let is_big_endian = header.encoding == Encoding::BigEndian;
-        read_body(
-            &header,
-            &mut Binary {
-                bytes,
-                offset: header_length,
-                is_big_endian,
-            },
-        )
+        let mut values = Binary {
+            bytes,
+            offset: header_length,
+            is_big_endian: header.encoding == Encoding::BigEndian,
+        };
+        read_body(&header, &mut values)
     }
 }
 

@@ -22,7 +22,8 @@ pub trait Values {
 
     fn required(&mut self, scalar: Scalar, element: &Element) -> Parsed<f64> {
         self.next(scalar)?.ok_or_else(|| {
-            let (count, name) = (element.count, quoted(&element.name));
+            let count = element.count;
+            let name = quoted(&element.name);
             self.place().error(format!(
                 "the file is cut short: its header promises {count} of {name}"
             ))
@@ -72,11 +73,8 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Values for Words<I> {
         let rounded = number(word).map_err(|message| self.place().error(message))?;
         // A header may say `float` over more digits than one holds.
         let exact = is_far(Vec3::splat(rounded)).then(wide).flatten();
-        Ok(Some(
-            exact
-                .filter(|&exact| exact as f32 == rounded)
-                .unwrap_or(rounded.into()),
-        ))
+        let exact = exact.filter(|&exact| exact as f32 == rounded);
+        Ok(Some(exact.unwrap_or(rounded.into())))
     }
 
     fn place(&self) -> Place {

@@ -12,7 +12,7 @@ use zip::ZipArchive;
 use super::model::{ModelFile, Object, Placed, Visit, each_element, text};
 use crate::formats::naming::PartList;
 use crate::formats::paint::paint_corners;
-use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, colors_from_srgb, quoted};
+use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, colors_from_srgb8, quoted};
 use crate::formats::source::Section;
 use crate::formats::survey::Remainders;
 use crate::geometry::{PartKind, Polygons};
@@ -268,9 +268,7 @@ impl Joined {
         polygons.parts = self.parts.finish();
         if !self.colors.is_empty() {
             self.colors.resize(polygons.corners.len(), WHITE);
-            let bytes = self.colors.as_flattened().iter();
-            let values = bytes.map(|&byte| f32::from(byte) / 255.0);
-            paint_corners(&mut polygons, colors_from_srgb(values.collect()));
+            paint_corners(&mut polygons, colors_from_srgb8(&self.colors));
         }
         let mut loaded = Loaded {
             polygons,

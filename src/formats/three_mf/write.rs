@@ -14,7 +14,7 @@ use crate::files::Draft;
 use crate::formats::carry;
 use crate::formats::merge::finest;
 use crate::formats::model::{Model, Written};
-use crate::formats::writing::{one_line, push_decimal, values_at, write_records};
+use crate::formats::writing::{one_line, push_decimal, renumber, values_at, write_records};
 use crate::render::srgb8_from_linear;
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
@@ -186,30 +186,20 @@ fn write_mesh(
         let [a, b, c] = triangle.map(|vertex| topology.leader(vertex));
         a != b && b != c && c != a
     });
-    let mut shared = Vec::new();
-    for leader in triangles
-        .as_flattened()
-        .iter()
-        .map(|&vertex| topology.leader(vertex))
-    {
-        let number = &mut numbers[leader as usize];
-        if shared.get(*number as usize) != Some(&leader) {
-            *number = shared.len() as u32;
-            shared.push(leader);
-        }
-    }
+    let leaders = |triangle: &[u32; 3]| triangle.map(|vertex| topology.leader(vertex));
+    let mut joined: Vec<_> = triangles.iter().map(leaders).collect();
+    let shared = renumber(&mut joined, numbers);
     write_vertices(out, &model.mesh.positions, &shared)?;
     writeln!(out, "<triangles>")?;
     write_records(out, triangles.len(), |text, index| {
-        let triangle = triangles[index];
         text.extend_from_slice(b"<triangle");
-        push_corners(
-            text,
-            b'v',
-            triangle.map(|vertex| numbers[topology.leader(vertex) as usize]),
-        );
+        push_corners(text, b'v', joined[index]);
         if let Some(colors) = colors {
-            push_corners(text, b'p', triangle.map(|vertex| colors[vertex as usize]));
+            push_corners(
+                text,
+                b'p',
+                triangles[index].map(|vertex| colors[vertex as usize]),
+            );
         }
         text.extend_from_slice(b"/>\n");
     })?;

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::document::{Document, decode_data, path_beside};
 use crate::formats::gltf::json::{each_texture, floats, follow, index, items};
+use crate::formats::gltf::wraps::wrap_of;
 use crate::formats::reading::quoted;
 use crate::formats::source::{Image, Material, Texture};
-use crate::formats::texels::Wrap;
 use crate::limits;
 
 pub fn images(document: &Document, path: &Path) -> Vec<Result<Image, String>> {
@@ -74,11 +74,7 @@ fn read_texture(document: &Document, reference: &Value) -> Option<Texture> {
     let texture = follow(&document.json["textures"], &reference["index"]);
     let image = document.images.get(index(&texture["source"])?)?;
     let sampler = follow(&document.json["samplers"], &texture["sampler"]);
-    let wrap = |key: &str| match sampler[key].as_u64() {
-        Some(33_071) => Wrap::Clamp,
-        Some(33_648) => Wrap::Mirror,
-        _ => Wrap::Periodic,
-    };
+    let wrap = |key: &str| wrap_of(sampler[key].as_u64());
     reads_first_set(reference).then_some(Texture {
         image: image.clone().ok()?,
         wrap: [wrap("wrapS"), wrap("wrapT")],

@@ -265,18 +265,19 @@ impl Vertices {
         });
         if let Some(pose) = shown.showing.pose.bent() {
             let bent = shown.matrices(count, &pose)?;
-            let changes = bent
-                .iter()
-                .zip(&matrices)
-                .map(|(bent, own)| *bent - *own)
-                .cycle();
-            let moves = positions.iter().zip(changes);
-            let bends = &mut self.loaded.source_mut().bends;
-            bends.resize(first, Vec3::ZERO);
-            bends
-                .extend(moves.map(|(position, change)| (change * position.extend(1.0)).truncate()));
+            self.add_bends(first, &positions, &matrices, &bent);
         }
         Ok(())
+    }
+
+    /// Notes how far the vertices from `first` on move between their `own` matrices and the `bent` ones.
+    fn add_bends(&mut self, first: usize, positions: &[Vec3], own: &[Mat4], bent: &[Mat4]) {
+        let changes = bent.iter().zip(own).map(|(bent, own)| *bent - *own);
+        let bends = &mut self.loaded.source_mut().bends;
+        bends.resize(first, Vec3::ZERO);
+        for (position, change) in positions.iter().zip(changes.cycle()) {
+            bends.push((change * position.extend(1.0)).truncate());
+        }
     }
 }
 

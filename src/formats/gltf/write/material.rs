@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::contents::Contents;
 use super::file::allowed_in;
 use crate::formats::gltf::json::{floats, member, remove, remove_extension};
+use crate::formats::gltf::wraps::code_of;
 use crate::formats::losses::Notes;
 use crate::formats::model::{MapRole, MaterialMap, Model};
 use crate::formats::source::{Image, Texture};
@@ -157,11 +158,7 @@ impl<'a> Contents<'a> {
     }
 
     fn add_texture(&mut self, image: usize, wrap: [Wrap; 2]) -> usize {
-        let [s, t] = wrap.map(|wrap| match wrap {
-            Wrap::Periodic => 10_497,
-            Wrap::Mirror => 33_648,
-            Wrap::Clamp | Wrap::Black => 33_071,
-        });
+        let [s, t] = wrap.map(code_of);
         let sampler = self
             .file
             .push("samplers", json!({ "wrapS": s, "wrapT": t }));

@@ -12,7 +12,7 @@ use super::material::{Base, has_color_map};
 use super::morph::{MovingMesh, MovingPrimitive};
 use crate::formats::carry;
 use crate::formats::model::Model;
-use crate::formats::writing::{is_vertex_color, push_little_endian, values_at};
+use crate::formats::writing::{is_vertex_color, push_little_endian, renumber, values_at};
 use crate::geometry::Attribute;
 use crate::sorting::Order;
 
@@ -209,18 +209,4 @@ fn portions<'a>(model: &Model<'a>) -> Vec<Portion<'a>> {
         triangles: Cow::Owned(triangles),
     };
     lists.into_iter().map(portion).collect()
-}
-
-/// Numbers the triangles' vertices from 0, and gives their old numbers. `slots` is scratch, and need not be cleared.
-fn renumber(triangles: &mut [[u32; 3]], slots: &mut [u32]) -> Vec<u32> {
-    let mut vertices = Vec::new();
-    for corner in triangles.as_flattened_mut() {
-        let slot = &mut slots[*corner as usize];
-        if vertices.get(*slot as usize) != Some(&*corner) {
-            *slot = vertices.len() as u32;
-            vertices.push(*corner);
-        }
-        *corner = *slot;
-    }
-    vertices
 }

@@ -6,7 +6,7 @@
 
 use std::cell::OnceCell;
 
-use glam::DMat4;
+use glam::{DMat4, Vec3};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -271,17 +271,18 @@ fn origin_in(
 ) -> Origin {
     let corners = &asset.corners[3 * face as usize..][..3];
     let place = |position: u32| {
-        asset
+        *asset
             .positions
             .get(position as usize)
-            .copied()
-            .unwrap_or_default()
+            .unwrap_or(&Vec3::ZERO)
     };
+    // Adding zero gives -0 the bits of 0.
     let bits = |position: u32| (place(position) + 0.0).to_array().map(f32::to_bits);
     let own = |position: u32| {
         if corners.contains(&position) {
             return position;
         }
+        // Floats that are not negative are in the order of their bits.
         let distance = |&&corner: &&u32| place(corner).distance_squared(place(position)).to_bits();
         let nearest = corners
             .iter()

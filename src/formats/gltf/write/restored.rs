@@ -158,17 +158,12 @@ impl<'a> Restored<'_, 'a> {
                 is_changed[showing.node] &= choice.is_some();
             }
         }
-        for (node, _) in root
-            .nodes
-            .iter()
-            .zip(is_changed)
-            .filter(|(_, changed)| !changed)
-        {
-            if let Some(slot) = node
+        for (node, is_changed) in root.nodes.iter().zip(is_changed) {
+            let slot = node
                 .mesh
-                .and_then(|mesh| is_superseded.get_mut(mesh.value()))
-            {
-                *slot = false;
+                .and_then(|mesh| is_superseded.get_mut(mesh.value()));
+            if let Some(is_superseded) = slot {
+                *is_superseded &= is_changed;
             }
         }
         is_superseded
