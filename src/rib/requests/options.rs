@@ -12,6 +12,9 @@ use crate::scene::Size;
 
 /// Files that one frame may ask for.
 const DISPLAYS: usize = 64;
+/// How far back the frames of a cube-face map are looked for.
+const RECENT_FRAMES: usize = 64;
+
 /// The widest pixel filter, in pixels.
 const FILTER_WIDTH: f64 = 16.0;
 
@@ -179,12 +182,9 @@ impl Interpreter {
 
     /// Notes that a frame was drawn only to become a map. Its six frames come just before the request.
     fn mark_as_map(&mut self, picture: &str) {
-        for pass in self.passes.iter_mut().rev().take(64) {
-            pass.makes_a_map |= pass
-                .options
-                .displays
-                .iter()
-                .any(|display| display.name == picture);
+        for pass in self.passes.iter_mut().rev().take(RECENT_FRAMES) {
+            let mut displays = pass.options.displays.iter();
+            pass.makes_a_map |= displays.any(|display| display.name == picture);
         }
     }
 }

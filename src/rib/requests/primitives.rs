@@ -16,6 +16,8 @@ const OBJECTS: usize = 250_000;
 /// Faces in all the frames of a scene. A curved face counts for `CURVED_COST`, since it takes more memory.
 const FACES: usize = 40_000_000;
 const CURVED_COST: usize = 8;
+
+/// Objects times their lights and named spaces.
 const LINKS: usize = 10_000_000;
 
 impl Interpreter {

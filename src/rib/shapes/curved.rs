@@ -103,7 +103,7 @@ impl Curved {
             vertex: along_u.points * along_v.points,
             face_varying: 4 * along_u.segments * along_v.segments,
         };
-        let variables = Variables::sort(parameters, counts);
+        let variables = Variables::by_class(parameters, counts);
         let columns = stretches(along_u, surface.cuts(0, &variables));
         let rows = stretches(along_v, surface.cuts(1, &variables));
         if columns.len() * rows.len() > room {

@@ -67,7 +67,7 @@ impl Outline {
             vertex: used,
             face_varying: corner_count,
         };
-        let variables = Variables::sort(parameters, counts);
+        let variables = Variables::by_class(parameters, counts);
         let columns = variables.changing.iter().map(|one| column(one, &faces));
         faces.columns = columns.collect();
         Ok((faces, variables))

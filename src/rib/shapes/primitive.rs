@@ -20,7 +20,7 @@ pub enum Form {
 pub struct Primitive<'a> {
     pub form: Form,
     pub faces: Faces,
-    /// It is seldom a whole thing, and mostly a part of what its neighbours make.
+    /// It is of a kind, such as a lone polygon, of which a scene lists many to make one thing.
     pub is_piece: bool,
     /// The variables that have one value.
     pub constants: Vec<Parameter<'a>>,

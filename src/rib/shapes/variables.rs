@@ -52,7 +52,7 @@ pub struct Variables<'a> {
 }
 
 impl<'a> Variables<'a> {
-    pub fn sort(parameters: &[Parameter<'a>], counts: Counts) -> Self {
+    pub fn by_class(parameters: &[Parameter<'a>], counts: Counts) -> Self {
         let mut sorted = Self::default();
         for parameter in parameters {
             if !matches!(parameter.name, "P" | "Pw" | "Pz" | "Np")

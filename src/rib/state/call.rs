@@ -63,11 +63,8 @@ impl Given {
                 _ => Kind::Float,
             };
             let to_shader = shader_space.to_camera(world_to_camera).inverse();
-            carry(
-                &mut numbers,
-                kind,
-                to_shader * space.to_camera(world_to_camera),
-            );
+            let matrix = to_shader * space.to_camera(world_to_camera);
+            carry(&mut numbers, kind, matrix);
         }
         Literal::Numbers(numbers.into_iter().map(f64::from).collect())
     }

@@ -10,6 +10,7 @@ use crate::lang::{Diagnostic, Problem, Severity, Sources, Span};
 use crate::{Error, Result, files, limits};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Bytes of a line that a message shows on either side of a place.
 const CONTEXT: usize = 200;
 
@@ -27,9 +28,12 @@ impl Source {
         if bytes.starts_with(&GZIP_MAGIC) {
             bytes = unzip(path, &bytes)?;
         }
+        // In place, so that a large file is not copied.
+        if bytes.starts_with(UTF8_MARK) {
+            bytes.drain(..UTF8_MARK.len());
+        }
         let mut text = match String::from_utf8(bytes) {
-            Ok(text) if !text.starts_with('\u{feff}') => text,
-            Ok(text) => files::text(text.as_bytes()).into_owned(),
+            Ok(text) => text,
             Err(other) => files::text(other.as_bytes()).into_owned(),
         };
         // MS-DOS ended a file with Control-Z, and some programs pad one with zeros.
