@@ -18,7 +18,7 @@ impl Recent {
     }
 
     pub fn add_corner(&mut self, polygons: &mut Polygons, position: Vec3) {
-        // The hash differs with the size of a word, but only memory depends on it: all equal positions are joined later.
+        // The hash differs with the size of a word, but only memory depends on it: equal positions are joined later.
         let hash = FxBuildHasher.hash_one(position.to_array().map(f32::to_bits));
         let slot = &mut self.0[hash as usize % Self::SLOTS];
         if polygons.positions.get(*slot as usize) != Some(&position) {

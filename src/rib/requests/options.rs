@@ -12,6 +12,7 @@ use crate::scene::Size;
 
 /// Files that one frame may ask for.
 const DISPLAYS: usize = 64;
+
 /// How far back the frames of a cube-face map are looked for.
 const RECENT_FRAMES: usize = 64;
 

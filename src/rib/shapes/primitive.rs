@@ -97,7 +97,12 @@ impl<'a> Primitive<'a> {
         }
         let form = match scheme {
             "catmull-clark" => Form::Subdivision(tags),
-            "bilinear" => Form::Polygons,
+            "bilinear" if tags.holes.is_empty() => Form::Polygons,
+            "bilinear" => {
+                let loss = "the holes of a \"bilinear\" mesh are drawn as faces";
+                variables.faults.push(loss.into());
+                Form::Polygons
+            }
             _ => {
                 let loss = format!("the scheme \"{scheme}\" is drawn as \"catmull-clark\"");
                 variables.faults.push(loss);

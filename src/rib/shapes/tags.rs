@@ -66,7 +66,7 @@ pub fn check(tags: &SubdivisionTags, faces: &Faces) -> Result<(), String> {
 
 /// Whether any face is neither a hole nor next to a boundary that is not interpolated. The tags have passed [`check`].
 pub fn leave_a_face(tags: &SubdivisionTags, faces: &Faces) -> bool {
-    // Each vertex keeps the exclusive or of its neighbours' numbers. An inner vertex meets each of them twice, and gets 0.
+    // Each vertex keeps the exclusive or of its neighbours' numbers. An inner one meets each twice, and gets 0.
     let mut unmatched = vec![0; faces.positions.len()];
     for corners in faces.loops().filter(|_| !tags.interpolate_boundary) {
         let corners = &faces.corners[corners];

@@ -92,6 +92,16 @@ fn each_kind_of_loss_is_told_once_at_its_first_line() {
 }
 
 #[test]
+fn a_bilinear_mesh_tells_that_it_keeps_its_holes() {
+    let told = warnings(
+        r#"WorldBegin SubdivisionMesh "bilinear" [3 3] [0 1 2 2 1 3] ["hole"] [1 0] [1] []
+           "P" [0 0 0 1 0 0 0 1 0 1 1 0] WorldEnd"#,
+    );
+    assert_eq!(told.len(), 1, "{told:?}");
+    assert!(told[0].1.contains("drawn as faces"), "{told:?}");
+}
+
+#[test]
 fn runaway_scenes_are_refused() {
     refused(
         "ArchiveBegin \"a\" ReadArchive \"a\" ArchiveEnd ReadArchive \"a\"",
