@@ -5,12 +5,15 @@
 //! the fifth, so that the skin has no steps.
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::{Bounds, TriangleTree, nearest_weights};
+use crate::geometry::shares;
+use crate::sorting::Order;
 
 /// Bones whose coordinates differ by less than this part of the rig's size stand in one row.
 const ROW_SLACK: f32 = 1e-4;
+/// The vertices that one thread binds at a time. Each may be measured against thousands of bones.
+const VERTICES_IN_A_SHARE: usize = 1024;
 
 pub struct Rig {
     /// Where each bone is at rest.
@@ -80,7 +83,10 @@ impl Rig {
             let joints = pairs.map(|(bone, weight)| if weight > 0.0 { bone as u16 } else { 0 });
             (joints, pairs.map(|(_, weight)| weight))
         };
-        vertices.par_iter().map(bind).unzip()
+        let bound = shares::map_by(VERTICES_IN_A_SHARE, vertices.len(), |share| {
+            vertices[share].iter().map(bind).collect::<Vec<_>>()
+        });
+        bound.into_iter().flatten().unzip()
     }
 
     fn nearest_four(&self, vertex: Vec3) -> [(usize, f32); 4] {
@@ -88,8 +94,9 @@ impl Rig {
         for (index, bone) in self.bones.iter().enumerate() {
             let distance = bone.distance(vertex);
             if distance < nearest[4].1 {
-                nearest[4] = (index, distance);
-                nearest.sort_by(|a, b| a.1.total_cmp(&b.1));
+                let place = nearest.partition_point(|other| other.1 <= distance);
+                nearest.copy_within(place..4, place + 1);
+                nearest[place] = (index, distance);
             }
         }
         // A little beyond the fifth, or five bones at one distance would all have no weight.
@@ -119,7 +126,7 @@ impl Lattice {
         let slack = ROW_SLACK * bounds.size().max_element();
         let lines = axes.map(|axis| {
             let mut values: Vec<_> = bones.iter().map(|bone| bone[axis]).collect();
-            values.sort_by(f32::total_cmp);
+            values.order_by(f32::total_cmp);
             values.dedup_by(|later, earlier| *later - *earlier <= slack);
             values
         });

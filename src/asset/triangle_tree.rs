@@ -4,8 +4,10 @@
 //! The triangles are ordered so that each aligned run of 4, 8, 16... lies close together, and each run has a box.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 use smallvec::SmallVec;
+
+use crate::geometry::shares;
+use crate::parallel;
 
 /// Triangles in the smallest run.
 const LEAF: usize = 4;
@@ -70,8 +72,12 @@ impl<'a> TriangleTree<'a> {
         arrange(&mut centres);
         let order: Vec<u32> = centres.into_iter().map(|(_, triangle)| triangle).collect();
 
-        let leaf = |run: &[u32]| Bounds::of(run.iter().flat_map(|&triangle| corners(triangle)));
-        let mut levels: Vec<Vec<_>> = vec![order.par_chunks(LEAF).map(leaf).collect()];
+        let mut leaves = vec![Bounds::EMPTY; order.len().div_ceil(LEAF)];
+        shares::update(&mut leaves, |leaf, bounds| {
+            let run = order[leaf * LEAF..].iter().take(LEAF);
+            *bounds = Bounds::of(run.flat_map(|&triangle| corners(triangle)));
+        });
+        let mut levels = vec![leaves];
         while let Some(top) = levels.last().filter(|top| top.len() > 1) {
             let join = |pair: &[Bounds]| Bounds::of(pair.iter().flat_map(|b| [b.low, b.high]));
             levels.push(top.chunks(2).map(join).collect());
@@ -124,11 +130,12 @@ impl<'a> TriangleTree<'a> {
                 self.pairs_between(level - 1, runs, test, found);
             }
         } else {
-            found.par_extend(halves.into_par_iter().flat_map_iter(|runs| {
+            let of_halves = parallel::map(halves, |runs| {
                 let mut own = Vec::new();
                 self.pairs_between(level - 1, runs, test, &mut own);
                 own
-            }));
+            });
+            found.extend(of_halves.into_iter().flatten());
         }
     }
 
@@ -208,7 +215,7 @@ fn arrange(centres: &mut [(Vec3, u32)]) {
     });
     let (first, second) = centres.split_at_mut(middle);
     if middle > 4096 {
-        rayon::join(|| arrange(first), || arrange(second));
+        parallel::both(|| arrange(first), || arrange(second));
     } else {
         arrange(first);
         arrange(second);

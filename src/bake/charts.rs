@@ -6,6 +6,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::geometry::Topology;
+use crate::geometry::edges::{Side, by_edge};
 
 const NONE: u32 = u32::MAX;
 /// The cosine of the steepest slope that a chart spreads to, and of the steepest that it takes from a speck.
@@ -13,6 +14,8 @@ const SPREADING: f32 = 0.5;
 const TAKING_OVER: f32 = 0.15;
 /// A chart with less than this part of the whole area is a speck.
 const SPECK: f32 = 0.004;
+/// How finely triangles are graded by how squarely they face along an axis.
+const GRADES: usize = 64;
 
 pub struct Charts<'a> {
     triangles: &'a [[u32; 3]],
@@ -58,11 +61,7 @@ impl<'a> Charts<'a> {
     }
 
     fn grow(&mut self) {
-        let mut seeds: Vec<_> = (0..self.triangles.len()).collect();
-        seeds.sort_by_cached_key(|&seed| {
-            (-64.0 * self.normals[seed].normalize_or_zero().abs().max_element()) as i32
-        });
-        for seed in seeds {
+        for seed in self.squarest_first() {
             if self.of_triangle[seed] == NONE {
                 let normal = self.normals[seed];
                 let axis = normal.abs().max_position();
@@ -73,6 +72,17 @@ impl<'a> Charts<'a> {
                 });
             }
         }
+    }
+
+    /// The triangles, by how squarely they face along an axis. Those of one grade stay in the order of their numbers.
+    fn squarest_first(&self) -> Vec<usize> {
+        let mut grades = vec![Vec::new(); GRADES + 1];
+        for (triangle, normal) in self.normals.iter().enumerate() {
+            let cosine = normal.normalize_or_zero().abs().max_element();
+            let grade = (GRADES as f32 * cosine) as usize;
+            grades[GRADES.saturating_sub(grade)].push(triangle);
+        }
+        grades.concat()
     }
 
     fn start_chart(&mut self, seed: usize, direction: Vec3, admits: impl Fn(&Self, usize) -> bool) {
@@ -180,21 +190,21 @@ impl<'a> Charts<'a> {
     }
 }
 
+/// For each side of each triangle, the triangle across it. An edge with more than two triangles joins none.
 fn neighbours(topology: &Topology) -> Vec<[u32; 3]> {
     let mut sides = Vec::with_capacity(3 * topology.triangles.len());
-    for (triangle, number) in topology.triangles.iter().zip(0u32..) {
-        let points = triangle.map(|vertex| topology.leader(vertex));
-        for side in 0..3 {
-            let [start, end] = [points[side], points[(side + 1) % 3]];
-            sides.push(([start.min(end), start.max(end)], number, side as u8));
+    for triangle in &topology.triangles {
+        let [a, b, c] = triangle.map(|vertex| topology.leader(vertex));
+        for ends in [[a, b], [b, c], [c, a]] {
+            sides.push(Side::new(ends, sides.len() as u32));
         }
     }
-    sides.sort_unstable();
     let mut across = vec![[NONE; 3]; topology.triangles.len()];
-    for edge in sides.chunk_by(|a, b| a.0 == b.0) {
-        if let [(_, first, first_side), (_, second, second_side)] = *edge {
-            across[first as usize][usize::from(first_side)] = second;
-            across[second as usize][usize::from(second_side)] = first;
+    let of_side = across.as_flattened_mut();
+    for edge in by_edge(&mut sides) {
+        if let [first, second] = edge {
+            of_side[first.label as usize] = second.label / 3;
+            of_side[second.label as usize] = first.label / 3;
         }
     }
     across

@@ -2,6 +2,8 @@
 
 use glam::Vec2;
 
+use crate::sorting::Order;
+
 pub struct Packing {
     pub scale: f32,
     /// The low corner of each rectangle.
@@ -11,7 +13,7 @@ pub struct Packing {
 /// Nothing if even the gutters between them do not fit.
 pub fn pack(sizes: &[Vec2], gutter: f32) -> Option<Packing> {
     let mut order: Vec<_> = (0..sizes.len()).collect();
-    order.sort_by(|&a, &b| sizes[b].y.total_cmp(&sizes[a].y));
+    order.order_by(|&a, &b| sizes[b].y.total_cmp(&sizes[a].y));
     let longest = sizes
         .iter()
         .map(|size| size.max_element())

@@ -8,14 +8,14 @@
 use std::sync::Arc;
 
 use glam::{DMat2, DVec2, Vec2};
-use rayon::prelude::*;
 
 use super::pad;
 use super::texels::{BARE, Footprint, MapSize, triangles_under};
 use crate::batch::{Cancel, Field};
-use crate::geometry::{BATCH_LANES, BatchShader, Diced, Place, Topology};
+use crate::geometry::{BATCH_LANES, BatchShader, Diced, Place, Sets, Topology};
 use crate::simd::Registers;
-use crate::{Error, Result, limits};
+use crate::sorting::Order;
+use crate::{Error, Result, limits, parallel};
 
 /// A diced mesh, laid out on a map.
 pub struct Canvas {
@@ -83,7 +83,8 @@ impl Canvas {
         }
         let side = BATCH_LANES.isqrt() - 2 * border;
         let band_texels = side * self.size.width;
-        let shade_band = |worker: &mut S::Worker, (band, values): (usize, &mut [f32])| {
+        let shade_band = |(band, values): (usize, &mut [f32])| -> Result<Vec<S::Log>> {
+            let worker = &mut shader.worker();
             let mut logs = Vec::new();
             for left in (0..self.size.width).step_by(side) {
                 cancel.check()?;
@@ -103,11 +104,12 @@ impl Canvas {
             Ok(logs)
         };
         let mut values = vec![0.0; self.size.texels() * channels];
-        let bands = values.par_chunks_mut(band_texels * channels).enumerate();
-        let logs: Vec<Result<Vec<S::Log>>> =
-            bands.map_init(|| shader.worker(), shade_band).collect();
-        let logs: Vec<_> = logs.into_iter().collect::<Result<_>>()?;
-        Ok((values, logs.into_iter().flatten().collect()))
+        let bands = values.chunks_mut(band_texels * channels).enumerate();
+        let mut logs = Vec::new();
+        for of_band in parallel::map(bands, shade_band) {
+            logs.extend(of_band?);
+        }
+        Ok((values, logs))
     }
 
     fn fill<S: BatchShader>(&self, grid: &Grid, shader: &S, worker: &mut S::Worker) {
@@ -131,7 +133,7 @@ impl Canvas {
                 texels.extend(island.map(|&island| (island, [column, row])));
             }
         }
-        texels.sort_by_key(|texel| texel.0);
+        texels.order_by_key(|texel| texel.0);
         let by_island = texels.chunk_by(|a, b| a.0 == b.0);
         by_island.map(|texels| self.grid(texels, border)).collect()
     }
@@ -212,25 +214,15 @@ impl Canvas {
 
 /// The island of each triangle, by joining the sets of vertices that triangles link.
 fn islands(triangles: &[[u32; 3]], st: &[Vec2]) -> Vec<Island> {
-    fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
-        while parents[vertex as usize] != vertex {
-            parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-            vertex = parents[vertex as usize];
-        }
-        vertex
-    }
-    let mut parents: Vec<u32> = (0..st.len() as u32).collect();
-    for triangle in triangles {
-        let roots = triangle.map(|vertex| root(&mut parents, vertex));
-        let lowest = roots[0].min(roots[1]).min(roots[2]);
-        for root in roots {
-            parents[root as usize] = lowest;
-        }
+    let mut linked = Sets::new(st.len());
+    for &[a, b, c] in triangles {
+        linked.join(a, b);
+        linked.join(a, c);
     }
     let island = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| st[vertex as usize].as_dvec2());
         Island {
-            first_vertex: root(&mut parents, triangle[0]),
+            first_vertex: linked.first(triangle[0]),
             is_mirrored: (b - a).perp_dot(c - a) < 0.0,
         }
     };

@@ -1,9 +1,8 @@
 //! Tangent space as MikkTSpace defines it, which is what engines and glTF assume of a normal map.
 
-use std::collections::BTreeMap;
-
 use bevy_mikktspace::{Geometry, Ops, TangentSpace, generate_tangents};
 use glam::{DVec2, Mat3, Vec3, Vec4};
+use rustc_hash::FxHashMap;
 
 use super::texels::{BARE, Footprint, MapSize, triangles_under};
 use crate::geometry::Mesh;
@@ -81,7 +80,7 @@ fn at_corners(mesh: &Mesh) -> Vec<[Vec4; 3]> {
 pub fn split_for_tangents(mesh: &Mesh) -> Subset {
     let mut vertices: Vec<u32> = (0..mesh.positions.len() as u32).collect();
     let mut first_tangents = vec![None; vertices.len()];
-    let mut copies = BTreeMap::new();
+    let mut copies = FxHashMap::default();
     let mut triangles = mesh.topology.triangles.clone();
     for (vertex, tangent) in triangles
         .as_flattened_mut()

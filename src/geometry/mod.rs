@@ -2,12 +2,17 @@
 //!
 //! `polygons` is what a file gives. `control` makes a surface of it, `dice` cuts that into patches of micropolygons,
 //! and `shade` runs a shader over the patches and welds the results into a `mesh`.
+//!
+//! `edges`, `sets` and `shares` are tools for any mesh: they match sides, join regions and spread loops over threads.
 
 mod control;
 mod dice;
+pub mod edges;
 mod mesh;
 mod polygons;
+mod sets;
 mod shade;
+pub mod shares;
 #[cfg(test)]
 mod tests;
 
@@ -17,4 +22,5 @@ pub use control::{
 pub use dice::{Budget, Diced, Dicing, View};
 pub use mesh::{Mesh, Origin, Provenance, Topology, VertexId};
 pub use polygons::{Attribute, AttributeKind, CornerValues, Part, PartKind, Polygons};
+pub use sets::Sets;
 pub use shade::{BATCH_LANES, BatchShader, Displaced, Health, Needs, Outputs, Place};

@@ -1,10 +1,10 @@
 //! The stage that finds and compiles the shaders of a scene, each once.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DMat4;
+use rustc_hash::FxHashMap;
 
 use super::{Context, Journal, parameters};
 use crate::builtins::{shaders, table};
@@ -12,6 +12,7 @@ use crate::error::{choices, closest};
 use crate::lang::tree::Program;
 use crate::lang::{self, Compilation, Global, Input, Options, Severity, ShaderKind};
 use crate::scene::{Moment, Need, Object, Parameters, Scene, ShaderSource, ShaderUse};
+use crate::sorting::Order;
 use crate::{Error, Result};
 
 /// The displacement of an object that has none.
@@ -108,11 +109,13 @@ fn refuse_untaken<'a>(
     given: impl Iterator<Item = &'a ShaderUse>,
     shaders: impl Iterator<Item = &'a Shader>,
 ) -> Result<()> {
-    let known: BTreeSet<&str> = shaders
+    let mut known: Vec<&str> = shaders
         .flat_map(|shader| parameters::names(&shader.program))
         .collect();
+    known.order();
+    known.dedup();
     let mut values = given.flat_map(|shader| &shader.params);
-    match values.find(|(name, value)| value.need == Need::Shared && !known.contains(name.as_str()))
+    match values.find(|(name, value)| value.need == Need::Shared && !known.contains(&name.as_str()))
     {
         Some((name, value)) => Err(value.error(format!(
             "no object's shader has a parameter `{name}`{}",
@@ -128,8 +131,9 @@ pub struct Compiler<'a> {
     first_frame: Moment,
     surfaces_may_move: bool,
     journal: &'a Journal<'a>,
-    files: BTreeMap<PathBuf, Arc<Program>>,
-    own: BTreeMap<&'static str, Arc<Program>>,
+    files: FxHashMap<PathBuf, Arc<Program>>,
+    /// The few [internal](Self::internal) shaders, each with its text.
+    own: Vec<(&'static str, Arc<Program>)>,
 }
 
 impl<'a> Compiler<'a> {
@@ -139,19 +143,19 @@ impl<'a> Compiler<'a> {
             first_frame: scene.timeline.moment(scene.timeline.frames.first),
             surfaces_may_move: scene.is_renderman(),
             journal,
-            files: BTreeMap::new(),
-            own: BTreeMap::new(),
+            files: FxHashMap::default(),
+            own: Vec::new(),
         }
     }
 
     /// A shader that is part of the program's own workings.
     pub fn internal(&mut self, text: &'static str) -> Result<Arc<Program>> {
-        if let Some(program) = self.own.get(text) {
+        if let Some((_, program)) = self.own.iter().find(|(known, _)| *known == text) {
             return Ok(program.clone());
         }
         let compilation = compile_text("<rumple>", text, &Options::default())?;
         let program = accept(compilation, "<rumple>", self.journal)?;
-        self.own.insert(text, program.clone());
+        self.own.push((text, program.clone()));
         Ok(program)
     }
 

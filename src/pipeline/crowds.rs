@@ -9,18 +9,15 @@
 //! each vertex. So the crowd's executable is held against that of its first object, and if their outlines differ the
 //! crowd is broken up.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Prepared;
-use super::load::in_order;
-use crate::Result;
 use crate::batch::Field;
 use crate::builtins::Crowd;
 use crate::eval::{Conditions, Executable, Instance, Look, Setting};
 use crate::graph::ByObject;
+use crate::sorting::Order;
+use crate::{Result, parallel};
 
 /// Fewer objects than this are specialized one by one if they differ at all, which gives each faster steps.
 const SMALLEST_CROWD: usize = 16;
@@ -49,8 +46,7 @@ pub struct Specializer<'a> {
 impl Specializer<'_> {
     /// The objects of each family have the same shaders and conditions, apart from what a crowd's may differ in.
     pub fn share(&self, families: &[Vec<usize>]) -> Result<Vec<Shared>> {
-        let shared = in_order(families.par_iter().map(|family| self.family(family)))?;
-        Ok(shared.into_iter().flatten().collect())
+        gathered(families.len(), &|family| self.family(&families[family]))
     }
 
     fn family(&self, objects: &[usize]) -> Result<Vec<Shared>> {
@@ -59,15 +55,16 @@ impl Specializer<'_> {
         }
         // Those with the same values may still make a crowd.
         let kinds = grouped_by(objects, |object| self.prepared.objects[object].like);
-        let of_kind = |kind: &Vec<usize>| {
-            let together = (kinds.len() > 1).then(|| self.together(kind)).flatten();
+        gathered(kinds.len(), &|kind| {
+            let members = &kinds[kind];
+            let together = (kinds.len() > 1).then(|| self.together(members)).flatten();
             match together {
                 Some(shared) => Ok(vec![shared]),
-                None => in_order(kind.par_iter().map(|&object| self.alone(object))),
+                None => gathered(members.len(), &|member| {
+                    Ok(vec![self.alone(members[member])?])
+                }),
             }
-        };
-        let shared = in_order(kinds.par_iter().map(of_kind))?;
-        Ok(shared.into_iter().flatten().collect())
+        })
     }
 
     fn alone(&self, object: usize) -> Result<Shared> {
@@ -84,7 +81,8 @@ impl Specializer<'_> {
         if objects.len() < 2 {
             return None;
         }
-        let casts = in_order(objects.par_iter().map(|&object| (self.cast)(object))).ok()?;
+        let casts = parallel::map(objects, |&object| (self.cast)(object).ok());
+        let casts: Vec<Cast> = casts.into_iter().collect::<Option<_>>()?;
         let number = |&object: &usize| self.prepared.objects[object].mesh.control.number();
         let numbers: Vec<_> = objects.iter().map(number).collect();
         let executable = (self.specialize)(&merged(&numbers, &casts)?).ok()?;
@@ -93,8 +91,13 @@ impl Specializer<'_> {
             if casts[0].conditions.loose_points && executable.border() > 0 {
                 return None;
             }
-            let first = (objects.len() >= SMALLEST_CROWD).then(|| (self.specialize)(&casts[0]))?;
-            (first.ok()?.outline() == executable.outline()).then_some(())?;
+            if objects.len() < SMALLEST_CROWD {
+                return None;
+            }
+            let first = (self.specialize)(&casts[0]).ok()?;
+            if first.outline() != executable.outline() {
+                return None;
+            }
         }
         Some(Shared {
             executable,
@@ -103,13 +106,24 @@ impl Specializer<'_> {
     }
 }
 
+/// Does `count` jobs at once, and puts their results end to end. An error is the first in order, and not in time.
+fn gathered(
+    count: usize,
+    job: &(dyn Fn(usize) -> Result<Vec<Shared>> + Sync),
+) -> Result<Vec<Shared>> {
+    let mut all = Vec::new();
+    for shared in parallel::map(0..count, job) {
+        all.extend(shared?);
+    }
+    Ok(all)
+}
+
 /// The objects with each `key`, in the order of the keys.
 pub fn grouped_by(objects: &[usize], key: impl Fn(usize) -> usize) -> Vec<Vec<usize>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for &object in objects {
-        groups.entry(key(object)).or_default().push(object);
-    }
-    groups.into_values().collect()
+    let mut objects = objects.to_vec();
+    objects.order_by_key(|&object| key(object));
+    let groups = objects.chunk_by(|&a, &b| key(a) == key(b));
+    groups.map(<[usize]>::to_vec).collect()
 }
 
 impl Cast {

@@ -1,19 +1,19 @@
 //! The stage that reads the mesh of each object, and places it in the world.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::DMat4;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::select::select;
 use crate::formats::{Source, read_mesh, read_places};
 use crate::geometry::{Attribute, AttributeKind, ControlMesh, Polygons, SurfaceOptions};
 use crate::lang::Severity;
-use crate::scene::{Object, Scene, Shape};
-use crate::{Error, Result};
+use crate::scene::{Scene, Shape};
+use crate::{Error, Result, parallel};
 
 /// The attribute that holds each face's index in its source's materials, or -1. No shader can have this name.
 pub const MATERIAL_NUMBER: &str = "material number";
@@ -41,14 +41,16 @@ pub fn load_meshes(
 ) -> Result<Vec<LoadedMesh>> {
     let contents = read_files(scene, context)?;
     let first_frame = scene.timeline.moment(scene.timeline.frames.first);
-    let one = |(index, (object, contents)): (usize, (&Object, Option<Contents>))| {
+    let one = |(index, contents): (usize, Option<Contents>)| {
+        let object = &scene.objects[index];
         context.cancel.check()?;
         let placement = object.placement(first_frame);
         let placed = placement
             .and_then(|placement| place(scene, index, contents, placement, with_materials));
         placed.map_err(|error| error.about(object.name.as_deref()))
     };
-    let meshes = in_order(scene.objects.par_iter().zip(contents).enumerate().map(one))?;
+    let meshes = parallel::map(contents.into_iter().enumerate(), one);
+    let meshes: Vec<LoadedMesh> = meshes.into_iter().collect::<Result<_>>()?;
     for mesh in &meshes {
         for warning in mesh.control.warnings() {
             context.journal.say(Severity::Warning, warning);
@@ -63,7 +65,7 @@ pub fn load_meshes(
 /// For each object, what its file holds. A file that several use is read once, and the last to use it takes its
 /// polygons without a copy.
 fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>> {
-    let mut files = BTreeMap::<&Path, Contents>::new();
+    let mut files = FxHashMap::<&Path, Contents>::default();
     let mut contents = Vec::with_capacity(scene.objects.len());
     for object in &scene.objects {
         context.cancel.check()?;

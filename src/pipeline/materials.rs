@@ -1,8 +1,9 @@
 //! The base colours and textures of a mesh's materials, which are part of `Cs` in a picture.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::Journal;
 use crate::builtins::Map;
@@ -14,7 +15,7 @@ use crate::lang::Severity;
 pub const CLAY: [f32; 3] = [0.62, 0.56, 0.5];
 
 /// Tells one picture from another without reading it.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, Hash)]
 enum ImageKey {
     File(PathBuf),
     /// The address of its bytes.
@@ -23,7 +24,7 @@ enum ImageKey {
 
 /// Decodes each picture once, however many materials and objects have it.
 #[derive(Default)]
-pub struct Textures(BTreeMap<ImageKey, Option<Arc<Map>>>);
+pub struct Textures(FxHashMap<ImageKey, Option<Arc<Map>>>);
 
 /// Whether any material says how it looks. An OBJ file may only name them.
 pub fn are_described(source: &Source) -> bool {

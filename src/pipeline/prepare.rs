@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::Context;
 use super::bindings::Bindings;
@@ -15,10 +14,10 @@ use super::journal::Inputs;
 use super::load::LoadedMesh;
 use super::maps::MapFiles;
 use super::materials::{Textures, are_described};
-use crate::Result;
 use crate::eval::Material;
 use crate::lock::locked;
 use crate::scene::{Object, Scene};
+use crate::{Result, parallel};
 
 /// How many kinds of object a new one is compared with. A missed match costs only time.
 pub const REMEMBERED_KINDS: usize = 32;
@@ -209,11 +208,10 @@ fn map_folders(scene: &Scene, objects: &[PreparedObject]) -> Vec<PathBuf> {
 }
 
 fn bounds(objects: &[PreparedObject]) -> [Vec3; 2] {
-    let boxes = objects
-        .par_iter()
-        .map(|object| object.mesh.control.bounds());
+    let boxes = parallel::map(objects, |object| object.mesh.control.bounds());
     boxes
-        .reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        .into_iter()
+        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
         .unwrap_or_default()
 }
 

@@ -1,7 +1,5 @@
 //! A whole run: for each frame, displace, draw and write.
 
-use std::collections::BTreeSet;
-
 use super::asset::{self, Exporter};
 use super::outputs::OutputFiles;
 use super::report::Seconds;
@@ -11,6 +9,7 @@ use crate::files::Draft;
 use crate::lang::Severity;
 use crate::lock::locked;
 use crate::scene::{Delivery, Scene, Space};
+use crate::sorting::Order;
 
 /// Several scenes are the frames of one animation, in order.
 ///
@@ -90,9 +89,11 @@ fn note_unused_spaces(scene: &Scene, journal: &Journal) {
     let unused = spaces.filter(|(name, space)| {
         matches!(space, Space::Written(_)) && *name != "object" && !used.contains(*name)
     });
-    let names: BTreeSet<_> = unused.map(|(name, _)| format!("`{name}`")).collect();
+    let mut names: Vec<_> = unused.map(|(name, _)| format!("`{name}`")).collect();
+    names.order();
+    names.dedup();
     if !names.is_empty() {
-        let names = Vec::from_iter(names).join(", ");
+        let names = names.join(", ");
         journal.say(
             Severity::Note,
             format!("these spaces are defined, but no shader used them: {names}"),

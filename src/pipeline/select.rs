@@ -1,6 +1,5 @@
 //! The stage that chooses which faces are displaced. All others are held where they are.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
@@ -13,10 +12,11 @@ use super::load::LoadedMesh;
 use super::prepare::{Kept, prepare};
 use super::{Context, accept, compile_text};
 use crate::error::choices;
-use crate::geometry::{ControlMesh, Dicing, SurfaceOptions};
+use crate::geometry::{Attribute, ControlMesh, Dicing, SurfaceOptions};
 use crate::lang::tree::Program;
 use crate::lang::{Diagnostic, Severity};
 use crate::scene::{Choice, Object, Scene};
+use crate::sorting::Order;
 use crate::{Error, Result};
 
 /// How many names an error lists.
@@ -158,7 +158,9 @@ fn named(pattern: &str, candidates: &[Candidate]) -> Result<Faces> {
         .iter()
         .flat_map(|(_, mesh)| mesh.control.parts())
         .map(|part| part.name.as_str());
-    let names: BTreeSet<_> = of_objects.chain(of_parts).collect();
+    let mut names: Vec<_> = of_objects.chain(of_parts).collect();
+    names.order();
+    names.dedup();
     let hint = match choices(pattern, names.iter().copied()) {
         _ if names.is_empty() => {
             "; this mesh has no named parts, so choose with `where` or `pick`".into()
@@ -283,7 +285,7 @@ fn compile_condition<'a>(
     meshes: impl Iterator<Item = &'a ControlMesh>,
     context: &Context,
 ) -> Result<Arc<Program>> {
-    let words: BTreeSet<_> = condition
+    let words: Vec<_> = condition
         .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
         .collect();
     let is_global = |name: &str| {
@@ -292,23 +294,21 @@ fn compile_condition<'a>(
             .any(|global| global.name() == name)
     };
     let is_name = |name: &str| name.starts_with(|letter: char| !letter.is_ascii_digit());
-    let attributes = meshes
-        .flat_map(ControlMesh::attributes)
-        .filter(|one| words.contains(&*one.name) && is_name(&one.name) && !is_global(&one.name));
-    let parameters: BTreeSet<_> = attributes
-        .map(|one| {
-            format!(
-                "varying {} {} = 0;",
-                if one.kind.width() == 1 {
-                    "float"
-                } else {
-                    "vector"
-                },
-                one.name
-            )
-        })
-        .collect();
-    let parameters = String::from_iter(parameters);
+    let attributes = meshes.flat_map(ControlMesh::attributes).filter(|one| {
+        words.contains(&one.name.as_str()) && is_name(&one.name) && !is_global(&one.name)
+    });
+    let declare = |one: &Attribute| {
+        let ty = if one.kind.width() == 1 {
+            "float"
+        } else {
+            "vector"
+        };
+        format!("varying {ty} {} = 0;", one.name)
+    };
+    let mut parameters: Vec<_> = attributes.map(declare).collect();
+    parameters.order();
+    parameters.dedup();
+    let parameters = parameters.concat();
     // The condition has a line to itself, so that a message shows it alone.
     let text = format!(
         "displacement where({parameters} output varying float face_is_chosen = 0) {{ if (\n{condition}\n) face_is_chosen = 1; }}"

@@ -8,14 +8,19 @@
 //!
 //! The fine surface here is the mesh as it is when the bound is made, after its flat parts have been thinned.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::Input;
 use super::cover::is_covered;
 use super::fans::{Collapse, Fans};
 use crate::asset::{TriangleTree, distance_squared_within};
+use crate::geometry::shares;
+
+/// The triangles that one thread checks at a time. A large one takes many searches of the tree.
+const TRIANGLES_IN_A_SHARE: usize = 64;
 
 pub struct Bound<'a> {
     input: &'a Input<'a>,
@@ -211,7 +216,13 @@ pub fn are_near(input: &Input, fans: &Fans, reach: f64) -> bool {
     let lie_near = |positions: &[Vec3], these: &[[u32; 3]], those: &[[u32; 3]]| {
         let tree = TriangleTree::new(positions, those);
         let is_near = |&points: &[u32; 3]| lies_near(corners(positions, points), &tree, reach);
-        these.par_iter().all(is_near)
+        let has_strayed = AtomicBool::new(false);
+        shares::map_by(TRIANGLES_IN_A_SHARE, these.len(), |share| {
+            if !has_strayed.load(Relaxed) && !these[share].iter().all(is_near) {
+                has_strayed.store(true, Relaxed);
+            }
+        });
+        !has_strayed.into_inner()
     };
     let in_frame = |positions: &Vec<Vec3>| {
         lie_near(positions, &coarse, fine) && lie_near(positions, fine, &coarse)

@@ -1,6 +1,5 @@
 //! Carries out collapses, the cheapest first.
 
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::bound::{Bound, is_flat};
@@ -11,6 +10,7 @@ use super::queue::{Queue, Rank};
 use super::sides::{Side, find_sides};
 use super::{Goal, Input};
 use crate::Result;
+use crate::geometry::shares;
 
 /// A point that must go is offered at this part of its price, so that it goes while the triangles near it are small.
 const DISCOUNT: f64 = 0.02;
@@ -95,7 +95,7 @@ impl<'a> Collapser<'a> {
     }
 
     /// Collapses until `is_done`, or until nothing more is allowed.
-    pub fn run(&mut self, is_done: impl Fn(&Self) -> bool) -> Result<()> {
+    pub fn run(&mut self, is_done: &dyn Fn(&Self) -> bool) -> Result<()> {
         if is_done(self) {
             return Ok(());
         }
@@ -144,9 +144,9 @@ impl<'a> Collapser<'a> {
                 .flat_map(|spoke| [spoke.next, spoke.previous]);
             prices.map(|to| Rank::of(self.price(point, to))).min()
         };
-        let points = 0..self.fans.point_count();
-        let ranks: Vec<_> = points.clone().into_par_iter().map(first_rank).collect();
-        for (point, rank) in points.zip(ranks) {
+        let mut ranks = vec![None; self.fans.point_count() as usize];
+        shares::update(&mut ranks, |point, rank| *rank = first_rank(point as u32));
+        for (rank, point) in ranks.into_iter().zip(0..) {
             if let Some(rank) = rank {
                 self.queue.push(point, rank);
             }
@@ -165,10 +165,14 @@ impl<'a> Collapser<'a> {
 
     /// Where the middle of a ring could go, the cheapest first.
     fn offers(&self, ring: &Ring) -> SmallVec<[(f64, u32); 12]> {
-        let mut offers: SmallVec<[_; 12]> = (ring.targets().into_iter())
-            .map(|to| (self.price(ring.point, to), to))
-            .collect();
-        offers.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let mut offers = SmallVec::<[(f64, u32); 12]>::new();
+        for to in ring.targets() {
+            let price = self.price(ring.point, to);
+            let comes_first =
+                |other: &(f64, u32)| other.0.total_cmp(&price).then(other.1.cmp(&to)).is_lt();
+            let place = offers.iter().take_while(|other| comes_first(other)).count();
+            offers.insert(place, (price, to));
+        }
         offers
     }
 

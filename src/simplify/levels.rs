@@ -1,14 +1,13 @@
 //! Simplifies a mesh to each of a list of goals.
 
-use glam::{Vec2, Vec3};
-use rayon::prelude::*;
+use glam::{DVec3, Vec2, Vec3};
 
 use super::Subset;
 use super::bound::{Bound, are_near};
 use super::collapser::{Collapser, Limit};
 use super::swaps::swap_edges;
-use crate::asset::TriangleTree;
-use crate::geometry::Topology;
+use crate::asset::{TriangleTree, distance_squared};
+use crate::geometry::{Topology, shares};
 use crate::{Error, Result};
 
 /// As parts of the error: how far from a plane a point of a flat part may lie, and what all of those may add up to.
@@ -108,12 +107,12 @@ fn try_levels(input: &Input, goals: &[Goal], care: Care) -> Result<Option<Vec<Le
 fn reach_count(collapser: &mut Collapser, count: u64) -> Result<()> {
     let fits = |collapser: &Collapser| collapser.fans.alive_count as u64 <= count;
     // Each point that must go from a border will take one triangle with it.
-    collapser.run(|now| now.fans.alive_count.saturating_sub(now.doomed) as u64 <= count)?;
+    collapser.run(&|now| now.fans.alive_count.saturating_sub(now.doomed) as u64 <= count)?;
     collapser.remove_doomed();
-    collapser.run(fits)?;
+    collapser.run(&fits)?;
     if !fits(collapser) {
         collapser.flips.refuses_folds = false;
-        collapser.run(fits)?;
+        collapser.run(&fits)?;
     }
     if fits(collapser) {
         return Ok(());
@@ -133,7 +132,7 @@ fn reach_error<'a>(
 ) -> Result<()> {
     if care == Care::Quick && matches!(collapser.limit, Limit::None) {
         collapser.limit = Limit::Flat(FLAT * error);
-        collapser.run(|_| false)?;
+        collapser.run(&|_| false)?;
     }
     if !matches!(collapser.limit, Limit::Bound(_)) {
         let bound = Bound::new(input, &collapser.fans, care == Care::Thorough);
@@ -145,38 +144,33 @@ fn reach_error<'a>(
             Care::Thorough => error,
         };
     }
-    collapser.run(|_| false)?;
+    collapser.run(&|_| false)?;
     collapser.remove_doomed();
     Ok(())
 }
 
+/// The greatest distance of a fine vertex from a subset, in any frame.
 fn measure(input: &Input, subset: &Subset) -> f32 {
     let in_frame = |fine: &Vec<Vec3>| {
         let positions = subset.of_vertices(fine);
         let tree = TriangleTree::new(&positions, &subset.topology.triangles);
-        let furthest = |vertices: &[Vec3]| {
-            let mut worst = 0.0;
-            let mut latest = None;
-            for vertex in vertices.iter().map(|vertex| vertex.as_dvec3()) {
-                // One that is near enough to the last one's triangle cannot be the worst.
-                if latest.is_some_and(|corners| {
-                    crate::asset::distance_squared(vertex, &corners) <= worst * worst
-                }) {
-                    continue;
-                }
-                if let Some(nearest) = tree.nearest(vertex, f64::INFINITY) {
-                    worst = nearest.distance.max(worst);
-                    latest = Some(
-                        tree.corners(nearest.triangle)
-                            .map(|corner| corner.as_dvec3()),
-                    );
-                }
-            }
-            worst
-        };
-        fine.par_chunks(1 << 14)
-            .map(furthest)
-            .reduce(|| 0.0, f64::max)
+        shares::map(fine.len(), |share| furthest(&fine[share], &tree))
     };
-    input.frames.iter().map(in_frame).fold(0.0, f64::max) as f32
+    input.frames.iter().flat_map(in_frame).fold(0.0, f64::max) as f32
+}
+
+fn furthest(vertices: &[Vec3], surface: &TriangleTree) -> f64 {
+    let mut worst = 0.0;
+    let mut latest = None;
+    for vertex in vertices.iter().map(|vertex| vertex.as_dvec3()) {
+        // One that is near enough to the last one's triangle cannot be the worst.
+        if latest.is_some_and(|corners| distance_squared(vertex, &corners) <= worst * worst) {
+            continue;
+        }
+        if let Some(nearest) = surface.nearest(vertex, f64::INFINITY) {
+            worst = nearest.distance.max(worst);
+            latest = Some(surface.corners(nearest.triangle).map(DVec3::from));
+        }
+    }
+    worst
 }

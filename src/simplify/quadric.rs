@@ -4,12 +4,13 @@
 //! of its triangles, weighted by area, and inherits those of the points that collapse onto it. A *layer* is one set
 //! of positions with its quadrics: a frame of an animation, or a trait turned into relief.
 
+use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::Input;
 use super::fans::{Fans, LineKind};
 use crate::asset::Bounds;
+use crate::geometry::shares;
 
 /// How many frames of an animation are priced.
 const PRICED_FRAMES: usize = 8;
@@ -23,7 +24,7 @@ const TRAIT_ERROR: f64 = 0.03;
 /// The price of an edge's length. It decides where the surface is flat, and keeps triangles well shaped there.
 const LENGTH_PRICE: f64 = 1e-8;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Zeroable)]
 struct Quadric {
     /// The factors of xx, yy and zz, of xy, yz and zx, and of x, y and z.
     squares: DVec3,
@@ -76,10 +77,9 @@ impl Layer {
         let positions: Vec<_> = (positions.iter())
             .map(|position| (position.as_dvec3() - centre) / size)
             .collect();
-        let quadrics = (0..fans.point_count())
-            .into_par_iter()
-            .map(|point| first_quadric(point, &positions, fans))
-            .collect();
+        let quadrics = shares::tabulate(fans.point_count() as usize, |point| {
+            first_quadric(point as u32, &positions, fans)
+        });
         Self {
             positions,
             quadrics,

@@ -60,7 +60,8 @@ impl Queue {
                 self.lowest += 1;
             }
             self.current = std::mem::take(&mut self.lists[self.lowest]);
-            self.current.sort_unstable_by(|a, b| b.cmp(a));
+            self.current.sort_unstable();
+            self.current.reverse();
             self.current_rank = Rank(self.lowest as u16);
         }
     }

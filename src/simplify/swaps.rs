@@ -3,48 +3,62 @@
 //! Collapses choose the points well, but join them as it happens. A swap lays an edge along a ridge and not across it.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::fans::{Fans, Swap};
 use super::flips::Flips;
 use crate::asset::TriangleTree;
+use crate::geometry::shares;
+use crate::sorting::Order;
 
 const ROUNDS: usize = 3;
+const TRIANGLES_IN_A_SHARE: usize = 1024;
 /// A swap must leave no more than this part of the error, so that rounding cannot swap an edge to and fro.
 const WORTHWHILE: f64 = 0.9;
 
 /// `fine` is the surface in its one frame.
 pub fn swap_edges(fans: &mut Fans, flips: &Flips, fine: &TriangleTree) {
+    // After the first round, only the edges of triangles that have just changed are looked at again.
     let mut is_fresh = fans.alive.clone();
     for _ in 0..ROUNDS {
-        let worth_swapping = |triangle: u32| {
-            let sides = (0..3).filter_map(|side| fans.plan_swap(triangle, side));
-            let is_new = |swap: &Swap| swap.triangles.iter().any(|&one| is_fresh[one as usize]);
-            let wanted = sides.filter(|swap| {
-                swap.triangles[0] < swap.triangles[1] && is_new(swap) && flips.allow_swap(swap)
-            });
-            wanted
-                .filter_map(|swap| Some((gain(&swap, fine)?, swap)))
-                .collect::<Vec<_>>()
-        };
-        let alive = (0..fans.alive.len() as u32)
-            .into_par_iter()
-            .filter(|&triangle| fans.alive[triangle as usize]);
-        let mut swaps: Vec<_> = alive.flat_map_iter(worth_swapping).collect();
-        swaps.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let swaps = worthwhile_swaps(fans, flips, fine, &is_fresh);
         is_fresh.fill(false);
         for (_, swap) in swaps {
-            let is_stale = swap
-                .triangles
-                .iter()
-                .any(|&triangle| is_fresh[triangle as usize]);
+            let triangles = swap.triangles.map(|triangle| triangle as usize);
+            let is_stale = triangles.iter().any(|&triangle| is_fresh[triangle]);
             if !is_stale && fans.swap(&swap) {
-                swap.triangles
-                    .iter()
-                    .for_each(|&triangle| is_fresh[triangle as usize] = true);
+                for triangle in triangles {
+                    is_fresh[triangle] = true;
+                }
             }
         }
     }
+}
+
+/// The swaps that involve a fresh triangle, each with its gain, the greatest first.
+fn worthwhile_swaps(
+    fans: &Fans,
+    flips: &Flips,
+    fine: &TriangleTree,
+    is_fresh: &[bool],
+) -> Vec<(f64, Swap)> {
+    let is_wanted = |swap: &Swap| {
+        let [first, second] = swap.triangles.map(|triangle| triangle as usize);
+        // Each edge is met from both of its triangles, and is taken from the first.
+        first < second && (is_fresh[first] || is_fresh[second]) && flips.allow_swap(swap)
+    };
+    let found = shares::map_by(TRIANGLES_IN_A_SHARE, fans.alive.len(), |share| {
+        let mut found = Vec::new();
+        for triangle in share.filter(|&triangle| fans.alive[triangle]) {
+            let swaps = (0..3).filter_map(|side| fans.plan_swap(triangle as u32, side));
+            for swap in swaps.filter(is_wanted) {
+                found.extend(gain(&swap, fine).map(|gain| (gain, swap)));
+            }
+        }
+        found
+    });
+    let mut swaps: Vec<_> = found.into_iter().flatten().collect();
+    swaps.order_by(|a, b| b.0.total_cmp(&a.0));
+    swaps
 }
 
 /// How much squared error the swap saves, judged at the middle of the edge and of each triangle.

@@ -1,5 +1,6 @@
 //! The parts of a control mesh.
 
+use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::handles::{Handle, PointId, WedgeId};
@@ -15,7 +16,7 @@ pub struct Wedge {
 }
 
 /// A triangle, whose fourth wedge is [`Handle::NONE`], or a quad; counter-clockwise.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Face(pub [WedgeId; 4]);
 
 impl Face {

@@ -1,11 +1,11 @@
 //! The sizes and counts of a control mesh.
 
 use glam::{DVec2, Vec3};
-use rayon::prelude::*;
 
 use super::ControlMesh;
-use super::handles::{FaceId, Handle, unordered};
+use super::handles::{FaceId, Handle};
 use super::surface::Surface;
+use crate::geometry::edges::{Side, by_edge};
 
 /// What there is to say about a mesh before it is diced.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,13 +55,21 @@ impl ControlMesh {
 
     /// An edge's *balance* is how often faces walk it one way, less how often the other.
     fn count_edges(&self, has_balance: fn(i32) -> bool) -> u64 {
-        let edges = self.face_ids().flat_map(|face| self.edges(face));
-        let mut walks: Vec<_> = edges
-            .map(|[from, to]| (unordered(from, to), from.cmp(&to) as i32))
-            .collect();
-        walks.par_sort_unstable();
-        let counts = |walks: &&[(_, i32)]| has_balance(walks.iter().map(|walk| walk.1).sum());
-        walks.chunk_by(|a, b| a.0 == b.0).filter(counts).count() as u64
+        let mut sides = Vec::new();
+        for face in self.face_ids() {
+            for [from, to] in self.edges(face).filter(|[from, to]| from != to) {
+                let goes_up = u32::from(from < to);
+                sides.push(Side::new([from.number(), to.number()], goes_up));
+            }
+        }
+        let balance = |sides: &[Side]| {
+            let up = sides.iter().filter(|side| side.label == 1).count();
+            let down = sides.len() - up;
+            up as i32 - down as i32
+        };
+        by_edge(&mut sides)
+            .filter(|sides| has_balance(balance(sides)))
+            .count() as u64
     }
 
     /// The lowest and the highest corner of a box round the surface at rest.

@@ -20,7 +20,6 @@
 //! | `origins` | Where each face and wedge came from in the file |
 //! | `choice/` | Choosing the faces that a shader may move |
 //! | `figures` | Bounds, areas and counts |
-//! | `sets` | Union-find, for regions and flats |
 
 mod axis;
 mod cage;
@@ -38,7 +37,6 @@ mod polygonal;
 mod primitive;
 mod projection;
 mod round;
-mod sets;
 mod subdivision;
 mod surface;
 #[cfg(test)]

@@ -75,8 +75,13 @@ fn add_weight(blend: &mut Blend, position: u32, weight: f64) {
 
 /// The four heaviest positions of a blend, with weights that add up to 1.
 fn heaviest(mut blend: Blend) -> Origin {
-    blend.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    blend.truncate(4);
+    let count = blend.len().min(4);
+    let heavier_first = |a: (u32, f64), b: (u32, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    for place in 0..count {
+        let next = (place..blend.len()).min_by(|&a, &b| heavier_first(blend[a], blend[b]));
+        blend.swap(place, next.unwrap_or(place));
+    }
+    blend.truncate(count);
     let total: f64 = blend.iter().map(|&(_, weight)| weight).sum();
     let mut origin = Origin::default();
     for (k, &(position, weight)) in blend.iter().enumerate() {

@@ -1,9 +1,9 @@
 //! From a mesh's own space to the world.
 
 use glam::{DAffine2, DMat4, DVec2, DVec3, Vec3};
-use rayon::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::geometry::shares;
 
 /// The square of a distance must be finite too.
 const FARTHEST: f32 = 1e18;
@@ -58,8 +58,9 @@ impl Placement {
 
     /// Moves points that are measured from `origin` to the world. They are rounded to 32 bits only there.
     pub fn place(&self, points: &mut [Vec3], origin: DVec3) -> Result<()> {
-        let all = points.par_iter_mut().with_min_len(1 << 14);
-        all.for_each(|point| *point = self.point(point.as_dvec3() + origin).as_vec3());
+        shares::update(points, |_, point| {
+            *point = self.point(point.as_dvec3() + origin).as_vec3()
+        });
         let is_near = |point: &Vec3| point.abs().cmple(Vec3::splat(FARTHEST)).all();
         match points.iter().find(|point| !is_near(point)) {
             Some(point) => Err(Error::new(format!(

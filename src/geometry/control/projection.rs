@@ -2,12 +2,13 @@
 
 use std::f64::consts::{PI, TAU};
 
+use bytemuck::Zeroable;
 use glam::{DMat3, DMat4, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 
 use super::SurfaceOptions;
 use super::axis::{self, Triangle};
 use super::placement::Placement;
+use crate::geometry::shares;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Projection {
@@ -36,7 +37,7 @@ pub struct Projector {
 }
 
 /// Where a flat projection sees a face from.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
 pub struct Side {
     axis: u8,
     is_negative: bool,
@@ -135,8 +136,7 @@ impl Projector {
         if !self.is_linear() {
             return Vec::new();
         }
-        let normals = normals.par_iter().with_min_len(1 << 14);
-        normals.map(|normal| self.side(normal.as_dvec3())).collect()
+        shares::tabulate(normals.len(), |face| self.side(normals[face].as_dvec3()))
     }
 
     #[inline]

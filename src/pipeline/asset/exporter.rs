@@ -1,6 +1,5 @@
 //! Hands each frame's objects to the writers.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::Vec3;
@@ -18,7 +17,7 @@ use crate::geometry::Mesh;
 use crate::lang::Severity;
 use crate::pipeline::outputs::OutputFiles;
 use crate::pipeline::{Context, Frame, Sequence};
-use crate::scene::AssetSettings;
+use crate::scene::{AssetSettings, MapRequest};
 
 /// Keeps what is the same in every frame that is written.
 pub struct Exporter {
@@ -26,8 +25,6 @@ pub struct Exporter {
     settings: Vec<AssetSettings>,
     /// Of the meshes and the tables.
     paths: Vec<PathBuf>,
-    /// How many objects bake to each file.
-    bakers: BTreeMap<PathBuf, usize>,
     /// They are made with the first frame, which then need not be displaced twice.
     objects: Vec<Exported>,
 }
@@ -51,19 +48,8 @@ impl Exporter {
             .iter()
             .map(|object| scene.asset_of(object))
             .collect();
-        let mut bakers = BTreeMap::new();
         for settings in &settings {
             check(settings, scene, outputs)?;
-            let mut files: Vec<_> = settings
-                .maps()
-                .iter()
-                .filter_map(|request| request.file.clone())
-                .collect();
-            files.sort();
-            files.dedup();
-            files
-                .into_iter()
-                .for_each(|file| *bakers.entry(file).or_default() += 1);
         }
         if paths.is_empty() && settings.iter().any(AssetSettings::simplifies) {
             let message =
@@ -73,7 +59,6 @@ impl Exporter {
         Ok(Self {
             settings,
             paths,
-            bakers,
             objects: Vec::new(),
         })
     }
@@ -105,7 +90,7 @@ impl Exporter {
         let subjects: Vec<_> = self.settings.iter().enumerate().map(subject).collect();
         if self.objects.is_empty() {
             let start = |&subject: &Subject| {
-                let started = Exported::new(subject, &self.paths, &self.bakers, report);
+                let started = Exported::new(subject, &self.paths, &self.settings, report);
                 started.map_err(|error| error.about(subject.object().name()))
             };
             self.objects = subjects.iter().map(start).collect::<Result<_>>()?;
@@ -167,7 +152,7 @@ impl Exported {
     fn new(
         subject: Subject,
         paths: &[PathBuf],
-        bakers: &BTreeMap<PathBuf, usize>,
+        all_settings: &[AssetSettings],
         report: &mut AssetReport,
     ) -> Result<Self> {
         let source = subject.object().mesh.source.as_deref();
@@ -194,12 +179,7 @@ impl Exported {
         let mut maps = MapFiles::default();
         if let Some(baker) = &plan.baker {
             let has_numbered_glb = paths.iter().any(|path| is_glb(path) && is_numbered(path));
-            let mut files = subject
-                .settings
-                .maps()
-                .iter()
-                .filter_map(|request| request.file.as_ref());
-            let is_shared = files.any(|file| bakers.get(file) > Some(&1));
+            let is_shared = shares_a_map_file(subject, all_settings);
             maps = MapFiles::new(subject, baker, has_numbered_glb, is_shared)?;
         }
         let skin = match (&subject.settings.bones, &plan.at_rest) {
@@ -281,6 +261,16 @@ impl Exported {
             ..Model::new(&level.mesh)
         })
     }
+}
+
+/// Whether another object bakes to one of this object's files.
+fn shares_a_map_file(subject: Subject, all_settings: &[AssetSettings]) -> bool {
+    let is_own_file = |request: &MapRequest| {
+        let mut own = subject.settings.maps().iter();
+        request.file.is_some() && own.any(|own| own.file == request.file)
+    };
+    let mut objects = all_settings.iter().enumerate();
+    objects.any(|(index, other)| index != subject.index && other.maps().iter().any(is_own_file))
 }
 
 /// A GLB sees to that itself, but an OBJ file has one set of texture coordinates and still names its materials.

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::plan::{Shaped, Subject};
@@ -18,7 +17,7 @@ use crate::pipeline::displace::on_grids;
 use crate::scene::MapRequest;
 use crate::simd::Registers;
 use crate::words::grouped;
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 const DEFAULT_SIDE: u32 = 1024;
 /// What baking one object may hold at once.
@@ -142,14 +141,15 @@ impl Baker {
             let shader = OnGrids::new(&executable, 0, &posed.object.bindings, posed.motion()?);
             layers.extend(self.shade(subject, &shader, &[color], Some(&executable))?);
         }
+        let width = self.canvas.size.width;
         for layer in &mut layers {
             let mut known = self.canvas.covered();
             if let (Kind::Normal, Some(tangents)) = (layer.quantity.kind, &written.tangents) {
                 let frames = TangentFrames::new(&written.mesh, tangents, self.canvas.size);
-                pad(&mut layer.values, known.clone(), self.canvas.size.width);
-                known = into_tangent_space(&mut layer.values, &frames);
+                pad(&mut layer.values, known, width);
+                known = into_tangent_space(&mut layer.values, &frames, width);
             }
-            pad(&mut layer.values, known, self.canvas.size.width);
+            pad(&mut layer.values, known, width);
         }
         Ok(layers)
     }
@@ -273,15 +273,16 @@ fn zero_what_is_not_finite(layer: &mut Layer, subject: Subject) {
 }
 
 /// Says which texels have a tangent space. The others lean nowhere.
-fn into_tangent_space(normals: &mut [f32], frames: &TangentFrames) -> Vec<bool> {
+fn into_tangent_space(normals: &mut [f32], frames: &TangentFrames, width: usize) -> Vec<bool> {
     let express = |(texel, normal): (usize, &mut [f32])| {
         let expressed = frames.express(texel, Vec3::from_slice(normal));
         expressed.unwrap_or(Vec3::Z).write_to_slice(normal);
         expressed.is_some()
     };
-    normals
-        .par_chunks_exact_mut(3)
-        .enumerate()
-        .map(express)
-        .collect()
+    let rows = normals.chunks_mut(3 * width).enumerate();
+    let known = parallel::map(rows, |(row, normals)| {
+        let texels = (row * width..).zip(normals.chunks_exact_mut(3));
+        texels.map(express).collect::<Vec<_>>()
+    });
+    known.concat()
 }

@@ -1,6 +1,5 @@
 //! Follows an object's frames with bones.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use glam::Vec3;
@@ -127,11 +126,9 @@ fn read_bones(path: &Path, subject: Subject) -> Result<(Vec<Vec3>, Vec<String>)>
     let names = column
         .map(|column| column.cells.clone())
         .unwrap_or_default();
-    let mut seen = BTreeSet::new();
-    if let Some(name) = names
-        .iter()
-        .find(|&name| !name.is_empty() && !seen.insert(name))
-    {
+    let repeats =
+        |&(index, name): &(usize, &String)| !name.is_empty() && names[..index].contains(name);
+    if let Some((_, name)) = names.iter().enumerate().find(repeats) {
         return Err(Error::in_file(
             path,
             format!("two bones are called `{name}`"),

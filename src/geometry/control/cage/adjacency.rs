@@ -9,10 +9,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use glam::Vec3;
-use rayon::prelude::*;
 
-use super::{Cage, SHARE};
+use super::Cage;
 use crate::geometry::control::handles::{Handle, PointId};
+use crate::geometry::shares;
+use crate::parallel;
+use crate::sorting::Order;
 
 /// Is added to a match across a hard edge.
 const HARD: u32 = 1 << 31;
@@ -71,7 +73,7 @@ impl RisingEdges {
             .windows(2)
             .filter(|ends| (ends[1] - ends[0]) as usize > FEW)
         {
-            edges[ends[0] as usize..ends[1] as usize].sort_unstable();
+            edges[ends[0] as usize..ends[1] as usize].order();
         }
         Self { starts, edges }
     }
@@ -138,12 +140,10 @@ impl Adjacency {
                 .map(|_| AtomicU32::new(UNMATCHED))
                 .collect()
         };
-        let (rising, matches): (_, Vec<_>) = rayon::join(|| RisingEdges::new(cage), unmatched);
-        let shares = (0..cage.face_count().div_ceil(SHARE)).into_par_iter();
-        let faces = |share: usize| share * SHARE..cage.face_count().min((share + 1) * SHARE);
-        let searches: Vec<Search> = shares
-            .map(|share| rising.search(cage, faces(share), &matches))
-            .collect();
+        let (rising, matches): (_, Vec<_>) = parallel::both(|| RisingEdges::new(cage), unmatched);
+        let searches = shares::map(cage.face_count(), |faces| {
+            rising.search(cage, faces, &matches)
+        });
         drop(rising);
 
         let mut matches: Vec<u32> = matches.into_iter().map(AtomicU32::into_inner).collect();
@@ -222,12 +222,9 @@ impl Adjacency {
 
     /// `is_hard` is asked about an edge as each of its faces has it, and must answer alike.
     pub fn harden(&mut self, is_hard: impl Fn(usize, usize) -> bool + Sync) {
-        let shares = self.matches.par_chunks_mut(SHARE).enumerate();
-        shares.for_each(|(share, matches)| {
-            for (other, corner) in matches.iter_mut().zip(share * SHARE..) {
-                if *other < HARD && is_hard(corner, *other as usize) {
-                    *other |= HARD;
-                }
+        shares::update(&mut self.matches, |corner, other| {
+            if *other < HARD && is_hard(corner, *other as usize) {
+                *other |= HARD;
             }
         });
     }

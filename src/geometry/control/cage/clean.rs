@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
-use rayon::prelude::*;
 
 use super::join::{join_equal, join_equal_in_blocks, join_near};
-use super::{Adjacency, Cage, Given, Loops, SHARE};
+use super::{Adjacency, Cage, Given, Loops};
 use crate::error::{Error, Result};
-use crate::geometry::Polygons;
 use crate::geometry::control::control_mesh::Remarks;
 use crate::geometry::control::handles::{Handle, PointId, Renumbering};
 use crate::geometry::control::placement::Placement;
+use crate::geometry::{Polygons, shares};
+use crate::parallel;
 
 const MOVE_IT: &str = "translate its `object` space so that it lies near the origin";
 
@@ -78,12 +78,11 @@ impl Cage {
                 Given::new(polygons, position_count, placement),
             )
         };
-        let ((points, point_of), (loops, given)) = rayon::join(join, rest);
+        let ((points, point_of), (loops, given)) = parallel::both(join, rest);
         let point = |corner: usize| point_of[given.positions.before(corner) as usize];
-        let corners = (0..used).into_par_iter().with_min_len(SHARE);
         Self {
             points,
-            corners: corners.map(point).collect(),
+            corners: shares::tabulate(used, point),
             loops,
             given: Arc::new(given),
             source_corners: Renumbering::default(),
@@ -101,8 +100,7 @@ impl Cage {
 
     /// Removes repeated corners, and then the faces that have too few.
     fn clean(&mut self, rewind: bool) {
-        let faces = (0..self.face_count()).into_par_iter().with_min_len(SHARE);
-        if !rewind && faces.all(|face| is_clean(&self.corners[self.face(face)])) {
+        if !rewind && self.is_all_clean() {
             return;
         }
         let mut corners: Vec<u32> = Vec::with_capacity(self.corners.len());
@@ -122,6 +120,13 @@ impl Cage {
         }
         let points = std::mem::take(&mut self.points);
         *self = self.rebuilt(points, &corners, ends, &kept);
+    }
+
+    fn is_all_clean(&self) -> bool {
+        let verdicts = shares::map(self.face_count(), |mut faces| {
+            faces.all(|face| is_clean(&self.corners[self.face(face)]))
+        });
+        !verdicts.contains(&false)
     }
 
     /// Adds the corners of a face that are not repeats, and returns whether they make a polygon.

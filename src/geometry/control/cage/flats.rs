@@ -13,11 +13,10 @@
 //! ```
 
 use glam::{DMat3, DVec3, Vec3};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Adjacency, Cage, SHARE};
-use crate::geometry::control::sets::Sets;
+use super::{Adjacency, Cage};
+use crate::geometry::{Sets, shares};
 
 /// Faces whose unit normals are nearer than this are in one plane.
 const ONE_PLANE: f32 = 2e-3;
@@ -109,18 +108,16 @@ impl Flats {
 
 /// For each face, the first of those that it reaches across smooth edges without leaving its plane.
 fn gather(cage: &Cage, adjacency: &Adjacency, normals: &[Vec3]) -> Vec<u32> {
-    let shares = (0..cage.face_count().div_ceil(SHARE)).into_par_iter();
-    let pairs = shares.map(|share| {
+    let in_one_plane =
+        |a: usize, b: usize| normals[a].distance_squared(normals[b]) < ONE_PLANE * ONE_PLANE;
+    let pairs = shares::map(cage.face_count(), |faces| {
         let mut pairs = Vec::new();
-        for face in share * SHARE..cage.face_count().min((share + 1) * SHARE) {
-            for other in cage
+        for face in faces {
+            let across = cage
                 .face(face)
-                .filter_map(|corner| adjacency.opposite(corner))
-            {
-                let other = cage.face_of(other);
-                if normals[face].distance_squared(normals[other]) < ONE_PLANE * ONE_PLANE
-                    && face < other
-                {
+                .filter_map(|corner| adjacency.opposite(corner));
+            for other in across.map(|corner| cage.face_of(corner)) {
+                if in_one_plane(face, other) && face < other {
                     pairs.push([face as u32, other as u32]);
                 }
             }
@@ -128,7 +125,7 @@ fn gather(cage: &Cage, adjacency: &Adjacency, normals: &[Vec3]) -> Vec<u32> {
         pairs
     });
     let mut sets = Sets::new(cage.face_count());
-    for [a, b] in pairs.collect::<Vec<_>>().into_iter().flatten() {
+    for [a, b] in pairs.into_iter().flatten() {
         sets.join(a, b);
     }
     sets.into_firsts()
@@ -143,8 +140,7 @@ fn large_flats(cage: &Cage, flat_of: &[u32]) -> Option<Vec<bool>> {
         }
         doubled.length() as f32
     };
-    let faces = (0..cage.face_count()).into_par_iter().with_min_len(SHARE);
-    let mut areas: Vec<f32> = faces.map(area).collect();
+    let mut areas = shares::tabulate(cage.face_count(), area);
     let total = areas.iter().map(|&area| f64::from(area)).sum::<f64>() as f32;
     let mut is_one_triangle: Vec<bool> = cage.faces().map(|face| face.len() == 3).collect();
     for (face, &flat) in flat_of.iter().enumerate() {
@@ -154,12 +150,12 @@ fn large_flats(cage: &Cage, flat_of: &[u32]) -> Option<Vec<bool>> {
         }
     }
     let is_large = |(area, is_one_triangle): (f32, bool)| {
-        area > total
-            * if is_one_triangle {
-                LARGE_TRIANGLE
-            } else {
-                LARGE
-            }
+        let part = if is_one_triangle {
+            LARGE_TRIANGLE
+        } else {
+            LARGE
+        };
+        area > total * part
     };
     let large: Vec<bool> = areas
         .into_iter()

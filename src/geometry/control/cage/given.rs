@@ -1,12 +1,10 @@
 //! The values that a file gives, by the file's own numbering of corners and positions.
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
-use super::SHARE;
 use crate::geometry::control::handles::Renumbering;
 use crate::geometry::control::placement::Placement;
-use crate::geometry::{Attribute, CornerValues, Polygons};
+use crate::geometry::{Attribute, CornerValues, Polygons, shares};
 
 #[derive(Default)]
 pub struct Given {
@@ -27,8 +25,9 @@ impl Given {
         if let CornerValues::ByPosition(values) | CornerValues::Indexed { values, .. } =
             &mut polygons.normals
         {
-            let normals = values.par_iter_mut().with_min_len(SHARE);
-            normals.for_each(|normal| *normal = placement.normal(normal.as_dvec3()).as_vec3());
+            shares::update(values, |_, normal| {
+                *normal = placement.normal(normal.as_dvec3()).as_vec3()
+            });
         }
         Self {
             positions: Renumbering::new(polygons.corners),

@@ -1,12 +1,12 @@
 //! Makes one point of positions that are at one place.
 
 use glam::{DVec3, I64Vec3, Vec3};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Adjacency, Cage};
 use crate::geometry::control::handles::{Handle, PointId};
+use crate::parallel;
 
 /// So many positions are joined among themselves first. Their table fits in a core's cache.
 const BLOCK: usize = 1 << 15;
@@ -31,12 +31,10 @@ pub fn join_equal(positions: &[Vec3]) -> (Vec<Vec3>, Vec<PointId>) {
 /// Gives what [`join_equal`] gives, and is faster if most positions repeat one that came shortly before, as in STL.
 pub fn join_equal_in_blocks(positions: &[Vec3]) -> (Vec<Vec3>, Vec<PointId>) {
     let mut point_of = vec![PointId::new(0); positions.len()];
-    let blocks = positions
-        .par_chunks(BLOCK)
-        .zip(point_of.par_chunks_mut(BLOCK));
-    let survivors: Vec<Vec<Vec3>> = blocks
-        .map(|(positions, point_of)| number_points(positions, point_of))
-        .collect();
+    let blocks = positions.chunks(BLOCK).zip(point_of.chunks_mut(BLOCK));
+    let survivors = parallel::map(blocks, |(positions, point_of)| {
+        number_points(positions, point_of)
+    });
     let (points, point_of_survivor) = join_equal(&survivors.concat());
     let mut start = 0;
     for (block, survivors) in point_of.chunks_mut(BLOCK).zip(&survivors) {
@@ -132,19 +130,27 @@ pub fn join_near(cage: &Cage, adjacency: &Adjacency) -> Option<Vec<PointId>> {
 
 /// The points on open edges in order, each with the longest edge of the faces that are open there.
 fn on_open_edges(cage: &Cage, adjacency: &Adjacency) -> Vec<(PointId, f64)> {
-    let mut found = Vec::new();
-    let mut measured = (usize::MAX, 0.0);
-    for corner in adjacency.unmatched() {
-        let face = cage.face_of(corner);
-        if measured.0 != face {
-            let lengths = cage.face(face).map(|side| cage.edge_vector(side).length());
-            measured = (face, lengths.fold(0.0, f64::max));
-        }
-        found.extend(cage.edge(corner).map(|point| (point, measured.1)));
+    let mut open_edges = adjacency.unmatched().peekable();
+    if open_edges.peek().is_none() {
+        return Vec::new();
     }
-    found.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-    found.dedup_by_key(|&mut (point, _)| point);
-    found
+    // Neighbouring corners are at different places, so only a point on no open edge keeps a size of 0.
+    let mut sizes = vec![0.0_f64; cage.points.len()];
+    let mut measured_face = None;
+    let mut size = 0.0;
+    for corner in open_edges {
+        let face = cage.face_of(corner);
+        if measured_face != Some(face) {
+            let lengths = cage.face(face).map(|side| cage.edge_vector(side).length());
+            size = lengths.fold(0.0, f64::max);
+            measured_face = Some(face);
+        }
+        for point in cage.edge(corner) {
+            sizes[point.index()] = sizes[point.index()].max(size);
+        }
+    }
+    let points = (0..sizes.len()).map(PointId::new);
+    points.zip(sizes).filter(|&(_, size)| size > 0.0).collect()
 }
 
 fn tolerance(cage: &Cage) -> f64 {

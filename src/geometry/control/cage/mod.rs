@@ -27,6 +27,3 @@ pub use shape::Cage;
 pub use touching::note_touching;
 pub use triangulate::{cut_polygon, triangulate};
 pub use wedges::WedgeMaker;
-
-/// Less work than this is not shared among threads.
-const SHARE: usize = 1 << 14;

@@ -4,11 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
-use rayon::prelude::*;
 
-use super::{Given, Loops, SHARE};
+use super::{Given, Loops};
 use crate::geometry::control::handles::{Handle, PointId, Renumbering};
-use crate::geometry::{Attribute, CornerValues};
+use crate::geometry::{Attribute, CornerValues, shares};
 
 /// Polygons of three or more corners, in which neighbouring corners are at different points.
 pub struct Cage {
@@ -146,8 +145,7 @@ impl Cage {
     }
 
     pub fn face_normals(&self) -> Vec<Vec3> {
-        let faces = (0..self.face_count()).into_par_iter().with_min_len(SHARE);
-        faces.map(|face| self.face_normal(face)).collect()
+        shares::tabulate(self.face_count(), |face| self.face_normal(face))
     }
 
     #[inline(always)]
@@ -186,10 +184,11 @@ impl Cage {
         {
             return 0;
         }
-        let corners = (0..self.corners.len()).into_par_iter().with_min_len(SHARE);
-        corners
-            .filter(|&corner| self.given_st(corner).is_none())
-            .count()
+        let is_unmapped = |&corner: &usize| self.given_st(corner).is_none();
+        let counts = shares::map(self.corners.len(), |corners| {
+            corners.filter(is_unmapped).count()
+        });
+        counts.iter().sum()
     }
 
     pub fn attributes_at(&self, corners: &[u32]) -> Vec<Attribute> {

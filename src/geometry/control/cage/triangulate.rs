@@ -5,11 +5,12 @@
 //! are kept sorted by `x` and an ear is tested against those in its range.
 
 use glam::{DVec2, DVec3};
-use rayon::prelude::*;
 
-use super::{Cage, Loops, SHARE};
+use super::{Cage, Loops};
 use crate::geometry::control::face::Face;
 use crate::geometry::control::handles::{Renumbering, WedgeId};
+use crate::geometry::shares;
+use crate::sorting::Order;
 
 /// Tests of a corner against an ear that one polygon may take, for each of its corners. Past that it is cut blindly.
 const PATIENCE: usize = 4_000;
@@ -21,8 +22,8 @@ pub fn triangulate(
     notes: &mut Vec<String>,
 ) -> (Vec<Face>, Renumbering) {
     if let Loops::Triangles(_) = cage.loops {
-        let triangles = wedge_of.as_chunks().0.par_iter().with_min_len(SHARE);
-        let faces = triangles.map(|&wedges| Face::triangle(wedges)).collect();
+        let (triangles, _) = wedge_of.as_chunks::<3>();
+        let faces = shares::tabulate(triangles.len(), |face| Face::triangle(triangles[face]));
         return (faces, cage.source_faces.clone());
     }
     let mut faces = Vec::with_capacity(cage.face_count());
@@ -100,7 +101,7 @@ impl<'a> Clipper<'a> {
         let after: Vec<_> = (0..count).map(|k| (k + 1) % count).collect();
         let is_dent = |&k: &usize| !is_convex([before[k], k, after[k]].map(|k| outline[k]));
         let mut dents: Vec<_> = (0..count).filter(is_dent).collect();
-        dents.sort_by(|&a, &b| outline[a].x.total_cmp(&outline[b].x));
+        dents.order_by(|&a, &b| outline[a].x.total_cmp(&outline[b].x));
         Self {
             outline,
             before,

@@ -7,12 +7,13 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use glam::{DVec3, Vec2, Vec3};
-use rayon::prelude::*;
 
-use super::{Adjacency, Cage, Flats, SHARE};
+use super::{Adjacency, Cage, Flats};
 use crate::geometry::control::face::Wedge;
 use crate::geometry::control::handles::{Handle, WedgeId};
 use crate::geometry::control::projection::{Projector, Side};
+use crate::geometry::shares::SHARE;
+use crate::parallel;
 
 /// How many of a fan's latest wedges a corner is compared with. A missed match only costs a vertex.
 const REMEMBERED: usize = 16;
@@ -77,20 +78,17 @@ impl WedgeMaker<'_> {
         let run_count = rayon::current_num_threads()
             .min(count / SHARE)
             .clamp(1, MOST_RUNS);
-        let of_corner: Vec<_> = (0..count)
-            .into_par_iter()
-            .with_min_len(SHARE)
-            .map(|_| AtomicU32::new(0))
-            .collect();
+        // Memory that is asked for as zeros is not touched until the runs write to it.
+        let zeros = vec![0; count];
+        let of_corner: Vec<_> = zeros.into_iter().map(AtomicU32::new).collect();
         let make_run = |run: usize| {
             let corners = run * count / run_count..(run + 1) * count / run_count;
             self.run(corners, |corner, wedge| {
                 of_corner[corner].store((wedge * MOST_RUNS + run) as u32, Relaxed);
             })
         };
-        let runs: Vec<Run> = (0..run_count).into_par_iter().map(make_run).collect();
 
-        let mut runs = runs.into_iter();
+        let mut runs = parallel::map(0..run_count, make_run).into_iter();
         let mut all = runs.next().unwrap_or_default();
         let mut starts = [0; MOST_RUNS];
         for (run, start) in runs.zip(&mut starts[1..]) {

@@ -1,24 +1,19 @@
 //! The smooth region round a point: all the faces that can be reached from the nearest without crossing a crease.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::fade::squared_distance;
 use crate::geometry::control::ControlMesh;
-use crate::geometry::control::handles::{FaceId, Handle, PointId, WedgeId, unordered};
-use crate::geometry::control::sets::Sets;
+use crate::geometry::control::handles::{FaceId, Handle, WedgeId};
+use crate::geometry::edges::{Side, by_edge};
+use crate::geometry::{Sets, shares};
 
 /// The cosine of 20 degrees. A file that is shaded flat has other normals on each side of every edge, even where it
 /// stands for a round surface, so its normals must differ by more than this to make a crease.
 const ROUND_ENOUGH: f32 = 0.94;
 
-/// An edge as one of its faces has it.
-struct Side {
-    points: [PointId; 2],
-    /// In the order of `points`.
-    wedges: [WedgeId; 2],
-    face: FaceId,
-}
+/// The faces that one thread measures at a time. A curved one takes microseconds.
+const FACES_IN_A_SHARE: usize = 256;
 
 impl ControlMesh {
     /// For each source face, whether it lies in the smooth region round the face that is nearest to a point in the
@@ -32,11 +27,14 @@ impl ControlMesh {
             return chosen;
         };
         let mut regions = Sets::new(chosen.len());
-        for sides in self.sorted_sides().chunk_by(|a, b| a.points == b.points) {
-            if let [a, b] = sides
-                && (0..2).all(|end| self.is_smooth(a.wedges[end], b.wedges[end]))
-            {
-                regions.join(self.source_face(a.face), self.source_face(b.face));
+        for sides in by_edge(&mut self.labelled_sides()) {
+            let &[a, b] = sides else {
+                continue;
+            };
+            let (face, wedges) = self.face_and_wedges(a);
+            let (other_face, other_wedges) = self.face_and_wedges(b);
+            if (0..2).all(|end| self.is_smooth(wedges[end], other_wedges[end])) {
+                regions.join(self.source_face(face), self.source_face(other_face));
             }
         }
         let region = regions.first(self.source_face(nearest));
@@ -60,29 +58,40 @@ impl ControlMesh {
         a.smooth == b.smooth || (self.has_given_normals && a.normal.dot(b.normal) > ROUND_ENOUGH)
     }
 
-    fn sorted_sides(&self) -> Vec<Side> {
+    /// The sides that have a length. Each is labelled with four times its face, plus the corner that it leaves.
+    fn labelled_sides(&self) -> Vec<Side> {
         let mut sides = Vec::new();
         for face in self.face_ids() {
-            for [a, b] in self.face(face).sides() {
-                let [from, to] = [a, b].map(|wedge| self.wedge(wedge).point);
+            for ([from, to], corner) in self.edges(face).zip(0..) {
                 if from != to {
-                    sides.push(Side {
-                        points: unordered(from, to),
-                        wedges: if from < to { [a, b] } else { [b, a] },
-                        face,
-                    });
+                    let label = 4 * face.number() + corner;
+                    sides.push(Side::new([from.number(), to.number()], label));
                 }
             }
         }
-        sides.par_sort_unstable_by_key(|side| side.points);
         sides
+    }
+
+    /// The wedge at the side's lower-numbered point comes first, so that those of two faces correspond.
+    fn face_and_wedges(&self, side: Side) -> (FaceId, [WedgeId; 2]) {
+        let face = FaceId::new(side.label as usize / 4);
+        let corner = side.label as usize % 4;
+        let wedges = self.face(face).wedges();
+        let mut ends = [wedges[corner], wedges[(corner + 1) % wedges.len()]];
+        if self.wedge(ends[0]).point > self.wedge(ends[1]).point {
+            ends.reverse();
+        }
+        (face, ends)
     }
 
     /// With the square of its distance. Of faces that are as near as each other, the first.
     fn nearest_face(&self, point: DVec3) -> Option<(f64, FaceId)> {
-        let faces = (0..self.faces.len()).into_par_iter().map(FaceId::new);
-        let measured = faces.map(|face| (self.squared_distance_to(face, point), face));
-        measured.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
+        let measure = |face: FaceId| (self.squared_distance_to(face, point), face);
+        let nearer = |a: &(f64, FaceId), b: &(f64, FaceId)| a.0.total_cmp(&b.0);
+        let nearest = shares::map_by(FACES_IN_A_SHARE, self.faces.len(), |faces| {
+            faces.map(FaceId::new).map(measure).min_by(nearer)
+        });
+        nearest.into_iter().flatten().min_by(nearer)
     }
 
     fn squared_distance_to(&self, face: FaceId, point: DVec3) -> f64 {
