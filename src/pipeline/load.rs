@@ -116,6 +116,7 @@ fn place(
     let options = SurfaceOptions {
         tilt_flat_faces: !scene.methods.flat_faces,
         project_in_file_axes: !scene.methods.placed_projections,
+        join_near_normals: scene.asset_of(object).simplifies(),
         ..object.surface_options
     };
     let control = match &object.shape {

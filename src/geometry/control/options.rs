@@ -11,6 +11,9 @@ pub struct SurfaceOptions {
     pub projection: Option<Projection>,
     /// Turns the faces over, and leaves their `u` and `v` as they are. The round built-in shapes ignore it.
     pub reversed: bool,
+    /// Normals of the file that differ only by rounding are one, and make no hard edge. It changes how many vertices there
+    /// are, which references fix, so it is set only for a mesh that is to be simplified.
+    pub join_near_normals: bool,
     /// As in release 1: a narrow face such as a chamfer tilts the normals of a large flat face beside it.
     pub tilt_flat_faces: bool,
     /// As in release 1: projections ignore the placement, and wrap round the middle of the bounding box.
@@ -24,6 +27,7 @@ impl SurfaceOptions {
         crease_degrees: None,
         projection: None,
         reversed: false,
+        join_near_normals: false,
         tilt_flat_faces: false,
         project_in_file_axes: false,
     };

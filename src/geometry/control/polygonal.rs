@@ -14,6 +14,8 @@ use crate::geometry::{CornerValues, Polygons};
 
 /// Without normals or a crease angle, faces that turn by more than this meet at a hard edge.
 const CREASE_DEGREES: f32 = 50.0;
+/// Normals that are this near were meant to be one. It allows for a text with six decimals, and some arithmetic.
+const ROUNDING_OF_NORMALS: f32 = 1e-5;
 /// About how many faces are enough to find the axis of a part.
 const FACES_FOR_AN_AXIS: usize = 20_000;
 
@@ -145,6 +147,11 @@ impl Builder {
             projector: self.projector.as_ref(),
             sides: &self.sides(&face_normals),
             uses_given_normals: has_given_normals,
+            normal_slack: if self.options.join_near_normals {
+                ROUNDING_OF_NORMALS
+            } else {
+                0.0
+            },
         };
         let made = maker.make();
         note_touching(&cage, &adjacency, &made, &mut self.remarks.notes);

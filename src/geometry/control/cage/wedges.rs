@@ -63,6 +63,8 @@ pub struct WedgeMaker<'a> {
     /// For each face, where a flat projection sees it from. Empty for any other.
     pub sides: &'a [Side],
     pub uses_given_normals: bool,
+    /// Normals that differ by no more than this in each component are one.
+    pub normal_slack: f32,
 }
 
 /// The wedges of one run of corners, numbered from 0.
@@ -197,7 +199,7 @@ impl WedgeMaker<'_> {
             let recent = first.max(new.saturating_sub(REMEMBERED))..new;
             let same = recent.rev().find(|&index| {
                 let wedge = &run.wedges[index];
-                if wedge.normal != normal {
+                if !wedge.normal.abs_diff_eq(normal, self.normal_slack) {
                     return false;
                 }
                 smooth = wedge.smooth;

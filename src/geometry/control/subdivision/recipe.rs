@@ -234,6 +234,7 @@ impl Builder {
             flats: None,
             projector: self.projector.as_ref(),
             uses_given_normals: false,
+            normal_slack: 0.0,
         };
         let mut made = maker.make();
         let quads = made.of_corner.as_chunks::<4>().0;

@@ -1,6 +1,7 @@
 use glam::{DMat4, DVec3, Vec3};
 
 use super::shapes::*;
+use crate::geometry::CornerValues;
 use crate::geometry::control::*;
 
 /// For each corner of the faces that `is_wanted` takes by their own normal, its position and its normal.
@@ -104,5 +105,24 @@ fn reversing_turns_faces_over_and_keeps_u_and_v() {
             );
             assert!(sample.normal.distance(DVec3::NEG_Z) < 1e-9);
         }
+    }
+}
+
+#[test]
+fn normals_that_differ_by_rounding_can_be_one_but_a_slight_crease_stays() {
+    // Two squares have 6 points. A hard edge between them doubles the 2 that they share.
+    for (tilt, join_near_normals, wedges) in [(1e-7, true, 6), (1e-7, false, 8), (1e-3, true, 8)] {
+        let mut polygons = sheet([2, 1], |column, row| {
+            Vec3::new(column as f32, row as f32, 0.0)
+        });
+        polygons.normals = CornerValues::Indexed {
+            values: vec![Vec3::Z, Vec3::new(tilt, 0.0, 1.0)],
+            indices: vec![0, 0, 0, 0, 1, 1, 1, 1],
+        };
+        let options = SurfaceOptions {
+            join_near_normals,
+            ..SurfaceOptions::DEFAULT
+        };
+        assert_eq!(build(polygons, options).wedges.len(), wedges);
     }
 }
