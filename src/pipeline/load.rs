@@ -1,5 +1,6 @@
 //! The stage that reads the mesh of each object, and places it in the world.
 
+use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -65,7 +66,7 @@ pub fn load_meshes(
 /// For each object, what its file holds. A file that several use is read once, and the last to use it takes its
 /// polygons without a copy.
 fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>> {
-    let mut files = FxHashMap::<&Path, Contents>::default();
+    let mut files = FxHashMap::<(&Path, bool), Contents>::default();
     let mut contents = Vec::with_capacity(scene.objects.len());
     for object in &scene.objects {
         context.cancel.check()?;
@@ -73,13 +74,16 @@ fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>>
             contents.push(None);
             continue;
         };
-        if !files.contains_key(&**path) {
-            files.insert(
-                path,
-                read(path, scene, context).map_err(|error| error.about(object.name.as_deref()))?,
-            );
-        }
-        contents.push(files.get(&**path).cloned());
+        let at_xz = scene.asset_of(object).at_xz;
+        let key = (path.as_path(), at_xz);
+        let read_once = match files.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let file = read(path, at_xz, context);
+                new.insert(file.map_err(|error| error.about(object.name.as_deref()))?)
+            }
+        };
+        contents.push(Some(read_once.clone()));
     }
     Ok(contents)
 }
@@ -89,13 +93,10 @@ pub fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Re
     results.collect::<Vec<_>>().into_iter().collect()
 }
 
-fn read(path: &Path, scene: &Scene, context: &Context) -> Result<Contents> {
+/// With `at_xz`, a table needs no column of heights.
+fn read(path: &Path, at_xz: bool, context: &Context) -> Result<Contents> {
     context.journal.add_inputs([path.to_owned()]);
-    let reader = if scene.asset.at_xz {
-        read_places
-    } else {
-        read_mesh
-    };
+    let reader = if at_xz { read_places } else { read_mesh };
     let loaded = reader(path)?;
     context.journal.add_inputs(loaded.files);
     for note in loaded.notes {

@@ -73,6 +73,23 @@ fn a_table_with_no_y_gets_the_water_that_ends_up_over_each_place() {
 }
 
 #[test]
+fn an_object_can_ask_for_the_surface_over_its_own_table() {
+    let shot = r#"
+        shader = "swell.sl"
+        output = "at.csv"
+        objects = [{ name = "boats", mesh = "boats.csv", at_xz = true }]"#;
+    let sandbox = Sandbox::with(&[
+        ("swell.sl", SWELL),
+        ("boats.csv", "x,z\n0,1\n3,1\n"),
+        ("shot.toml", shot),
+    ]);
+    sandbox.exits(0, "run shot.toml");
+    let rows = sandbox.table("at.csv");
+    assert_near(rows[0]["P.x"], 0.0, 1e-4);
+    assert_near(rows[1]["P.x"], 3.0, 1e-4);
+}
+
+#[test]
 fn named_bones_follow_the_water_and_close_the_loop() {
     let mut table = String::from("name,x,z\n");
     for (x, z) in (-10..=10).flat_map(|x| [(x, -10), (x, 10)]) {
