@@ -3,8 +3,9 @@
 //! Each simplified triangle lists the fine triangles that it helps to cover. A collapse is allowed only if all that
 //! its triangles list is covered again afterwards, so no place on the fine surface is ever too far away.
 //!
-//! The other direction, that no place on the simplified surface is far from the fine one, costs much more to check and
-//! nearly always follows. So it is checked once, on the result, and at each collapse only if that fails.
+//! The other direction, that no place on the simplified surface is far from the fine one, costs much more to check, and
+//! on a smooth surface it follows. So it is checked once, on the result. If that fails, as it does on a rough surface,
+//! the work starts again with a check at each collapse.
 //!
 //! The fine surface here is the mesh as it is when the bound is made, after its flat parts have been thinned.
 
@@ -15,7 +16,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Input;
 use super::cover::is_covered;
-use super::fans::{Collapse, Fans};
+use super::fans::{Collapse, Fans, Ring};
 use crate::asset::{TriangleTree, distance_squared_within};
 use crate::geometry::shares;
 
@@ -139,11 +140,9 @@ impl<'a> Bound<'a> {
 fn candidates(fans: &Fans, collapse: &Collapse) -> SmallVec<[Candidate; 32]> {
     let mut candidates = SmallVec::<[Candidate; 32]>::new();
     for (spoke, _) in &collapse.changed {
-        let mut points = fans.points[spoke.triangle as usize];
-        points[spoke.corner] = collapse.to;
         candidates.push(Candidate {
             triangle: spoke.triangle,
-            points,
+            points: fans.points_after(spoke, collapse.to),
         });
     }
     let neighbours = fans
@@ -193,14 +192,14 @@ fn lies_near(triangle: [DVec3; 3], surface: &TriangleTree, reach: f64) -> bool {
     is_covered(triangle, reach, &mut nearest)
 }
 
-/// Whether the point that a collapse removes lies `within` a distance of the plane of each triangle that takes its place.
-pub fn is_flat(input: &Input, fans: &Fans, collapse: &Collapse, within: f64) -> bool {
+/// Whether the middle of a ring lies `within` a distance of the plane of each triangle that is left when it moves `to`
+/// a neighbour.
+pub fn is_flat(input: &Input, fans: &Fans, ring: &Ring, to: u32, within: f64) -> bool {
     let in_frame = |positions: &Vec<Vec3>| {
-        let removed = positions[collapse.from as usize].as_dvec3();
-        collapse.changed.iter().all(|(spoke, _)| {
-            let mut points = fans.points[spoke.triangle as usize];
-            points[spoke.corner] = collapse.to;
-            let [a, b, c] = corners(positions, points);
+        let removed = positions[ring.point as usize].as_dvec3();
+        let mut changed = ring.spokes.iter().filter(|spoke| !spoke.reaches(to));
+        changed.all(|spoke| {
+            let [a, b, c] = corners(positions, fans.points_after(spoke, to));
             let normal = (b - a).cross(c - a);
             (removed - a).dot(normal).abs() < within * normal.length()
         })

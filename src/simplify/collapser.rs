@@ -193,26 +193,31 @@ impl<'a> Collapser<'a> {
         }
     }
 
+    /// Carries a collapse out if it is allowed, and says whether it was. The cheapest tests come first.
     fn attempt(&mut self, ring: &Ring, to: u32) -> bool {
+        if let Limit::Flat(within) = self.limit
+            && (ring.is_open || !is_flat(self.input, &self.fans, ring, to, within))
+        {
+            return false;
+        }
+        // With no count to reach, nothing else would stop a flat surface from losing all its colours.
+        if !matches!(self.limit, Limit::None) && !self.prices.keeps_traits(ring.point, to) {
+            return false;
+        }
         let Some(collapse) = self.fans.plan(ring, to) else {
             return false;
         };
-        // With no count to reach, nothing else would stop a flat surface from losing all its colours.
-        let keeps_traits =
-            matches!(self.limit, Limit::None) || self.prices.keeps_traits(ring.point, to);
-        let is_allowed = keeps_traits
-            && self.flips.allow(&self.fans, &collapse)
-            && match &mut self.limit {
-                Limit::None => true,
-                Limit::Flat(within) => {
-                    !ring.is_open && is_flat(self.input, &self.fans, &collapse, *within)
-                }
-                Limit::Bound(bound) => bound.admit(&self.fans, &collapse),
-            };
-        if is_allowed {
-            self.carry_out(ring, &collapse);
+        if !self.flips.allow(&self.fans, &collapse) {
+            return false;
         }
-        is_allowed
+        // This one is last, since the bound takes a collapse that it admits as done.
+        if let Limit::Bound(bound) = &mut self.limit
+            && !bound.admit(&self.fans, &collapse)
+        {
+            return false;
+        }
+        self.carry_out(ring, &collapse);
+        true
     }
 
     fn carry_out(&mut self, ring: &Ring, collapse: &Collapse) {

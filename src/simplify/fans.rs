@@ -76,6 +76,13 @@ pub struct Swap {
     pub after: [[u32; 3]; 2],
 }
 
+impl Spoke {
+    /// Whether a point is one of the other two.
+    pub fn reaches(&self, point: u32) -> bool {
+        self.next == point || self.previous == point
+    }
+}
+
 impl Ring {
     pub fn neighbours(&self) -> impl Iterator<Item = u32> {
         let last = self.spokes.last().filter(|_| self.is_open);
@@ -141,6 +148,13 @@ impl<'a> Fans<'a> {
         })
     }
 
+    /// The points of a spoke's triangle, once its own has moved onto another.
+    pub fn points_after(&self, spoke: &Spoke, to: u32) -> [u32; 3] {
+        let mut points = self.points[spoke.triangle as usize];
+        points[spoke.corner] = to;
+        points
+    }
+
     /// Nothing if the point is gone, has too many triangles, or is not the middle of one disc or half of one.
     pub fn ring(&self, point: u32) -> Option<Ring> {
         if self.around(point).len() > MOST_SPOKES {
@@ -198,7 +212,7 @@ impl<'a> Fans<'a> {
 
     /// Nothing if the collapse would pinch the surface, or stretch a texture over a seam.
     pub fn plan(&self, ring: &Ring, to: u32) -> Option<Collapse> {
-        let is_removed = |spoke: &Spoke| spoke.next == to || spoke.previous == to;
+        let is_removed = |spoke: &Spoke| spoke.reaches(to);
         let removed: SmallVec<[Spoke; 2]> =
             ring.spokes.iter().copied().filter(is_removed).collect();
         if !self.stays_manifold(ring, to, &removed) {
@@ -249,17 +263,14 @@ impl<'a> Fans<'a> {
     }
 
     fn is_border(&self, from: u32, to: u32) -> bool {
-        let is_on_edge = |spoke: &Spoke| spoke.next == to || spoke.previous == to;
-        self.spokes(from).filter(is_on_edge).count() < 2
+        self.spokes(from).filter(|spoke| spoke.reaches(to)).count() < 2
     }
 
     /// Nothing if the side is a line, or has not exactly two triangles.
     pub fn plan_swap(&self, triangle: u32, side: usize) -> Option<Swap> {
         let points = self.points[triangle as usize];
         let [start, end] = [points[side], points[(side + 1) % 3]];
-        let is_across = |spoke: &Spoke| {
-            spoke.triangle != triangle && [spoke.next, spoke.previous].contains(&start)
-        };
+        let is_across = |spoke: &Spoke| spoke.triangle != triangle && spoke.reaches(start);
         let mut across = self.spokes(end).filter(is_across);
         let other = across.next().filter(|_| across.next().is_none())?;
         let [a, b, c] = [0, 1, 2].map(|k| self.vertices[triangle as usize][(side + k) % 3]);
@@ -279,11 +290,7 @@ impl<'a> Fans<'a> {
             .after
             .map(|vertices| vertices.map(|vertex| self.topology.leader(vertex)));
         let [d, c, _] = points[0];
-        if c == d
-            || self
-                .spokes(c)
-                .any(|spoke| spoke.next == d || spoke.previous == d)
-        {
+        if c == d || self.spokes(c).any(|spoke| spoke.reaches(d)) {
             return false;
         }
         for (k, triangle) in swap.triangles.into_iter().enumerate() {
