@@ -18,7 +18,8 @@ pub fn smooth_normals(mesh: &Mesh, kept: impl Fn(usize) -> bool) -> Vec<Vec3> {
         (topology.leader(vertex), normal.map(f32::to_bits))
     };
     let mut sums = FxHashMap::<_, DVec3>::default();
-    // Round a closed fan, each neighbour is named twice and cancels itself.
+    // For each point, the XOR of the other corners of its triangles. Round a closed fan each neighbour comes twice and
+    // cancels itself, so only a point on a border is left with anything.
     let mut unmatched = vec![0; mesh.positions.len()];
     for &triangle in &topology.triangles {
         let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize].as_dvec3());
