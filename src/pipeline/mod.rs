@@ -11,12 +11,14 @@
 //! `maps`, `materials` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. `crowds`
 //! lets many objects share one executable. A stage speaks to the user only through the `journal`.
 //! `probe` follows the shaders at one place. `info` describes a shader, and `mesh_info` a mesh.
+//! `condition` judges faces for `select`.
 
 mod asset;
 mod batches;
 mod bindings;
 mod camera;
 mod compile;
+mod condition;
 mod crowds;
 mod dice;
 mod displace;

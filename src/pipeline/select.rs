@@ -2,19 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
+use glam::Vec3;
 use wildmatch::WildMatch;
 
-use super::compile::{ObjectShaders, Shader};
-use super::dice::Tally;
-use super::displace::displace;
+use super::Context;
+use super::condition::judge_faces;
 use super::load::LoadedMesh;
-use super::prepare::{Kept, prepare};
-use super::{Context, accept, compile_text};
 use crate::error::choices;
-use crate::geometry::{Attribute, ControlMesh, Dicing, SurfaceOptions};
-use crate::lang::tree::Program;
-use crate::lang::{Diagnostic, Severity};
 use crate::scene::{Choice, Object, Scene};
 use crate::sorting::Order;
 use crate::{Error, Result};
@@ -30,22 +24,7 @@ pub fn select(
     mut meshes: Vec<LoadedMesh>,
     context: &Context,
 ) -> Result<Vec<LoadedMesh>> {
-    let mut sharers: Vec<(&Choice, Vec<usize>)> = Vec::new();
-    for (index, object) in scene
-        .objects
-        .iter()
-        .enumerate()
-        .filter(|(_, object)| !object.choice.takes_all())
-    {
-        match sharers
-            .iter_mut()
-            .find(|(choice, _)| **choice == object.choice)
-        {
-            Some((_, objects)) => objects.push(index),
-            None => sharers.push((&object.choice, vec![index])),
-        }
-    }
-    for (choice, objects) in sharers {
+    for (choice, objects) in objects_by_choice(scene) {
         let alone = match objects[..] {
             [only] => scene.objects[only].name.as_deref(),
             _ => None,
@@ -67,6 +46,22 @@ pub fn select(
     Ok(meshes)
 }
 
+/// Each different choice that holds some faces, with the objects that make it.
+fn objects_by_choice(scene: &Scene) -> Vec<(&Choice, Vec<usize>)> {
+    let mut groups: Vec<(&Choice, Vec<usize>)> = Vec::new();
+    for (index, Object { choice, .. }) in scene.objects.iter().enumerate() {
+        if choice.takes_all() {
+            continue;
+        }
+        match groups.iter_mut().find(|(known, _)| *known == choice) {
+            Some((_, objects)) => objects.push(index),
+            None => groups.push((choice, vec![index])),
+        }
+    }
+    groups
+}
+
+/// An object whose faces may be chosen.
 type Candidate<'a> = (&'a Object, &'a LoadedMesh);
 
 /// For each face of each candidate, whether something holds.
@@ -191,83 +186,19 @@ fn picked(point: Vec3, candidates: &[Candidate]) -> Faces {
     candidates.iter().enumerate().map(of_one).collect()
 }
 
-/// The faces at whose centres a condition holds. It runs as a shader on loose points, in the first frame.
+/// The faces at whose centres a condition holds.
 fn meeting(
     condition: &str,
     scene: &Scene,
     candidates: &[Candidate],
     context: &Context,
 ) -> Result<Faces> {
-    let with_faces: Vec<_> = candidates
-        .iter()
-        .filter(|(_, mesh)| !mesh.control.is_points())
-        .collect();
-    let judge = compile_condition(
-        condition,
-        scene,
-        with_faces.iter().map(|(_, mesh)| &*mesh.control),
-        context,
-    )?;
-    let shaders = ObjectShaders {
-        stack: vec![Shader::plain(judge)],
-        is_still: false,
-        is_surface_alone: false,
-        surface: None,
-        atmosphere: None,
-    };
-    let centres = |(_, mesh): &&Candidate| {
-        let points = ControlMesh::from_polygons(
-            mesh.control.face_centres(),
-            Mat4::IDENTITY,
-            SurfaceOptions::default(),
-        )?;
-        Ok(LoadedMesh {
-            control: Arc::new(points.numbered(mesh.control.number())),
-            ..(*mesh).clone()
-        })
-    };
-    let centres = with_faces.iter().map(centres).collect::<Result<_>>()?;
-    let objects = with_faces
-        .iter()
-        .map(|(object, _)| (*object).clone())
-        .collect();
-    let prepared = prepare(
-        Scene {
-            objects,
-            ..scene.clone()
-        },
-        vec![shaders; with_faces.len()],
-        centres,
-        &mut Kept::default(),
-        context,
-    )?;
-
-    let tally = Tally::new(&prepared);
-    let diced = prepared
-        .objects
-        .iter()
-        .map(|object| tally.dice(object, Dicing::Rate(1)))
-        .collect::<Result<Vec<_>>>()?;
-    let (frame, aftermath) = displace(
-        &prepared,
-        &diced,
-        scene.timeline.frames.first,
-        &|_| {},
-        context,
-    )?;
-    aftermath.tell(&context.journal);
-
-    let mut verdicts = frame
-        .objects
-        .iter()
-        .flat_map(|object| &object.displaced.mesh.attributes[..1])
-        .flat_map(|output| &output.values);
+    let mut with_faces = candidates.to_vec();
+    with_faces.retain(|(_, mesh)| !mesh.control.is_points());
+    let mut verdicts = judge_faces(condition, scene, &with_faces, context)?.into_iter();
     let of_one = |(_, mesh): &Candidate| {
-        verdicts
-            .by_ref()
-            .take(mesh.control.source_face_count())
-            .map(|&verdict| verdict != 0.0)
-            .collect()
+        let count = mesh.control.source_face_count();
+        verdicts.by_ref().take(count).collect()
     };
     let faces = candidates.iter().map(of_one).collect();
     match has_any(&faces) {
@@ -276,51 +207,4 @@ fn meeting(
             "`{condition}` holds at the centre of no face; `rumple info MESH` gives the mesh's size"
         ))),
     }
-}
-
-/// A shader whose one output says whether the condition holds. The meshes' attributes are its parameters.
-fn compile_condition<'a>(
-    condition: &str,
-    scene: &Scene,
-    meshes: impl Iterator<Item = &'a ControlMesh>,
-    context: &Context,
-) -> Result<Arc<Program>> {
-    let words: Vec<_> = condition
-        .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
-        .collect();
-    let is_global = |name: &str| {
-        crate::lang::Global::ALL
-            .iter()
-            .any(|global| global.name() == name)
-    };
-    let is_name = |name: &str| name.starts_with(|letter: char| !letter.is_ascii_digit());
-    let attributes = meshes.flat_map(ControlMesh::attributes).filter(|one| {
-        words.contains(&one.name.as_str()) && is_name(&one.name) && !is_global(&one.name)
-    });
-    let declare = |one: &Attribute| {
-        let ty = if one.kind.width() == 1 {
-            "float"
-        } else {
-            "vector"
-        };
-        format!("varying {ty} {} = 0;", one.name)
-    };
-    let mut parameters: Vec<_> = attributes.map(declare).collect();
-    parameters.order();
-    parameters.dedup();
-    let parameters = parameters.concat();
-    // The condition has a line to itself, so that a message shows it alone.
-    let text = format!(
-        "displacement where({parameters} output varying float face_is_chosen = 0) {{ if (\n{condition}\n) face_is_chosen = 1; }}"
-    );
-    let mut compilation = compile_text("--where", &text, &scene.options)?;
-    compilation
-        .diagnostics
-        .retain(|told| told.severity != Severity::Note);
-    let is_past_the_end = |told: &Diagnostic| told.line > 1 + condition.lines().count();
-    if compilation.diagnostics.iter().any(is_past_the_end) {
-        let message = format!("`where`: the condition `{condition}` is not complete");
-        return Err(Error::in_shader(Error::new(message).styled()));
-    }
-    accept(compilation, "--where", &context.journal)
 }
