@@ -129,13 +129,10 @@ impl<'a> Charts<'a> {
         for (&normal, &chart) in self.normals.iter().zip(&self.of_triangle) {
             means[chart as usize] += normal;
         }
+        // For each chart, the cosine of its steepest slope as it is seen now, and as seen along its mean normal.
         let mut worst = vec![[1f32; 2]; self.count()];
-        for (triangle, chart) in self
-            .of_triangle
-            .iter()
-            .map(|&chart| chart as usize)
-            .enumerate()
-        {
+        for (triangle, &chart) in self.of_triangle.iter().enumerate() {
+            let chart = chart as usize;
             let choices = [self.directions[chart], means[chart].normalize_or_zero()];
             worst[chart] = [0, 1].map(|k| worst[chart][k].min(self.facing(triangle, choices[k])));
         }

@@ -82,11 +82,8 @@ pub fn split_for_tangents(mesh: &Mesh) -> Subset {
     let mut first_tangents = vec![None; vertices.len()];
     let mut copies = FxHashMap::default();
     let mut triangles = mesh.topology.triangles.clone();
-    for (vertex, tangent) in triangles
-        .as_flattened_mut()
-        .iter_mut()
-        .zip(at_corners(mesh).as_flattened())
-    {
+    let tangents = at_corners(mesh).into_flattened();
+    for (vertex, tangent) in triangles.as_flattened_mut().iter_mut().zip(&tangents) {
         if *first_tangents[*vertex as usize].get_or_insert(*tangent) != *tangent {
             let key = (*vertex, tangent.to_array().map(f32::to_bits));
             *vertex = *copies.entry(key).or_insert_with(|| {
@@ -102,13 +99,8 @@ pub fn split_for_tangents(mesh: &Mesh) -> Subset {
 /// One for each vertex of a mesh that has been split for them. `w` times the normal crossed with it points along `t`.
 pub fn tangents(mesh: &Mesh) -> Vec<Vec4> {
     let mut tangents = vec![Vec3::X.extend(1.0); mesh.positions.len()];
-    for (&vertex, &tangent) in mesh
-        .topology
-        .triangles
-        .as_flattened()
-        .iter()
-        .zip(at_corners(mesh).as_flattened())
-    {
+    let corners = mesh.topology.triangles.as_flattened();
+    for (&vertex, tangent) in corners.iter().zip(at_corners(mesh).into_flattened()) {
         tangents[vertex as usize] = tangent;
     }
     tangents

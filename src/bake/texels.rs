@@ -80,11 +80,9 @@ impl Footprint {
     /// Visits the texels whose squares of half-width `margin` touch the triangle, with their numbers.
     pub fn scan(&self, size: MapSize, margin: f64, mut visit: impl FnMut(usize, DVec2)) {
         let [a, b, c] = self.corners;
-        for row in whole_numbers(
-            a.y.min(b.y).min(c.y) - margin,
-            a.y.max(b.y).max(c.y) + margin,
-            size.height,
-        ) {
+        let top = a.y.min(b.y).min(c.y);
+        let bottom = a.y.max(b.y).max(c.y);
+        for row in whole_numbers(top - margin, bottom + margin, size.height) {
             let y = row as f64;
             let mut left = f64::INFINITY;
             let mut right = f64::NEG_INFINITY;

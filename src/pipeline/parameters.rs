@@ -88,15 +88,11 @@ pub fn setting(track: &Track, ty: Type, moment: Moment) -> Result<Setting, Strin
         let texts = track.texts(moment, ty.array)?;
         return fits(texts.len()).map(|()| Setting::Texts(texts));
     }
+    // One number fills a triple, or the diagonal of a matrix, which is every fifth of its sixteen.
+    let is_filled = |component: usize| ty.base != Base::Matrix || component.is_multiple_of(5);
     let numbers = match track.numbers(moment)?[..] {
         [one] if !ty.array => (0..width)
-            .map(|k| {
-                if ty.base != Base::Matrix || k % 5 == 0 {
-                    one
-                } else {
-                    0.0
-                }
-            })
+            .map(|component| if is_filled(component) { one } else { 0.0 })
             .collect(),
         ref all => all.to_vec(),
     };

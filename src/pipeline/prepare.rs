@@ -93,19 +93,17 @@ impl PreparedObject {
     }
 
     fn is_related_to(&self, other: &Self) -> bool {
-        let (stack, other_stack) = (&self.shaders.stack, &other.shaders.stack);
-        let (spaces, other_spaces) = (&self.settings.spaces, &other.settings.spaces);
+        let stack = &self.shaders.stack;
+        let other_stack = &other.shaders.stack;
+        let spaces = &self.settings.spaces;
+        let other_spaces = &other.settings.spaces;
         let is_placement = |name: &String| name == "object" || name == "shader";
+        let mut shader_pairs = stack.iter().zip(other_stack);
+        let mut space_pairs = spaces.iter().zip(other_spaces);
         stack.len() == other_stack.len()
-            && stack
-                .iter()
-                .zip(other_stack)
-                .all(|(a, b)| a.is_related_to(b))
+            && shader_pairs.all(|(a, b)| a.is_related_to(b))
             && spaces.keys().eq(other_spaces.keys())
-            && spaces
-                .iter()
-                .zip(other_spaces)
-                .all(|(a, b)| is_placement(a.0) || a == b)
+            && space_pairs.all(|(a, b)| is_placement(a.0) || a == b)
             && self.bindings == other.bindings
             && self.materials.is_some() == other.materials.is_some()
             && self.settings.opacity == other.settings.opacity
@@ -137,9 +135,6 @@ pub fn prepare(
     context: &Context,
 ) -> Result<Prepared> {
     let mut objects: Vec<PreparedObject> = Vec::with_capacity(meshes.len());
-    let mut families: Vec<usize> = Vec::new();
-    let mut kinds: Vec<usize> = Vec::new();
-
     for ((settings, shaders), mesh) in scene.objects.iter().zip(shaders).zip(meshes) {
         let bindings = Bindings::new(&mesh.control, shaders.programs(), &context.journal);
         let takes_materials = scene.methods.materials && settings.color.is_none();
@@ -151,7 +146,7 @@ pub fn prepare(
             Some(_) => kept.textures.materials(source, &context.journal),
             None => Vec::new(),
         });
-        let mut object = PreparedObject {
+        objects.push(PreparedObject {
             materials,
             settings: settings.clone(),
             shaders,
@@ -159,21 +154,9 @@ pub fn prepare(
             bindings,
             family: objects.len(),
             like: objects.len(),
-        };
-        let mut recent = families.iter().rev().take(REMEMBERED_KINDS);
-        match recent.find(|&&first| objects[first].is_related_to(&object)) {
-            Some(&first) => object.family = first,
-            None => families.push(object.family),
-        }
-        let is_like =
-            |other: &PreparedObject| other.family == object.family && other.has_values_of(&object);
-        let mut recent = kinds.iter().rev().take(REMEMBERED_KINDS);
-        match recent.find(|&&first| is_like(&objects[first])) {
-            Some(&kind) => object.like = kind,
-            None => kinds.push(object.like),
-        }
-        objects.push(object);
+        });
     }
+    find_relatives(&mut objects);
     let maps = kept.maps.get_or_insert_with(|| {
         kept.map_files = context.journal.inputs.clone();
         Arc::new(MapFiles::new(
@@ -187,6 +170,34 @@ pub fn prepare(
         scene,
         objects,
     })
+}
+
+/// Sets `family` and `like`, which start as each object's own index.
+fn find_relatives(objects: &mut [PreparedObject]) {
+    // The first object of each family so far, and of each kind.
+    let mut families = Vec::new();
+    let mut kinds = Vec::new();
+    for index in 0..objects.len() {
+        let object = &objects[index];
+        let family = find_or_add(&mut families, index, &|first| {
+            objects[first].is_related_to(object)
+        });
+        let like = find_or_add(&mut kinds, index, &|first| {
+            objects[first].family == family && objects[first].has_values_of(object)
+        });
+        objects[index].family = family;
+        objects[index].like = like;
+    }
+}
+
+/// One of the latest `firsts` that `matches`. If none does, `index` becomes a first itself.
+fn find_or_add(firsts: &mut Vec<usize>, index: usize, matches: &dyn Fn(usize) -> bool) -> usize {
+    let mut recent = firsts.iter().rev().take(REMEMBERED_KINDS);
+    if let Some(&first) = recent.find(|&&first| matches(first)) {
+        return first;
+    }
+    firsts.push(index);
+    index
 }
 
 /// In the order in which they are searched.

@@ -32,7 +32,8 @@ pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result
         }
         let mut exporter = Exporter::new(&mut sequence, &outputs, context)?;
         for number in numbers {
-            let (before, count) = (report.frames.len() as f64, outputs.frames.len() as f64);
+            let before = report.frames.len() as f64;
+            let count = outputs.frames.len() as f64;
             let progress = |done: f64| journal.listener.progress((before + done) / count);
             let frame = sequence.frame(number, &progress, context)?;
             let drawn = wanted

@@ -183,11 +183,7 @@ fn nearest_of(shapes: &[[DVec3; 3]], point: DVec3, reach: f64) -> Option<usize> 
 fn lies_near(triangle: [DVec3; 3], surface: &TriangleTree, reach: f64) -> bool {
     let mut nearest = |point| {
         let found = surface.nearest(point, reach)?;
-        Some(
-            surface
-                .corners(found.triangle)
-                .map(|corner| corner.as_dvec3()),
-        )
+        Some(surface.corners(found.triangle).map(DVec3::from))
     };
     is_covered(triangle, reach, &mut nearest)
 }

@@ -169,6 +169,7 @@ impl<'a> Fans<'a> {
                 return None;
             }
         }
+        // The spokes are put in order, each sharing an edge with the next. At a border, the first has none before it.
         let is_first = |spoke: &Spoke| spokes.iter().all(|other| other.previous != spoke.next);
         let first = spokes.iter().position(is_first);
         let last = spokes.len().checked_sub(1)?;

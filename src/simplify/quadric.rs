@@ -60,6 +60,7 @@ impl Quadric {
     }
 }
 
+/// Times the vector itself, it gives xy, yz and zx.
 fn turned(vector: DVec3) -> DVec3 {
     DVec3::new(vector.y, vector.z, vector.x)
 }

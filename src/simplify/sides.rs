@@ -96,11 +96,12 @@ impl Walls<'_> {
         });
         let mut walls = axes.flat_map(|axis| [(axis, false), (axis, true)]);
         walls.find(|&(axis, is_high)| {
-            let level = if is_high {
+            let corner = if is_high {
                 self.bounds.high
             } else {
                 self.bounds.low
-            }[axis];
+            };
+            let level = corner[axis];
             (edge.iter())
                 .all(|&point| (self.rest[point as usize][axis] - level).abs() <= self.slack)
         })
@@ -112,6 +113,7 @@ impl Walls<'_> {
         (1..3).any(|step| (size[(axis + step) % 3] - size[axis]).abs() <= self.slack)
     }
 
+    /// Whether two edges in a row belong to one side: they lie in the same wall, or in none and in a straight line.
     fn continues(&self, [a, b, c]: [u32; 3]) -> bool {
         let wall = self.holding([a, b]);
         if wall != self.holding([b, c]) {

@@ -70,7 +70,8 @@ pub struct Bilinear(pub [DVec3; 4]);
 impl Bilinear {
     pub fn at(&self, uv: DVec2) -> DVec3 {
         let [a, b, c, d] = self.0;
-        let (near, far) = (a + (b - a) * uv.x, c + (d - c) * uv.x);
+        let near = a + (b - a) * uv.x;
+        let far = c + (d - c) * uv.x;
         near + (far - near) * uv.y
     }
 

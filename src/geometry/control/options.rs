@@ -11,8 +11,8 @@ pub struct SurfaceOptions {
     pub projection: Option<Projection>,
     /// Turns the faces over, and leaves their `u` and `v` as they are. The round built-in shapes ignore it.
     pub reversed: bool,
-    /// Normals of the file that differ only by rounding are one, and make no hard edge. It changes how many vertices there
-    /// are, which references fix, so it is set only for a mesh that is to be simplified.
+    /// Normals of the file that differ only by rounding are one, and make no hard edge. It changes how many vertices
+    /// there are, which references fix, so it is set only for a mesh that is to be simplified.
     pub join_near_normals: bool,
     /// As in release 1: a narrow face such as a chamfer tilts the normals of a large flat face beside it.
     pub tilt_flat_faces: bool,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::maps::Layer;
-use super::quantities::Kind;
+use super::quantities::{Kind, Quantity};
 use crate::Result;
 use crate::bake::MapSize;
 use crate::files::Draft;
@@ -67,18 +67,10 @@ impl<'a> Encoder<'a> {
     pub fn values(&self, is_float: bool) -> Vec<f32> {
         let mut values = Vec::with_capacity(self.size.texels() * self.channels());
         for texel in 0..self.size.texels() {
-            for (
-                Layer {
-                    quantity,
-                    values: own,
-                },
-                range,
-            ) in &self.layers
-            {
-                let own = own[texel * quantity.width..][..quantity.width]
-                    .iter()
-                    .enumerate();
-                values.extend(own.map(|(channel, &value)| match (quantity.kind, range) {
+            for &(layer, range) in &self.layers {
+                let Quantity { kind, width, .. } = layer.quantity;
+                let own = &layer.values[texel * width..][..width];
+                let encode = |(channel, &value): (usize, &f32)| match (kind, range) {
                     (Kind::Normal, _) if channel == 1 && self.green == Green::Down => {
                         0.5 - 0.5 * value
                     }
@@ -86,7 +78,8 @@ impl<'a> Encoder<'a> {
                     (Kind::Color, _) if !is_float => srgb_from_linear(value),
                     (_, Some([black, white])) => (value - black) / (white - black),
                     _ => value,
-                }));
+                };
+                values.extend(own.iter().enumerate().map(encode));
             }
         }
         values

@@ -72,12 +72,8 @@ impl Exporter {
         report: &mut AssetReport,
         context: &Context,
     ) -> Result<Vec<Draft>> {
-        if self.paths.is_empty()
-            && self
-                .settings
-                .iter()
-                .all(|settings| settings.maps().is_empty())
-        {
+        let bakes = |settings: &AssetSettings| !settings.maps().is_empty();
+        if self.paths.is_empty() && !self.settings.iter().any(bakes) {
             return Ok(Vec::new());
         }
         let subject = |(index, settings)| Subject {
@@ -324,14 +320,8 @@ fn warn_of_opposed_faces(subject: Subject) {
 
 fn base_color(subject: Subject) -> Option<Vec3> {
     let moment = subject.posed_at(subject.frame.number).moment();
-    match subject
-        .object()
-        .settings
-        .color
-        .as_ref()?
-        .numbers(moment)
-        .ok()?[..]
-    {
+    let track = subject.object().settings.color.as_ref()?;
+    match track.numbers(moment).ok()?[..] {
         [grey] => Some(Vec3::splat(grey)),
         [red, green, blue] => Some(Vec3::new(red, green, blue)),
         _ => None,

@@ -107,15 +107,11 @@ impl MapFiles {
         let Some(given) = subject.settings.bake_range else {
             let measured = self.measured.iter().find(|measured| measured.0 == *name);
             let [low, high] = measured.map_or_else(|| layer.range(), |measured| measured.1);
+            if high > low {
+                return [low, high];
+            }
             // What never changes is black.
-            return [
-                low,
-                if high > low {
-                    high
-                } else {
-                    low + low.abs().max(1.0)
-                },
-            ];
+            return [low, low + low.abs().max(1.0)];
         };
         let [black, white] = given.0;
         let [low, high] = layer.range();

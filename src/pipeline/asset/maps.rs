@@ -158,11 +158,8 @@ impl Baker {
     pub fn measure(&self, subject: Subject) -> Result<Vec<(String, [f32; 2])>> {
         let mut ranges = Vec::<(String, [f32; 2])>::new();
         for number in subject.frames_that_differ() {
-            for (index, mut layer) in self
-                .displace(subject, number, Quantity::is_data)?
-                .into_iter()
-                .enumerate()
-            {
+            let layers = self.displace(subject, number, Quantity::is_data)?;
+            for (index, mut layer) in layers.into_iter().enumerate() {
                 pad(
                     &mut layer.values,
                     self.canvas.covered(),
@@ -260,8 +257,11 @@ fn unlit_surface(subject: Subject) -> Result<Executable> {
 }
 
 fn zero_what_is_not_finite(layer: &mut Layer, subject: Subject) {
-    let faulty = layer.values.iter_mut().filter(|value| !value.is_finite());
-    let count = faulty.map(|value| *value = 0.0).count();
+    let mut count = 0_usize;
+    for value in layer.values.iter_mut().filter(|value| !value.is_finite()) {
+        *value = 0.0;
+        count += 1;
+    }
     if count > 0 {
         let name = &layer.quantity.name;
         let message = format!(

@@ -52,7 +52,8 @@ impl Skin {
         };
         let triangles = levels[0].mesh.topology.triangles.len();
         if triangles > SKINNED_TRIANGLES {
-            let (triangles, most) = (grouped(triangles), grouped(SKINNED_TRIANGLES));
+            let triangles = grouped(triangles);
+            let most = grouped(SKINNED_TRIANGLES);
             let message = format!(
                 "the skin has {triangles} triangles, and Roblox takes {most} in one mesh; `--simplify` sets the count"
             );

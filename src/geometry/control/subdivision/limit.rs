@@ -125,7 +125,8 @@ impl Quarter {
         if at.max_element() * f64::from(1 << DEPTH) >= 1.0 {
             let mut level = 1;
             while at.max_element() * scale < 1.0 {
-                (level, scale) = (level + 1, scale * 2.0);
+                level += 1;
+                scale *= 2.0;
             }
             while self.nets.len() <= level {
                 self.refine();
@@ -133,14 +134,8 @@ impl Quarter {
             let cell = (at * scale)
                 .to_array()
                 .map(|coordinate| usize::from(coordinate >= 1.0));
-            return scaled(
-                spline(
-                    &self.nets[level],
-                    cell,
-                    at * scale - DVec2::from(cell.map(|k| k as f64)),
-                ),
-                scale,
-            );
+            let in_cell = at * scale - DVec2::from(cell.map(|k| k as f64));
+            return scaled(spline(&self.nets[level], cell, in_cell), scale);
         }
         // The true derivatives are zero or infinite here, so the edges of the net stand in for them.
         let (position, normal) = *self.corner.get_or_insert_with(|| self.ring.limit());
@@ -156,6 +151,7 @@ impl Quarter {
         }
     }
 
+    /// Adds the next finer net. The ring gives its nine points round the corner, and B-spline halving the rest.
     fn refine(&mut self) {
         let halve = |[a, b, c, d]: [DVec3; 4]| {
             [
@@ -193,21 +189,20 @@ fn assemble(blocks: &[[[DVec3; 3]; 3]; 4], first: usize, span: usize) -> Net {
     net
 }
 
+/// The bicubic B-spline of the four by four points that start at `[x, y]`.
 fn spline(net: &Net, [x, y]: [usize; 2], at: DVec2) -> Sample {
-    let ((weights_u, slopes_u), (weights_v, slopes_v)) = (basis(at.x), basis(at.y));
+    let (weights_u, slopes_u) = basis(at.x);
+    let (weights_v, slopes_v) = basis(at.y);
     let [mut position, mut along, mut across] = [DVec3::ZERO; 3];
-    for (row, (weight, slope)) in net[y..y + 4]
-        .iter()
-        .zip(weights_v.to_array().into_iter().zip(slopes_v.to_array()))
-    {
+    for (j, row) in net[y..y + 4].iter().enumerate() {
         let [mut value, mut change] = [DVec3::ZERO; 2];
         for (k, &point) in row[x..x + 4].iter().enumerate() {
             value += point * weights_u[k];
             change += point * slopes_u[k];
         }
-        position += value * weight;
-        along += change * weight;
-        across += value * slope;
+        position += value * weights_v[j];
+        along += change * weights_v[j];
+        across += value * slopes_v[j];
     }
     Sample {
         position,

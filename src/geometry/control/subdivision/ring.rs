@@ -52,8 +52,11 @@ impl Ring {
         )
     }
 
+    /// One step of Catmull-Clark. Each diagonal becomes the centre of its quad, and each spoke its edge's new point.
     pub fn subdivide(&mut self) {
-        let (faces, spokes, closed) = (self.diagonals.len(), self.spokes.len(), self.is_closed());
+        let faces = self.diagonals.len();
+        let spokes = self.spokes.len();
+        let closed = self.is_closed();
         let mut around = DVec3::ZERO;
         for k in 0..faces {
             self.diagonals[k] =
@@ -83,27 +86,33 @@ impl Ring {
     /// The three by three points round the centre, by rows, with the own quad last. Points past a sharp edge are
     /// mirrored, which makes a B-spline end on that edge's curve. The first point means something only if regular.
     pub fn block(&self) -> [[DVec3; 3]; 3] {
-        let (faces, own, closed) = (self.diagonals.len(), self.own, self.is_closed());
+        let faces = self.diagonals.len();
+        let own = self.own;
         let spoke = |k: usize| self.spokes[k % self.spokes.len()];
         let mut block = [[DVec3::ZERO; 3]; 3];
-        [block[1][1], block[1][2], block[2][1], block[2][2]] =
-            [self.centre, spoke(own), spoke(own + 1), self.diagonals[own]];
-        let (before, after) = (closed || own > 0, closed || own + 1 < faces);
-        if before {
+        block[1][1] = self.centre;
+        block[1][2] = spoke(own);
+        block[2][1] = spoke(own + 1);
+        block[2][2] = self.diagonals[own];
+        let has_quad_before = self.is_closed() || own > 0;
+        let has_quad_after = self.is_closed() || own + 1 < faces;
+        if has_quad_before {
             let quad = (own + faces - 1) % faces;
-            [block[0][1], block[0][2]] = [spoke(quad), self.diagonals[quad]];
+            block[0][1] = spoke(quad);
+            block[0][2] = self.diagonals[quad];
         }
-        if after {
-            [block[1][0], block[2][0]] = [spoke(own + 2), self.diagonals[(own + 1) % faces]];
+        if has_quad_after {
+            block[1][0] = spoke(own + 2);
+            block[2][0] = self.diagonals[(own + 1) % faces];
         }
         block[0][0] = self.diagonals[(own + 2) % faces];
-        if !before {
+        if !has_quad_before {
             block[0] = [0, 1, 2].map(|x| block[1][x] * 2.0 - block[2][x]);
         }
-        if !after {
-            block
-                .iter_mut()
-                .for_each(|row| row[0] = row[1] * 2.0 - row[2]);
+        if !has_quad_after {
+            for row in &mut block {
+                row[0] = row[1] * 2.0 - row[2];
+            }
         }
         block
     }
@@ -117,9 +126,13 @@ impl Ring {
         let n = self.spokes.len() as f64;
         let (sin, cos) = sin_cos_of_turns(1.0 / n);
         let spoke_weight = 1.0 + cos + ((1.0 + cos) * (9.0 + cos)).sqrt();
-        let (mut sum, mut tangents, mut phase) = (DVec3::ZERO, [DVec3::ZERO; 2], [1.0, 0.0]);
+        let mut sum = DVec3::ZERO;
+        let mut tangents = [DVec3::ZERO; 2];
+        // The cosine and the sine of the spoke's angle, were the spokes evenly spaced.
+        let mut phase = [1.0, 0.0];
         for (&spoke, &diagonal) in self.spokes.iter().zip(&self.diagonals) {
-            let (spoke, diagonal) = (spoke - self.centre, diagonal - self.centre);
+            let spoke = spoke - self.centre;
+            let diagonal = diagonal - self.centre;
             let next = [
                 phase[0] * cos - phase[1] * sin,
                 phase[0] * sin + phase[1] * cos,
@@ -136,6 +149,8 @@ impl Ring {
         )
     }
 
+    /// Where no masks apply, the ring is subdivided until it has shrunk to a point. The normal is taken on the way,
+    /// while the spokes are still long enough to give one.
     fn limit_by_steps(&self) -> (DVec3, DVec3) {
         let mut ring = self.clone();
         (0..10).for_each(|_| ring.subdivide());

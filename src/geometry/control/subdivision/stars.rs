@@ -7,7 +7,7 @@ use crate::geometry::control::cage::{Adjacency, Cage};
 use crate::geometry::control::handles::{Handle, PointId};
 
 /// Faces round one point. The work there grows with the square of their number.
-const VALENCE: u32 = 1_000;
+const MOST_FACES: u32 = 1_000;
 
 pub struct Subdivision {
     pub cage: Cage,
@@ -72,9 +72,9 @@ impl Subdivision {
                 adjacency.fan(&cage, corner, &mut fan);
                 fan.iter().for_each(|&corner| is_walked[corner] = true);
             }
-            if star.faces > VALENCE {
+            if star.faces > MOST_FACES {
                 return Err(Error::new(format!(
-                    "subdivision has a limit of {VALENCE} faces round a vertex, and as many sides to a face"
+                    "subdivision has a limit of {MOST_FACES} faces round a vertex, and as many sides to a face"
                 )));
             }
         }
