@@ -1,19 +1,20 @@
 //! The stage that reads the mesh of each object, and places it in the world.
 
-use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::DMat4;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::select::select;
 use crate::formats::{Source, read_mesh, read_places};
 use crate::geometry::{Attribute, AttributeKind, ControlMesh, Polygons, SurfaceOptions};
 use crate::lang::Severity;
-use crate::scene::{Object, Scene, Shape};
-use crate::{Error, Result};
+use crate::scene::{Scene, Shape};
+use crate::{Error, Result, parallel};
 
 /// The attribute that holds each face's index in its source's materials, or -1. No shader can have this name.
 pub const MATERIAL_NUMBER: &str = "material number";
@@ -41,14 +42,16 @@ pub fn load_meshes(
 ) -> Result<Vec<LoadedMesh>> {
     let contents = read_files(scene, context)?;
     let first_frame = scene.timeline.moment(scene.timeline.frames.first);
-    let one = |(index, (object, contents)): (usize, (&Object, Option<Contents>))| {
+    let one = |(index, contents): (usize, Option<Contents>)| {
+        let object = &scene.objects[index];
         context.cancel.check()?;
         let placement = object.placement(first_frame);
         let placed = placement
             .and_then(|placement| place(scene, index, contents, placement, with_materials));
         placed.map_err(|error| error.about(object.name.as_deref()))
     };
-    let meshes = in_order(scene.objects.par_iter().zip(contents).enumerate().map(one))?;
+    let meshes = parallel::map(contents.into_iter().enumerate(), one);
+    let meshes: Vec<LoadedMesh> = meshes.into_iter().collect::<Result<_>>()?;
     for mesh in &meshes {
         for warning in mesh.control.warnings() {
             context.journal.say(Severity::Warning, warning);
@@ -63,7 +66,7 @@ pub fn load_meshes(
 /// For each object, what its file holds. A file that several use is read once, and the last to use it takes its
 /// polygons without a copy.
 fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>> {
-    let mut files = BTreeMap::<&Path, Contents>::new();
+    let mut files = FxHashMap::<(&Path, bool), Contents>::default();
     let mut contents = Vec::with_capacity(scene.objects.len());
     for object in &scene.objects {
         context.cancel.check()?;
@@ -71,13 +74,16 @@ fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>>
             contents.push(None);
             continue;
         };
-        if !files.contains_key(&**path) {
-            files.insert(
-                path,
-                read(path, scene, context).map_err(|error| error.about(object.name.as_deref()))?,
-            );
-        }
-        contents.push(files.get(&**path).cloned());
+        let at_xz = scene.asset_of(object).at_xz;
+        let key = (path.as_path(), at_xz);
+        let read_once = match files.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let file = read(path, at_xz, context);
+                new.insert(file.map_err(|error| error.about(object.name.as_deref()))?)
+            }
+        };
+        contents.push(Some(read_once.clone()));
     }
     Ok(contents)
 }
@@ -87,13 +93,10 @@ pub fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Re
     results.collect::<Vec<_>>().into_iter().collect()
 }
 
-fn read(path: &Path, scene: &Scene, context: &Context) -> Result<Contents> {
+/// With `at_xz`, a table needs no column of heights.
+fn read(path: &Path, at_xz: bool, context: &Context) -> Result<Contents> {
     context.journal.add_inputs([path.to_owned()]);
-    let reader = if scene.asset.at_xz {
-        read_places
-    } else {
-        read_mesh
-    };
+    let reader = if at_xz { read_places } else { read_mesh };
     let loaded = reader(path)?;
     context.journal.add_inputs(loaded.files);
     for note in loaded.notes {
@@ -114,6 +117,7 @@ fn place(
     let options = SurfaceOptions {
         tilt_flat_faces: !scene.methods.flat_faces,
         project_in_file_axes: !scene.methods.placed_projections,
+        join_near_normals: scene.asset_of(object).simplifies(),
         ..object.surface_options
     };
     let control = match &object.shape {

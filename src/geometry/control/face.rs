@@ -1,5 +1,6 @@
 //! The parts of a control mesh.
 
+use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::handles::{Handle, PointId, WedgeId};
@@ -15,7 +16,7 @@ pub struct Wedge {
 }
 
 /// A triangle, whose fourth wedge is [`Handle::NONE`], or a quad; counter-clockwise.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Face(pub [WedgeId; 4]);
 
 impl Face {
@@ -69,7 +70,8 @@ pub struct Bilinear(pub [DVec3; 4]);
 impl Bilinear {
     pub fn at(&self, uv: DVec2) -> DVec3 {
         let [a, b, c, d] = self.0;
-        let (near, far) = (a + (b - a) * uv.x, c + (d - c) * uv.x);
+        let near = a + (b - a) * uv.x;
+        let far = c + (d - c) * uv.x;
         near + (far - near) * uv.y
     }
 

@@ -1,6 +1,5 @@
 //! Hands each frame's objects to the writers.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::Vec3;
@@ -18,7 +17,7 @@ use crate::geometry::Mesh;
 use crate::lang::Severity;
 use crate::pipeline::outputs::OutputFiles;
 use crate::pipeline::{Context, Frame, Sequence};
-use crate::scene::AssetSettings;
+use crate::scene::{AssetSettings, MapRequest};
 
 /// Keeps what is the same in every frame that is written.
 pub struct Exporter {
@@ -26,8 +25,6 @@ pub struct Exporter {
     settings: Vec<AssetSettings>,
     /// Of the meshes and the tables.
     paths: Vec<PathBuf>,
-    /// How many objects bake to each file.
-    bakers: BTreeMap<PathBuf, usize>,
     /// They are made with the first frame, which then need not be displaced twice.
     objects: Vec<Exported>,
 }
@@ -51,19 +48,8 @@ impl Exporter {
             .iter()
             .map(|object| scene.asset_of(object))
             .collect();
-        let mut bakers = BTreeMap::new();
         for settings in &settings {
             check(settings, scene, outputs)?;
-            let mut files: Vec<_> = settings
-                .maps()
-                .iter()
-                .filter_map(|request| request.file.clone())
-                .collect();
-            files.sort();
-            files.dedup();
-            files
-                .into_iter()
-                .for_each(|file| *bakers.entry(file).or_default() += 1);
         }
         if paths.is_empty() && settings.iter().any(AssetSettings::simplifies) {
             let message =
@@ -73,7 +59,6 @@ impl Exporter {
         Ok(Self {
             settings,
             paths,
-            bakers,
             objects: Vec::new(),
         })
     }
@@ -87,12 +72,8 @@ impl Exporter {
         report: &mut AssetReport,
         context: &Context,
     ) -> Result<Vec<Draft>> {
-        if self.paths.is_empty()
-            && self
-                .settings
-                .iter()
-                .all(|settings| settings.maps().is_empty())
-        {
+        let bakes = |settings: &AssetSettings| !settings.maps().is_empty();
+        if self.paths.is_empty() && !self.settings.iter().any(bakes) {
             return Ok(Vec::new());
         }
         let subject = |(index, settings)| Subject {
@@ -105,7 +86,7 @@ impl Exporter {
         let subjects: Vec<_> = self.settings.iter().enumerate().map(subject).collect();
         if self.objects.is_empty() {
             let start = |&subject: &Subject| {
-                let started = Exported::new(subject, &self.paths, &self.bakers, report);
+                let started = Exported::new(subject, &self.paths, &self.settings, report);
                 started.map_err(|error| error.about(subject.object().name()))
             };
             self.objects = subjects.iter().map(start).collect::<Result<_>>()?;
@@ -167,7 +148,7 @@ impl Exported {
     fn new(
         subject: Subject,
         paths: &[PathBuf],
-        bakers: &BTreeMap<PathBuf, usize>,
+        all_settings: &[AssetSettings],
         report: &mut AssetReport,
     ) -> Result<Self> {
         let source = subject.object().mesh.source.as_deref();
@@ -194,12 +175,7 @@ impl Exported {
         let mut maps = MapFiles::default();
         if let Some(baker) = &plan.baker {
             let has_numbered_glb = paths.iter().any(|path| is_glb(path) && is_numbered(path));
-            let mut files = subject
-                .settings
-                .maps()
-                .iter()
-                .filter_map(|request| request.file.as_ref());
-            let is_shared = files.any(|file| bakers.get(file) > Some(&1));
+            let is_shared = shares_a_map_file(subject, all_settings);
             maps = MapFiles::new(subject, baker, has_numbered_glb, is_shared)?;
         }
         let skin = match (&subject.settings.bones, &plan.at_rest) {
@@ -283,6 +259,16 @@ impl Exported {
     }
 }
 
+/// Whether another object bakes to one of this object's files.
+fn shares_a_map_file(subject: Subject, all_settings: &[AssetSettings]) -> bool {
+    let is_own_file = |request: &MapRequest| {
+        let mut own = subject.settings.maps().iter();
+        request.file.is_some() && own.any(|own| own.file == request.file)
+    };
+    let mut objects = all_settings.iter().enumerate();
+    objects.any(|(index, other)| index != subject.index && other.maps().iter().any(is_own_file))
+}
+
 /// A GLB sees to that itself, but an OBJ file has one set of texture coordinates and still names its materials.
 fn warn_of_stale_textures(subject: Subject, paths: &[PathBuf]) {
     let mut materials = subject
@@ -334,14 +320,8 @@ fn warn_of_opposed_faces(subject: Subject) {
 
 fn base_color(subject: Subject) -> Option<Vec3> {
     let moment = subject.posed_at(subject.frame.number).moment();
-    match subject
-        .object()
-        .settings
-        .color
-        .as_ref()?
-        .numbers(moment)
-        .ok()?[..]
-    {
+    let track = subject.object().settings.color.as_ref()?;
+    match track.numbers(moment).ok()?[..] {
         [grey] => Some(Vec3::splat(grey)),
         [red, green, blue] => Some(Vec3::new(red, green, blue)),
         _ => None,
