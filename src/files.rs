@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 use tempfile::TempPath;
 
 use crate::lock::locked;
+use crate::sorting::Order;
 use crate::{Error, Result};
 
 /// Temporary files that exist right now. Holding the lock keeps an interrupt out.
@@ -78,6 +79,15 @@ pub(crate) fn extension(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .to_lowercase()
+}
+
+/// What a folder holds, in the order of the names. One that cannot be read holds nothing.
+pub(crate) fn entries_of(folder: &Path) -> Vec<PathBuf> {
+    // The parent of a bare file name is the empty path, which cannot be listed as it is.
+    let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    names.order();
+    names.iter().map(|name| folder.join(name)).collect()
 }
 
 /// The one absolute name of a file, through any links, even if the file or its folders are not there yet.

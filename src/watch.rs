@@ -3,11 +3,12 @@
 //! It looks at each file a few times a second. The system's own notices would be cheaper, but they follow a folder and
 //! not its name: they stop when the folder is made anew or a link is pointed elsewhere, and miss network drives.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::files;
+use crate::sorting::Order;
 
 /// Between two looks. An editor saves in several steps, so a change also has to hold for this long.
 pub const INTERVAL: Duration = Duration::from_millis(60);
@@ -17,20 +18,19 @@ const SOURCE_EXTENSIONS: [&str; 4] = ["h", "sl", "slh", "inc"];
 /// What is known of a file without reading it.
 #[derive(PartialEq)]
 struct Stamp {
+    path: PathBuf,
     /// Where any links lead.
     real: PathBuf,
     modified: SystemTime,
     bytes: u64,
 }
 
-/// A file that is missing has no entry.
-type Stamps = BTreeMap<PathBuf, Stamp>;
-
 pub struct Watch {
     inputs: BTreeSet<PathBuf>,
     /// Whether the sources beside the inputs count too.
     has_failed: bool,
-    seen: Stamps,
+    /// A file that is missing has no stamp.
+    seen: Vec<Stamp>,
     /// A change has been seen, and may not be over.
     is_changing: bool,
 }
@@ -41,14 +41,14 @@ impl Watch {
         let mut watch = Self {
             inputs,
             has_failed,
-            seen: Stamps::new(),
+            seen: Vec::new(),
             is_changing: false,
         };
         watch.seen = watch.look();
         let during_run = started..SystemTime::now();
         watch.is_changing = watch
             .seen
-            .values()
+            .iter()
             .any(|stamp| during_run.contains(&stamp.modified));
         watch
     }
@@ -78,31 +78,30 @@ impl Watch {
         }
     }
 
-    fn look(&self) -> Stamps {
-        let folders: BTreeSet<_> = self
-            .inputs
-            .iter()
-            .filter(|_| self.has_failed)
-            .filter_map(|input| input.parent())
-            .collect();
-        let entries = folders
-            .into_iter()
-            .filter_map(|folder| folder.join(".").read_dir().ok())
-            .flatten()
-            .flatten();
-        let beside = entries
-            .map(|entry| entry.path())
-            .filter(|path| SOURCE_EXTENSIONS.contains(&&*files::extension(path)));
-        let paths = self.inputs.iter().cloned().chain(beside);
-        paths
-            .filter_map(|path| Some((path.clone(), stamp(&path)?)))
-            .collect()
+    fn look(&self) -> Vec<Stamp> {
+        let mut stamps: Vec<_> = self.inputs.iter().filter_map(|path| stamp(path)).collect();
+        if self.has_failed {
+            let mut folders: Vec<_> = self
+                .inputs
+                .iter()
+                .filter_map(|path| path.parent())
+                .collect();
+            folders.order();
+            folders.dedup();
+            for path in folders.into_iter().flat_map(files::entries_of) {
+                if SOURCE_EXTENSIONS.contains(&&*files::extension(&path)) {
+                    stamps.extend(stamp(&path));
+                }
+            }
+        }
+        stamps
     }
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {
     let file = path.metadata().ok()?;
     Some(Stamp {
+        path: path.to_owned(),
         real: path.canonicalize().ok()?,
         modified: file.modified().ok()?,
         bytes: file.len(),

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+use toml::de::DeTable;
 use walkdir::{DirEntry, WalkDir};
 
 use super::reference::is_reference;
@@ -10,6 +12,7 @@ use crate::error::closest;
 use crate::geometry::Primitive;
 use crate::scene::{Methods, ShaderUse, Shape};
 use crate::shot::Shot;
+use crate::sorting::Order;
 use crate::words::counted;
 use crate::{Error, Result, files, limits, rib};
 
@@ -38,18 +41,16 @@ pub struct Suite {
 
 impl Suite {
     pub fn find(paths: &[PathBuf]) -> Result<Self> {
-        let (mut suite, mut found) = (Self::default(), BTreeSet::new());
+        let mut suite = Self::default();
+        let mut found = BTreeSet::new();
         for path in paths {
             if path.is_dir() {
                 let files = files_under(path, &mut suite.notes);
                 suite.tests.extend(tests_among(&files));
                 found.extend(files);
             } else if path.exists() {
-                suite.tests.push(
-                    Test::at(path).ok_or_else(|| {
-                        Error::in_file(path, "a test is a .toml, .sl or .rib file")
-                    })?,
-                );
+                let unknown = || Error::in_file(path, "a test is a .toml, .sl or .rib file");
+                suite.tests.push(Test::at(path).ok_or_else(unknown)?);
             } else {
                 return Err(Error::in_file(
                     path,
@@ -57,12 +58,10 @@ impl Suite {
                 ));
             }
         }
-        let mut seen = BTreeSet::new();
+        // Paths that overlap, or a link, can lead to one test twice.
+        let mut seen = FxHashSet::default();
         suite.tests.retain(|test| {
-            seen.insert((
-                files::resolved(Path::new(&test.name)),
-                files::resolved(&test.reference),
-            ))
+            seen.insert([&test.path, &test.reference].map(|path| files::resolved(path)))
         });
         suite.note_what_is_left(&found)?;
         Ok(suite)
@@ -70,23 +69,17 @@ impl Suite {
 
     /// The shots that write files, among the tests and in their folders. A test may read what one of them writes.
     pub fn writers(&self) -> Vec<Shot> {
-        let folders: BTreeSet<_> = self
+        let mut folders: Vec<_> = self
             .tests
             .iter()
             .filter_map(|test| test.path.parent())
             .collect();
-        let entries = folders
-            .into_iter()
-            .filter_map(|folder| folder.join(".").read_dir().ok())
-            .flatten()
-            .flatten();
-        let paths: BTreeSet<_> = entries
-            .map(|entry| entry.path().components().collect::<PathBuf>())
-            .collect();
+        folders.order();
+        folders.dedup();
+        let paths = folders.into_iter().flat_map(files::entries_of);
         let shots = paths
-            .iter()
             .filter(|path| files::extension(path) == "toml")
-            .filter_map(|path| Shot::read(path).ok());
+            .filter_map(|path| Shot::read(&path).ok());
         shots.filter(|shot| !shot.keys.output.is_empty()).collect()
     }
 
@@ -102,18 +95,11 @@ impl Suite {
             if rib::is_scene(&test.path) {
                 let read = rib::read(&test.path, &Default::default(), None).files;
                 used.extend(read.iter().map(|path| files::resolved(path)));
-            } else if let Some(scene) = test
-                .shot
-                .as_ref()
-                .ok()
-                .and_then(|shot| shot.scene(Methods::default()).ok())
+            } else if let Ok(shot) = &test.shot
+                && let Ok(scene) = shot.scene(Methods::default())
             {
-                used.extend(
-                    scene
-                        .shaders()
-                        .filter_map(ShaderUse::path)
-                        .map(files::resolved),
-                );
+                let shaders = scene.shaders().filter_map(ShaderUse::path);
+                used.extend(shaders.map(files::resolved));
             }
         }
         let left = |extension| {
@@ -185,28 +171,20 @@ fn files_under(folder: &Path, notes: &mut Vec<String>) -> Vec<PathBuf> {
         entry.depth() > 0 && (is_cache || entry.file_name().to_string_lossy().starts_with('.'))
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|one| !is_passed_over(one))
-    {
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(|one| !is_passed_over(one)) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() => files.push(
-                entry
-                    .path()
-                    .strip_prefix(".")
-                    .unwrap_or(entry.path())
-                    .into(),
-            ),
+            Ok(entry) if entry.file_type().is_file() => {
+                let path = entry.path();
+                files.push(path.strip_prefix(".").unwrap_or(path).into());
+            }
             Ok(_) => {}
-            // The only other error is a link back to a folder that is being searched.
-            Err(error) => notes.extend(
-                error
-                    .path()
-                    .zip(error.io_error())
-                    .map(|(path, cause)| format!("{} is not searched: {cause}", path.display())),
-            ),
+            Err(error) => {
+                // The only other error is a link back to a folder that is being searched.
+                if let Some((path, cause)) = error.path().zip(error.io_error()) {
+                    notes.push(format!("{} is not searched: {cause}", path.display()));
+                }
+            }
         }
     }
     files
@@ -230,14 +208,18 @@ fn tests_among(files: &[PathBuf]) -> Vec<Test> {
     tests
 }
 
+/// Whether it is sound TOML that looks nothing like a shot.
 fn is_foreign(path: &Path) -> bool {
-    let table = files::read(path, limits::SOURCE_BYTES)
-        .ok()
-        .and_then(|bytes| files::text(&bytes).parse().ok());
-    table.is_some_and(|table: toml::Table| {
-        !table.keys().any(|key| {
-            TELLTALE_KEYS.contains(&key.as_str())
-                || closest(key, ["shader"]).is_some_and(|_| key.len() > 4 && table[key].is_str())
-        })
+    let Ok(bytes) = files::read(path, limits::SOURCE_BYTES) else {
+        return false;
+    };
+    let text = files::text(&bytes);
+    let Ok(table) = DeTable::parse(&text) else {
+        return false;
+    };
+    !table.get_ref().iter().any(|(key, value)| {
+        let key: &str = key.get_ref();
+        let is_near_shader = key.len() > 4 && closest(key, ["shader"]).is_some();
+        TELLTALE_KEYS.contains(&key) || (is_near_shader && value.get_ref().is_str())
     })
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::files;
 use crate::lang::Library;
 
 pub enum Header {
@@ -22,14 +23,16 @@ pub fn find(written: &str, folders: &[&Path], library: &dyn Library) -> Option<(
     }
     let name = file_name(written);
     let in_any_case = |folder: &&Path| {
-        let entries = folder.join(".").read_dir().ok()?.flatten();
-        let names = entries
-            .map(|entry| entry.file_name())
-            .filter(|found| found.eq_ignore_ascii_case(name));
-        names
-            .min_by_key(|found| (found != name, found.clone()))
-            .map(|found| folder.join(found))
+        let mut paths = files::entries_of(folder);
+        paths.retain(|path| {
+            path.file_name()
+                .is_some_and(|own| own.eq_ignore_ascii_case(name))
+        });
+        let exact = paths.iter().find(|path| path.ends_with(name));
+        exact
+            .or(paths.first())
             .filter(|path| path.is_file())
+            .cloned()
     };
     match folders.iter().find_map(in_any_case) {
         Some(path) => Some((Header::OnDisk(path), false)),
