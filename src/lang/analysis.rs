@@ -1,7 +1,8 @@
 //! What an editor needs to know of a file, which may not compile or even parse.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
 
 use super::check::check;
 use super::parse::parse_what_can_be;
@@ -11,7 +12,7 @@ use super::{FileId, Input, Library, Options, Problem, Sources, Span, pedantic, w
 use crate::Result;
 
 /// The text of the files that an editor holds, by their canonical paths. It takes the place of what is on disk.
-pub type Unsaved = BTreeMap<PathBuf, String>;
+pub type Unsaved = FxHashMap<PathBuf, String>;
 
 /// A function or a shader.
 pub struct Definition {

@@ -46,7 +46,7 @@ pub fn compile(input: &Input, options: &Options, library: &dyn Library) -> Resul
             main,
             options,
             library,
-            &Unsaved::new(),
+            &Unsaved::default(),
             &mut sources,
             &mut problems,
         )

@@ -1,18 +1,15 @@
 //! Help while typing: hovers, completions and signatures.
 
-use std::collections::BTreeMap;
-
-use lsp_types::{
-    CompletionItem, CompletionItemKind, CompletionParams, CompletionResponse, Documentation, Hover,
-    HoverContents, HoverParams, MarkupContent, MarkupKind, ParameterInformation, ParameterLabel,
-    SignatureHelp, SignatureHelpParams, SignatureInformation,
-};
-
 use super::positions::range;
+use super::protocol::{
+    CompletionItem, Hover, MarkupContent, ParameterInformation, Position, SignatureHelp,
+    SignatureInformation, completion_kind,
+};
 use super::symbols::{Meaning, Symbol};
 use super::workspace::{Unit, Workspace};
 use crate::builtins::table;
 use crate::lang::{FileId, Global, Library, RESERVED, Span, Word};
+use crate::sorting::Order;
 
 const KEYWORDS: [&str; 9] = [
     "displacement",
@@ -75,13 +72,6 @@ fn forms(unit: &Unit, symbol: Symbol) -> Vec<Form> {
     }
 }
 
-fn markdown(value: String) -> MarkupContent {
-    MarkupContent {
-        kind: MarkupKind::Markdown,
-        value,
-    }
-}
-
 /// Forms that share their words are listed together.
 fn described(forms: &[Form]) -> MarkupContent {
     let groups = forms.chunk_by(|a, b| a.about == b.about).map(|group| {
@@ -92,106 +82,95 @@ fn described(forms: &[Form]) -> MarkupContent {
             group[0].about
         )
     });
-    markdown(groups.collect::<Vec<_>>().join("\n\n"))
+    MarkupContent::markdown(groups.collect::<Vec<_>>().join("\n\n"))
 }
 
-pub fn hover(workspace: &mut Workspace, asked: HoverParams) -> Option<Hover> {
-    let at = asked.text_document_position_params;
-    let unit = workspace.unit(&at.text_document.uri)?;
-    let (span, symbol) = unit.symbol_at(at.position)?;
+pub fn hover(workspace: &mut Workspace, uri: &str, position: Position) -> Option<Hover> {
+    let unit = workspace.unit(uri)?;
+    let (span, symbol) = unit.symbol_at(position)?;
     let forms = forms(&unit, symbol);
     (!forms.is_empty()).then(|| Hover {
-        contents: HoverContents::Markup(described(&forms)),
-        range: Some(range(&unit.analysis.sources, span)),
+        contents: described(&forms),
+        range: range(&unit.analysis.sources, span),
     })
 }
 
 /// All that can be named there. The editor narrows it to what has been typed.
 pub fn completion(
     workspace: &mut Workspace,
-    asked: CompletionParams,
-) -> Option<CompletionResponse> {
-    let at = asked.text_document_position;
-    let unit = workspace.readable_unit(&at.text_document.uri)?;
-    let names = &unit.analysis.names;
-    // A later one of the same name hides an earlier one.
-    let mut meanings: BTreeMap<&str, Meaning> = BTreeMap::new();
-    let authors = names
-        .definitions
-        .iter()
-        .filter(|one| !one.is_shader)
-        .map(|one| &*one.name);
-    let built_in = table().names().into_iter().map(|name| name as &str);
-    meanings.extend(
-        built_in
-            .chain(authors)
-            .map(|name| (name, Meaning::Function)),
-    );
-    for id in unit.variables_at(at.position) {
-        meanings.insert(&names.variables[id.index()].name, Meaning::Variable(id));
+    uri: &str,
+    position: Position,
+) -> Option<Vec<CompletionItem>> {
+    let unit = workspace.readable_unit(uri)?;
+    let item = |name: &str, kind, form: Option<Form>| CompletionItem {
+        label: name.into(),
+        kind,
+        detail: form.as_ref().map(|form| form.declaration.clone()),
+        documentation: form.map(|form| MarkupContent::markdown(form.about)),
+    };
+    let mut items = Vec::new();
+    for symbol in visible_symbols(&unit, position) {
+        let first_form = || forms(&unit, symbol).into_iter().next();
+        items.push(match symbol.meaning {
+            Meaning::Variable(_) => item(symbol.name, completion_kind::VARIABLE, first_form()),
+            Meaning::Function => item(symbol.name, completion_kind::FUNCTION, first_form()),
+            Meaning::Macro => item(symbol.name, completion_kind::CONSTANT, None),
+        });
     }
-    meanings.extend(unit.macros().iter().map(|word| (word.text, Meaning::Macro)));
-
-    let item = |(name, meaning): (&str, Meaning)| {
-        let (kind, forms) = match meaning {
-            Meaning::Variable(_) => (
-                CompletionItemKind::VARIABLE,
-                forms(&unit, Symbol { name, meaning }),
-            ),
-            Meaning::Function => (
-                CompletionItemKind::FUNCTION,
-                forms(&unit, Symbol { name, meaning }),
-            ),
-            Meaning::Macro => (CompletionItemKind::CONSTANT, Vec::new()),
-        };
-        CompletionItem {
-            label: name.into(),
-            kind: Some(kind),
-            detail: forms.first().map(|form| form.declaration.clone()),
-            documentation: forms
-                .first()
-                .map(|form| Documentation::MarkupContent(markdown(form.about.clone()))),
-            ..CompletionItem::default()
-        }
-    };
-    let keyword = |word: &str| CompletionItem {
-        label: word.into(),
-        kind: Some(CompletionItemKind::KEYWORD),
-        ..CompletionItem::default()
-    };
-    let keywords = RESERVED.into_iter().chain(KEYWORDS).map(keyword);
-    Some(CompletionResponse::Array(
-        meanings.into_iter().map(item).chain(keywords).collect(),
-    ))
+    for word in RESERVED.into_iter().chain(KEYWORDS) {
+        items.push(item(word, completion_kind::KEYWORD, None));
+    }
+    Some(items)
 }
 
-pub fn signatures(workspace: &mut Workspace, asked: SignatureHelpParams) -> Option<SignatureHelp> {
-    let at = asked.text_document_position_params;
-    let unit = workspace.unit(&at.text_document.uri)?;
-    let readable = workspace.readable_unit(&at.text_document.uri)?;
+/// In the order of their names. A macro hides a variable of its name, and a variable hides a function.
+fn visible_symbols(unit: &Unit, position: Position) -> Vec<Symbol<'_>> {
+    let names = &unit.analysis.names;
+    let mut symbols = Vec::new();
+    let mut add = |name, meaning| symbols.push(Symbol { name, meaning });
+    for word in unit.macros() {
+        add(word.text, Meaning::Macro);
+    }
+    for id in unit.variables_at(position).into_iter().rev() {
+        add(&names.variables[id.index()].name, Meaning::Variable(id));
+    }
+    for function in names.definitions.iter().filter(|one| !one.is_shader) {
+        add(&function.name, Meaning::Function);
+    }
+    for name in table().names() {
+        add(name, Meaning::Function);
+    }
+    symbols.order_by_key(|symbol| symbol.name);
+    symbols.dedup_by_key(|symbol| symbol.name);
+    symbols
+}
+
+pub fn signatures(
+    workspace: &mut Workspace,
+    uri: &str,
+    position: Position,
+) -> Option<SignatureHelp> {
+    let unit = workspace.unit(uri)?;
+    let readable = workspace.readable_unit(uri)?;
     let words = unit.words(FileId::MAIN);
-    let cursor = unit.offset(at.position);
+    let cursor = unit.offset(position);
     let before = &words[..words.partition_point(|word| word.span.start < cursor)];
     let (name, argument) = open_call(before)?;
     let meaning = Meaning::Function;
     let signature = |form: Form| SignatureInformation {
-        parameters: Some(parameters(&form.declaration)),
+        parameters: parameters(&form.declaration),
         label: form.declaration,
-        documentation: Some(Documentation::MarkupContent(markdown(form.about))),
-        active_parameter: None,
+        documentation: MarkupContent::markdown(form.about),
     };
-    let signatures: Vec<_> = forms(&readable, Symbol { name, meaning })
-        .into_iter()
-        .map(signature)
-        .collect();
-    let has_room = |one: &SignatureInformation| {
-        one.parameters.iter().flatten().count() > argument || one.label.contains("...")
-    };
-    let active = signatures.iter().position(has_room).unwrap_or(0);
+    let forms = forms(&readable, Symbol { name, meaning });
+    let signatures: Vec<_> = forms.into_iter().map(signature).collect();
+    let has_room =
+        |one: &SignatureInformation| one.parameters.len() > argument || one.label.contains("...");
+    let active_signature = signatures.iter().position(has_room).unwrap_or(0);
     (!signatures.is_empty()).then_some(SignatureHelp {
         signatures,
-        active_signature: Some(active as u32),
-        active_parameter: Some(argument as u32),
+        active_signature,
+        active_parameter: argument,
     })
 }
 
@@ -224,11 +203,10 @@ fn parameters(signature: &str) -> Vec<ParameterInformation> {
     let mut found = Vec::new();
     for part in signature[start..].trim_end_matches(')').split([',', ';']) {
         let end = start + part.len();
-        let own = [end - part.trim_start().len(), end].map(|offset| offset as u32);
-        found.extend((!part.is_empty()).then_some(ParameterInformation {
-            label: ParameterLabel::LabelOffsets(own),
-            documentation: None,
-        }));
+        if !part.is_empty() {
+            let label = [end - part.trim_start().len(), end];
+            found.push(ParameterInformation { label });
+        }
         start = end + 1;
     }
     found

@@ -1,30 +1,29 @@
 //! The compiler's problems, and their fixes.
 
-use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, TextEdit, Uri, WorkspaceEdit,
-};
-
 use super::positions::range;
+use super::protocol::{
+    CodeAction, Diagnostic, Location, Range, RelatedInformation, WorkspaceEdit, severity,
+};
 use super::workspace::{Unit, Workspace};
 use crate::lang::{FileId, MOST_DIAGNOSTICS, Problem, Severity, Span};
+use crate::sorting::Order;
 
-pub fn diagnostics(workspace: &mut Workspace, uri: &Uri) -> Vec<Diagnostic> {
+pub fn diagnostics(workspace: &mut Workspace, uri: &str) -> Vec<Diagnostic> {
     let Some(unit) = workspace.unit(uri) else {
         return Vec::new();
     };
     let of_compiler = unit.analysis.problems.iter().map(|problem| {
         let severity = match problem.severity {
-            Severity::Error => DiagnosticSeverity::ERROR,
-            Severity::Warning => DiagnosticSeverity::WARNING,
-            Severity::Note => DiagnosticSeverity::HINT,
+            Severity::Error => severity::ERROR,
+            Severity::Warning => severity::WARNING,
+            Severity::Note => severity::HINT,
         };
         (problem, severity)
     });
     let pedantic = unit.analysis.pedantic.iter();
-    let pedantic = pedantic.map(|problem| (problem, DiagnosticSeverity::INFORMATION));
+    let pedantic = pedantic.map(|problem| (problem, severity::INFORMATION));
     let mut all: Vec<_> = of_compiler.chain(pedantic).collect();
-    all.sort_by_key(|(_, severity)| *severity);
+    all.order_by_key(|(_, severity)| *severity);
     let shown = all.into_iter().take(MOST_DIAGNOSTICS);
     shown
         .map(|(problem, severity)| diagnostic(workspace, &unit, problem, severity))
@@ -32,12 +31,7 @@ pub fn diagnostics(workspace: &mut Workspace, uri: &Uri) -> Vec<Diagnostic> {
 }
 
 /// A problem in a header is shown at the `#include` that leads to it.
-fn diagnostic(
-    workspace: &Workspace,
-    unit: &Unit,
-    problem: &Problem,
-    severity: DiagnosticSeverity,
-) -> Diagnostic {
+fn diagnostic(workspace: &Workspace, unit: &Unit, problem: &Problem, severity: u8) -> Diagnostic {
     let sources = &unit.analysis.sources;
     let place = sources.outermost(problem.span);
     let mut includes = std::iter::successors(Some(place), |at| sources.file(at.file).included_at);
@@ -54,45 +48,40 @@ fn diagnostic(
     }
     let origin = (problem.span != shown_at).then(|| (problem.span, "it is here".to_owned()));
     let related = |(span, message): &(Span, String)| {
-        Some(DiagnosticRelatedInformation {
+        Some(RelatedInformation {
             location: workspace.location(unit, *span)?,
             message: message.clone(),
         })
     };
+    let places = origin.iter().chain(&problem.related);
     Diagnostic {
         range: range(sources, shown_at),
-        severity: Some(severity),
-        source: Some("rumple".into()),
+        severity,
+        source: "rumple",
         message,
-        related_information: Some(
-            origin
-                .iter()
-                .chain(&problem.related)
-                .filter_map(related)
-                .collect(),
-        ),
-        ..Diagnostic::default()
+        related_information: places.filter_map(related).collect(),
     }
 }
 
-pub fn fixes(workspace: &mut Workspace, asked: CodeActionParams) -> Option<CodeActionResponse> {
-    let unit = workspace.unit(&asked.text_document.uri)?;
+/// For the problems on the lines that are `asked` about.
+pub fn fixes(workspace: &mut Workspace, uri: &str, asked: Range) -> Option<Vec<CodeAction>> {
+    let unit = workspace.unit(uri)?;
     let sources = &unit.analysis.sources;
     let fix = |problem: &Problem| {
-        let new_text = problem.fix.clone()?;
+        let text = problem.fix.as_ref()?;
         let range = range(sources, problem.span);
         let is_written_here = problem.span.file == FileId::MAIN && problem.span.via.is_none();
-        let is_asked =
-            range.start.line <= asked.range.end.line && asked.range.start.line <= range.end.line;
-        (is_written_here && is_asked).then(|| {
-            CodeActionOrCommand::CodeAction(CodeAction {
-                title: format!("Write `{}`", new_text),
-                kind: Some(CodeActionKind::QUICKFIX),
-                edit: Some(WorkspaceEdit::new(
-                    [(unit.uri.clone(), vec![TextEdit { range, new_text }])].into(),
-                )),
-                ..CodeAction::default()
-            })
+        let is_asked = range.start.line <= asked.end.line && asked.start.line <= range.end.line;
+        if !is_written_here || !is_asked {
+            return None;
+        }
+        let uri = unit.uri.clone();
+        let mut edit = WorkspaceEdit::default();
+        edit.replace(Location { uri, range }, text);
+        Some(CodeAction {
+            title: format!("Write `{text}`"),
+            kind: "quickfix",
+            edit,
         })
     };
     let problems = unit.analysis.problems.iter().chain(&unit.analysis.pedantic);

@@ -2,32 +2,28 @@
 
 use std::path::PathBuf;
 
-use lsp_types::{
-    DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, GotoDefinitionParams,
-    GotoDefinitionResponse, Location, ReferenceParams, RenameParams, SymbolKind,
-    TextDocumentPositionParams, TextEdit, WorkspaceEdit,
-};
-
-use super::positions::range;
+use super::positions::{self, range};
+use super::protocol::{DocumentSymbol, Location, Position, WorkspaceEdit, symbol_kind};
 use super::symbols::{Meaning, Symbol, end_of_scope};
 use super::workspace::{Unit, Workspace};
 use crate::builtins::table;
 use crate::files;
 use crate::lang::tree::VariableId;
 use crate::lang::{FileId, Library, RESERVED, Span};
+use crate::sorting::Order;
 
 /// On an `#include`, it is the header.
 pub fn definition(
     workspace: &mut Workspace,
-    asked: GotoDefinitionParams,
-) -> Option<GotoDefinitionResponse> {
-    let at = asked.text_document_position_params;
-    let unit = workspace.unit(&at.text_document.uri)?;
+    uri: &str,
+    position: Position,
+) -> Option<Vec<Location>> {
+    let unit = workspace.unit(uri)?;
     let sources = &unit.analysis.sources;
     let is_included_here = |file: &FileId| {
         let include = sources.file(*file).included_at;
         include.is_some_and(|span| {
-            span.file == FileId::MAIN && range(sources, span).start.line == at.position.line
+            span.file == FileId::MAIN && range(sources, span).start.line == position.line
         })
     };
     let spans = match sources.authors_files().find(is_included_here) {
@@ -35,12 +31,12 @@ pub fn definition(
             file,
             ..Span::default()
         }],
-        None => unit.definitions(unit.symbol_at(at.position)?.1),
+        None => unit.definitions(unit.symbol_at(position)?.1),
     };
     let locations = spans
         .into_iter()
         .filter_map(|span| workspace.location(&unit, span));
-    Some(GotoDefinitionResponse::Array(locations.collect()))
+    Some(locations.collect())
 }
 
 /// Where on disk a symbol is defined, which is the same in every unit that includes it.
@@ -67,10 +63,10 @@ fn all_occurrences(workspace: &mut Workspace, unit: &Unit, symbol: Symbol) -> Ve
     let own_homes = homes(unit, symbol);
     let own_path = unit.analysis.sources.file(FileId::MAIN).path.as_ref();
     let paths = own_homes.iter().map(|home| &home.0).chain(own_path);
-    let others = workspace.units_with(
-        symbol.name,
-        paths.filter_map(|path| path.parent()).collect(),
-    );
+    let mut folders: Vec<_> = paths.filter_map(|path| path.parent()).collect();
+    folders.order();
+    folders.dedup();
+    let others = workspace.units_with(symbol.name, &folders);
     for other in &others {
         let variables = (0..).zip(&other.analysis.names.variables);
         let named = variables.filter(|(_, variable)| variable.name == symbol.name);
@@ -90,17 +86,21 @@ fn all_occurrences(workspace: &mut Workspace, unit: &Unit, symbol: Symbol) -> Ve
             }
         }
     }
-    locations.sort_by_key(|location| (location.uri.as_str().to_owned(), location.range.start));
+    locations.order();
     locations.dedup();
     locations
 }
 
-pub fn references(workspace: &mut Workspace, asked: ReferenceParams) -> Option<Vec<Location>> {
-    let at = asked.text_document_position;
-    let unit = workspace.unit(&at.text_document.uri)?;
-    let (_, symbol) = unit.symbol_at(at.position)?;
+pub fn references(
+    workspace: &mut Workspace,
+    uri: &str,
+    position: Position,
+    with_definitions: bool,
+) -> Option<Vec<Location>> {
+    let unit = workspace.unit(uri)?;
+    let (_, symbol) = unit.symbol_at(position)?;
     let mut locations = all_occurrences(workspace, &unit, symbol);
-    if !asked.context.include_declaration {
+    if !with_definitions {
         for span in unit.definitions(symbol) {
             let definition = workspace.location(&unit, span);
             locations.retain(|location| Some(location) != definition.as_ref());
@@ -111,15 +111,11 @@ pub fn references(workspace: &mut Workspace, asked: ReferenceParams) -> Option<V
 
 pub fn rename(
     workspace: &mut Workspace,
-    asked: RenameParams,
-) -> Result<Option<WorkspaceEdit>, String> {
-    let TextDocumentPositionParams {
-        text_document,
-        position,
-    } = asked.text_document_position;
-    let unit = workspace
-        .unit(&text_document.uri)
-        .ok_or("this file is not open")?;
+    uri: &str,
+    position: Position,
+    new_name: &str,
+) -> Result<WorkspaceEdit, String> {
+    let unit = workspace.unit(uri).ok_or("this file is not open")?;
     let (_, symbol) = unit.symbol_at(position).ok_or("there is no name here")?;
     let definitions = unit.definitions(symbol);
     let is_fixed = |span: &Span| workspace.location(&unit, *span).is_none();
@@ -133,13 +129,12 @@ pub fn rename(
             "some uses of `{name}` may mean the built-in function of that name"
         ));
     }
-    refuse_a_bad_name(&unit, symbol, &asked.new_name)?;
+    refuse_a_bad_name(&unit, symbol, new_name)?;
     let mut edit = WorkspaceEdit::default();
-    for Location { uri, range } in all_occurrences(workspace, &unit, symbol) {
-        let edits = edit.changes.get_or_insert_default().entry(uri).or_default();
-        edits.push(TextEdit::new(range, asked.new_name.clone()));
+    for location in all_occurrences(workspace, &unit, symbol) {
+        edit.replace(location, new_name);
     }
-    Ok(Some(edit))
+    Ok(edit)
 }
 
 /// A rename must not change what any name means, so the new one may not be in use where the old one is.
@@ -184,23 +179,18 @@ fn refuse_a_bad_name(unit: &Unit, symbol: Symbol, new: &str) -> Result<(), Strin
 }
 
 /// The functions and shaders with their variables, and the macros.
-pub fn outline(
-    workspace: &mut Workspace,
-    asked: DocumentSymbolParams,
-) -> Option<DocumentSymbolResponse> {
-    let unit = workspace.unit(&asked.text_document.uri)?;
+pub fn outline(workspace: &mut Workspace, uri: &str) -> Option<Vec<DocumentSymbol>> {
+    let unit = workspace.unit(uri)?;
     let sources = &unit.analysis.sources;
     let names = &unit.analysis.names;
     let words = unit.words(FileId::MAIN);
     let is_written_here =
         |span: Span| span.file == FileId::MAIN && span.via.is_none() && span.end > span.start;
-    #[expect(deprecated, reason = "the protocol's type still has the field")]
     let entry = |span: Span, kind, detail: Option<String>| DocumentSymbol {
         name: sources.text(span).into(),
         detail,
         kind,
-        tags: None,
-        deprecated: None,
+
         range: range(sources, span),
         selection_range: range(sources, span),
         children: None,
@@ -225,30 +215,22 @@ pub fn outline(
             !one.ty.is_unknown() && !names.definitions.iter().any(|other| other.span == one.span)
         });
         let kind = if definition.is_shader {
-            SymbolKind::MODULE
+            symbol_kind::MODULE
         } else {
-            SymbolKind::FUNCTION
+            symbol_kind::FUNCTION
         };
-        entries.push(DocumentSymbol {
-            range: range(
-                sources,
-                Span {
-                    end,
-                    ..definition.span
-                },
-            ),
-            children: Some(
-                own.map(|one| entry(one.span, SymbolKind::VARIABLE, Some(one.ty.to_string())))
-                    .collect(),
-            ),
-            ..entry(definition.span, kind, Some(definition.signature.clone()))
-        });
+        let variables =
+            own.map(|one| entry(one.span, symbol_kind::VARIABLE, Some(one.ty.to_string())));
+        let mut symbol = entry(definition.span, kind, Some(definition.signature.clone()));
+        symbol.range.end = positions::position(&sources.file(FileId::MAIN).text, end);
+        symbol.children = Some(variables.collect());
+        entries.push(symbol);
     }
     let macros = unit
         .macros()
         .into_iter()
         .filter(|word| is_written_here(word.span));
-    entries.extend(macros.map(|word| entry(word.span, SymbolKind::CONSTANT, None)));
-    entries.sort_by_key(|entry| entry.range.start);
-    Some(DocumentSymbolResponse::Nested(entries))
+    entries.extend(macros.map(|word| entry(word.span, symbol_kind::CONSTANT, None)));
+    entries.order_by_key(|entry| entry.range.start);
+    Some(entries)
 }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use lsp_types::{Position, Range, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use super::protocol::{Position, Range, Uri};
 use crate::lang::{Sources, Span};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -15,8 +15,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~');
 
 /// Nothing for a document that is no file.
-pub fn path_of(uri: &Uri) -> Option<PathBuf> {
-    let encoded = uri.as_str().strip_prefix("file://")?;
+pub fn path_of(uri: &str) -> Option<PathBuf> {
+    let encoded = uri.strip_prefix("file://")?;
     let path = percent_decode_str(encoded).decode_utf8_lossy();
     if !cfg!(windows) {
         return Some(path.into_owned().into());
@@ -32,9 +32,7 @@ pub fn uri_of(path: &Path) -> Option<Uri> {
     if cfg!(windows) {
         text = format!("/{}", text.trim_start_matches(r"\\?\").replace('\\', "/"));
     }
-    format!("file://{}", utf8_percent_encode(&text, ESCAPED))
-        .parse()
-        .ok()
+    Some(format!("file://{}", utf8_percent_encode(&text, ESCAPED)))
 }
 
 /// The byte at a position. One past the end of its line is at the end.
@@ -46,26 +44,25 @@ pub fn offset(text: &str, position: Position) -> u32 {
         units += character.len_utf16();
         character == '\n' || units > position.character as usize
     };
-    (text[start..]
-        .find(is_past)
-        .map_or(text.len(), |column| start + column)) as u32
+    let column = text[start..].find(is_past);
+    column.map_or(text.len(), |column| start + column) as u32
 }
 
 pub fn position(text: &str, offset: u32) -> Position {
     let before = &text[..text.floor_char_boundary(offset as usize)];
     let line = before.rsplit('\n').next().unwrap_or_default();
-    Position::new(
-        before.matches('\n').count() as u32,
-        line.encode_utf16().count() as u32,
-    )
+    Position {
+        line: before.matches('\n').count() as u32,
+        character: line.encode_utf16().count() as u32,
+    }
 }
 
 pub fn range(sources: &Sources, span: Span) -> Range {
     let text = &sources.file(span.file).text;
-    Range::new(
-        position(text, span.start),
-        position(text, span.end.max(span.start)),
-    )
+    Range {
+        start: position(text, span.start),
+        end: position(text, span.end.max(span.start)),
+    }
 }
 
 #[cfg(test)]
@@ -74,16 +71,14 @@ mod tests {
 
     #[test]
     fn a_position_leads_back_to_its_byte() {
+        let at = |line, character| Position { line, character };
         let text = "a\u{e9}\n\n\u{1f30a} x\nend";
         for (byte, _) in text.char_indices().chain([(text.len(), ' ')]) {
             assert_eq!(offset(text, position(text, byte as u32)), byte as u32);
         }
-        assert_eq!(
-            position(text, text.find('x').unwrap() as u32),
-            Position::new(2, 3)
-        );
-        assert_eq!(offset(text, Position::new(0, 99)), 3);
-        assert_eq!(offset(text, Position::new(99, 0)), text.len() as u32);
+        assert_eq!(position(text, text.find('x').unwrap() as u32), at(2, 3));
+        assert_eq!(offset(text, at(0, 99)), 3);
+        assert_eq!(offset(text, at(99, 0)), text.len() as u32);
     }
 
     #[cfg(unix)]

@@ -1,13 +1,9 @@
 //! The loop that reads the editor's messages.
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use lsp_types::notification::{self, Notification as _};
-use lsp_types::request::{self, Request as _};
-use lsp_types::{PublishDiagnosticsParams, Uri};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response, ResponseError};
 use serde_json::{Value, json};
 
+use super::protocol::Params;
 use super::workspace::Workspace;
 use super::{assistance, diagnostics, navigation};
 use crate::{Error, Result};
@@ -52,21 +48,19 @@ struct Server {
     is_stale: bool,
 }
 
-type Answer = Result<Value, (ErrorCode, String)>;
-
 impl Server {
     fn run(&mut self) {
         while let Ok(message) = self.connection.receiver.recv() {
             match message {
                 Message::Request(request) => self.reply(request),
-                Message::Notification(note) if note.method == notification::Exit::METHOD => return,
+                Message::Notification(note) if note.method == "exit" => return,
                 Message::Notification(note) => self.is_stale |= self.take_note(note).is_some(),
                 Message::Response(_) => {}
             }
             // While keystrokes are waiting, what they replace is not worth compiling.
             if self.connection.receiver.is_empty() && std::mem::take(&mut self.is_stale) {
                 for uri in self.workspace.open_uris() {
-                    self.publish(uri);
+                    self.publish(&uri);
                 }
             }
         }
@@ -77,40 +71,34 @@ impl Server {
         let _ = self.connection.sender.send(message.into());
     }
 
-    fn publish(&mut self, uri: Uri) {
-        let diagnostics = diagnostics::diagnostics(&mut self.workspace, &uri);
-        let params = PublishDiagnosticsParams::new(uri, diagnostics, None);
-        self.send(Notification::new(
-            notification::PublishDiagnostics::METHOD.into(),
-            params,
-        ));
+    fn publish(&mut self, uri: &str) {
+        let diagnostics = diagnostics::diagnostics(&mut self.workspace, uri);
+        self.send(Notification {
+            method: "textDocument/publishDiagnostics".into(),
+            params: json!({ "uri": uri, "diagnostics": diagnostics }),
+        });
     }
 
     /// Nothing if it changes no file.
     fn take_note(&mut self, note: Notification) -> Option<()> {
-        fn params<N: notification::Notification>(note: Notification) -> Option<N::Params> {
-            serde_json::from_value(note.params).ok()
-        }
+        let params = || read(note.params).ok();
         match &*note.method {
-            notification::DidOpenTextDocument::METHOD => {
-                let document = params::<notification::DidOpenTextDocument>(note)?.text_document;
-                self.workspace.set(document.uri, document.text);
+            "textDocument/didOpen" => {
+                let document = params()?.text_document;
+                self.workspace.set(document.uri, document.text?);
             }
-            notification::DidChangeTextDocument::METHOD => {
-                let mut change = params::<notification::DidChangeTextDocument>(note)?;
-                let text = change.content_changes.pop()?.text;
-                self.workspace.set(change.text_document.uri, text);
+            "textDocument/didChange" => {
+                let params = params()?;
+                let text = params.content_changes.last()?["text"].as_str()?;
+                self.workspace.set(params.text_document.uri, text.into());
             }
-            notification::DidCloseTextDocument::METHOD => {
-                let uri = params::<notification::DidCloseTextDocument>(note)?
-                    .text_document
-                    .uri;
+            "textDocument/didClose" => {
+                let uri = params()?.text_document.uri;
                 self.workspace.close(&uri);
-                self.publish(uri);
+                self.publish(&uri);
             }
-            notification::DidSaveTextDocument::METHOD
-            | notification::DidChangeWatchedFiles::METHOD => {
-                self.workspace.forget_units();
+            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
+                self.workspace.forget_units()
             }
             _ => return None,
         }
@@ -118,44 +106,62 @@ impl Server {
     }
 
     fn reply(&mut self, Request { id, method, params }: Request) {
-        let answer = match &*method {
-            request::HoverRequest::METHOD => self.ask(params, assistance::hover),
-            request::Completion::METHOD => self.ask(params, assistance::completion),
-            request::SignatureHelpRequest::METHOD => self.ask(params, assistance::signatures),
-            request::GotoDefinition::METHOD => self.ask(params, navigation::definition),
-            request::References::METHOD => self.ask(params, navigation::references),
-            request::Rename::METHOD => self.attempt(params, navigation::rename),
-            request::DocumentSymbolRequest::METHOD => self.ask(params, navigation::outline),
-            request::CodeActionRequest::METHOD => self.ask(params, diagnostics::fixes),
-            request::Shutdown::METHOD => Ok(Value::Null),
-            _ => Err((
-                ErrorCode::MethodNotFound,
-                format!("there is no method `{method}`"),
-            )),
-        };
-        self.send(match answer {
-            Ok(result) => Response::new_ok(id, result),
-            Err((code, message)) => Response::new_err(id, code as i32, message),
+        let response_result = answer(&mut self.workspace, &method, params);
+        self.send(Response {
+            id,
+            response_result,
         });
     }
+}
 
-    fn ask<P: DeserializeOwned, R: Serialize>(
-        &mut self,
-        params: Value,
-        answer: fn(&mut Workspace, P) -> R,
-    ) -> Answer {
-        self.attempt(params, |workspace, params| Ok(answer(workspace, params)))
-    }
+fn answer(workspace: &mut Workspace, method: &str, params: Value) -> Result<Value, ResponseError> {
+    let params = read(params);
+    let asked = || params.as_ref().map_err(ResponseError::clone);
+    let uri = || asked().map(|asked| asked.text_document.uri.as_str());
+    let missing = |field| refusal(ErrorCode::InvalidParams, format!("`{field}` is missing"));
+    let position = || asked()?.position.ok_or_else(|| missing("position"));
+    Ok(match method {
+        "textDocument/hover" => json!(assistance::hover(workspace, uri()?, position()?)),
+        "textDocument/completion" => json!(assistance::completion(workspace, uri()?, position()?)),
+        "textDocument/signatureHelp" => {
+            json!(assistance::signatures(workspace, uri()?, position()?))
+        }
+        "textDocument/definition" => json!(navigation::definition(workspace, uri()?, position()?)),
+        "textDocument/references" => {
+            let with_definitions = asked()?.context["includeDeclaration"] == true;
+            let found = navigation::references(workspace, uri()?, position()?, with_definitions);
+            json!(found)
+        }
+        "textDocument/rename" => {
+            let name = asked()?
+                .new_name
+                .as_ref()
+                .ok_or_else(|| missing("newName"))?;
+            let edit = navigation::rename(workspace, uri()?, position()?, name);
+            json!(edit.map_err(|cause| refusal(ErrorCode::RequestFailed, cause))?)
+        }
+        "textDocument/documentSymbol" => json!(navigation::outline(workspace, uri()?)),
+        "textDocument/codeAction" => {
+            let range = asked()?.range.ok_or_else(|| missing("range"))?;
+            json!(diagnostics::fixes(workspace, uri()?, range))
+        }
+        "shutdown" => Value::Null,
+        _ => {
+            let message = format!("there is no method `{method}`");
+            return Err(refusal(ErrorCode::MethodNotFound, message));
+        }
+    })
+}
 
-    fn attempt<P: DeserializeOwned, R: Serialize>(
-        &mut self,
-        params: Value,
-        answer: impl FnOnce(&mut Workspace, P) -> Result<R, String>,
-    ) -> Answer {
-        let params = serde_json::from_value(params)
-            .map_err(|cause| (ErrorCode::InvalidParams, cause.to_string()))?;
-        let result = answer(&mut self.workspace, params)
-            .map_err(|cause| (ErrorCode::RequestFailed, cause))?;
-        serde_json::to_value(result).map_err(|cause| (ErrorCode::InternalError, cause.to_string()))
+fn read(params: Value) -> Result<Params, ResponseError> {
+    serde_json::from_value(params)
+        .map_err(|cause| refusal(ErrorCode::InvalidParams, cause.to_string()))
+}
+
+fn refusal(code: ErrorCode, message: String) -> ResponseError {
+    ResponseError {
+        code: code as i32,
+        message,
+        data: None,
     }
 }

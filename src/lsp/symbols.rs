@@ -3,9 +3,8 @@
 //! The checker says which variable each use is of. Functions and macros go by their names, so that their overloads,
 //! their prototypes and their uses under an `#if` that is off all count as one.
 
-use lsp_types::Position;
-
 use super::positions::offset;
+use super::protocol::Position;
 use super::workspace::Unit;
 use crate::builtins::table;
 use crate::lang::tree::VariableId;
@@ -26,7 +25,7 @@ pub struct Symbol<'a> {
 }
 
 /// The same bytes, by whatever macro they were reached.
-pub fn plain(span: Span) -> Span {
+fn plain(span: Span) -> Span {
     Span { via: None, ..span }
 }
 
@@ -76,7 +75,7 @@ impl Unit {
         Some((word.span, self.symbol(word)?))
     }
 
-    pub fn symbol<'a>(&self, word: Word<'a>) -> Option<Symbol<'a>> {
+    fn symbol<'a>(&self, word: Word<'a>) -> Option<Symbol<'a>> {
         let name = word.text;
         let covers = |span: Span| {
             span.file == word.span.file

@@ -1,16 +1,15 @@
 //! The files that the editor has open, and what the compiler makes of them.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use lsp_types::{Location, Uri};
-
 use super::positions::{path_of, range, uri_of};
+use super::protocol::{Location, Uri};
 use crate::builtins::table;
 use crate::files;
 use crate::lang::{Analysis, FileId, Input, Options, Span, Unsaved, analyze};
 use crate::shot::Shot;
+use crate::sorting::Order;
 
 /// Files of one kind in one folder that are looked at: shots for their include folders, and shaders for references.
 const NEARBY_FILES: usize = 500;
@@ -30,56 +29,61 @@ struct Document {
     last_readable: Option<Rc<Unit>>,
 }
 
-/// By URI.
 #[derive(Default)]
-pub struct Workspace(BTreeMap<String, Document>);
+pub struct Workspace {
+    documents: Vec<Document>,
+}
 
 impl Workspace {
     pub fn set(&mut self, uri: Uri, text: String) {
-        let last_readable = self
-            .0
-            .remove(uri.as_str())
-            .and_then(|old| old.last_readable);
-        let key = uri.as_str().into();
-        let unit = None;
-        self.0.insert(
-            key,
-            Document {
-                uri,
-                text,
-                unit,
-                last_readable,
-            },
-        );
+        match self.index_of(&uri) {
+            Some(index) => self.documents[index].text = text,
+            None => {
+                self.documents.push(Document {
+                    uri,
+                    text,
+                    unit: None,
+                    last_readable: None,
+                });
+                self.documents.order_by(|a, b| a.uri.cmp(&b.uri));
+            }
+        }
         self.forget_units();
     }
 
-    pub fn close(&mut self, uri: &Uri) {
-        self.0.remove(uri.as_str());
+    pub fn close(&mut self, uri: &str) {
+        self.documents.retain(|document| document.uri != uri);
         self.forget_units();
     }
 
     pub fn forget_units(&mut self) {
-        for document in self.0.values_mut() {
+        for document in &mut self.documents {
             document.unit = None;
         }
     }
 
     pub fn open_uris(&self) -> Vec<Uri> {
-        self.0
-            .values()
+        self.documents
+            .iter()
             .map(|document| document.uri.clone())
             .collect()
     }
 
+    fn index_of(&self, uri: &str) -> Option<usize> {
+        self.documents
+            .iter()
+            .position(|document| document.uri == uri)
+    }
+
     /// Nothing if the file is not open.
-    pub fn unit(&mut self, uri: &Uri) -> Option<Rc<Unit>> {
-        let document = self.0.get(uri.as_str())?;
+    pub fn unit(&mut self, uri: &str) -> Option<Rc<Unit>> {
+        let index = self.index_of(uri)?;
+        let document = &self.documents[index];
         if let Some(unit) = &document.unit {
             return Some(unit.clone());
         }
-        let unit = self.compile(uri.clone(), document.text.clone())?;
-        let document = self.0.get_mut(uri.as_str())?;
+        let unit = self.compile(uri.into(), document.text.clone())?;
+        let document = &mut self.documents[index];
         if document.last_readable.is_none() || !unit.analysis.names.definitions.is_empty() {
             document.last_readable = Some(unit.clone());
         }
@@ -88,18 +92,18 @@ impl Workspace {
     }
 
     /// Its places may be a few keystrokes out of date.
-    pub fn readable_unit(&mut self, uri: &Uri) -> Option<Rc<Unit>> {
+    pub fn readable_unit(&mut self, uri: &str) -> Option<Rc<Unit>> {
         self.unit(uri)?;
-        self.0.get(uri.as_str())?.last_readable.clone()
+        self.documents[self.index_of(uri)?].last_readable.clone()
     }
 
     /// The open files, and the shaders and headers in these folders, that hold `word`.
-    pub fn units_with(&mut self, word: &str, folders: BTreeSet<&Path>) -> Vec<Rc<Unit>> {
+    pub fn units_with(&mut self, word: &str, folders: &[&Path]) -> Vec<Rc<Unit>> {
         let open = self.open_uris();
         let mut units: Vec<_> = open.iter().filter_map(|uri| self.unit(uri)).collect();
         let unsaved = self.unsaved();
         for path in folders
-            .into_iter()
+            .iter()
             .flat_map(|folder| files_in(folder, &["sl", "h"]))
         {
             if !unsaved.contains_key(&files::resolved(&path))
@@ -113,13 +117,13 @@ impl Workspace {
     }
 
     fn unsaved(&self) -> Unsaved {
-        let entry = |document: &Document| {
-            Some((
-                files::resolved(&path_of(&document.uri)?),
-                document.text.clone(),
-            ))
-        };
-        self.0.values().filter_map(entry).collect()
+        let mut unsaved = Unsaved::default();
+        for document in &self.documents {
+            if let Some(path) = path_of(&document.uri) {
+                unsaved.insert(files::resolved(&path), document.text.clone());
+            }
+        }
+        unsaved
     }
 
     fn compile(&self, uri: Uri, text: String) -> Option<Rc<Unit>> {
@@ -127,7 +131,7 @@ impl Workspace {
         let options = path.as_deref().map(options_near).unwrap_or_default();
         let name = path
             .as_ref()
-            .map_or(uri.as_str().into(), |path| path.display().to_string());
+            .map_or(uri.clone(), |path| path.display().to_string());
         let analysis = analyze(
             &Input { name, text, path },
             &options,
@@ -143,7 +147,8 @@ impl Workspace {
         let sources = &unit.analysis.sources;
         let range = range(sources, span);
         if span.file == FileId::MAIN {
-            return Some(Location::new(unit.uri.clone(), range));
+            let uri = unit.uri.clone();
+            return Some(Location { uri, range });
         }
         let path = files::resolved(sources.file(span.file).path.as_ref()?);
         let is_it = |uri: &Uri| path_of(uri).is_some_and(|own| files::resolved(&own) == path);
@@ -152,15 +157,14 @@ impl Workspace {
             .into_iter()
             .find(is_it)
             .or_else(|| uri_of(&path))?;
-        Some(Location::new(uri, range))
+        Some(Location { uri, range })
     }
 }
 
 fn files_in(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    let mut paths = files::entries_of(folder);
     paths.retain(|path| extensions.contains(&&*files::extension(path)) && path.is_file());
-    paths.sort();
+
     paths.truncate(NEARBY_FILES);
     paths
 }
@@ -176,7 +180,7 @@ fn options_near(file: &Path) -> Options {
             .as_ref()
             .is_some_and(|document| document.text.contains(&*name))
     };
-    shots.sort_by_key(|shot| !runs_it(shot));
+    shots.order_by_key(|shot| !runs_it(shot));
     let own = shots.first().filter(|shot| runs_it(shot));
     Options {
         include: shots
