@@ -10,7 +10,7 @@ use crate::lang::Options;
 use crate::scene::{
     Background, CameraSettings, Frames, Moment, PictureSettings, Show, Size, Track,
 };
-use crate::shot::{Named, ObjectKeys, SceneKeys, ShaderKeys, Shot, Table, set};
+use crate::shot::{Assignment, ObjectKeys, SceneKeys, ShaderKeys, Shot};
 
 #[derive(Args)]
 pub struct Preprocessor {
@@ -36,11 +36,13 @@ impl Preprocessor {
     }
 }
 
-type Assignment = (String, String);
-
 fn assignment(text: &str) -> Result<Assignment, String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
-    Ok((name.trim().into(), value.into()))
+    Ok(Assignment {
+        name: name.trim().into(),
+        track: value.into(),
+        offset: None,
+    })
 }
 
 /// A shader and values for it: `SHADER NAME=VALUE...`. Words before the first `=` are the shader's path.
@@ -54,14 +56,10 @@ fn shader_with_values(text: &str) -> Result<ShaderKeys, String> {
     if path.is_empty() {
         return Err("name a shader first".into());
     }
-    let values = values
-        .iter()
-        .copied()
-        .map(assignment)
-        .collect::<Result<Vec<_>, _>>()?;
+    let params = values.iter().copied().map(assignment);
     Ok(ShaderKeys {
         shader: path.join(" ").into(),
-        params: table(&values),
+        params: params.collect::<Result<_, _>>()?,
     })
 }
 
@@ -76,14 +74,6 @@ fn part(text: &str) -> Result<Frames, String> {
     } else {
         format!("{text}..{text}").parse()
     }
-}
-
-fn table(assignments: &[Assignment]) -> Table {
-    let mut table = Table::new();
-    for (name, value) in assignments {
-        set(&mut table, name, value.as_str());
-    }
-    table
 }
 
 /// The flags that `-h` lists, so that it fits a screen. `--help` lists them all.
@@ -149,7 +139,7 @@ pub struct ShotFlags {
     crease: Option<f32>,
     /// Make texture coordinates: planar, cylindrical, spherical or box
     #[arg(long, value_name = "KIND", help_heading = "Mesh")]
-    projection: Option<Named<Projection>>,
+    projection: Option<Projection>,
     /// Dice no finer than this budget allows
     #[arg(long, value_name = "N", help_heading = "Mesh")]
     max_triangles: Option<u64>,
@@ -311,9 +301,9 @@ impl ShotFlags {
 
     fn object_keys(&self) -> ObjectKeys {
         ObjectKeys {
-            params: table(&self.params),
+            params: self.params.clone(),
             then: if_any(&self.then),
-            spaces: table(&self.spaces),
+            spaces: self.spaces.clone(),
             dice: self.dice,
             edge: self.edge,
             subdiv: self.subdiv.then_some(true),
@@ -326,7 +316,7 @@ impl ShotFlags {
             pick: self.pick.clone(),
             fade: self.fade,
             surface: self.surface.clone(),
-            surface_params: table(&self.surface_params),
+            surface_params: self.surface_params.clone(),
             color: self.color.clone(),
             opacity: self.opacity.clone(),
             ..ObjectKeys::default()

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::ShotFlags;
-use crate::lang::Options;
 use crate::pipeline::Journal;
 use crate::scene::{Delivery, Frames, Methods, Scene, Shape};
 use crate::shot::Shot;
@@ -74,11 +73,8 @@ impl Subject {
 
     fn read_rib(&self, journal: &Journal) -> Result<(Vec<rib::Frame>, Delivery)> {
         let flags = self.flags();
-        let options = Options {
-            include: flags.keys.include.clone(),
-            define: flags.keys.define.clone(),
-        };
-        let reading = rib::read(&self.path, &options, flags.picture.size.map(|size| size.0));
+        let size = flags.picture.size.map(|size| size.0);
+        let reading = rib::read(&self.path, &flags.options(), size);
         journal.add_inputs(reading.files);
         for warning in reading.warnings {
             journal.tell(warning);
@@ -106,12 +102,7 @@ impl Subject {
             _ => Shot::of_shader(&self.path),
         };
         let mut scene = shot.scene(Methods::default())?;
-        let named_after = shot
-            .object
-            .shader
-            .as_ref()
-            .filter(|_| shot.objects.is_empty())
-            .unwrap_or(&self.path);
+        let named_after = shot.lone_shader().unwrap_or(&self.path);
         let mut delivery = Delivery {
             stem: stem(named_after),
             ..Delivery::default()

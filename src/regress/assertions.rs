@@ -221,8 +221,8 @@ fn wrong_values(
 ) -> Result<Vec<String>> {
     let Displaced { mesh, heights, .. } = displaced;
     let mut wrong = Vec::new();
-    for (key, track) in &point.expect {
-        let name = key.get_ref().as_str();
+    for given in &point.expect {
+        let name = given.name.as_str();
         let quantity = Quantity::all_in(mesh).find(|quantity| quantity.name() == name);
         let values = quantity.and_then(|quantity| quantity.values_in(mesh));
         let Some((values, width)) =
@@ -232,16 +232,17 @@ fn wrong_values(
                 .into_iter()
                 .chain(mesh.attributes.iter().map(|one| one.name.as_str()));
             return Err(shot.error(
-                key,
+                given,
                 format!("there is no `{name}` to expect{}", choices(name, known)),
             ));
         };
-        let expected = track
+        let expected = given
+            .track
             .numbers(moment)
-            .map_err(|cause| shot.error(key, cause))?;
+            .map_err(|cause| shot.error(given, cause))?;
         if expected.len() != width {
             return Err(shot.error(
-                key,
+                given,
                 format!("`{name}` has {}", counted(width, "number", "numbers")),
             ));
         }

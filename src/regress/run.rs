@@ -10,7 +10,7 @@ use super::snapshot::Snapshot;
 use super::stale::stale_inputs;
 use super::{Outcome, Status, Test, Tolerance, reference, sources};
 use crate::lang::tree::Program;
-use crate::lang::{Options, Severity, ShaderKind};
+use crate::lang::{Severity, ShaderKind};
 use crate::pipeline::{Context, Silent, accept, compile_file};
 use crate::scene::{Methods, Scene, ShaderSource};
 use crate::shot::Shot;
@@ -81,13 +81,8 @@ impl Test {
         let shot = self.shot.as_ref().map_err(Error::clone)?;
         context.journal.add_inputs([self.path.clone()]);
         let mut main = None;
-        if let Some(path) = shot
-            .object
-            .shader
-            .as_ref()
-            .filter(|_| shot.objects.is_empty())
-        {
-            context.journal.add_inputs([path.clone()]);
+        if let Some(path) = shot.lone_shader() {
+            context.journal.add_inputs([path.to_owned()]);
             let compilation = compile_file(path, &shot.scene(Methods::default())?.options)?;
             let can_run = |program: &Program| {
                 matches!(
@@ -221,12 +216,7 @@ impl Attempt<'_> {
     }
 
     fn rib_scenes(&self, format: u32) -> Result<Vec<Scene>> {
-        let keys = &self.shot.keys;
-        let options = Options {
-            include: keys.include.clone(),
-            define: keys.define.clone(),
-        };
-        let reading = rib::read(&self.test.path, &options, None);
+        let reading = rib::read(&self.test.path, &self.shot.options(), None);
         self.context.journal.add_inputs(reading.files);
         reading
             .warnings

@@ -3,9 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, de};
-use serde_json::Value;
-
 use super::{Object, Scene};
 use crate::limits;
 
@@ -14,18 +11,16 @@ const MOST_LEVELS: usize = 16;
 /// Bones of one object.
 pub const MOST_BONES: usize = 4096;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct AssetSettings {
     pub simplify: Option<TriangleCounts>,
     pub simplify_error: Option<Distances>,
-    #[serde(default, deserialize_with = "one_or_more")]
     pub bake: Option<Vec<MapRequest>>,
     pub bake_size: Option<TexelCounts>,
     pub bake_range: Option<ValueRange>,
     pub bake_edges: Option<bool>,
     pub bake_green: Option<Green>,
     pub bones: Option<BoneLayout>,
-    #[serde(default)]
     pub at_xz: bool,
 }
 
@@ -262,38 +257,4 @@ impl FromStr for BoneLayout {
             )),
         }
     }
-}
-
-/// In a shot, a value is spelt as its flag is, or is a number, or a list of what `separator` would join.
-fn as_flag<'de, D: Deserializer<'de>>(from: D, separator: &str) -> Result<String, D::Error> {
-    Ok(match Value::deserialize(from)? {
-        Value::String(text) => text,
-        Value::Array(items) => Vec::from_iter(items.iter().map(Value::to_string)).join(separator),
-        other => other.to_string(),
-    })
-}
-
-macro_rules! read_as_flags {
-    ($($name:ident: $separator:literal),*) => {$(
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                as_flag(from, $separator)?.parse().map_err(de::Error::custom)
-            }
-        }
-    )*};
-}
-
-read_as_flags!(TriangleCounts: ",", Distances: ",", TexelCounts: "x", ValueRange: "..", Green: ",", BoneLayout: "x");
-
-fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<MapRequest>>, D::Error> {
-    let items = match Value::deserialize(from)? {
-        Value::Array(items) => items,
-        one => vec![one],
-    };
-    let request = |item: &Value| match item.as_str() {
-        Some(text) => text.parse(),
-        None => Err(r#"`bake` is a list such as ["normal", "height=height.png"]"#.to_owned()),
-    };
-    let requests: Result<_, String> = items.iter().map(request).collect();
-    requests.map(Some).map_err(de::Error::custom)
 }

@@ -2,8 +2,6 @@
 //!
 //! Each old way stays within reach of a key, so that a reference is always judged under the defaults of its own format.
 
-use serde::Deserialize;
-
 /// Declares each method once: its key, and its default in each reference format.
 macro_rules! methods {
     ($($(#[$documentation:meta])* $key:ident: $by_format:expr,)*) => {
@@ -11,8 +9,14 @@ macro_rules! methods {
         pub struct Methods { $($(#[$documentation])* pub $key: bool,)* }
 
         /// The methods that a shot names.
-        #[derive(Clone, Copy, Debug, Default, Deserialize)]
+        #[derive(Clone, Copy, Debug, Default)]
         pub struct MethodKeys { $($key: Option<bool>,)* }
+
+        impl MethodKeys {
+            pub fn by_name(&mut self) -> Vec<(&'static str, &mut Option<bool>)> {
+                vec![$((stringify!($key), &mut self.$key),)*]
+            }
+        }
 
         impl Methods {
             /// The defaults under which a reference of this format was recorded.

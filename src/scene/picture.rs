@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::Deserialize;
-
 use super::{Moment, Track};
 use crate::error::choices;
 use crate::limits;
@@ -15,8 +13,7 @@ macro_rules! take_given {
     ($own:expr, $given:expr; $($name:ident),*) => { $($own.$name = $given.$name.clone().or($own.$name.take());)* };
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct PictureSettings {
     pub camera: CameraSettings,
     pub size: Option<Size>,
@@ -24,7 +21,6 @@ pub struct PictureSettings {
     pub background: Option<Background>,
     pub shadows: Option<bool>,
     pub show: Option<Show>,
-    #[serde(skip)]
     pub film: Film,
 }
 
@@ -58,8 +54,7 @@ impl PictureSettings {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default)]
 pub struct CameraSettings {
     pub eye: Option<Track>,
     pub target: Option<Track>,
@@ -68,7 +63,6 @@ pub struct CameraSettings {
     pub orbit: Option<Track>,
     pub zoom: Option<Track>,
     /// A whole camera. `fov` and `zoom` change it, and any other setting takes its place.
-    #[serde(skip)]
     pub lens: Option<Camera>,
 }
 
@@ -100,7 +94,8 @@ impl FromStr for Size {
                 if width.max(height) > limits::PICTURE_SIDE.into()
                     || width * height > limits::PICTURE_PIXELS
                 {
-                    let (side, all) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
+                    let side = limits::PICTURE_SIDE;
+                    let all = limits::PICTURE_PIXELS;
                     return Err(format!(
                         "{text} is past the limit of {side} pixels a side and {all} in all"
                     ));

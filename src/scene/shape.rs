@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DMat4;
 
 use crate::error::choices;
-use crate::geometry::{ControlMesh, Polygons, Primitive, SurfaceOptions};
+use crate::geometry::{ControlMesh, Polygons, Primitive, Projection, SurfaceOptions};
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -55,5 +55,23 @@ impl FromStr for Shape {
                 ))
             }
         }
+    }
+}
+
+impl FromStr for Projection {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let all = [
+            ("planar", Self::Planar),
+            ("cylindrical", Self::Cylindrical),
+            ("spherical", Self::Spherical),
+            ("box", Self::Box),
+        ];
+        if let Some(&(_, projection)) = all.iter().find(|named| named.0 == text) {
+            return Ok(projection);
+        }
+        let known = choices(text, all.map(|named| named.0));
+        Err(format!("there is no projection `{text}`{known}"))
     }
 }

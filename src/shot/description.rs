@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
-use toml::Spanned;
-
 use super::object_keys::Giver;
-use super::{ObjectKeys, ShaderKeys, TestSettings, one_or_more};
+use super::{Assignment, ObjectKeys, ShaderKeys, TestSettings};
+use crate::lang::Options;
 use crate::scene::{
     AssetSettings, Delivery, Document, Frames, MethodKeys, Methods, Need, Object, PictureSettings,
-    Place, Scene,
+    Scene,
 };
 use crate::{Error, Result};
 
@@ -30,12 +28,9 @@ pub struct Shot {
 }
 
 /// The keys that belong to the run as a whole. They are described in `docs/shots.md`.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct SceneKeys {
-    #[serde(deserialize_with = "one_or_more")]
     pub include: Vec<PathBuf>,
-    #[serde(deserialize_with = "one_or_more")]
     pub define: Vec<String>,
     pub strict: bool,
     pub max_iterations: Option<u64>,
@@ -47,7 +42,6 @@ pub struct SceneKeys {
     pub fps: Option<f64>,
     pub part: Option<Frames>,
 
-    #[serde(deserialize_with = "one_or_more")]
     pub output: Vec<PathBuf>,
     pub report: Option<PathBuf>,
     pub lights: Option<Vec<ShaderKeys>>,
@@ -98,10 +92,9 @@ impl Shot {
             };
             keys.apply(&mut object, self.giver(false));
             // A fade at the top is for the objects that choose faces.
-            object
-                .choice
-                .fade
-                .take_if(|_| keys.fade.is_none() && keys_choose_nothing(keys, &self.object));
+            if keys.fade.is_none() && object.choice.takes_all() {
+                object.choice.fade = None;
+            }
             scene.objects.push(object);
         }
         if scene.objects.is_empty() {
@@ -153,16 +146,11 @@ impl Shot {
         timeline.fps = keys.fps.unwrap_or(timeline.fps);
 
         if let Some(lights) = &keys.lights {
-            scene.lights = Some(
-                lights
-                    .iter()
-                    .map(|light| self.giver(false).shader(light))
-                    .collect(),
-            );
-            scene
-                .objects
-                .iter_mut()
-                .for_each(|object| object.lights = None);
+            let giver = self.giver(false);
+            scene.lights = Some(lights.iter().map(|light| giver.shader(light)).collect());
+            for object in &mut scene.objects {
+                object.lights = None;
+            }
         }
         scene.picture.apply(&self.picture);
         scene.asset.apply(&self.asset);
@@ -180,21 +168,24 @@ impl Shot {
         delivery.strict |= keys.strict;
     }
 
-    /// An error about a key, with its line if a file gave it.
-    pub fn error(&self, key: &Spanned<String>, message: impl AsRef<str>) -> Error {
-        match &self.document {
-            Some(document) => Place {
-                document: document.clone(),
-                offset: key.span().start,
-            }
-            .error(message.as_ref()),
-            None => Error::new(message.as_ref()),
+    /// An error about a value, with its line if a file gave it.
+    pub fn error(&self, given: &Assignment, message: impl AsRef<str>) -> Error {
+        self.giver(false).parameter(given).error(message)
+    }
+
+    /// For the preprocessor.
+    pub fn options(&self) -> Options {
+        Options {
+            include: self.keys.include.clone(),
+            define: self.keys.define.clone(),
         }
     }
-}
 
-fn keys_choose_nothing(own: &ObjectKeys, defaults: &ObjectKeys) -> bool {
-    [own, defaults]
-        .iter()
-        .all(|keys| keys.only.is_empty() && keys.conditions.is_empty() && keys.pick.is_empty())
+    /// The shader of a shot that lists no objects.
+    pub fn lone_shader(&self) -> Option<&Path> {
+        self.object
+            .shader
+            .as_deref()
+            .filter(|_| self.objects.is_empty())
+    }
 }

@@ -3,20 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use toml::de::DeTable;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
+use super::keys::{Misread, Read};
 use super::object_keys::anchor_shader;
-use super::sections::{Misread, Sections};
-use super::{ObjectKeys, Shot};
-use crate::error::choices;
+use super::{Shot, schema};
 use crate::scene::{Document, Place};
 use crate::{Result, files, limits};
-
-#[derive(Deserialize)]
-struct Name {
-    name: String,
-}
 
 impl Shot {
     pub fn read(path: &Path) -> Result<Self> {
@@ -34,7 +28,7 @@ impl Shot {
                 document: document.clone(),
                 offset: span.start,
             };
-            place.error(&reworded(&message, written))
+            place.error(&with_advice(message, written))
         })?;
         shot.document = Some(document);
         shot.anchor_paths();
@@ -55,66 +49,27 @@ impl Shot {
         for light in keys.lights.iter_mut().flatten() {
             anchor_shader(&mut light.shader, anchored);
         }
-        for path in keys
-            .include
-            .iter_mut()
-            .chain(&mut keys.output)
-            .chain(&mut keys.report)
-        {
+        let written = keys.output.iter_mut().chain(&mut keys.report);
+        for path in keys.include.iter_mut().chain(written) {
             *path = anchored(path);
         }
     }
 }
 
-fn parse(text: &str) -> Result<Shot, Misread> {
-    let table = DeTable::parse(text)?;
+fn parse(text: &str) -> Read<Shot> {
+    let table = DeTable::parse(text)
+        .map_err(|error| Misread::at(error.span().unwrap_or_default(), error.message()))?;
     let span = table.span();
-    let mut top = Sections::new(table.into_inner(), span);
-    let shot = Shot {
-        object: top.take()?,
-        objects: top
-            .take_tables("objects")?
-            .into_iter()
-            .map(named_object)
-            .collect::<Result<_, _>>()?,
-        keys: top.take()?,
-        picture: top.take()?,
-        asset: top.take()?,
-        methods: top.take()?,
-        document: None,
-    };
-    top.finish()?;
-    Ok(shot)
+    schema::shot(&Spanned::new(span, DeValue::Table(table.into_inner())))
 }
 
-fn named_object(mut table: Sections) -> Result<(String, ObjectKeys), Misread> {
-    let keys = ObjectKeys {
-        asset: table.take()?,
-        ..table.take()?
-    };
-    let name = table.take::<Name>();
-    // A misspelt `name` is better told as that than as a missing one.
-    table.finish()?;
-    Ok((name?.name, keys))
-}
-
-/// serde lists every key; the nearest is more use.
-fn reworded(message: &str, written: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    match quoted
-        .next()
-        .filter(|_| message.starts_with("unknown field"))
-    {
-        Some(key) => format!("there is no key `{key}` here{}", choices(key, quoted)),
-        None if message.contains("map, expected a sequence") => {
-            "this is a list of tables: put its name in double brackets".into()
-        }
-        None if written.contains(['“', '”', '‘', '’']) => {
-            format!("{message}; TOML needs straight quotes")
-        }
-        None if message.contains("escape") || message.contains("unicode") => {
-            format!("{message}; write a Windows path in single quotes, or with `/`")
-        }
-        None => message.to_owned(),
+/// `written` is the text that the message is about.
+fn with_advice(message: String, written: &str) -> String {
+    if written.contains(['“', '”', '‘', '’']) {
+        format!("{message}; TOML needs straight quotes")
+    } else if message.contains("escape") || message.contains("unicode") {
+        format!("{message}; write a Windows path in single quotes, or with `/`")
+    } else {
+        message
     }
 }

@@ -1,35 +1,32 @@
 //! The keys that describe one object. At the top of a shot they are the defaults of all its objects.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
-use toml::Spanned;
-
-use super::values::{Named, one_or_more, points};
 use crate::builtins::shaders;
 use crate::geometry::Projection;
 use crate::scene::{
-    AssetSettings, Document, Need, Object, Parameter, Parameters, Place, ShaderSource, ShaderUse,
-    Shape, Space, Track,
+    AssetSettings, Document, Need, Object, Parameter, Place, ShaderSource, ShaderUse, Shape, Space,
+    Track,
 };
 
 /// The `shader` of an object that is not displaced, though the top of the shot names one.
 const NO_SHADER: &str = "none";
 
-/// Values by name. A name that a file gave knows its place there.
-pub type Table = BTreeMap<Spanned<String>, Track>;
-
-/// Sets a value that no file gave.
-pub fn set(table: &mut Table, name: &str, value: impl Into<Track>) {
-    table.remove(name);
-    table.insert(Spanned::new(0..0, name.to_owned()), value.into());
+/// A value for a parameter, a space or an expectation, by its name.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub name: String,
+    pub track: Track,
+    /// Where the name is in its file, in bytes. A flag has none.
+    pub offset: Option<usize>,
 }
 
+/// Of two with one name, the later counts.
+pub type Table = Vec<Assignment>;
+
 /// The keys are described in `docs/shots.md`.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct ObjectKeys {
     pub shader: Option<PathBuf>,
     pub params: Table,
@@ -41,15 +38,12 @@ pub struct ObjectKeys {
     pub edge: Option<f32>,
     pub subdiv: Option<bool>,
     pub crease: Option<f32>,
-    pub projection: Option<Named<Projection>>,
+    pub projection: Option<Projection>,
     pub max_triangles: Option<u64>,
     pub micropolygon: Option<f32>,
 
-    #[serde(deserialize_with = "one_or_more")]
     pub only: Vec<String>,
-    #[serde(rename = "where", deserialize_with = "one_or_more")]
     pub conditions: Vec<String>,
-    #[serde(deserialize_with = "points")]
     pub pick: Vec<[f32; 3]>,
     pub fade: Option<f32>,
 
@@ -59,16 +53,13 @@ pub struct ObjectKeys {
     pub opacity: Option<Track>,
 
     /// Those of one of `[[objects]]`. At the top they belong to the scene.
-    #[serde(skip)]
     pub asset: AssetSettings,
 }
 
 /// A light, or a further displacement.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug)]
 pub struct ShaderKeys {
     pub shader: PathBuf,
-    #[serde(default)]
     pub params: Table,
 }
 
@@ -81,24 +72,22 @@ pub(super) struct Giver<'a> {
 }
 
 impl Giver<'_> {
-    pub fn parameter(self, key: &Spanned<String>, track: &Track) -> Parameter {
-        let document = self.document.filter(|_| !key.span().is_empty());
-        let place = document.map(|document| Place {
+    pub fn parameter(self, given: &Assignment) -> Parameter {
+        let place = |(document, offset): (&Arc<Document>, usize)| Place {
             document: document.clone(),
-            offset: key.span().start,
-        });
+            offset,
+        };
         Parameter {
-            track: track.clone(),
+            track: given.track.clone(),
             need: self.need,
-            place,
+            place: self.document.zip(given.offset).map(place),
         }
     }
 
-    fn parameters(self, table: &Table) -> Parameters {
-        table
-            .iter()
-            .map(|(key, track)| (key.get_ref().clone(), self.parameter(key, track)))
-            .collect()
+    fn give(self, table: &Table, shader: &mut ShaderUse) {
+        for given in table {
+            shader.set(&given.name, self.parameter(given));
+        }
     }
 
     pub fn shader(self, keys: &ShaderKeys) -> ShaderUse {
@@ -107,10 +96,9 @@ impl Giver<'_> {
             need: Need::Required,
             ..self
         };
-        ShaderUse {
-            params: giver.parameters(&keys.params),
-            ..ShaderUse::at(&keys.shader)
-        }
+        let mut shader = ShaderUse::at(&keys.shader);
+        giver.give(&keys.params, &mut shader);
+        shader
     }
 }
 
@@ -120,11 +108,9 @@ impl ObjectKeys {
         self.apply_to_shape(object);
         object.asset.apply(&self.asset);
         self.apply_to_shaders(object, giver);
-        for (key, track) in &self.spaces {
-            object.spaces.insert(
-                key.get_ref().clone(),
-                Space::Written(giver.parameter(key, track)),
-            );
+        for given in &self.spaces {
+            let space = Space::Written(giver.parameter(given));
+            object.spaces.insert(given.name.clone(), space);
         }
         let choice = &mut object.choice;
         replace_if_any(&mut choice.only, &self.only);
@@ -151,7 +137,7 @@ impl ObjectKeys {
         let options = &mut object.surface_options;
         options.subdiv = self.subdiv.unwrap_or(options.subdiv);
         options.crease_degrees = self.crease.or(options.crease_degrees);
-        options.projection = self.projection.map(|named| named.0).or(options.projection);
+        options.projection = self.projection.or(options.projection);
     }
 
     fn apply_to_shaders(&self, object: &mut Object, giver: Giver) {
@@ -163,10 +149,7 @@ impl ObjectKeys {
             Some(path) => object.displacement.source = ShaderSource::Path(path.clone()),
             None => {}
         }
-        object
-            .displacement
-            .params
-            .extend(giver.parameters(&self.params));
+        giver.give(&self.params, &mut object.displacement);
         if let Some(stack) = &self.then {
             object.then = stack.iter().map(|keys| giver.shader(keys)).collect();
         }
@@ -177,21 +160,14 @@ impl ObjectKeys {
             }
             object.surface.source = ShaderSource::Path(path.clone());
         }
-        object
-            .surface
-            .params
-            .extend(giver.parameters(&self.surface_params));
+        giver.give(&self.surface_params, &mut object.surface);
     }
 
     /// Passes each path through `anchored`, which makes it relative to the shot.
     pub(super) fn anchor_paths(&mut self, anchored: impl Fn(&Path) -> PathBuf) {
         let stacked = self.then.iter_mut().flatten().map(|keys| &mut keys.shader);
-        for shader in self
-            .shader
-            .iter_mut()
-            .chain(&mut self.surface)
-            .chain(stacked)
-        {
+        let named = self.shader.iter_mut().chain(&mut self.surface);
+        for shader in named.chain(stacked) {
             anchor_shader(shader, &anchored);
         }
         self.asset.anchor_paths(&anchored);
@@ -203,10 +179,8 @@ impl ObjectKeys {
 
 /// The name of a built-in shader is no path, and stays as it is.
 pub(super) fn anchor_shader(shader: &mut PathBuf, anchored: impl Fn(&Path) -> PathBuf) {
-    if !shaders::names()
-        .chain([NO_SHADER])
-        .any(|name| **shader == *name)
-    {
+    let mut names = shaders::names().chain([NO_SHADER]);
+    if !names.any(|name| **shader == *name) {
         *shader = anchored(shader);
     }
 }

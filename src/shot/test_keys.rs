@@ -1,12 +1,9 @@
 //! The `[test]` table of a shot, which only `rumple test` reads.
 
-use serde::Deserialize;
-
 use super::Table;
 use crate::scene::{Frames, Size};
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default)]
 pub struct TestSettings {
     /// Those that are kept whole. By default `regress::frames` chooses.
     pub frames: Option<Vec<u32>>,
@@ -49,7 +46,7 @@ impl TestSettings {
                 "`test.frames` needs at least one frame",
             ),
             (
-                named.all(|frame| (frames.first..=frames.last).contains(&frame)),
+                named.all(|frame| frames.contains(frame)),
                 "a frame under `[test]` is not among the shot's `frames`",
             ),
             (
@@ -87,8 +84,7 @@ impl TestSettings {
 }
 
 /// What the vertex nearest to some texture coordinates, or to a position at rest, must hold.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug)]
 pub struct PointCheck {
     /// Which of a scene's objects. By default the first.
     pub object: Option<String>,

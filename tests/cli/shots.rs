@@ -53,6 +53,22 @@ fn a_mistake_in_a_file_is_shown_with_its_line() {
             "[lights]\nshader = 'pointlight'",
             "a.toml:2: this is a list of tables",
         ),
+        ("dice = -1", "a.toml:2: expected a whole number"),
+        ("dice = 4294967296", "a.toml:2: 4294967296 is too large"),
+        ("edge = '2'", "a.toml:2: expected a number"),
+        ("simplify = true", "a.toml:2: expected a number or a string"),
+        (
+            "test.displacement = [0, 1, 2]",
+            "a.toml:2: expected a list of 2 numbers",
+        ),
+        (
+            "[[lights]]\nshadr = 'a'",
+            "a.toml:3: there is no key `shadr`",
+        ),
+        (
+            "[[objects]]\ndice = 1",
+            "a.toml:2: the key `name` is missing",
+        ),
         (
             "spaces.object = 'scale(0)'",
             "a.toml:2: the space `object`: it flattens space",

@@ -1,0 +1,109 @@
+//! Takes the keys of a TOML table one by one, and refuses those that are left.
+//!
+//! With serde, the keys of one table could fill several structs only through `flatten`, which loses their places and
+//! cannot refuse an unknown one. Its derived readers also take long to compile.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::choices;
+
+/// A value, and where it is in the text.
+pub type Value<'a> = Spanned<DeValue<'a>>;
+
+pub type Read<T> = Result<T, Misread>;
+
+/// What is wrong with a shot's text, and where.
+pub struct Misread {
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+impl Misread {
+    pub fn at(span: Range<usize>, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { span, message }
+    }
+
+    /// `value` is not of the kind that is `wanted`.
+    pub fn expected(wanted: &str, value: &Value) -> Self {
+        let found = match value.get_ref() {
+            DeValue::String(text) => format!("the string {text:?}"),
+            DeValue::Integer(number) => number.to_string(),
+            DeValue::Float(number) => number.to_string(),
+            DeValue::Boolean(truth) => truth.to_string(),
+            DeValue::Datetime(_) => "a date or a time".into(),
+            DeValue::Array(items) => format!("a list of {}", items.len()),
+            DeValue::Table(_) => "a table".into(),
+        };
+        Self::at(value.span(), format!("expected {wanted}, found {found}"))
+    }
+}
+
+pub struct Keys<'a> {
+    table: &'a DeTable<'a>,
+    span: Range<usize>,
+    /// Every key that has been asked for.
+    known: Vec<&'static str>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn of(value: &'a Value<'a>) -> Read<Self> {
+        let DeValue::Table(table) = value.get_ref() else {
+            return Err(Misread::expected("a table", value));
+        };
+        Ok(Self {
+            table,
+            span: value.span(),
+            known: Vec::new(),
+        })
+    }
+
+    pub fn optional<T>(
+        &mut self,
+        key: &'static str,
+        read: fn(&Value) -> Read<T>,
+    ) -> Read<Option<T>> {
+        self.take(key).map(read).transpose()
+    }
+
+    pub fn or_default<T: Default>(
+        &mut self,
+        key: &'static str,
+        read: fn(&Value) -> Read<T>,
+    ) -> Read<T> {
+        Ok(self.optional(key, read)?.unwrap_or_default())
+    }
+
+    fn take(&mut self, key: &'static str) -> Option<&'a Value<'a>> {
+        self.known.push(key);
+        self.table.get(key)
+    }
+
+    /// Refuses the first key that was never asked for.
+    pub fn finish(&self) -> Read<()> {
+        let unknown = self
+            .table
+            .keys()
+            .filter(|key| !self.known.contains(&&**key.get_ref()));
+        let Some(key) = unknown.min_by_key(|key| key.span().start) else {
+            return Ok(());
+        };
+        let name = key.get_ref();
+        let hint = choices(name, self.known.iter().copied());
+        Err(Misread::at(
+            key.span(),
+            format!("there is no key `{name}` here{hint}"),
+        ))
+    }
+
+    /// To be told only after [`Self::finish`], since a key that seems to be missing is more likely misspelt.
+    pub fn missing(&self, key: &str) -> Misread {
+        Misread::at(
+            self.span.clone(),
+            format!("the key `{key}` is missing here"),
+        )
+    }
+}
