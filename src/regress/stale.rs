@@ -84,9 +84,7 @@ fn is_current(file: &Path, writer: &Shot, part: Frames, context: &Context) -> Re
             delivery.outputs.push(moved);
         }
         let mut scene = writer.scene(Methods::of_format(format))?;
-        scene
-            .asset
-            .move_maps(|path| folder.path().join(path.file_name().unwrap_or_default()));
+        scene.divert_maps(folder.path());
         pipeline::run(vec![scene], &delivery, context)?;
         if diff([file, &fresh], Tolerance::default(), false)
             .is_ok_and(|diff| diff.differences.is_empty())

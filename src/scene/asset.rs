@@ -45,15 +45,14 @@ impl AssetSettings {
         if let Some(BoneLayout::Table(path)) = &mut self.bones {
             *path = anchored(path);
         }
-        self.move_maps(anchored);
+        for path in self.map_files() {
+            *path = anchored(path);
+        }
     }
 
-    /// Passes the path of each map that is written through `moved`.
-    pub fn move_maps(&mut self, moved: impl Fn(&Path) -> PathBuf) {
+    fn map_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let requests = self.bake.iter_mut().flatten();
-        for path in requests.filter_map(|request| request.file.as_mut()) {
-            *path = moved(path);
-        }
+        requests.filter_map(|request| request.file.as_mut())
     }
 
     pub fn maps(&self) -> &[MapRequest] {
@@ -76,6 +75,17 @@ impl Scene {
         let mut settings = self.asset.clone();
         settings.apply(&object.asset);
         settings
+    }
+
+    /// Has every map written under `folder`, for a run that must leave the user's files alone.
+    pub fn divert_maps(&mut self, folder: &Path) {
+        let of_objects = self.objects.iter_mut().map(|object| &mut object.asset);
+        let all = of_objects.chain([&mut self.asset]);
+        // Each gets a folder of its own, since two may have had one name in different folders.
+        for (number, path) in all.flat_map(AssetSettings::map_files).enumerate() {
+            let name = path.file_name().unwrap_or_default();
+            *path = folder.join(format!("map-{number}")).join(name);
+        }
     }
 }
 

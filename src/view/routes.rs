@@ -222,10 +222,7 @@ fn download(
     if let Some(pose) = asked.held_camera(&scene, frame) {
         scene.picture.camera = pose.into();
     }
-    // Maps that the scene bakes to files go there too, and are dropped with it.
-    scene
-        .asset
-        .move_maps(|path| folder.path().join(path.file_name().unwrap_or_default()));
+    scene.divert_maps(folder.path());
     let mut part = Frames::only(frame);
     if !scene.timeline.frames.contains(frame) {
         part = Frames::only(scene.timeline.frames.first);

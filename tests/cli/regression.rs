@@ -414,6 +414,18 @@ fn a_shot_does_not_pass_on_the_stale_output_of_another() {
 }
 
 #[test]
+fn the_search_for_stale_outputs_writes_no_map_of_an_object() {
+    let first = "shader = 'waves'\ndice = 2\noutput = 'first.ply'\n\
+                 objects = [{ name = 'a', bake = 'height=h.png', bake_size = 8 }]";
+    let second = "shader = 'waves'\nmesh = 'first.ply'\ndice = 1\n";
+    let sandbox = Sandbox::with(&[("first.toml", first), ("second.toml", second)]);
+    sandbox.exits(0, "run first.toml");
+    sandbox.write("h.png", "retouched");
+    sandbox.exits(0, "test second.toml --update");
+    assert_eq!(sandbox.read("h.png"), b"retouched");
+}
+
+#[test]
 fn an_old_reference_moves_to_the_new_format_only_when_asked() {
     let sandbox = Sandbox::with(&[]);
     sandbox.copy("tests/fixtures/format-1");

@@ -162,6 +162,22 @@ fn a_value_that_its_parameter_cannot_take_is_not_saved() {
 }
 
 #[test]
+fn a_download_writes_no_map_beside_the_shader() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    let viewer = Viewer::start(
+        &sandbox,
+        "lift.sl --dice 2 --bake height=h.png --bake-size 8",
+    );
+    let (status, mesh) = viewer.exchange(
+        &format!("POST {}download", viewer.path),
+        &format!("Host: {}", viewer.host),
+        r#"{ "format": "obj", "size": [8, 8] }"#,
+    );
+    assert_eq!(status, 200, "{mesh}");
+    assert_eq!(sandbox.names(), ["lift.sl"]);
+}
+
+#[test]
 fn the_command_for_a_played_still_keeps_its_framing() {
     let rising = "displacement rise() { P += vector(0, 0.5 * time, 0); }";
     let sandbox = Sandbox::with(&[("rise.sl", rising)]);
