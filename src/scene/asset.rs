@@ -77,6 +77,33 @@ impl Scene {
         settings
     }
 
+    /// The keys that say how to bake, if they are set only where nothing is baked.
+    pub(super) fn idle_bake_keys(&self) -> Vec<&'static str> {
+        let mut idle = Vec::new();
+        let mut used = Vec::new();
+        for object in &self.objects {
+            let settings = self.asset_of(object);
+            let keys = [
+                ("bake_size", settings.bake_size.is_some()),
+                ("bake_range", settings.bake_range.is_some()),
+                ("bake_edges", settings.bake_edges == Some(true)),
+                ("bake_green", settings.bake_green.is_some()),
+            ];
+            let list = if settings.maps().is_empty() {
+                &mut idle
+            } else {
+                &mut used
+            };
+            for (key, is_set) in keys {
+                if is_set && !list.contains(&key) {
+                    list.push(key);
+                }
+            }
+        }
+        idle.retain(|key| !used.contains(key));
+        idle
+    }
+
     /// Has every map written under `folder`, for a run that must leave the user's files alone.
     pub fn divert_maps(&mut self, folder: &Path) {
         let of_objects = self.objects.iter_mut().map(|object| &mut object.asset);

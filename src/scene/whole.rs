@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use glam::DMat4;
+use rustc_hash::FxHashSet;
 
 use super::{AssetSettings, Frames, Methods, Object, PictureSettings, ShaderUse, Timeline};
 use crate::lang::Options;
@@ -53,12 +54,12 @@ impl Scene {
 
     /// Refuses the settings that make no sense, whatever the shaders and the meshes.
     pub fn validate(&self) -> Result<()> {
-        let mut names = BTreeSet::new();
+        let mut names = FxHashSet::default();
         for object in &self.objects {
             if let Some(fault) = object.fault() {
                 return Err(Error::new(fault).about(object.name.as_deref()));
             }
-            if let Some(name) = object.name.as_ref().filter(|&name| !names.insert(name)) {
+            if let Some(name) = object.name.as_deref().filter(|&name| !names.insert(name)) {
                 return Err(Error::new(format!("two objects have the name `{name}`")));
             }
         }
@@ -85,10 +86,16 @@ impl Scene {
     /// Settings that have a meaning, but hardly the one intended.
     pub fn likely_mistakes(&self) -> BTreeSet<String> {
         let moment = self.timeline.moment(self.timeline.frames.first);
-        self.objects
-            .iter()
-            .flat_map(|object| object.likely_mistakes(moment))
-            .collect()
+        let mut mistakes = BTreeSet::new();
+        for object in &self.objects {
+            mistakes.extend(object.likely_mistakes(moment));
+        }
+        for key in self.idle_bake_keys() {
+            mistakes.insert(format!(
+                "`{key}` has no effect, since nothing is baked; set `bake`"
+            ));
+        }
+        mistakes
     }
 
     /// Every shader that it names.

@@ -165,6 +165,22 @@ fn each_object_gets_a_file_and_a_range_that_clips_is_warned_of() {
 }
 
 #[test]
+fn a_flag_for_baking_is_warned_of_if_nothing_is_baked() {
+    let sandbox = Sandbox::with(&[]);
+    for (flag, key) in [
+        ("--bake-size 8", "bake_size"),
+        ("--bake-range -9..9", "bake_range"),
+        ("--bake-edges", "bake_edges"),
+        ("--bake-green down", "bake_green"),
+    ] {
+        let run = format!("run waves --dice 2 -o a.obj {flag}");
+        sandbox.says(0, &run, &format!("`{key}` has no effect"));
+    }
+    let said = sandbox.exits(0, "run waves --dice 2 --bake height=h.png --bake-size 8");
+    assert!(!said.contains("no effect"), "{said}");
+}
+
+#[test]
 fn a_map_that_cannot_be_made_writes_nothing() {
     let sandbox = Sandbox::with(&[("hills.sl", HILLS)]);
     for (flags, cause) in [
