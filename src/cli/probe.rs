@@ -10,6 +10,7 @@ use super::terminal::{print, print_json, say};
 use crate::eval::{Datum, Event, EventKind};
 use crate::lang::Diagnostic;
 use crate::pipeline::{Context, Listener, Probed, Sequence, Spot, probe};
+use crate::scene::{Frames, Scene};
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -43,7 +44,7 @@ const EXAMPLES: &str = "\
 Examples:
   rumple probe waves --st 0.5,0.25
   rumple probe rock.sl sphere --at 0,1,0
-  rumple probe sea.toml --frames 30..30 --pixel 400,310 --json";
+  rumple probe sea.toml --part 30 --pixel 400,310 --json";
 
 /// Values of one variable on one line that are all shown. Of more, only the first few and the last are.
 const UNFOLDED: usize = 6;
@@ -83,10 +84,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     let context = Context::new(&Warnings);
     let (scenes, delivery) = arguments.subject.read(&context.journal)?;
-    let scene = scenes.into_iter().next();
-    let scene = scene.ok_or_else(|| Error::new("there is no frame to probe"))?;
+    let (scene, number) = probed_frame(scenes, delivery.part)?;
     let wanted = spot.wanted(&scene, &context)?;
-    let number = scene.timeline.frames.first;
     let mut sequence = Sequence::new(scene, wanted, &context)?;
     let frame = sequence.frame(number, &|_| {}, &context)?;
     let probed = probe(&sequence, &frame, spot, &context)?;
@@ -97,6 +96,21 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     context.journal.enforce(delivery.strict)?;
     Ok(Verdict::Passed)
+}
+
+/// The first frame that a run would make, and its scene.
+fn probed_frame(scenes: Vec<Scene>, part: Option<Frames>) -> Result<(Scene, u32)> {
+    for scene in scenes {
+        let frames = scene.timeline.frames;
+        let number = part.unwrap_or(frames).first;
+        if frames.contains(number) {
+            return Ok((scene, number));
+        }
+    }
+    Err(Error::new(match part {
+        Some(_) => "`part` must lie within `frames`",
+        None => "there is no frame to probe",
+    }))
 }
 
 fn listing(probed: &Probed) -> String {

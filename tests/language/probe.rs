@@ -44,6 +44,14 @@ fn table(flags: &str) -> Table {
 }
 
 #[test]
+fn part_chooses_the_frame() {
+    // Midway, `Km` is 0.5. Where `t` is 1, the shader moves by `-Km`.
+    let probe = probed("--dice 4 --st 0,1 -p Km=0..1 --frames 3 --part 2");
+    assert_eq!(probe["frame"], 2);
+    assert_eq!(probe["P"][1], -0.5);
+}
+
+#[test]
 fn it_lists_what_happens_at_the_vertex_and_nowhere_else() {
     let probe = probed("--dice 4 --st 0.75,0.25");
     assert_eq!(
