@@ -142,40 +142,33 @@ fn refuse_a_bad_name(unit: &Unit, symbol: Symbol, new: &str) -> Result<(), Strin
     let is_word = new
         .bytes()
         .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if !is_word
-        || new
-            .bytes()
-            .next()
-            .is_none_or(|first| first.is_ascii_digit())
-        || RESERVED.contains(&new)
-    {
+    let starts_well = new.starts_with(|first: char| !first.is_ascii_digit());
+    if !is_word || !starts_well || RESERVED.contains(&new) {
         return Err(format!("`{new}` cannot be a name"));
     }
     if unit.analysis.names.definitions.is_empty() || unit.analysis.has_unread_parts {
         return Err("some of this file does not parse, so a use could be missed".into());
     }
-    let is_used_in = |file: FileId, from: u32| {
-        let words = unit.words(file);
-        let is_local = matches!(symbol.meaning, Meaning::Variable(id) if unit.analysis.names.variables[id.index()].depth > 0);
-        let scope = if is_local {
-            from..end_of_scope(&words, from)
-        } else {
-            0..u32::MAX
-        };
-        words
-            .iter()
-            .any(|word| word.text == new && scope.contains(&word.span.start))
-    };
-    let is_taken = unit
-        .definitions(symbol)
-        .iter()
-        .any(|span| is_used_in(span.file, span.start))
-        || unit.macros().iter().any(|word| word.text == new)
-        || (symbol.meaning == Meaning::Function && unit.functions(new).next().is_some());
-    match is_taken && new != symbol.name {
-        true => Err(format!("`{new}` is in use there already")),
-        false => Ok(()),
+    if new != symbol.name && is_taken(unit, symbol, new) {
+        return Err(format!("`{new}` is in use there already"));
     }
+    Ok(())
+}
+
+/// Whether `name` is written anywhere that `symbol` can be seen from, or is a macro.
+fn is_taken(unit: &Unit, symbol: Symbol, name: &str) -> bool {
+    let local = match symbol.meaning {
+        Meaning::Variable(id) => Some(&unit.analysis.names.variables[id.index()]),
+        Meaning::Function | Meaning::Macro => None,
+    };
+    let Some(local) = local.filter(|variable| variable.depth > 0) else {
+        let mut files = unit.analysis.sources.authors_files();
+        return files.any(|file| unit.words(file).iter().any(|word| word.text == name));
+    };
+    let words = unit.words(local.span.file);
+    let scope = local.span.start..end_of_scope(&words, local.span.start);
+    let mut in_scope = words.iter().filter(|word| scope.contains(&word.span.start));
+    in_scope.any(|word| word.text == name) || unit.macros().iter().any(|word| word.text == name)
 }
 
 /// The functions and shaders with their variables, and the macros.

@@ -182,6 +182,8 @@ fn a_rename_takes_every_use_and_no_other() {
     for (place, name) in [
         ([3, 11], "Km"),
         ([3, 11], "for"),
+        ([3, 18], "normalize"),
+        ([5, 16], "rise"),
         ([6, 12], "mine"),
         ([6, 4], "M"),
     ] {
