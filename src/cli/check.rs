@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rayon::prelude::*;
 
 use super::command::Verdict;
 use super::flags::Preprocessor;
 use super::terminal::{print_json, say};
-use crate::Result;
+
 use crate::builtins::table;
 use crate::lang::{Diagnostic, MOST_DIAGNOSTICS, Options, Severity, pedantic, with_deep_stack};
 use crate::pipeline::compile_file;
 use crate::words::counted;
+use crate::{Error, Result, parallel};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -46,21 +46,21 @@ fn diagnose(file: &Path, options: &Options, is_pedantic: bool) -> Result<Vec<Dia
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let options = arguments.preprocessor.options();
-    let compiled: Vec<_> = arguments
-        .files
-        .par_iter()
-        .map(|file| diagnose(file, &options, arguments.pedantic))
-        .collect();
+    let compiled = parallel::map(&arguments.files, |file| {
+        diagnose(file, &options, arguments.pedantic)
+    });
     let mut diagnostics = Vec::new();
-    let mut unreadable = Vec::new();
+    let mut unreadable = 0;
     for (file, outcome) in arguments.files.iter().zip(compiled) {
-        diagnostics.extend(outcome.unwrap_or_else(|error| {
-            unreadable.push(file);
-            vec![Diagnostic {
-                file: file.display().to_string(),
-                ..Diagnostic::unplaced(Severity::Error, error.to_string())
-            }]
-        }));
+        match outcome {
+            Ok(found) => diagnostics.extend(found),
+            Err(error) => {
+                unreadable += 1;
+                let mut diagnostic = Diagnostic::unplaced(Severity::Error, error.to_string());
+                diagnostic.file = file.display().to_string();
+                diagnostics.push(diagnostic);
+            }
+        }
     }
     let count = |severity| {
         diagnostics
@@ -72,23 +72,18 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     if arguments.json {
         print_json(&diagnostics);
     } else {
-        diagnostics
-            .iter()
-            .for_each(|diagnostic| say(format!("{}\n", diagnostic.styled)));
+        for diagnostic in &diagnostics {
+            say(format!("{}\n", diagnostic.styled));
+        }
         let files = counted(arguments.files.len(), "file", "files");
-        say(format!(
-            "{files}: {}, {}",
-            counted(errors, "error", "errors"),
-            counted(warnings, "warning", "warnings")
-        ));
+        let errors = counted(errors, "error", "errors");
+        let warnings = counted(warnings, "warning", "warnings");
+        say(format!("{files}: {errors}, {warnings}"));
     }
-    if !unreadable.is_empty() {
-        return Err(crate::Error::new(format!(
-            "{} could not be read",
-            counted(unreadable.len(), "file", "files")
-        )));
+    if unreadable > 0 {
+        let files = counted(unreadable, "file", "files");
+        return Err(Error::new(format!("{files} could not be read")));
     }
-    Ok(Verdict::of(
-        errors == 0 && (warnings == 0 || !(arguments.strict || arguments.pedantic)),
-    ))
+    let is_strict = arguments.strict || arguments.pedantic;
+    Ok(Verdict::of(errors == 0 && (warnings == 0 || !is_strict)))
 }

@@ -1,7 +1,5 @@
 //! `rumple probe`.
 
-use std::collections::BTreeMap;
-
 use clap::Args;
 
 use super::command::Verdict;
@@ -11,6 +9,7 @@ use crate::eval::{Datum, Event, EventKind};
 use crate::lang::Diagnostic;
 use crate::pipeline::{Context, Listener, Probed, Sequence, Spot, probe};
 use crate::scene::{Frames, Scene};
+use crate::sorting::Order;
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -125,11 +124,13 @@ fn listing(probed: &Probed) -> String {
         }
     }
     for file in files {
-        let mut by_line: BTreeMap<usize, Vec<&Event>> = BTreeMap::new();
-        for event in probed.events.iter().filter(|event| event.file == *file) {
-            by_line.entry(event.line).or_default().push(event);
-        }
-        text += &format!("{file}\n{}\n", annotated(&probed.files[file], &by_line));
+        let mut events: Vec<_> = probed
+            .events
+            .iter()
+            .filter(|event| event.file == *file)
+            .collect();
+        events.order_by_key(|event| event.line);
+        text += &format!("{file}\n{}\n", annotated(&probed.files[file], &events));
     }
     if probed.is_cut_short {
         text += &format!("only the first {} events are shown\n", probed.events.len());
@@ -146,13 +147,16 @@ fn listing(probed: &Probed) -> String {
 }
 
 /// The lines of a file on which something happened, with their values beside them.
-fn annotated(source: &str, by_line: &BTreeMap<usize, Vec<&Event>>) -> String {
+///
+/// `events` are in the order of their lines.
+fn annotated(source: &str, events: &[&Event]) -> String {
+    let count_before = |number: usize| events.partition_point(|event| event.line < number);
     let is_shown = |number: usize| {
-        let before = by_line.range(..=number).next_back();
-        let after = by_line.range(number..).next();
+        let before = events[..count_before(number + 1)].last();
+        let after = events.get(count_before(number));
         before
             .zip(after)
-            .is_some_and(|(before, after)| after.0 - before.0 <= GAP + 1)
+            .is_some_and(|(before, after)| after.line - before.line <= GAP + 1)
     };
     let lines: Vec<_> = (1..)
         .zip(source.lines())
@@ -170,10 +174,7 @@ fn annotated(source: &str, by_line: &BTreeMap<usize, Vec<&Event>>) -> String {
         if last.replace(*number).is_some_and(|last| last + 1 < *number) {
             text += "  ... |\n";
         }
-        let mut notes = by_line
-            .get(number)
-            .map(|events| notes(events))
-            .unwrap_or_default();
+        let mut notes = notes(&events[count_before(*number)..count_before(number + 1)]);
         if notes.len() > 1 && notes.join(";  ").len() <= WIDEST_NOTES {
             notes = vec![notes.join(";  ")];
         }

@@ -17,11 +17,19 @@ static PRINT_FAILURE: OnceLock<Error> = OnceLock::new();
 
 /// A line on standard error.
 pub fn say(text: impl Display) {
+    write_line(&text);
+}
+
+fn write_line(text: &dyn Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
 /// Text on standard output.
 pub fn print(text: impl Display) {
+    write_out(&text);
+}
+
+fn write_out(text: &dyn Display) {
     let mut out = anstream::stdout();
     if let Err(cause) = write!(out, "{text}").and_then(|()| out.flush())
         && cause.kind() != ErrorKind::BrokenPipe
@@ -68,7 +76,7 @@ impl Terminal {
         self.bar.reset();
     }
 
-    fn above_the_bar(&self, show: impl FnOnce()) {
+    fn above_the_bar(&self, show: &dyn Fn()) {
         if self.bar.position() > 0 {
             self.bar.suspend(show)
         } else {
@@ -85,19 +93,18 @@ impl Drop for Terminal {
 
 impl Listener for Terminal {
     fn diagnostic(&self, diagnostic: &Diagnostic) {
-        self.above_the_bar(|| say(&diagnostic.styled));
+        self.above_the_bar(&|| say(&diagnostic.styled));
     }
 
     fn printed(&self, text: &str) {
-        self.above_the_bar(|| print(text));
+        self.above_the_bar(&|| print(text));
     }
 
     fn progress(&self, done: f64) {
         if self.started.elapsed() > Duration::from_millis(500) {
-            if let (0, Ok(style)) = (
-                self.bar.position(),
-                ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left"),
-            ) {
+            if self.bar.position() == 0
+                && let Ok(style) = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")
+            {
                 self.bar.set_style(style);
             }
             self.bar.set_position((done * BAR_STEPS as f64) as u64);
@@ -108,7 +115,7 @@ impl Listener for Terminal {
         if self.names_frames.load(Ordering::Relaxed) && report.folded + report.non_finite > 0 {
             let folded = counted(report.folded, "folded micropolygon", "folded micropolygons");
             let lost = counted(report.non_finite, "vertex", "vertices");
-            self.above_the_bar(|| {
+            self.above_the_bar(&|| {
                 say(format!(
                     "frame {}: {folded}, {lost} not finite",
                     report.frame

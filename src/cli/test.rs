@@ -1,6 +1,7 @@
 //! `rumple test`.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
@@ -124,15 +125,18 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 /// be under way at once, each with its memory.
 fn a_few_at_a_time(tests: &[Test], run: impl Fn(&Test) -> Outcome + Sync) -> Vec<Outcome> {
     let next = AtomicUsize::new(0);
-    let by_thread = rayon::broadcast(|_| {
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        taken
-            .map_while(|index| Some((index, run(tests.get(index)?))))
-            .collect::<Vec<_>>()
+    let outcomes: Vec<_> = tests.iter().map(|_| OnceLock::new()).collect();
+    rayon::broadcast(|_| {
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(test) = tests.get(index) else { break };
+            outcomes[index].get_or_init(|| run(test));
+        }
     });
-    let mut outcomes: Vec<_> = by_thread.into_iter().flatten().collect();
-    outcomes.sort_by_key(|(index, _)| *index);
-    outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+    outcomes
+        .into_iter()
+        .filter_map(OnceLock::into_inner)
+        .collect()
 }
 
 /// The test's line, and under it which objects and which files have changed.

@@ -7,6 +7,7 @@ use super::parse::parse;
 use super::preprocess::preprocess;
 use super::tree::Program;
 use super::{Diagnostic, Library, Options, Problem, Sources, Span, Unsaved};
+use crate::sorting::Order;
 use crate::{Error, Result, files, limits};
 
 pub const MOST_DIAGNOSTICS: usize = 50;
@@ -38,63 +39,70 @@ pub struct Compilation {
 }
 
 pub fn compile(input: &Input, options: &Options, library: &dyn Library) -> Result<Compilation> {
-    with_deep_stack(|| {
-        let mut sources = Sources::default();
-        let mut problems = Vec::new();
-        let main = sources.add(input.name.clone(), &input.text, input.path.clone(), None);
-        let checked = preprocess(
-            main,
-            options,
-            library,
-            &Unsaved::default(),
-            &mut sources,
-            &mut problems,
-        )
-        .and_then(|tokens| {
-            parse(&tokens, &sources)
-                .map_err(|found| problems.extend(found))
-                .ok()
-        })
-        .map(|items| check(&items, library, &mut sources, &mut problems, None));
-        let failed = problems.iter().any(Problem::is_error);
-        let is_header = files::extension(Path::new(&input.name)) != "sl";
-        if !failed && !is_header && checked.as_ref().is_some_and(Option::is_none) {
-            problems.push(Problem::warning(
-                Span {
-                    file: main,
-                    ..Span::default()
-                },
-                "there is no shader in this file",
-            ));
-        }
-        if problems.len() > MOST_DIAGNOSTICS {
-            problems.sort_by_key(|problem| problem.severity as u8);
-        }
-        Compilation {
-            diagnostics: problems
-                .iter()
-                .take(MOST_DIAGNOSTICS)
-                .map(|problem| Diagnostic::new(problem, &sources))
-                .collect(),
-            files: sources.paths().cloned().collect(),
-            program: checked
-                .flatten()
-                .filter(|_| !failed)
-                .map(|program| Program { sources, ..program }),
-        }
-    })
+    with_deep_stack(|| compile_here(input, options, library))
+}
+
+fn compile_here(input: &Input, options: &Options, library: &dyn Library) -> Compilation {
+    let mut sources = Sources::default();
+    let mut problems = Vec::new();
+    let main = sources.add(input.name.clone(), &input.text, input.path.clone(), None);
+    let unsaved = Unsaved::default();
+    let tokens = preprocess(
+        main,
+        options,
+        library,
+        &unsaved,
+        &mut sources,
+        &mut problems,
+    );
+    let mut program = None;
+    match tokens.map(|tokens| parse(&tokens, &sources)) {
+        Some(Ok(items)) => program = check(&items, library, &mut sources, &mut problems, None),
+        Some(Err(unparsed)) => problems.extend(unparsed),
+        None => {}
+    }
+    let is_header = files::extension(Path::new(&input.name)) != "sl";
+    if problems.iter().any(Problem::is_error) {
+        program = None;
+    } else if program.is_none() && !is_header {
+        let start = Span {
+            file: main,
+            ..Span::default()
+        };
+        problems.push(Problem::warning(start, "there is no shader in this file"));
+    }
+    if problems.len() > MOST_DIAGNOSTICS {
+        // Warnings must not crowd out the errors.
+        problems.order_by_key(|problem| problem.severity as u8);
+    }
+    let shown = problems.iter().take(MOST_DIAGNOSTICS);
+    Compilation {
+        diagnostics: shown
+            .map(|problem| Diagnostic::new(problem, &sources))
+            .collect(),
+        files: sources.paths().cloned().collect(),
+        program: program.map(|program| Program { sources, ..program }),
+    }
 }
 
 /// Runs `work` on a stack that holds the deepest tree within the limits. Only the part that is used takes memory.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    let mut work = Some(work);
+    let mut result = None;
+    on_deep_thread(&mut || result = work.take().map(|work| work()))?;
+    Ok(result.expect("the thread has run to its end"))
+}
+
+/// Not generic, so that the code that starts a thread is compiled once.
+fn on_deep_thread(work: &mut (dyn FnMut() + Send)) -> Result<()> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .stack_size(128 << 20)
-            .spawn_scoped(scope, work);
+        let builder = std::thread::Builder::new().stack_size(128 << 20);
+        let thread = builder.spawn_scoped(scope, work);
         let thread =
             thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
-        Ok(thread
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        if let Err(panic) = thread.join() {
+            std::panic::resume_unwind(panic);
+        }
+        Ok(())
     })
 }

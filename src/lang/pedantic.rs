@@ -2,6 +2,7 @@
 
 use super::tree::{Callee, Declaration, Expression, Kind, Program, Statement, VariableId};
 use super::{Base, BinaryOp, FileId, Global, Library, Problem, Span};
+use crate::sorting::Order;
 
 pub fn pedantic(program: &Program, library: &dyn Library) -> Vec<Problem> {
     let mut search = Search {
@@ -23,7 +24,7 @@ pub fn pedantic(program: &Program, library: &dyn Library) -> Vec<Problem> {
     problems.append(&mut search.problems);
     let place = |problem: &Problem| program.sources.outermost(problem.span);
     problems.retain(|problem| place(problem).file == FileId::MAIN);
-    problems.sort_by_key(place);
+    problems.order_by_key(place);
     problems
 }
 

@@ -17,7 +17,7 @@ const POINT_TOLERANCE: f32 = 1e-4;
 /// How far a point may be from its vertex, as a part of the whole mesh.
 const NEAR_ENOUGH: f32 = 0.15;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Assertion {
     Finite,
     Closed,

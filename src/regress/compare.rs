@@ -1,14 +1,14 @@
 //! Holds a fresh recording against the one that a reference stores. Whatever either has is compared.
 
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::FxHashMap;
 
 use super::finding::{Finding, Quantity, brief};
 use super::record::heading;
-use super::recording::{Glimpse, Recording};
-use super::snapshot::Snapshot;
+use super::recording::Recording;
 use super::{Outcome, Ranges, Tolerance};
 use crate::Result;
 use crate::scene::Frames;
+use crate::sorting::Order;
 use crate::words::counted;
 
 const MOST_ILLUSTRATIONS: usize = 3;
@@ -28,28 +28,36 @@ pub struct Comparison<'a> {
 /// An object by its name, in a frame.
 type Key<'a> = (u32, Option<&'a str>);
 
-fn by_key(recording: &Recording) -> BTreeMap<Key<'_>, &Snapshot> {
-    recording
+/// Where each snapshot or glimpse is in its list.
+type Index<'a> = FxHashMap<Key<'a>, usize>;
+
+/// For each object, by its name.
+type ObjectRanges<'a> = FxHashMap<Option<&'a str>, Ranges>;
+
+fn index_of_snapshots(recording: &Recording) -> Index<'_> {
+    let keys = recording
         .snapshots
         .iter()
-        .map(|snapshot| ((snapshot.frame, snapshot.object.as_deref()), snapshot))
-        .collect()
+        .map(|one| (one.frame, one.object.as_deref()));
+    keys.zip(0..).collect()
+}
+
+fn index_of_glimpses(recording: &Recording) -> Index<'_> {
+    let keys = recording
+        .glimpses
+        .iter()
+        .map(|one| (one.frame, one.object.as_deref()));
+    keys.zip(0..).collect()
 }
 
 impl Comparison<'_> {
     /// Tells the outcome each difference, and says whether there were none.
     pub fn agrees(&self, outcome: &mut Outcome) -> Result<bool> {
-        let mut of_object = BTreeMap::<Option<&str>, Vec<&Snapshot>>::new();
+        let mut ranges = ObjectRanges::default();
         for snapshot in &self.stored.snapshots {
-            of_object
-                .entry(snapshot.object.as_deref())
-                .or_default()
-                .push(snapshot);
+            let of_object = ranges.entry(snapshot.object.as_deref()).or_default();
+            of_object.add(&snapshot.mesh, Some(snapshot.displacement));
         }
-        let ranges = of_object
-            .into_iter()
-            .map(|(name, snapshots)| (name, Snapshot::ranges(snapshots)))
-            .collect();
 
         let mut messages = self.unpaired(outcome);
         messages.extend(self.changed_snapshots(&ranges, outcome)?);
@@ -73,48 +81,46 @@ impl Comparison<'_> {
 
     /// The frames and the objects that only one side has.
     fn unpaired(&self, outcome: &mut Outcome) -> Vec<String> {
-        let [stored, fresh] =
-            [self.stored, self.fresh].map(|side| side.frames().collect::<BTreeSet<_>>());
-        let new = fresh
-            .difference(&stored)
-            .map(|frame| format!("the reference has no frame {frame}"));
-        let gone = stored
-            .difference(&fresh)
-            .map(|frame| format!("the reference has frame {frame}, and the shot no longer does"));
-        let mut messages: Vec<_> = new.chain(gone).collect();
-
-        let in_both: BTreeSet<_> = stored.intersection(&fresh).collect();
-        let [stored, fresh] = [self.stored, self.fresh].map(by_key);
-        for (own, other, change) in [(&fresh, &stored, "is new"), (&stored, &fresh, "is gone")] {
-            let alone = own
-                .keys()
-                .filter(|key| in_both.contains(&key.0) && !other.contains_key(key));
-            let names: BTreeSet<_> = alone.map(|key| key.1).collect();
-            outcome
-                .objects
-                .extend(names.iter().flatten().map(|&name| name.to_owned()));
-            messages.extend(names.into_iter().map(|name| match name {
-                Some(name) => format!("the object `{name}` {change}"),
-                None => format!("the object with no name {change}"),
-            }));
+        let [stored, fresh] = [self.stored, self.fresh].map(Recording::frames);
+        let mut messages = Vec::new();
+        for frame in fresh.difference(&stored) {
+            messages.push(format!("the reference has no frame {frame}"));
+        }
+        for frame in stored.difference(&fresh) {
+            messages.push(format!(
+                "the reference has frame {frame}, and the shot no longer does"
+            ));
+        }
+        for (own, other, change) in [
+            (self.fresh, self.stored, "is new"),
+            (self.stored, self.fresh, "is gone"),
+        ] {
+            for name in objects_only_in(own, other) {
+                outcome.objects.extend(name.map(String::from));
+                messages.push(match name {
+                    Some(name) => format!("the object `{name}` {change}"),
+                    None => format!("the object with no name {change}"),
+                });
+            }
         }
         messages
     }
 
     fn changed_snapshots(
         &self,
-        ranges: &BTreeMap<Option<&str>, Ranges>,
+        ranges: &ObjectRanges,
         outcome: &mut Outcome,
     ) -> Result<Vec<String>> {
-        let stored = by_key(self.stored);
+        let stored = index_of_snapshots(self.stored);
         let mut messages = Vec::new();
         let mut shown = Vec::new();
         for after in &self.fresh.snapshots {
             let name = after.object.as_deref();
-            let Some((before, ranges)) = stored.get(&(after.frame, name)).zip(ranges.get(&name))
+            let Some((&index, ranges)) = stored.get(&(after.frame, name)).zip(ranges.get(&name))
             else {
                 continue;
             };
+            let before = &self.stored.snapshots[index];
             for finding in before.changes_to(after, ranges, self.tolerance) {
                 let heading = heading(
                     self.all,
@@ -139,45 +145,50 @@ impl Comparison<'_> {
     }
 
     /// For each object that has moved in the frames between the snapshots, the first such frame.
-    fn changed_glimpses(
-        &self,
-        ranges: &BTreeMap<Option<&str>, Ranges>,
-    ) -> BTreeMap<Option<&str>, String> {
-        let fresh: BTreeMap<Key, &Glimpse> = self
-            .fresh
-            .glimpses
-            .iter()
-            .map(|glimpse| ((glimpse.frame, glimpse.object.as_deref()), glimpse))
-            .collect();
-        let mut messages = BTreeMap::new();
+    fn changed_glimpses(&self, ranges: &ObjectRanges) -> Vec<(Option<&str>, String)> {
+        let fresh = index_of_glimpses(self.fresh);
+        let mut changes = Vec::new();
         for before in &self.stored.glimpses {
             let name = before.object.as_deref();
             let Some(ranges) = ranges.get(&name) else {
                 continue;
             };
-            let change = match fresh.get(&(before.frame, name)) {
-                None => {
-                    Some("the reference has this frame, and the shot no longer does".to_owned())
+            let frame = before.frame;
+            let change = match fresh.get(&(frame, name)) {
+                None => "the reference has this frame, and the shot no longer does".to_owned(),
+                Some(&index) => {
+                    let after = &self.fresh.glimpses[index].positions;
+                    let Some(moved) = self.tolerance.excess(&before.positions, after, ranges)
+                    else {
+                        continue;
+                    };
+                    let advice =
+                        format!("add {frame} to `frames` under `[test]` to keep this frame whole");
+                    format!("`P` differs, by {} or more\n  {advice}", brief(moved))
                 }
-                Some(after) => self
-                    .tolerance
-                    .excess(&before.positions, &after.positions, ranges)
-                    .map(|moved| {
-                        let advice = format!(
-                            "add {} to `frames` under `[test]` to keep this frame whole",
-                            before.frame
-                        );
-                        format!("`P` differs, by {} or more\n  {advice}", brief(moved))
-                    }),
             };
-            if let Some(change) = change {
-                messages
-                    .entry(name)
-                    .or_insert_with(|| heading(self.all, before.frame, name) + &change);
-            }
+            changes.push((name, heading(self.all, frame, name) + &change));
         }
-        messages
+        changes.order_by_key(|change| change.0);
+        changes.dedup_by_key(|change| change.0);
+        changes
     }
+}
+
+/// The names, in order, of the objects that `other` lacks in a frame that both have.
+fn objects_only_in<'a>(own: &'a Recording, other: &Recording) -> Vec<Option<&'a str>> {
+    let frames = other.frames();
+    let index = index_of_snapshots(other);
+    let mut names = Vec::new();
+    for snapshot in &own.snapshots {
+        let name = snapshot.object.as_deref();
+        if frames.contains(&snapshot.frame) && !index.contains_key(&(snapshot.frame, name)) {
+            names.push(name);
+        }
+    }
+    names.order();
+    names.dedup();
+    names
 }
 
 fn is_worth_showing(

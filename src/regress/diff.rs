@@ -10,7 +10,7 @@ use super::{Ranges, Tolerance, compare_meshes};
 use crate::formats::{holds_mesh, is_animated, read_mesh, read_picture};
 use crate::render::Picture;
 use crate::words::counted;
-use crate::{Error, Result, files, limits};
+use crate::{Error, Result, files, limits, parallel};
 
 const HEAT_MAP_SIZE: [u32; 2] = [1024, 768];
 
@@ -48,9 +48,8 @@ pub fn diff(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Re
 }
 
 fn diff_pictures(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Result<Diff> {
-    let [before, after] =
-        paths.map(|path| read_picture(path).map(|texels| Levels::from_texels(&texels)));
-    let (before, after) = (before?, after?);
+    let before = Levels::from_texels(&read_picture(paths[0])?);
+    let after = Levels::from_texels(&read_picture(paths[1])?);
     let levels = tolerance.values.or(Some(0.0));
     let finding = compare_pictures(
         &before,
@@ -71,8 +70,9 @@ fn diff_pictures(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) 
 }
 
 fn diff_meshes(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Result<Diff> {
-    let (before, after) = rayon::join(|| read_mesh(paths[0]), || read_mesh(paths[1]));
-    let (before, after) = (before?, after?);
+    let (before, after) = parallel::both(|| read_mesh(paths[0]), || read_mesh(paths[1]));
+    let before = before?;
+    let after = after?;
     let mut diff = Diff {
         notes: [before.notes, after.notes].concat(),
         ..Diff::default()
@@ -84,12 +84,9 @@ fn diff_meshes(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) ->
             ));
         }
         let [before, after] = [before.polygons, after.polygons].map(|side| {
-            let (vertices, faces) = (side.positions.len(), side.face_ends.len());
-            format!(
-                "{} and {}",
-                counted(vertices, "vertex", "vertices"),
-                counted(faces, "face", "faces")
-            )
+            let vertices = counted(side.positions.len(), "vertex", "vertices");
+            let faces = counted(side.face_ends.len(), "face", "faces");
+            format!("{vertices} and {faces}")
         });
         diff.differences.push(format!(
             "the meshes cannot be paired: one has {before}, the other {after}"

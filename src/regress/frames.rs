@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::scene::{Frames, Scene, Space, Track};
+use crate::scene::{Frames, Scene, ShaderUse, Space, Track};
 use crate::shot::TestSettings;
+use crate::sorting::Order;
 
 /// How many keyframes are kept by default.
 const KEYFRAMES: usize = 6;
@@ -15,32 +16,30 @@ pub fn required(
     settings: &TestSettings,
     format: u32,
 ) -> BTreeSet<u32> {
+    let mut frames = BTreeSet::new();
     if let Some(given) = &settings.frames {
-        return given.iter().copied().collect();
+        frames.extend(given);
+        return frames;
     }
+    let is_drawn = format > 1 && settings.picture;
     let tracks: Vec<_> = scenes
         .iter()
-        .flat_map(|scene| tracks(scene, format > 1 && settings.picture))
+        .flat_map(|scene| tracks(scene, is_drawn))
         .collect();
     let is_between = |&key: &u32| all.first < key && key < all.last;
-    let turning: BTreeSet<_> = tracks
-        .iter()
-        .flat_map(|track| track.turning_points(all))
-        .filter(is_between)
-        .collect();
-    let mut frames: BTreeSet<_> = all.spread(3).collect();
+    let mut turning = BTreeSet::new();
+    for track in &tracks {
+        turning.extend(track.turning_points(all).filter(is_between));
+    }
+    frames.extend(all.spread(3));
     if format == 1 {
-        // It chose among all the keyframes, even those that change nothing.
-        let keys: BTreeSet<_> = tracks
-            .iter()
-            .flat_map(|track| track.keyframes())
-            .filter(is_between)
-            .collect();
-        frames.extend(
-            keys.into_iter()
-                .take(KEYFRAMES)
-                .filter(|key| turning.contains(key)),
-        );
+        // Format 1 took the first of all the keyframes, even those that change nothing, and only then left those out.
+        let mut keys = BTreeSet::new();
+        for track in &tracks {
+            keys.extend(track.keyframes().filter(is_between));
+        }
+        let first = keys.into_iter().take(KEYFRAMES);
+        frames.extend(first.filter(|key| turning.contains(key)));
     } else {
         frames.extend(turning.into_iter().take(KEYFRAMES));
         frames.extend(off_the_beat(all));
@@ -52,44 +51,28 @@ pub fn required(
 fn tracks(scene: &Scene, drawn: bool) -> Vec<&Track> {
     let mut tracks = Vec::new();
     for object in &scene.objects {
-        let displacements = [&object.displacement].into_iter().chain(&object.then);
-        tracks.extend(
-            displacements
-                .flat_map(|shader| shader.params.values())
-                .map(|value| &value.track),
-        );
-        tracks.extend(object.spaces.values().filter_map(|space| match space {
-            Space::Written(value) => Some(&value.track),
-            Space::Matrix(_) => None,
-        }));
+        tracks.extend(object.displacements().flat_map(ShaderUse::tracks));
+        for space in object.spaces.values() {
+            if let Space::Written(value) = space {
+                tracks.push(&value.track);
+            }
+        }
     }
     if drawn {
         let camera = &scene.picture.camera;
-        tracks.extend(
-            [
-                &camera.eye,
-                &camera.target,
-                &camera.up,
-                &camera.fov,
-                &camera.orbit,
-                &camera.zoom,
-            ]
-            .into_iter()
-            .flatten(),
-        );
-        tracks.extend(
-            scene
-                .objects
-                .iter()
-                .flat_map(|object| [&object.color, &object.opacity])
-                .flatten(),
-        );
-        tracks.extend(
-            scene
-                .shaders()
-                .flat_map(|shader| shader.params.values())
-                .map(|value| &value.track),
-        );
+        let mut settings = vec![
+            &camera.eye,
+            &camera.target,
+            &camera.up,
+            &camera.fov,
+            &camera.orbit,
+            &camera.zoom,
+        ];
+        for object in &scene.objects {
+            settings.extend([&object.color, &object.opacity]);
+        }
+        tracks.extend(settings.into_iter().flatten());
+        tracks.extend(scene.shaders().flat_map(ShaderUse::tracks));
     }
     tracks
 }
@@ -105,7 +88,7 @@ fn off_the_beat(all: Frames) -> Option<u32> {
     };
     let mut offsets: Vec<u32> = (1..span).collect();
     let miss = |offset: u32| (f64::from(offset) - AIM * f64::from(span)).abs();
-    offsets.sort_by(|&a, &b| miss(a).total_cmp(&miss(b)));
+    offsets.order_by(|&a, &b| miss(a).total_cmp(&miss(b)));
     let offset = offsets.into_iter().find(|&offset| {
         has_no_common_factor(offset, span) && has_no_common_factor(offset, span + 1)
     });

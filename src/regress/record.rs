@@ -1,15 +1,18 @@
 //! Runs the scenes of a test, checks its assertions, and keeps what is to be compared.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::assertions::{self, Assertion};
 use super::pictures::Levels;
 use super::recording::{Glimpse, Recording};
 use super::snapshot::Snapshot;
 use super::{Outcome, Tolerance, finished, frames};
-use crate::pipeline::{Context, Drawn, Frame, Sequence, Wanted, finish};
+use crate::pipeline::{Context, Drawn, Finished, Frame, Sequence, Wanted, finish};
 use crate::scene::{Frames, Scene, Size};
-use crate::shot::Shot;
+use crate::shot::{Shot, TestSettings};
+use crate::sorting::Order;
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -40,8 +43,8 @@ pub fn span(scenes: &[Scene]) -> Frames {
     let ranges = scenes.iter().map(|scene| scene.timeline.frames);
     ranges
         .reduce(|a, b| Frames {
-            first: a.first,
-            last: b.last,
+            first: a.first.min(b.first),
+            last: a.last.max(b.last),
         })
         .unwrap_or_default()
 }
@@ -51,6 +54,45 @@ pub fn heading(all: Frames, frame: u32, object: Option<&str>) -> String {
     let frame = (all.count() > 1).then(|| format!("frame {frame}: "));
     let object = object.map(|name| format!("the object `{name}`: "));
     frame.into_iter().chain(object).collect()
+}
+
+/// The frames in which the assertions are checked.
+fn asserted_frames(settings: &TestSettings, all: Frames) -> BTreeSet<u32> {
+    let mut frames = BTreeSet::new();
+    match &settings.frames {
+        Some(given) => frames.extend(given),
+        None => frames.extend(all.first..=all.last),
+    }
+    for point in &settings.points {
+        frames.insert(point.frame.unwrap_or(all.first));
+    }
+    frames
+}
+
+/// For each object and assertion, how it first broke and in how many later frames.
+#[derive(Default)]
+struct Breaches(FxHashMap<(usize, Assertion), (String, usize)>);
+
+impl Breaches {
+    fn add(&mut self, object: usize, assertion: Assertion, how: String) {
+        let entry = self.0.entry((object, assertion));
+        entry
+            .and_modify(|(_, later)| *later += 1)
+            .or_insert((how, 0));
+    }
+
+    /// By object, and then by assertion.
+    fn messages(self) -> impl Iterator<Item = String> {
+        let mut all = Vec::from_iter(self.0);
+        all.order_by_key(|(key, _)| *key);
+        all.into_iter().map(|(_, (how, later))| match later {
+            0 => how,
+            _ => format!(
+                "{how}\n  and in {}",
+                counted(later, "later frame", "later frames")
+            ),
+        })
+    }
 }
 
 impl Recorder<'_> {
@@ -70,25 +112,11 @@ impl Recorder<'_> {
         }
         let mut kept = frames::required(&scenes, all, settings, format);
         kept.extend(stored.iter().flat_map(|stored| stored.frames()));
-        let mut run: BTreeSet<_> = settings
-            .frames
-            .clone()
-            .unwrap_or_else(|| (all.first..=all.last).collect())
-            .into_iter()
-            .collect();
-        run.extend(
-            settings
-                .points
-                .iter()
-                .map(|point| point.frame.unwrap_or(all.first)),
-        );
-        run.extend(
-            stored
-                .iter()
-                .flat_map(|stored| &stored.glimpses)
-                .map(|glimpse| glimpse.frame),
-        );
+        let mut run = asserted_frames(settings, all);
         run.extend(&kept);
+        if let Some(stored) = stored {
+            run.extend(stored.glimpses.iter().map(|glimpse| glimpse.frame));
+        }
 
         let mut recording = Recording {
             format,
@@ -104,12 +132,11 @@ impl Recorder<'_> {
             let own = scene.timeline.frames;
             let kept: Vec<_> = kept.range(own.first..=own.last).copied().collect();
             if self.is_surface {
-                recording
-                    .snapshots
-                    .extend(kept.iter().map(|&frame| Snapshot {
-                        frame,
-                        ..Snapshot::default()
-                    }));
+                let empty = |&frame| Snapshot {
+                    frame,
+                    ..Snapshot::default()
+                };
+                recording.snapshots.extend(kept.iter().map(empty));
             } else {
                 let numbers = run.range(own.first..=own.last).copied();
                 self.displace(scene.clone(), all, numbers, &kept, &mut recording)?;
@@ -131,72 +158,47 @@ impl Recorder<'_> {
     ) -> Result<()> {
         let settings = &self.shot.keys.test;
         let mut sequence = Sequence::new(scene, MESHES, self.context)?;
-        // For each, how it first broke and in how many frames.
-        let mut broken = BTreeMap::<(usize, Assertion), (String, usize)>::new();
+        let asserted = asserted_frames(settings, all);
+        let keeps_assets = settings.asset != Some(false);
+        let mut breaches = Breaches::default();
         for number in numbers {
             let frame = sequence.frame(number, &|_| {}, self.context)?;
             let prepared = &sequence.prepared;
-            let has_points = settings
-                .points
-                .iter()
-                .any(|point| point.frame.unwrap_or(all.first) == number);
-            let is_asserted = has_points
-                || settings
-                    .frames
-                    .as_ref()
-                    .is_none_or(|frames| frames.contains(&number));
+            let is_asserted = asserted.contains(&number);
             let is_kept = kept.contains(&number);
-            let finished = match (is_kept && settings.asset != Some(false))
-                || (is_asserted && settings.no_intersections)
-            {
-                true => finish(prepared, &frame, settings.no_intersections, self.context)?,
-                false => Vec::new(),
-            };
+            let mut finished = Vec::new();
+            if (is_kept && keeps_assets) || (is_asserted && settings.no_intersections) {
+                finished = finish(prepared, &frame, settings.no_intersections, self.context)?;
+            }
             if is_asserted {
-                for (object, assertion, how) in
-                    assertions::broken(self.shot, prepared, &frame, &finished, self.context)?
-                {
+                let broken =
+                    assertions::broken(self.shot, prepared, &frame, &finished, self.context)?;
+                for (object, assertion, how) in broken {
                     let name = prepared.objects[object].name();
                     self.outcome.objects.extend(name.map(String::from));
-                    let heading = heading(all, number, name);
-                    broken
-                        .entry((object, assertion))
-                        .or_insert((heading + &how, 0))
-                        .1 += 1;
+                    breaches.add(object, assertion, heading(all, number, name) + &how);
                 }
             }
             if all.count() > 1 {
-                let objects = prepared.objects.iter().zip(&frame.objects);
-                recording.glimpses.extend(objects.map(|(object, made)| {
-                    Glimpse::of(number, object.name(), &made.displaced.mesh)
-                }));
+                for (object, made) in prepared.objects.iter().zip(&frame.objects) {
+                    let glimpse = Glimpse::of(number, object.name(), &made.displaced.mesh);
+                    recording.glimpses.push(glimpse);
+                }
             }
             if is_kept {
-                let whole = snapshots(&sequence, &frame);
-                let finished = whole
-                    .iter()
-                    .zip(finished)
-                    .filter(|_| settings.asset != Some(false));
-                let further: Vec<_> = finished
-                    .flat_map(|(whole, finished)| finished::snapshots(whole, finished))
-                    .collect();
-                recording.snapshots.extend(whole.into_iter().chain(further));
+                if !keeps_assets {
+                    finished.clear();
+                }
+                recording
+                    .snapshots
+                    .extend(with_assets(snapshots(&sequence, &frame), finished));
             }
         }
-        self.outcome
-            .messages
-            .extend(broken.into_values().map(|(how, frames)| match frames - 1 {
-                0 => how,
-                more => format!(
-                    "{how}\n  and in {}",
-                    counted(more, "later frame", "later frames")
-                ),
-            }));
+        self.outcome.messages.extend(breaches.messages());
         if settings.loops {
-            self.check_loop(&mut sequence)
-        } else {
-            Ok(())
+            self.check_loop(&mut sequence)?;
         }
+        Ok(())
     }
 
     /// The first frame must come again just after the last or, as `A..B` makes it, at the last.
@@ -239,13 +241,8 @@ impl Recorder<'_> {
     ) -> Result<()> {
         let [width, height] = scene.picture.size();
         let reduced = width.min(PICTURE_WIDTH);
-        let size = self
-            .shot
-            .keys
-            .test
-            .size
-            .unwrap_or(Size([reduced, (height * reduced / width).max(1)]));
-        scene.picture.size = Some(size);
+        let reduced = Size([reduced, (height * reduced / width).max(1)]);
+        scene.picture.size = Some(self.shot.keys.test.size.unwrap_or(reduced));
         let mut sequence = Sequence::new(scene, Wanted::PICTURES, self.context)?;
         for &number in kept {
             let frame = sequence.frame(number, &|_| {}, self.context)?;
@@ -284,4 +281,14 @@ fn snapshots(sequence: &Sequence, frame: &Frame) -> Vec<Snapshot> {
     objects
         .map(|(object, made)| Snapshot::of(frame.number, object.name(), &made.displaced))
         .collect()
+}
+
+/// The snapshots of the objects, and after them those of what was `finished` from each.
+fn with_assets(mut snapshots: Vec<Snapshot>, finished: Vec<Finished>) -> Vec<Snapshot> {
+    let mut further = Vec::new();
+    for (whole, finished) in snapshots.iter().zip(finished) {
+        further.extend(finished::snapshots(whole, finished));
+    }
+    snapshots.append(&mut further);
+    snapshots
 }

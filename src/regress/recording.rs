@@ -1,5 +1,7 @@
 //! All that a test keeps of a run, which is what a reference holds.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
 use super::snapshot::Snapshot;
@@ -47,7 +49,9 @@ impl Glimpse {
 
 impl Recording {
     /// Those of the snapshots.
-    pub fn frames(&self) -> impl Iterator<Item = u32> {
-        self.snapshots.iter().map(|snapshot| snapshot.frame)
+    pub fn frames(&self) -> BTreeSet<u32> {
+        let mut frames = BTreeSet::new();
+        frames.extend(self.snapshots.iter().map(|snapshot| snapshot.frame));
+        frames
     }
 }

@@ -1,6 +1,5 @@
 //! The reference file. `docs/testing.md` describes the format, which every later release must still read.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +7,7 @@ use std::sync::Arc;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::packing::{Arrays, pack};
@@ -75,7 +75,7 @@ fn encode(recording: &Recording) -> io::Result<Vec<u8>> {
         ..Header::default()
     };
     let mut arrays = Vec::new();
-    let mut latest = BTreeMap::new();
+    let mut latest = FxHashMap::default();
     for snapshot in &recording.snapshots {
         let last = latest.insert(&snapshot.object, &snapshot.mesh);
         header
@@ -83,16 +83,12 @@ fn encode(recording: &Recording) -> io::Result<Vec<u8>> {
             .push(encode_snapshot(snapshot, last, &mut arrays));
     }
     let mut glimpsed = Vec::new();
-    for Glimpse {
-        frame,
-        object,
-        positions,
-    } in &recording.glimpses
-    {
+    for glimpse in &recording.glimpses {
+        let vertices = glimpse.positions.len();
         header
             .glimpses
-            .push((*frame, object.clone(), positions.len()));
-        glimpsed.extend_from_slice(positions);
+            .push((glimpse.frame, glimpse.object.clone(), vertices));
+        glimpsed.extend_from_slice(&glimpse.positions);
     }
     pack(bytemuck::cast_slice(&glimpsed), 3, &mut arrays);
 
@@ -174,13 +170,14 @@ pub fn decode(bytes: &[u8]) -> Result<Recording, String> {
 
 fn recording(format: u32, body: &[u8]) -> Option<Recording> {
     let (header, arrays) = body.split_at(body.iter().position(|&byte| byte == b'\n')? + 1);
+    let header = str::from_utf8(header).ok()?;
     let header = match format {
         0 => return None,
         1 => Header {
-            snapshots: serde_json::from_slice(header).ok()?,
+            snapshots: serde_json::from_str(header).ok()?,
             ..Header::default()
         },
-        _ => serde_json::from_slice(header).ok()?,
+        _ => serde_json::from_str(header).ok()?,
     };
     let mut arrays = Arrays(arrays);
     let mut recording = Recording {
@@ -189,7 +186,7 @@ fn recording(format: u32, body: &[u8]) -> Option<Recording> {
         ..Recording::default()
     };
     // Where each object's last snapshot is.
-    let mut latest = BTreeMap::new();
+    let mut latest = FxHashMap::default();
     for snapshot in header.snapshots {
         let last = latest.insert(snapshot.object.clone(), recording.snapshots.len());
         let last = last.map(|index: usize| &recording.snapshots[index].mesh);
@@ -250,13 +247,9 @@ fn decode_snapshot(
             &words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>(),
         ));
     }
+    let corners = mesh.topology.triangles.as_flattened();
     let is_sound = mesh.st.len() == vertices
-        && mesh
-            .topology
-            .triangles
-            .as_flattened()
-            .iter()
-            .all(|&vertex| (vertex as usize) < vertices)
+        && corners.iter().all(|&vertex| (vertex as usize) < vertices)
         && mesh.positions.iter().all(|position| position.is_finite());
     is_sound.then_some(Snapshot {
         frame: header.frame,

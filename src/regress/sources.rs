@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use flate2::Crc;
 
+use crate::sorting::Order;
 use crate::{files, limits};
 
 /// The checksum of each file, by its path from the reference's folder.
@@ -12,23 +13,21 @@ pub type Sources = BTreeMap<String, u32>;
 
 /// Files that cannot be read are left out.
 pub fn checksums(inputs: &BTreeSet<PathBuf>, reference: &Path) -> Sources {
-    let folder = files::resolved(
-        reference
-            .parent()
-            .unwrap_or(Path::new(""))
-            .join(".")
-            .as_path(),
-    );
-    let entry = |input: &PathBuf| {
-        let bytes = files::read(input, limits::MESH_BYTES).ok()?;
+    let folder = reference.parent().unwrap_or(Path::new(""));
+    let folder = files::resolved(&folder.join("."));
+    let mut sources = Sources::new();
+    for input in inputs {
+        let Ok(bytes) = files::read(input, limits::MESH_BYTES) else {
+            continue;
+        };
         let mut checksum = Crc::new();
         // A checkout that changes the line endings changes no file.
-        bytes
-            .split(|&byte| byte == b'\r')
-            .for_each(|piece| checksum.update(piece));
-        Some((relative(&files::resolved(input), &folder), checksum.sum()))
-    };
-    inputs.iter().filter_map(entry).collect()
+        for piece in bytes.split(|&byte| byte == b'\r') {
+            checksum.update(piece);
+        }
+        sources.insert(relative(&files::resolved(input), &folder), checksum.sum());
+    }
+    sources
 }
 
 /// With `/` on every system. Both are absolute.
@@ -51,7 +50,9 @@ fn relative(path: &Path, folder: &Path) -> String {
 
 /// A line about what differs. A reference that kept no sources gives none.
 pub fn changes(stored: &Sources, fresh: &Sources) -> Option<String> {
-    let names: BTreeSet<_> = stored.keys().chain(fresh.keys()).collect();
+    let mut names: Vec<_> = stored.keys().chain(fresh.keys()).collect();
+    names.order();
+    names.dedup();
     let change = |name: &String| match (stored.get(name), fresh.get(name)) {
         (None, _) => Some(format!("{name} (new)")),
         (_, None) => Some(format!("{name} (no longer read)")),

@@ -1,7 +1,5 @@
 //! How far a value may move before it counts as changed. `docs/testing.md` gives the reasons for these figures.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
 
 use super::finding::{Quantity, distance};
@@ -42,40 +40,48 @@ pub struct Tolerance {
 #[derive(Default)]
 pub struct Ranges {
     displacement: Option<[f32; 2]>,
-    by_name: BTreeMap<String, [f32; 2]>,
+    by_quantity: Vec<(Quantity, [f32; 2])>,
 }
 
 impl Ranges {
     /// From each frame's mesh, and the range of its displacement if that is known.
     pub fn over<'a>(frames: impl IntoIterator<Item = (&'a Mesh, Option<[f32; 2]>)>) -> Self {
-        let union = |known: Option<[f32; 2]>, more: [f32; 2]| {
-            known.map_or(more, |known| range([known, more].as_flattened()))
-        };
         let mut ranges = Self::default();
         for (mesh, displacement) in frames {
-            ranges.displacement = displacement.map(|more| union(ranges.displacement, more));
-            for quantity in Quantity::all_in(mesh) {
-                let (name, values) = (
-                    quantity.name(),
-                    quantity.values_in(mesh).unwrap_or_default().0,
-                );
-                ranges.by_name.insert(
-                    name.into(),
-                    union(ranges.by_name.get(name).copied(), range(values)),
-                );
-            }
+            ranges.add(mesh, displacement);
         }
         ranges
     }
 
+    /// Widens them to take in one more frame.
+    pub(super) fn add(&mut self, mesh: &Mesh, displacement: Option<[f32; 2]>) {
+        let union = |known: [f32; 2], more: [f32; 2]| range([known, more].as_flattened());
+        self.displacement = match (self.displacement, displacement) {
+            (Some(known), Some(more)) => Some(union(known, more)),
+            _ => displacement,
+        };
+        for quantity in Quantity::all_in(mesh) {
+            let (values, _) = quantity.values_in(mesh).unwrap_or_default();
+            match self
+                .by_quantity
+                .iter_mut()
+                .find(|known| known.0 == quantity)
+            {
+                Some((_, known)) => *known = union(*known, range(values)),
+                None => self.by_quantity.push((quantity, range(values))),
+            }
+        }
+    }
+
+    /// Zeros for one that no frame has.
+    fn of(&self, quantity: &Quantity) -> [f32; 2] {
+        let found = self.by_quantity.iter().find(|known| known.0 == *quantity);
+        found.map_or([0.0; 2], |known| known.1)
+    }
+
     /// Whether a hundredth of the displacement is within the rounding of the positions.
     pub(super) fn is_lost_in_rounding(&self) -> bool {
-        let rounding = ROUNDING
-            * self
-                .by_name
-                .get(Quantity::Position.name())
-                .copied()
-                .map_or(0.0, size);
+        let rounding = ROUNDING * size(self.of(&Quantity::Position));
         self.displacement
             .map(size)
             .is_some_and(|moved| moved > 0.0 && moved / 100.0 < rounding)
@@ -186,32 +192,23 @@ impl Tolerance {
                     .map(|(error, height)| OF_NORMALS + error / height)
                     .collect()
             }
-            _ => {
-                let overall = ranges
-                    .by_name
-                    .get(quantity.name())
-                    .copied()
-                    .map_or(0.0, for_range);
-                let (values, width) = quantity.values_in(mesh).unwrap_or((&[], 1));
-                let sizes: Vec<_> = values
-                    .chunks(width)
-                    .map(|value| size(range(value)))
-                    .collect();
-                // A few huge values must not loosen the test of all the others.
-                let typical = median(
-                    sizes
-                        .iter()
-                        .copied()
-                        .filter(|&size| size > overall / 1e3)
-                        .collect(),
-                );
-                sizes
-                    .iter()
-                    .map(|size| overall.min(MOST_OF_VALUE * (size + typical.unwrap_or(f32::MAX))))
-                    .collect()
-            }
+            _ => allowed_of_values(quantity, mesh, for_range(ranges.of(quantity))),
         }
     }
+}
+
+/// For an output or the texture coordinates. No vertex is allowed more than `overall`.
+fn allowed_of_values(quantity: &Quantity, mesh: &Mesh, overall: f32) -> Vec<f32> {
+    let (values, width) = quantity.values_in(mesh).unwrap_or((&[], 1));
+    let sizes: Vec<_> = values
+        .chunks(width)
+        .map(|value| size(range(value)))
+        .collect();
+    // A few huge values must not loosen the test of all the others.
+    let not_tiny = sizes.iter().copied().filter(|&size| size > overall / 1e3);
+    let typical = median(not_tiny.collect()).unwrap_or(f32::MAX);
+    let allowed = |size: &f32| overall.min(MOST_OF_VALUE * (size + typical));
+    sizes.iter().map(allowed).collect()
 }
 
 fn median(mut values: Vec<f32>) -> Option<f32> {

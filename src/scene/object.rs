@@ -94,10 +94,16 @@ impl Object {
         space.map_or(Ok(DMat4::IDENTITY), |space| space.at("object", moment))
     }
 
+    /// In the order in which they run.
+    pub fn displacements(&self) -> impl Iterator<Item = &ShaderUse> {
+        [&self.displacement].into_iter().chain(&self.then)
+    }
+
     /// Every shader that it names.
     pub fn shaders(&self) -> impl Iterator<Item = &ShaderUse> {
-        let displacements = [&self.displacement].into_iter().chain(&self.then);
-        displacements.chain([&self.surface]).chain(&self.atmosphere)
+        self.displacements()
+            .chain([&self.surface])
+            .chain(&self.atmosphere)
     }
 
     /// The first setting that makes no sense, whatever the shader and the mesh.
@@ -144,8 +150,7 @@ impl Object {
     /// Settings that have a meaning, but hardly the one intended.
     pub(super) fn likely_mistakes(&self, moment: Moment) -> Vec<String> {
         let mut mistakes = Vec::new();
-        let displacements = [&self.displacement].into_iter().chain(&self.then);
-        for (name, given) in displacements.flat_map(|shader| &shader.params) {
+        for (name, given) in self.displacements().flat_map(|shader| &shader.params) {
             if moment.frames.count() == 1 && given.track.is_range() {
                 mistakes.push(format!(
                     "`{name}` moves over the frames, but there is only one; set `frames`"

@@ -7,6 +7,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
+use serde_json::Value;
+
 const MOST_HEAD_BYTES: u64 = 64 << 10;
 const MOST_HEADERS: usize = 100;
 const MOST_BODY_BYTES: u64 = 1 << 20;
@@ -70,18 +72,30 @@ impl Request {
 }
 
 impl Reply {
+    /// Indented, so that it shares the compiled serializers of `--json`.
     pub fn json(value: &impl serde::Serialize) -> Self {
-        Self {
-            status: 200,
-            kind: "application/json",
-            body: serde_json::to_vec(value).unwrap_or_default(),
-        }
+        Self::of_json(serde_json::to_vec_pretty(value).unwrap_or_default())
+    }
+
+    /// An object with one field.
+    pub fn field(name: &str, value: impl Into<Value>) -> Self {
+        let object = Value::from_iter([(name, value.into())]);
+        Self::of_json(object.to_string().into_bytes())
     }
 
     pub fn refusal(status: u16, message: &str) -> Self {
         Self {
             status,
-            ..Self::json(&serde_json::json!({ "error": message }))
+            ..Self::field("error", message)
+        }
+    }
+
+    fn of_json(body: Vec<u8>) -> Self {
+        let kind = "application/json";
+        Self {
+            status: 200,
+            kind,
+            body,
         }
     }
 

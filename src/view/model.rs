@@ -60,7 +60,24 @@ struct Watched {
     version: u64,
     watch: Option<Watch>,
     /// What `watch` was made from.
-    subject: (BTreeSet<PathBuf>, bool),
+    inputs: BTreeSet<PathBuf>,
+    has_failed: bool,
+}
+
+impl Watched {
+    /// Watches the inputs of the work that began at `started`, unless it does already.
+    fn follow(&mut self, inputs: &BTreeSet<PathBuf>, has_failed: bool, started: SystemTime) {
+        if self.inputs == *inputs && self.has_failed == has_failed {
+            return;
+        }
+        // A change that the old watch has not reported yet must not be lost with it.
+        if self.watch.as_ref().is_some_and(Watch::is_out_of_date) {
+            self.version += 1;
+        }
+        self.watch = Some(Watch::new(inputs.clone(), has_failed, started));
+        self.inputs = inputs.clone();
+        self.has_failed = has_failed;
+    }
 }
 
 /// What one request works with.
@@ -123,7 +140,7 @@ impl Model {
         &self,
         edits: &Edits,
         context: &Context,
-        task: impl FnOnce(Work) -> Result<T>,
+        task: &dyn Fn(Work) -> Result<T>,
     ) -> Result<T> {
         let mut loaded = locked(&self.loaded);
         let started = SystemTime::now();
@@ -139,24 +156,11 @@ impl Model {
             .check()
             .and_then(|()| self.attempt(&mut loaded, edits, context, task));
 
-        let files = context
-            .journal
-            .inputs()
-            .into_iter()
-            .chain(loaded.kept.map_files());
-        loaded.inputs.extend(files);
-        let subject = (
-            loaded.inputs.clone(),
-            outcome.is_err() && !context.cancel.is_cancelled(),
-        );
-        let mut watched = locked(&self.watched);
-        if watched.subject != subject {
-            // A change that the old watch has not reported yet must not be lost with it.
-            let has_missed = watched.watch.as_ref().is_some_and(Watch::is_out_of_date);
-            watched.version += u64::from(has_missed);
-            watched.watch = Some(Watch::new(subject.0.clone(), subject.1, started));
-            watched.subject = subject;
-        }
+        loaded.inputs.extend(context.journal.inputs());
+        let maps = loaded.kept.map_files();
+        loaded.inputs.extend(maps);
+        let has_failed = outcome.is_err() && !context.cancel.is_cancelled();
+        locked(&self.watched).follow(&loaded.inputs, has_failed, started);
         outcome
     }
 
@@ -165,7 +169,7 @@ impl Model {
         loaded: &mut Loaded,
         edits: &Edits,
         context: &Context,
-        task: impl FnOnce(Work) -> Result<T>,
+        task: &dyn Fn(Work) -> Result<T>,
     ) -> Result<T> {
         let scenes = match &loaded.scenes {
             Some(scenes) => scenes.clone(),
@@ -198,7 +202,7 @@ impl Model {
     pub fn work_between_pictures<T>(
         &self,
         edits: &Edits,
-        task: impl FnOnce(Work) -> Result<T>,
+        task: &dyn Fn(Work) -> Result<T>,
     ) -> Result<Option<T>> {
         let mut context = Context::new(&Silent);
         context.cancel = locked(&self.drawing).clone();
@@ -219,7 +223,7 @@ impl Model {
         let printed = Printed::default();
         let context = Context::new(&printed);
         std::mem::replace(&mut *locked(&self.drawing), context.cancel.clone()).cancel();
-        let shown = self.work(edits, &context, |mut work| {
+        let shown = self.work(edits, &context, &|mut work| {
             work.scene.profile = profile;
             if draft {
                 coarsen(&mut work.scene, work.kept);

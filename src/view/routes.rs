@@ -1,18 +1,18 @@
 //! What each request means. All of them have passed the server's guards.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::Invocation;
-use super::describe::describe;
+use super::describe::{Description, describe};
 use super::edits::{Edits, Pose};
 use super::http::Reply;
 use super::model::{Model, Reader, Work};
 use super::save::save;
-use crate::pipeline::{self, Context, Silent, Spot};
+use crate::pipeline::{self, Context, Probed, Silent, Spot};
 use crate::scene::{Delivery, Frames, Need, Scene, Size};
 use crate::{Error, Result, files, limits, watch};
 
@@ -101,7 +101,7 @@ impl Routes {
     }
 
     pub fn post(&self, name: &str, body: &[u8]) -> Reply {
-        let Ok(asked) = serde_json::from_slice::<Asked>(body) else {
+        let Ok(asked) = serde_json::from_str::<Asked>(&String::from_utf8_lossy(body)) else {
             return Reply::refusal(400, "the request is not understood");
         };
         let reply = match name {
@@ -109,23 +109,16 @@ impl Routes {
             "picture" => self.picture(&asked),
             "describe" => self.describe(asked),
             "probe" => self.probe(&asked),
-            "download" => self.with_scene(&asked, download),
-            "command" => self.with_scene(&asked, |asked, work| self.command(asked, &work)),
-            "save" => self.with_scene(&asked, |asked, work| self.save(asked, &work)),
+            "download" => self.with_scene(&asked, &|work| download(&asked, work)),
+            "command" => self.with_scene(&asked, &|work| self.command(&asked, &work)),
+            "save" => self.with_scene(&asked, &|work| self.save(&asked, &work)),
             _ => Ok(Reply::refusal(404, "there is no such request")),
         };
         reply.unwrap_or_else(|error| Reply::refusal(422, &error.to_string()))
     }
 
-    fn with_scene(
-        &self,
-        asked: &Asked,
-        task: impl FnOnce(&Asked, Work) -> Result<Reply>,
-    ) -> Result<Reply> {
-        self.model
-            .work(&asked.edits, &Context::new(&Silent), |work| {
-                task(asked, work)
-            })
+    fn with_scene(&self, asked: &Asked, task: &dyn Fn(Work) -> Result<Reply>) -> Result<Reply> {
+        self.model.work(&asked.edits, &Context::new(&Silent), task)
     }
 
     fn changes(&self, since: u64) -> Reply {
@@ -135,7 +128,7 @@ impl Routes {
             std::thread::sleep(watch::INTERVAL);
             version = self.model.version();
         }
-        Reply::json(&json!({ "version": version }))
+        Reply::field("version", version)
     }
 
     fn picture(&self, asked: &Asked) -> Result<Reply> {
@@ -148,8 +141,8 @@ impl Routes {
     fn probe(&self, asked: &Asked) -> Result<Reply> {
         let reply = self
             .model
-            .work_between_pictures(&asked.edits, |work| probe(asked, work))?;
-        Ok(reply.unwrap_or_else(|| Reply::json(&json!(null))))
+            .work_between_pictures(&asked.edits, &|work| probe(asked, work))?;
+        Ok(reply.unwrap_or_else(|| Reply::json(&())))
     }
 
     fn command(&self, asked: &Asked, work: &Work) -> Result<Reply> {
@@ -159,7 +152,7 @@ impl Routes {
         let command = self
             .invocation
             .command(&edits, scene, *frame, asked.size()?.0)?;
-        Ok(Reply::json(&json!({ "command": command })))
+        Ok(Reply::field("command", command))
     }
 
     fn save(&self, asked: &Asked, work: &Work) -> Result<Reply> {
@@ -170,46 +163,49 @@ impl Routes {
         let is_ours = self.has_saved.load(Ordering::Relaxed);
         let path = save(&self.invocation, &asked.edits, &work.scene, is_ours)?;
         self.has_saved.store(true, Ordering::Relaxed);
-        Ok(Reply::json(&json!({ "path": path.to_string_lossy() })))
+        Ok(Reply::field("path", path.to_string_lossy()))
     }
 
     fn describe(&self, mut asked: Asked) -> Result<Reply> {
         // A control goes back to what the files say.
         asked.edits.values.clear();
-        self.with_scene(&asked, |_, work| {
-            let description = describe(work.scenes, &work.scene, work.frame, work.context)?;
-            let title = self
-                .invocation
-                .subject
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy();
-            Ok(Reply::json(
-                &json!({ "title": title, "scene": description }),
-            ))
+        let name = self.invocation.subject.file_name().unwrap_or_default();
+        self.with_scene(&asked, &|work| {
+            Ok(Reply::json(&DescribeReply {
+                title: &name.to_string_lossy(),
+                scene: describe(work.scenes, &work.scene, work.frame, work.context)?,
+            }))
         })
     }
+}
+
+#[derive(Serialize)]
+struct DescribeReply<'a> {
+    title: &'a str,
+    scene: Description,
+}
+
+#[derive(Serialize)]
+struct ProbeReply<'a> {
+    probed: &'a Probed,
+    /// `Probed` leaves them out of its own JSON.
+    files: &'a BTreeMap<String, String>,
 }
 
 fn probe(asked: &Asked, work: Work) -> Result<Reply> {
     let context = work.context;
     let (sequence, frame) = work.displace(asked.size()?)?;
     let probed = pipeline::probe(&sequence, &frame, Spot::Pixel(asked.pixel.into()), context)?;
-    Ok(Reply::json(
-        &json!({ "probed": probed, "files": probed.files }),
-    ))
+    Ok(Reply::json(&ProbeReply {
+        probed: &probed,
+        files: &probed.files,
+    }))
 }
 
 /// Makes the file in a folder of its own, as `rumple run` would.
-fn download(
-    asked: &Asked,
-    Work {
-        mut scene,
-        frame,
-        context,
-        ..
-    }: Work,
-) -> Result<Reply> {
+fn download(asked: &Asked, work: Work) -> Result<Reply> {
+    let mut scene = work.scene;
+    let frame = work.frame;
     if !DOWNLOADS.contains(&asked.format.as_str()) {
         return Err(Error::new(format!(
             "there is no download as `{}`",
@@ -234,7 +230,7 @@ fn download(
         part: Some(part),
         ..Delivery::default()
     };
-    pipeline::run(vec![scene], &delivery, context)?;
+    pipeline::run(vec![scene], &delivery, work.context)?;
     let body = files::read(&pipeline::numbered(&path, part.first), limits::MESH_BYTES)?;
     Ok(Reply {
         status: 200,

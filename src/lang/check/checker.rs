@@ -262,13 +262,11 @@ impl<'a> Checker<'a> {
 
     /// The variables of `depth` or less that were assigned since there were `count` assignments.
     pub fn written_since(&self, count: usize, depth: usize) -> Vec<VariableId> {
-        let mut written: Vec<_> = self.body.writes[count..]
-            .iter()
-            .map(|write| write.0)
-            .collect();
-        written.retain(|&id| self.variable(id).depth <= depth);
-        written.sort_unstable();
-        written.dedup();
-        written
+        let writes = self.body.writes[count..].iter();
+        let outer = writes.filter(|(id, _)| self.variable(*id).depth <= depth);
+        let mut numbers: Vec<u32> = outer.map(|(id, _)| id.0).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers.into_iter().map(VariableId).collect()
     }
 }

@@ -10,6 +10,7 @@ use crate::lang::tree::{
     VariableId,
 };
 use crate::lang::{Problem, Span};
+use crate::sorting::Order;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Source {
@@ -304,7 +305,7 @@ impl Flows<'_> {
                 }
             }
         }
-        found.sort_by_key(|problem| problem.span);
+        found.order_by_key(|problem| problem.span);
         found.dedup_by_key(|problem| problem.span);
         problems.append(&mut found);
         let varies = |id| self.storage(id) == Storage::Varying || became_varying.contains_key(&id);
