@@ -81,19 +81,19 @@ pub fn main() -> ExitCode {
     let matches = Command::command().get_matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     tidy_up_on_signals();
-    ExitCode::from(
-        match act(command, &matches).and_then(|verdict| printed_well().map(|()| verdict)) {
-            Ok(verdict) => u8::from(verdict == Verdict::Failed),
-            Err(error) => {
-                say(error.styled());
-                if error.kind() == ErrorKind::Shader {
-                    1
-                } else {
-                    2
-                }
+    let outcome = act(command, &matches).and_then(|verdict| printed_well().map(|()| verdict));
+    let status = match outcome {
+        Ok(Verdict::Passed) => 0,
+        Ok(Verdict::Failed) => 1,
+        Err(error) => {
+            say(error.styled());
+            match error.kind() {
+                ErrorKind::Shader => 1,
+                ErrorKind::Other => 2,
             }
-        },
-    )
+        }
+    };
+    ExitCode::from(status)
 }
 
 /// Only the viewer needs the `_matches`, to repeat its arguments as they were written.

@@ -96,46 +96,27 @@ fn print_mesh(mesh: &MeshInfo) {
 
     // A name comes from the file, and must not steer the terminal.
     let shown = |name: &str| name.replace(char::is_control, "?");
-    let attributes: Vec<_> = mesh
-        .attributes
-        .iter()
-        .map(|one| {
-            [
-                one.ty.into(),
-                shown(&one.name),
-                format!("{} to {}", one.min, one.max),
-            ]
-        })
-        .collect();
-    let parts: Vec<_> = mesh
-        .parts
-        .iter()
-        .map(|part| {
-            [
-                part.kind.into(),
-                shown(&part.name),
-                counted(part.faces, "face", "faces"),
-            ]
-        })
-        .collect();
-    for (rows, heading, otherwise) in [
-        (
-            attributes,
-            "attributes, which set the parameters of their names:",
-            "no attributes",
-        ),
-        (
-            parts,
-            "parts, which --only chooses:",
-            "no named parts; --where and --pick choose faces",
-        ),
-    ] {
-        print(format!(
-            "{}\n",
-            if rows.is_empty() { otherwise } else { heading }
-        ));
-        print_table(&rows);
+    let mut rows = Vec::new();
+    for one in &mesh.attributes {
+        let range = format!("{} to {}", one.min, one.max);
+        rows.push([one.ty.into(), shown(&one.name), range]);
     }
+    print(match rows.len() {
+        0 => "no attributes\n",
+        _ => "attributes, which set the parameters of their names:\n",
+    });
+    print_table(&rows);
+
+    rows.clear();
+    for part in &mesh.parts {
+        let faces = counted(part.faces, "face", "faces");
+        rows.push([part.kind.into(), shown(&part.name), faces]);
+    }
+    print(match rows.len() {
+        0 => "no named parts; --where and --pick choose faces\n",
+        _ => "parts, which --only chooses:\n",
+    });
+    print_table(&rows);
 }
 
 fn print_parameters(shader: &ShaderInfo) {
@@ -173,11 +154,10 @@ fn print_table(rows: &[[String; 3]]) {
             .filter(|&width| width <= WIDEST)
             .max()
     };
-    let (first, second) = (width(0).unwrap_or(0), width(1).unwrap_or(0));
+    let first = width(0).unwrap_or(0);
+    let second = width(1).unwrap_or(0);
     for [a, b, c] in rows {
-        print(format!(
-            "{}\n",
-            format!("  {a:first$}  {b:second$}  {c}").trim_end()
-        ));
+        let line = format!("  {a:first$}  {b:second$}  {c}");
+        print(format!("{}\n", line.trim_end()));
     }
 }

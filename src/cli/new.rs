@@ -22,22 +22,17 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folder }: &Arguments) -> Result<Verdict> {
-    if folder.exists()
-        && !folder
-            .read_dir()
-            .is_ok_and(|mut entries| entries.next().is_none())
-    {
+    let is_empty = folder
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_none());
+    if folder.exists() && !is_empty {
         return Err(Error::in_file(
             folder,
             "this is there already, and is not an empty folder",
         ));
     }
-    let name = identifier(
-        &files::resolved(folder)
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy(),
-    );
+    let whole = files::resolved(folder);
+    let name = identifier(&whole.file_name().unwrap_or_default().to_string_lossy());
     let shot = folder.join(format!("{name}.toml"));
     files::write(
         &folder.join(format!("{name}.sl")),

@@ -10,6 +10,7 @@ use super::command::Verdict;
 use super::subject::Subject;
 use super::terminal::{Terminal, say};
 use crate::Result;
+use crate::eval::Profile;
 use crate::pipeline::{self, Context, DicingReport, Report};
 use crate::watch::Watch;
 use crate::words::counted;
@@ -114,21 +115,7 @@ fn summarize(report: &Report, started: Instant) {
     }
     report.asset.summary().iter().for_each(say);
     if let Some(profile) = &report.profile {
-        let total: f64 = profile.0.iter().map(|line| line.seconds).sum();
-        say("\n share        ms  line");
-        for line in profile.0.iter().take(PROFILED_LINES) {
-            let (share, text) = (
-                100.0 * line.seconds / total,
-                line.text.chars().take(80).collect::<String>(),
-            );
-            say(format!(
-                "{share:5.1}% {:9.2}  {}:{}  {text}",
-                line.seconds * 1e3,
-                line.file,
-                line.line
-            ));
-        }
-        say("");
+        say_profile(profile);
     }
     let written = match &report.outputs[..] {
         [first, others @ ..] if others.len() > 3 => {
@@ -140,4 +127,17 @@ fn summarize(report: &Report, started: Instant) {
         "wrote {written} in {:.2} s",
         started.elapsed().as_secs_f64()
     ));
+}
+
+fn say_profile(profile: &Profile) {
+    let total: f64 = profile.0.iter().map(|line| line.seconds).sum();
+    say("\n share        ms  line");
+    for line in profile.0.iter().take(PROFILED_LINES) {
+        let share = 100.0 * line.seconds / total;
+        let milliseconds = line.seconds * 1e3;
+        let place = format!("{}:{}", line.file, line.line);
+        let text: String = line.text.chars().take(80).collect();
+        say(format!("{share:5.1}% {milliseconds:9.2}  {place}  {text}"));
+    }
+    say("");
 }

@@ -47,15 +47,7 @@ Examples:
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let started = Instant::now();
-    let mut reports = arguments.html.iter().chain(&arguments.junit);
-    if let Some(path) =
-        reports.find(|path| ["toml", "sl", "h", "ref"].contains(&&*files::extension(path)))
-    {
-        return Err(Error::in_file(
-            path,
-            "this is the name of a test's file, so no report is written to it",
-        ));
-    }
+    refuse_bad_report_names(arguments)?;
     let suite = Suite::find(&arguments.paths)?;
     let mut writers = suite.writers();
     let Suite { mut tests, notes } = suite;
@@ -63,11 +55,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     tests.retain(|test| {
         arguments.filter.is_empty() || arguments.filter.iter().any(|text| test.name.contains(text))
     });
-    tests
-        .iter_mut()
-        .flat_map(|test| &mut test.shot)
-        .chain(&mut writers)
-        .for_each(|shot| arguments.preprocessor.apply(shot));
+    let shots = tests.iter_mut().flat_map(|test| &mut test.shot);
+    for shot in shots.chain(&mut writers) {
+        arguments.preprocessor.apply(shot);
+    }
     let update = match (arguments.upgrade, arguments.update) {
         (true, _) => Update::DifferingOrOld,
         (_, true) => Update::Differing,
@@ -80,16 +71,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     let outcomes = a_few_at_a_time(&tests, run);
     explain(&outcomes);
-    notes
-        .iter()
-        .for_each(|note| say(format!("\x1b[1;33mnote\x1b[0m: {note}")));
-    let count = |status| {
-        outcomes
-            .iter()
-            .filter(|outcome| outcome.status == status)
-            .count()
-    };
-    if count(Status::Skipped) == outcomes.len() {
+    for note in notes {
+        say(format!("\x1b[1;33mnote\x1b[0m: {note}"));
+    }
+    if Status::Skipped.count_in(&outcomes) == outcomes.len() {
         return Err(Error::new(match found - tests.len() {
             0 => "found no tests: no shot file, and no displacement or surface shader".into(),
             hidden => format!("the filter leaves no tests, of {hidden}"),
@@ -97,26 +82,40 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     let passed = !outcomes.iter().any(|outcome| outcome.status.is_failure());
     summarize(&outcomes, found - tests.len(), passed, started);
-    if let Some(path) = &arguments.junit {
-        write_junit(path, &outcomes)?;
+    write_reports(arguments, &outcomes)?;
+    match Status::Broken.count_in(&outcomes) {
+        0 => Ok(Verdict::of(passed)),
+        broken => {
+            let tests = counted(broken, "test", "tests");
+            Err(Error::new(format!("{tests} could not be run")))
+        }
     }
-    // A report from an earlier run is not left to tell of failures that are gone.
+}
+
+/// In `rumple test --html a.toml`, the shot was meant to be run and not replaced.
+fn refuse_bad_report_names(arguments: &Arguments) -> Result<()> {
+    for path in arguments.html.iter().chain(&arguments.junit) {
+        if ["toml", "sl", "h", "ref"].contains(&&*files::extension(path)) {
+            let cause = "this is the name of a test's file, so no report is written to it";
+            return Err(Error::in_file(path, cause));
+        }
+    }
+    Ok(())
+}
+
+fn write_reports(arguments: &Arguments, outcomes: &[Outcome]) -> Result<()> {
+    if let Some(path) = &arguments.junit {
+        write_junit(path, outcomes)?;
+    }
     let default = Path::new("rumple-report.html");
-    let is_wanted = default.exists()
-        || outcomes
-            .iter()
-            .any(|outcome| !outcome.illustrations.is_empty());
+    let has_pictures = outcomes.iter().any(|one| !one.illustrations.is_empty());
+    // A report from an earlier run is not left to tell of failures that are gone.
+    let is_wanted = has_pictures || default.exists();
     if let Some(path) = arguments.html.as_deref().or(is_wanted.then_some(default)) {
-        write_html(path, &outcomes)?;
+        write_html(path, outcomes)?;
         say(format!("wrote {}", path.display()));
     }
-    match count(Status::Broken) {
-        0 => Ok(Verdict::of(passed)),
-        broken => Err(Error::new(format!(
-            "{} could not be run",
-            counted(broken, "test", "tests")
-        ))),
-    }
+    Ok(())
 }
 
 /// Runs one test on each thread, and gives the outcomes in order.
@@ -188,29 +187,24 @@ fn explain(outcomes: &[Outcome]) {
 }
 
 fn summarize(outcomes: &[Outcome], filtered_out: usize, passed: bool, started: Instant) {
-    let count = |wanted: &[Status]| {
-        outcomes
-            .iter()
-            .filter(|outcome| wanted.contains(&outcome.status))
-            .count()
-    };
-    let rare = [Status::Recorded, Status::Updated, Status::Skipped]
-        .map(|status| (count(&[status]), status.word()));
-    let rare = rare
-        .into_iter()
-        .chain([(filtered_out, "filtered out")])
-        .filter(|tally| tally.0 > 0);
+    let count = |status: Status| status.count_in(outcomes);
+    let verdict = colored(if passed {
+        Status::Passed
+    } else {
+        Status::Failed
+    });
+    let failed = count(Status::Failed) + count(Status::Broken);
+    let mut tally = format!("{} passed; {failed} failed", count(Status::Passed));
+    for status in [Status::Recorded, Status::Updated, Status::Skipped] {
+        if count(status) > 0 {
+            tally += &format!("; {} {}", count(status), status.word());
+        }
+    }
+    if filtered_out > 0 {
+        tally += &format!("; {filtered_out} filtered out");
+    }
+    let seconds = started.elapsed().as_secs_f64();
     print(format!(
-        "\ntest result: {}. {} passed; {} failed{}; in {:.2} s\n",
-        colored(if passed {
-            Status::Passed
-        } else {
-            Status::Failed
-        }),
-        count(&[Status::Passed]),
-        count(&[Status::Failed, Status::Broken]),
-        rare.map(|(count, word)| format!("; {count} {word}"))
-            .collect::<String>(),
-        started.elapsed().as_secs_f64(),
+        "\ntest result: {verdict}. {tally}; in {seconds:.2} s\n"
     ));
 }

@@ -8,7 +8,7 @@ use crate::error::choices;
 use crate::geometry::Displaced;
 use crate::pipeline::{Context, Finished, Frame, FrameObject, Prepared, rest_positions};
 use crate::scene::Moment;
-use crate::shot::{PointCheck, Shot, TestSettings};
+use crate::shot::{Assignment, PointCheck, Shot, TestSettings};
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -61,19 +61,13 @@ pub fn broken(
         let vertex = vertex_at(point, displaced, || {
             rest_positions(prepared, frame, object, context)
         })?;
-        let wrong = wrong_values(
-            shot,
-            point,
-            displaced,
-            vertex,
-            timeline.moment(frame.number),
-        )?;
-        broken.extend(
-            wrong
-                .into_iter()
-                .enumerate()
-                .map(|(value, how)| (object, Assertion::Point(index, value), how)),
-        );
+        let moment = timeline.moment(frame.number);
+        for (value, expected) in point.expect.iter().enumerate() {
+            let wrong = wrong_value(displaced, vertex, expected, point.tolerance, moment);
+            if let Some(how) = wrong.map_err(|cause| shot.error(expected, cause))? {
+                broken.push((object, Assertion::Point(index, value), how));
+            }
+        }
     }
     Ok(broken)
 }
@@ -169,7 +163,8 @@ fn out_of_range(
         .iter()
         .max_by(|&&a, &&b| excess(a).total_cmp(&excess(b)))?;
     let count = counted(outside.len(), "vertex", "vertices");
-    let (height, place) = (heights[worst], place(mesh, worst));
+    let height = heights[worst];
+    let place = place(mesh, worst);
     Some(format!(
         "the displacement is outside {low} to {high} at {count}\n  worst: {height}, {place}"
     ))
@@ -212,52 +207,41 @@ fn vertex_at(
         .ok_or_else(|| Error::new("one of `test.points` is not near any vertex"))
 }
 
-fn wrong_values(
-    shot: &Shot,
-    point: &PointCheck,
+/// How the vertex differs from what is expected of it, if it does. It is an error to expect what it cannot hold.
+fn wrong_value(
     displaced: &Displaced,
     vertex: usize,
+    expected: &Assignment,
+    tolerance: Option<f32>,
     moment: Moment,
-) -> Result<Vec<String>> {
+) -> Result<Option<String>, String> {
     let Displaced { mesh, heights, .. } = displaced;
-    let mut wrong = Vec::new();
-    for given in &point.expect {
-        let name = given.name.as_str();
-        let quantity = Quantity::all_in(mesh).find(|quantity| quantity.name() == name);
-        let values = quantity.and_then(|quantity| quantity.values_in(mesh));
-        let Some((values, width)) =
-            values.or((name == "displacement").then_some((&heights[..], 1)))
-        else {
-            let known = ["P", "N", "displacement"]
-                .into_iter()
-                .chain(mesh.attributes.iter().map(|one| one.name.as_str()));
-            return Err(shot.error(
-                given,
-                format!("there is no `{name}` to expect{}", choices(name, known)),
-            ));
-        };
-        let expected = given
-            .track
-            .numbers(moment)
-            .map_err(|cause| shot.error(given, cause))?;
-        if expected.len() != width {
-            return Err(shot.error(
-                given,
-                format!("`{name}` has {}", counted(width, "number", "numbers")),
-            ));
+    let name = expected.name.as_str();
+    let quantity = Quantity::all_in(mesh).find(|quantity| quantity.name() == name);
+    let (values, width) = match quantity.and_then(|quantity| quantity.values_in(mesh)) {
+        Some(found) => found,
+        None if name == "displacement" => (&heights[..], 1),
+        None => {
+            let outputs = mesh.attributes.iter().map(|one| one.name.as_str());
+            let hint = choices(name, ["P", "N", "displacement"].into_iter().chain(outputs));
+            return Err(format!("there is no `{name}` to expect{hint}"));
         }
-        let found = &values[vertex * width..][..width];
-        let size = expected
-            .iter()
-            .fold(1.0_f32, |size, value| size.max(value.abs()));
-        let allowed = point.tolerance.unwrap_or(POINT_TOLERANCE * size);
-        if distance(&expected, found) > allowed {
-            let (found, expected, allowed) = (tuple(found), tuple(&expected), brief(allowed));
-            wrong.push(format!(
-                "`{name}` is {found}, not within {allowed} of {expected}\n  nearest: {}",
-                place(mesh, vertex)
-            ));
-        }
+    };
+    let expected = expected.track.numbers(moment)?;
+    if expected.len() != width {
+        let numbers = counted(width, "number", "numbers");
+        return Err(format!("`{name}` has {numbers}"));
     }
-    Ok(wrong)
+    let found = &values[vertex * width..][..width];
+    let size = expected.iter().map(|value| value.abs()).fold(1.0, f32::max);
+    let allowed = tolerance.unwrap_or(POINT_TOLERANCE * size);
+    Ok((distance(&expected, found) > allowed).then(|| {
+        format!(
+            "`{name}` is {}, not within {} of {}\n  nearest: {}",
+            tuple(found),
+            brief(allowed),
+            tuple(&expected),
+            place(mesh, vertex)
+        )
+    }))
 }

@@ -52,7 +52,8 @@ impl Figure {
                 .map(move |normal| 0.06 + 0.94 * normal.dot(lamp) * normal.dot(lamp))
         };
         let draw = |side: usize, colors: Vec<Vec3>| {
-            let (mesh, background) = (sides[side], Picture::filled(size[0], size[1], BACKGROUND));
+            let mesh = sides[side];
+            let background = Picture::filled(size[0], size[1], BACKGROUND);
             rasterize(
                 &camera,
                 &mesh.positions,
@@ -62,47 +63,22 @@ impl Figure {
                 background,
             )
         };
-        let [low, high] = range(
-            &sides
-                .map(|mesh| quantity.values_in(mesh).map_or(&[][..], |found| found.0))
-                .concat(),
-        );
-        let share = |value: f32| {
-            if high > low {
-                (value - low) / (high - low)
-            } else {
-                0.5
-            }
-        };
+        let values = sides.map(|mesh| quantity.values_in(mesh).unwrap_or_default());
+        let extremes = range(&values.map(|(values, _)| values).concat());
         let [before, after] = [0, 1].map(|side| {
-            let colors = match quantity
-                .values_in(sides[side])
-                .filter(|_| *quantity != Quantity::Position)
-            {
-                Some((values, 1)) => values
-                    .iter()
-                    .map(|&value| Vec3::splat(linear_from_srgb(share(value))))
-                    .collect(),
-                Some((values, width)) => values
-                    .chunks_exact(width)
-                    .map(|value| {
-                        Vec3::new(value[0], value[1], *value.get(2).unwrap_or(&low))
-                            .map(share)
-                            .map(linear_from_srgb)
-                    })
-                    .collect(),
-                None => lit(side).map(|light| CLAY * light).collect(),
-            };
-            draw(side, colors)
+            let (values, width) = values[side];
+            if values.is_empty() || *quantity == Quantity::Position {
+                draw(side, lit(side).map(|light| CLAY * light).collect())
+            } else {
+                draw(side, as_colors(values, width, extremes))
+            }
         });
         let mut heat = draw(1, heated(lit(1), spread));
         if let Some(spread) = spread {
             let clip = camera.world_to_clip() * sides[1].positions[spread.worst].extend(1.0);
-            ring(
-                &mut heat,
-                (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0
-                    * Vec2::from(size.map(|side| side as f32)),
-            );
+            let from_top_left = (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0;
+            let pixels = Vec2::from(size.map(|side| side as f32));
+            ring(&mut heat, from_top_left * pixels);
         }
         Self {
             before,
@@ -112,7 +88,7 @@ impl Figure {
     }
 
     pub fn of_pictures(before: &Levels, after: &Levels, spread: Option<&Spread>) -> Self {
-        let (before, after) = (before.to_picture(), after.to_picture());
+        let [before, after] = [before, after].map(Levels::to_picture);
         let greys = after
             .pixels
             .iter()
@@ -137,6 +113,26 @@ impl Figure {
     }
 }
 
+/// Each vertex has `width` values. One is a grey, and more are channels. `low` is black and `high` is white.
+fn as_colors(values: &[f32], width: usize, [low, high]: [f32; 2]) -> Vec<Vec3> {
+    let share = |value: f32| {
+        if high > low {
+            (value - low) / (high - low)
+        } else {
+            0.5
+        }
+    };
+    let color = |value: &[f32]| match *value {
+        [red, green, blue, ..] => Vec3::new(red, green, blue),
+        [red, green] => Vec3::new(red, green, low),
+        _ => Vec3::splat(value[0]),
+    };
+    let colors = values.chunks_exact(width).map(color);
+    colors
+        .map(|color| color.map(share).map(linear_from_srgb))
+        .collect()
+}
+
 /// The colour of a difference, as a share of the greatest. It leaves out the darkest heat, which would look unchanged.
 pub fn heat_of(share: f32) -> Vec3 {
     heat(0.2 + 0.8 * share)
@@ -153,10 +149,8 @@ fn heated(greys: impl Iterator<Item = f32>, spread: Option<&Spread>) -> Vec<Vec3
 }
 
 fn ring(picture: &mut Picture, centre: Vec2) {
-    let (width, radius) = (
-        picture.width as usize,
-        (picture.height as f32 / 36.0).max(5.0),
-    );
+    let width = picture.width as usize;
+    let radius = (picture.height as f32 / 36.0).max(5.0);
     for (index, pixel) in picture.pixels.iter_mut().enumerate() {
         let from_centre =
             centre.distance(Vec2::new((index % width) as f32, (index / width) as f32) + 0.5);

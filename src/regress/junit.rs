@@ -11,26 +11,15 @@ use crate::Result;
 use crate::files::Draft;
 
 pub fn write_junit(path: &Path, outcomes: &[Outcome]) -> Result<()> {
-    let count = |status| {
-        outcomes
-            .iter()
-            .filter(|outcome| outcome.status == status)
-            .count()
-            .to_string()
-    };
+    let count = |status: Status| status.count_in(outcomes).to_string();
+    let seconds: f64 = outcomes.iter().map(|outcome| outcome.seconds).sum();
     let totals = [
         ("name", "rumple".into()),
         ("tests", outcomes.len().to_string()),
         ("failures", count(Status::Failed)),
         ("errors", count(Status::Broken)),
         ("skipped", count(Status::Skipped)),
-        (
-            "time",
-            format!(
-                "{:.3}",
-                outcomes.iter().map(|outcome| outcome.seconds).sum::<f64>()
-            ),
-        ),
+        ("time", format!("{seconds:.3}")),
     ];
     let totals = || totals.iter().map(|(name, value)| (*name, value.as_str()));
     Draft::write(path, |out| {
@@ -55,11 +44,9 @@ pub fn write_junit(path: &Path, outcomes: &[Outcome]) -> Result<()> {
 }
 
 fn write_case(xml: &mut Writer<impl Write>, outcome: &Outcome) -> io::Result<()> {
-    let (name, time, text) = (
-        outcome.plain_name(),
-        format!("{:.3}", outcome.seconds),
-        outcome.plain_messages(),
-    );
+    let name = outcome.plain_name();
+    let time = format!("{:.3}", outcome.seconds);
+    let text = outcome.plain_messages();
     let case = xml.create_element("testcase").with_attributes([
         ("name", &*name),
         ("classname", "rumple"),

@@ -1,8 +1,9 @@
 //! Regression tests, and the comparison of any two results.
 //!
 //! `discover` finds each test, and `run` runs it. `record` makes a `recording` of its chosen `frames`, as `snapshot`s,
-//! with what is `finished` from them, and checks its `assertions`. `compare` holds that against its `reference`, whose arrays `packing` stores. `sources`
-//! says which files have changed since, and `stale` whether an input is an output that is out of date.
+//! with what is `finished` from them, and checks its `assertions`. `compare` holds that against its `reference`, whose
+//! arrays `packing` stores. `sources` says which files have changed since, and `stale` whether an input is an output
+//! that is out of date.
 //!
 //! `meshes` and `pictures` compare, within a `tolerance`, and give each `finding`; `diff` does the same for two files,
 //! after `pairing` their vertices. `figures` draws a finding, and `html` and `junit` report each `outcome`.

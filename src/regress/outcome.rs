@@ -50,6 +50,10 @@ impl Status {
         matches!(self, Self::Failed | Self::Broken)
     }
 
+    pub fn count_in(self, outcomes: &[Outcome]) -> usize {
+        outcomes.iter().filter(|one| one.status == self).count()
+    }
+
     pub fn word(self) -> &'static str {
         match self {
             Self::Passed => "ok",

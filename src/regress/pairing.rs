@@ -18,52 +18,17 @@ struct Corner {
     st: Option<Vec2>,
 }
 
+/// One vertex, as each of the two files has it.
+type Pair = [Corner; 2];
+
 /// Two meshes with the same vertices in the same order. Formats split vertices differently, so faces are paired corner
 /// by corner; points are paired row by row.
 pub fn paired(sides: [&Polygons; 2]) -> Option<[Mesh; 2]> {
-    let corner = |side: &Polygons, corner, position| Corner {
-        position,
-        normal: side.normals.get(corner, position),
-        st: side.st.get(corner, position),
-    };
-    let (mut vertices, mut triangles) = (Vec::<[Corner; 2]>::new(), Vec::new());
-    if sides.iter().any(|side| side.face_ends.is_empty()) {
-        (sides[0].positions.len() == sides[1].positions.len()).then_some(())?;
-        vertices.extend(
-            (0..sides[0].positions.len() as u32)
-                .map(|row| sides.map(|side| corner(side, usize::MAX, row))),
-        );
+    let (vertices, triangles) = if sides.iter().any(|side| side.face_ends.is_empty()) {
+        (paired_rows(sides)?, Vec::new())
     } else {
-        (sides[0].face_ends == sides[1].face_ends).then_some(())?;
-        let mut at_position = vec![SmallVec::<[u32; 2]>::new(); sides[0].positions.len()];
-        let mut vertex_at = |index: usize| {
-            let pair = sides.map(|side| corner(side, index, side.corners[index]));
-            let known = &mut at_position[pair[0].position as usize];
-            known
-                .iter()
-                .rev()
-                .take(SEARCHED)
-                .copied()
-                .find(|&vertex| vertices[vertex as usize] == pair)
-                .unwrap_or_else(|| {
-                    known.push(vertices.len() as u32);
-                    vertices.push(pair);
-                    vertices.len() as u32 - 1
-                })
-        };
-        let mut start = 0;
-        for &end in &sides[0].face_ends {
-            let face: SmallVec<[u32; 4]> = (std::mem::replace(&mut start, end as usize)
-                ..end as usize)
-                .map(&mut vertex_at)
-                .collect();
-            triangles.extend(
-                face.windows(2)
-                    .skip(1)
-                    .map(|edge| [face[0], edge[0], edge[1]]),
-            );
-        }
-    }
+        paired_corners(sides)?
+    };
     let topology = Arc::new(Topology {
         triangles,
         leaders: Vec::new(),
@@ -76,6 +41,53 @@ pub fn paired(sides: [&Polygons; 2]) -> Option<[Mesh; 2]> {
             topology.clone(),
         )
     }))
+}
+
+fn corner(side: &Polygons, index: usize, position: u32) -> Corner {
+    Corner {
+        position,
+        normal: side.normals.get(index, position),
+        st: side.st.get(index, position),
+    }
+}
+
+fn paired_rows(sides: [&Polygons; 2]) -> Option<Vec<Pair>> {
+    /// A loose point is the corner of no face.
+    const NO_CORNER: usize = usize::MAX;
+    let [rows, other_rows] = sides.map(|side| side.positions.len());
+    let pair = |row| sides.map(|side| corner(side, NO_CORNER, row));
+    (rows == other_rows).then(|| (0..rows as u32).map(pair).collect())
+}
+
+/// The vertices, and the triangles between them. Corners that agree in both files are one vertex.
+fn paired_corners(sides: [&Polygons; 2]) -> Option<(Vec<Pair>, Vec<[u32; 3]>)> {
+    if sides[0].face_ends != sides[1].face_ends {
+        return None;
+    }
+    let mut vertices: Vec<Pair> = Vec::new();
+    let mut at_position = vec![SmallVec::<[u32; 2]>::new(); sides[0].positions.len()];
+    let mut vertex_at = |index: usize| {
+        let pair = sides.map(|side| corner(side, index, side.corners[index]));
+        let known = &mut at_position[pair[0].position as usize];
+        let mut latest = known.iter().rev().take(SEARCHED);
+        if let Some(&vertex) = latest.find(|&&vertex| vertices[vertex as usize] == pair) {
+            return vertex;
+        }
+        let vertex = vertices.len() as u32;
+        known.push(vertex);
+        vertices.push(pair);
+        vertex
+    };
+    let mut triangles = Vec::new();
+    let mut start = 0;
+    for &end in &sides[0].face_ends {
+        let face: SmallVec<[u32; 4]> = (start..end as usize).map(&mut vertex_at).collect();
+        for edge in face.windows(2).skip(1) {
+            triangles.push([face[0], edge[0], edge[1]]);
+        }
+        start = end as usize;
+    }
+    Some((vertices, triangles))
 }
 
 /// `shift` measures the positions from the first file's origin.

@@ -79,7 +79,8 @@ impl Levels {
 }
 
 pub fn compare_pictures(before: &Levels, after: &Levels, tolerance: Tolerance) -> Option<Finding> {
-    let ([old_width, old_height], [width, height]) = (before.size, after.size);
+    let [old_width, old_height] = before.size;
+    let [width, height] = after.size;
     if before.size != after.size {
         let message =
             format!("the picture was {old_width}x{old_height}, and now is {width}x{height}");

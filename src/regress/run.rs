@@ -12,7 +12,7 @@ use super::{Outcome, Status, Test, Tolerance, reference, sources};
 use crate::lang::tree::Program;
 use crate::lang::{Severity, ShaderKind};
 use crate::pipeline::{Context, Silent, accept, compile_file};
-use crate::scene::{Methods, Scene, ShaderSource};
+use crate::scene::{Frames, Methods, Scene, ShaderSource};
 use crate::shot::Shot;
 use crate::words::counted;
 use crate::{Error, ErrorKind, Result, rib};
@@ -57,13 +57,9 @@ impl Test {
                 }
             });
         if outcome.status.is_failure() {
-            outcome.messages.extend(
-                context
-                    .journal
-                    .warnings()
-                    .into_iter()
-                    .map(|warning| warning.styled),
-            );
+            for warning in context.journal.warnings() {
+                outcome.messages.push(warning.styled);
+            }
         }
         Outcome {
             seconds: started.elapsed().as_secs_f64(),
@@ -137,55 +133,68 @@ impl Attempt<'_> {
         self.outcome
             .messages
             .extend(stale_inputs(self.context.journal.inputs(), writers)?);
-        let holds = self.outcome.messages.is_empty();
-        let may_write = holds && update != Update::Nothing;
 
-        if !self.test.has_reference() || (!holds && stored.is_none()) {
-            return Ok(if holds {
-                Status::Passed
-            } else {
-                Status::Failed
-            });
+        if let Some(stored) = stored {
+            return self.compare(&stored, &fresh, all, update);
         }
-        let Some(stored) = stored else {
-            if !may_write {
-                self.outcome.messages.push(format!(
-                    "there is no reference {}; `--update` records it",
-                    path.display()
-                ));
-                return Ok(Status::Failed);
-            }
-            self.outcome.messages.extend(damage);
-            return self.write(fresh).map(|()| {
-                if exists {
-                    Status::Updated
-                } else {
-                    Status::Recorded
-                }
-            });
-        };
-        let tolerance = Tolerance::of(&self.shot.keys.test);
+        if !self.holds() {
+            return Ok(Status::Failed);
+        }
+        if !self.test.has_reference() {
+            return Ok(Status::Passed);
+        }
+        if update == Update::Nothing {
+            let message = format!(
+                "there is no reference {}; `--update` records it",
+                path.display()
+            );
+            self.outcome.messages.push(message);
+            return Ok(Status::Failed);
+        }
+        self.outcome.messages.extend(damage);
+        self.write(fresh)?;
+        Ok(if exists {
+            Status::Updated
+        } else {
+            Status::Recorded
+        })
+    }
+
+    fn compare(
+        &mut self,
+        stored: &Recording,
+        fresh: &Recording,
+        all: Frames,
+        update: Update,
+    ) -> Result<Status> {
+        let holds = self.holds();
+        let may_write = holds && update != Update::Nothing;
         let comparison = Comparison {
-            stored: &stored,
-            fresh: &fresh,
+            stored,
+            fresh,
             all,
-            tolerance,
+            tolerance: Tolerance::of(&self.shot.keys.test),
             illustrated: !may_write,
         };
         let agrees = comparison.agrees(self.outcome)?;
         if !agrees {
-            let now = sources::checksums(&self.context.journal.inputs(), path);
+            let now = sources::checksums(&self.context.journal.inputs(), &self.test.reference);
             self.outcome.changed_sources = sources::changes(&stored.sources, &now);
         }
-        let is_outdated = !agrees || (update == Update::DifferingOrOld && format < Methods::FORMAT);
-        if may_write && is_outdated {
-            return self.record_anew(format);
+        let is_too_old = update == Update::DifferingOrOld && stored.format < Methods::FORMAT;
+        if may_write && (!agrees || is_too_old) {
+            return self.record_anew(stored.format);
         }
         Ok(if agrees && holds {
             Status::Passed
         } else {
             Status::Failed
         })
+    }
+
+    /// Until the comparison, each message is a broken assertion or a stale input.
+    fn holds(&self) -> bool {
+        self.outcome.messages.is_empty()
     }
 
     /// Replaces a reference by one with today's defaults, and only the frames that the test now keeps.

@@ -36,10 +36,10 @@ impl Frames {
 
     /// At most `most` of them, evenly spread, with both ends.
     pub fn spread(self, most: u32) -> impl Iterator<Item = u32> {
-        let (count, span) = (self.count().min(most), u64::from(self.last - self.first));
-        (0..count).map(move |index| {
-            self.first + (u64::from(index) * span / u64::from((count - 1).max(1))) as u32
-        })
+        let count = self.count().min(most);
+        let span = u64::from(self.last - self.first);
+        let steps = u64::from(count.saturating_sub(1).max(1));
+        (0..count).map(move |index| self.first + (u64::from(index) * span / steps) as u32)
     }
 }
 

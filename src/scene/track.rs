@@ -152,31 +152,27 @@ impl Track {
 
     /// Whether it is written as `A..B`.
     pub fn is_range(&self) -> bool {
-        matches!(&self.keys[..], [(_, Literal::Text(text))] if text.split_once("..").is_some_and(|(from, _)| !from.is_empty() && list(from).is_ok()))
+        let [(_, Literal::Text(text))] = &self.keys[..] else {
+            return false;
+        };
+        // A path such as `../maps/a.png` is none.
+        text.split_once("..")
+            .is_some_and(|(from, _)| !from.is_empty() && list(from).is_ok())
     }
 
     /// The keys on either side of a frame, and how far it is from the first to the second.
     pub fn around(&self, moment: Moment) -> (&Literal, &Literal, f64) {
         let frame = f64::from(moment.frame);
         let next = self.keys.partition_point(|key| key.0 <= frame);
-        let (before, after) = (
-            &self.keys[next.saturating_sub(1)],
-            &self.keys[next.min(self.keys.len() - 1)],
-        );
+        let before = &self.keys[next.saturating_sub(1)];
+        let after = &self.keys[next.min(self.keys.len() - 1)];
         let t = if after.0 > before.0 {
             (frame - before.0) / (after.0 - before.0)
         } else {
             0.0
         };
-        (
-            &before.1,
-            &after.1,
-            if self.eased {
-                t * t * (3.0 - 2.0 * t)
-            } else {
-                t
-            },
-        )
+        let smoothstep = t * t * (3.0 - 2.0 * t);
+        (&before.1, &after.1, if self.eased { smoothstep } else { t })
     }
 
     pub fn numbers(&self, moment: Moment) -> Result<Vec<f32>, String> {

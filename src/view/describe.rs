@@ -124,33 +124,9 @@ impl Description {
             comment,
             parameters,
         } = ShaderInfo::of(program);
-        let control = |parameter: ParameterInfo| {
-            let given = shader
-                .params
-                .get(&parameter.name)
-                .map(|given| given.track.clone());
-            let track = given.or_else(|| {
-                parameter
-                    .default
-                    .as_deref()
-                    .map(|text| written_value(text, &parameter.ty))
-            });
-            let value = track.and_then(|track| match parameter.ty.starts_with("string") {
-                true => track
-                    .texts(moment, false)
-                    .ok()
-                    .map(|texts| Value::Text(texts.join(","))),
-                // By way of its shortest digits, so that 0.1 does not become 0.10000000149.
-                false => track.numbers(moment).ok().map(|numbers| {
-                    Value::Numbers(
-                        numbers
-                            .iter()
-                            .flat_map(|number| number.to_string().parse())
-                            .collect(),
-                    )
-                }),
-            });
-            Control { parameter, value }
+        let control = |parameter: ParameterInfo| Control {
+            value: starting_value(&parameter, shader, moment),
+            parameter,
         };
         let parameters = parameters.into_iter().map(control).collect();
         self.shaders.push(ShaderControls {
@@ -165,22 +141,33 @@ impl Description {
     }
 }
 
-/// A default as `-p` would spell it: without a cast, and without quotes.
-fn written_value(default: &str, ty: &str) -> Track {
-    let text = match ty.starts_with("string") {
-        true => default.replace("\", \"", ",").replace(['"', '{', '}'], ""),
-        false => [
-            "color",
-            "point",
-            "vector",
-            "normal",
-            "\"shader\"",
-            "\"current\"",
-            "\"world\"",
-            "\"rgb\"",
-        ]
-        .iter()
-        .fold(default.to_owned(), |text, word| text.replace(word, "")),
+/// What the scene gives the parameter, or else its default if that is written as plain numbers or text.
+fn starting_value(parameter: &ParameterInfo, shader: &Shader, moment: Moment) -> Option<Value> {
+    let is_text = parameter.ty.starts_with("string");
+    let track = match shader.params.get(&parameter.name) {
+        Some(given) => given.track.clone(),
+        None => Track::from(&*as_flag(parameter.default.as_ref()?, is_text)),
     };
-    text.as_str().into()
+    if is_text {
+        return Some(Value::Text(track.texts(moment, false).ok()?.join(",")));
+    }
+    // By way of its shortest digits, so that 0.1 does not become 0.10000000149.
+    let widened = |number: &f32| number.to_string().parse().ok();
+    let numbers = track.numbers(moment).ok()?;
+    Some(Value::Numbers(numbers.iter().filter_map(widened).collect()))
+}
+
+/// A default as `-p` would spell it: without a cast, and without quotes.
+fn as_flag(default: &str, is_text: bool) -> String {
+    if is_text {
+        return default.replace("\", \"", ",").replace(['"', '{', '}'], "");
+    }
+    let mut text = default.to_owned();
+    for ty in ["color", "point", "vector", "normal"] {
+        text = text.replace(ty, "");
+    }
+    for space in ["shader", "current", "world", "rgb"] {
+        text = text.replace(&format!("\"{space}\""), "");
+    }
+    text
 }

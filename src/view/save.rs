@@ -21,7 +21,7 @@ const TABLES: [(&str, &str); 3] = [
 ];
 
 /// The shot itself, or else a new one in the current folder, named after the shader.
-pub fn destination(invocation: &Invocation) -> PathBuf {
+fn destination(invocation: &Invocation) -> PathBuf {
     match is_shot(&invocation.subject) {
         true => invocation.subject.clone(),
         false => {
@@ -104,11 +104,8 @@ fn write_flags(root: &mut Item, invocation: &Invocation, scene: &Scene) -> Optio
             _ if is_camera_flag(name) => set(table(root, "camera")?, name, number_or_text(text))?,
             _ if !is_new => {}
             _ if LISTS.contains(&name.as_str()) => push(root, name, text.into())?,
-            _ if name == "then" || name == "light" => push(
-                root,
-                if name == "then" { "then" } else { "lights" },
-                shader_table(text).into(),
-            )?,
+            _ if name == "then" => push(root, "then", shader_table(text).into())?,
+            _ if name == "light" => push(root, "lights", shader_table(text).into())?,
             _ if name == "no-shadows" => set(root, "shadows", false.into())?,
             _ => set(
                 root,

@@ -26,31 +26,22 @@ pub(super) fn allow_where_unreached(
     problems: &mut [Problem],
 ) {
     let mut used = vec![false; defined.len()];
-    shaders
-        .functions
-        .iter()
-        .for_each(|id| used[id.index()] = true);
-    // Each function comes after those that it calls.
-    for (
-        number,
-        Defined {
-            calls, signature, ..
-        },
-    ) in defined.iter().enumerate().rev()
-    {
+    for id in &shaders.functions {
+        used[id.index()] = true;
+    }
+    // Each function comes after those that it calls, so one pass from the last reaches them all.
+    for (number, function) in defined.iter().enumerate().rev() {
         if used[number] {
-            calls
-                .functions
-                .iter()
-                .for_each(|id| used[id.index()] = true);
+            for id in &function.calls.functions {
+                used[id.index()] = true;
+            }
             continue;
         }
-        for &missing in &calls.missing {
-            problems[missing].severity = Severity::Warning;
-            problems[missing].message += &format!(
-                "; the shader can run since it does not use `{}`",
-                signature.name
-            );
+        let name = &function.signature.name;
+        for &missing in &function.calls.missing {
+            let problem = &mut problems[missing];
+            problem.severity = Severity::Warning;
+            problem.message += &format!("; the shader can run since it does not use `{name}`");
         }
     }
 }

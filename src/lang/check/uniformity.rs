@@ -12,6 +12,9 @@ use crate::lang::tree::{
 use crate::lang::{Problem, Span};
 use crate::sorting::Order;
 
+/// How many of the conditions round an assignment flow into it. Without a limit, deep nesting takes quadratic time.
+const NEAREST_CONDITIONS: usize = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Source {
     Variable(VariableId),
@@ -96,7 +99,11 @@ impl Flows<'_> {
                 .iter()
                 .rev()
                 .take_while(|(newest_outside, _)| target <= *newest_outside);
-            sources.extend(enclosing.take(8).flat_map(|(_, read)| read));
+            sources.extend(
+                enclosing
+                    .take(NEAREST_CONDITIONS)
+                    .flat_map(|(_, read)| read),
+            );
         }
         self.into[target.index()].extend(sources.into_iter().map(|from| Flow {
             from,

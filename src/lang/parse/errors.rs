@@ -38,7 +38,7 @@ impl Parser<'_> {
             Rule::lone_item => "a shader or a function",
             _ => "a statement",
         };
-        let problem = self.word(first, at, wanted);
+        let problem = self.worded(first, at, wanted);
         let mut problems = self.problems.borrow_mut();
         if problems.last().is_none_or(|last| last.span != problem.span) {
             problems.push(problem);
@@ -46,7 +46,7 @@ impl Parser<'_> {
     }
 
     /// `first` starts the broken piece, and `at` is where `wanted` should have been.
-    fn word(&self, first: usize, at: usize, wanted: &str) -> Problem {
+    fn worded(&self, first: usize, at: usize, wanted: &str) -> Problem {
         let before = &self.tokens[at.saturating_sub(1).min(self.tokens.len() - 1)];
         let after_before = Span {
             start: before.span.end,

@@ -43,11 +43,13 @@ pub fn parse_what_can_be(tokens: &[Token], sources: &Sources) -> (Vec<Item>, Vec
     }
     let mut items = Vec::new();
     let mut problems = Vec::new();
+    // A passage ends only between two definitions: at an outermost `}` with a name after it.
     let mut depth = 0;
     let mut length = 0;
     let is_same_passage = |token: &Token, next: &Token| {
-        depth +=
-            i32::from(token.is("{") || token.is("(")) - i32::from(token.is("}") || token.is(")"));
+        let opens = token.is("{") || token.is("(");
+        let closes = token.is("}") || token.is(")");
+        depth += i32::from(opens) - i32::from(closes);
         let ends = length >= PASSAGE && depth == 0 && token.is("}") && next.kind == Kind::Name;
         length = if ends { 0 } else { length + 1 };
         !ends

@@ -54,21 +54,17 @@ fn resolve_defined(mut tokens: &[Token], macros: &Macros) -> Vec<Token> {
             [name, after @ ..] if first.is("defined") => (Some(name), after),
             _ => (None, rest),
         };
-        resolved.push(name.map_or_else(
-            || first.clone(),
-            |name| {
-                Token {
-                    kind: Kind::Number,
-                    text: if macros.is_defined(&name.text) {
-                        "1"
-                    } else {
-                        "0"
-                    }
-                    .into(),
-                    ..first.clone()
-                }
-            },
-        ));
+        let mut token = first.clone();
+        if let Some(name) = name {
+            let truth = if macros.is_defined(&name.text) {
+                "1"
+            } else {
+                "0"
+            };
+            token.kind = Kind::Number;
+            token.text = truth.into();
+        }
+        resolved.push(token);
         tokens = after;
     }
     resolved

@@ -332,17 +332,14 @@ impl Replacement {
 
 /// The tokens as they were written, with single spaces.
 pub fn spelling(tokens: &[Token]) -> String {
-    let spaced = tokens.iter().enumerate().flat_map(|(i, token)| {
-        [
-            if i > 0 && token.follows_space {
-                " "
-            } else {
-                ""
-            },
-            &token.text,
-        ]
-    });
-    spaced.collect()
+    let mut text = String::new();
+    for (index, token) in tokens.iter().enumerate() {
+        if index > 0 && token.follows_space {
+            text.push(' ');
+        }
+        text += &token.text;
+    }
+    text
 }
 
 fn quote(text: &str) -> Rc<str> {
