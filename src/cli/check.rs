@@ -7,7 +7,6 @@ use clap::Args;
 use super::command::Verdict;
 use super::flags::Preprocessor;
 use super::terminal::{print_json, say};
-
 use crate::builtins::table;
 use crate::lang::{Diagnostic, MOST_DIAGNOSTICS, Options, Severity, pedantic, with_deep_stack};
 use crate::pipeline::compile_file;

@@ -183,7 +183,6 @@ pub fn outline(workspace: &mut Workspace, uri: &str) -> Option<Vec<DocumentSymbo
         name: sources.text(span).into(),
         detail,
         kind,
-
         range: range(sources, span),
         selection_range: range(sources, span),
         children: None,

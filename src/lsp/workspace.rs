@@ -164,7 +164,6 @@ impl Workspace {
 fn files_in(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     let mut paths = files::entries_of(folder);
     paths.retain(|path| extensions.contains(&&*files::extension(path)) && path.is_file());
-
     paths.truncate(NEARBY_FILES);
     paths
 }
