@@ -1,7 +1,5 @@
 //! `rumple probe`.
 
-use std::collections::BTreeMap;
-
 use clap::Args;
 
 use super::command::Verdict;
@@ -10,6 +8,8 @@ use super::terminal::{print, print_json, say};
 use crate::eval::{Datum, Event, EventKind};
 use crate::lang::Diagnostic;
 use crate::pipeline::{Context, Listener, Probed, Sequence, Spot, probe};
+use crate::scene::{Frames, Scene};
+use crate::sorting::Order;
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -43,7 +43,7 @@ const EXAMPLES: &str = "\
 Examples:
   rumple probe waves --st 0.5,0.25
   rumple probe rock.sl sphere --at 0,1,0
-  rumple probe sea.toml --frames 30..30 --pixel 400,310 --json";
+  rumple probe sea.toml --part 30 --pixel 400,310 --json";
 
 /// Values of one variable on one line that are all shown. Of more, only the first few and the last are.
 const UNFOLDED: usize = 6;
@@ -83,10 +83,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     let context = Context::new(&Warnings);
     let (scenes, delivery) = arguments.subject.read(&context.journal)?;
-    let scene = scenes.into_iter().next();
-    let scene = scene.ok_or_else(|| Error::new("there is no frame to probe"))?;
+    let (scene, number) = probed_frame(scenes, delivery.part)?;
     let wanted = spot.wanted(&scene, &context)?;
-    let number = scene.timeline.frames.first;
     let mut sequence = Sequence::new(scene, wanted, &context)?;
     let frame = sequence.frame(number, &|_| {}, &context)?;
     let probed = probe(&sequence, &frame, spot, &context)?;
@@ -97,6 +95,21 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     context.journal.enforce(delivery.strict)?;
     Ok(Verdict::Passed)
+}
+
+/// The first frame that a run would make, and its scene.
+fn probed_frame(scenes: Vec<Scene>, part: Option<Frames>) -> Result<(Scene, u32)> {
+    for scene in scenes {
+        let frames = scene.timeline.frames;
+        let number = part.unwrap_or(frames).first;
+        if frames.contains(number) {
+            return Ok((scene, number));
+        }
+    }
+    Err(Error::new(match part {
+        Some(_) => "`part` must lie within `frames`",
+        None => "there is no frame to probe",
+    }))
 }
 
 fn listing(probed: &Probed) -> String {
@@ -111,11 +124,13 @@ fn listing(probed: &Probed) -> String {
         }
     }
     for file in files {
-        let mut by_line: BTreeMap<usize, Vec<&Event>> = BTreeMap::new();
-        for event in probed.events.iter().filter(|event| event.file == *file) {
-            by_line.entry(event.line).or_default().push(event);
-        }
-        text += &format!("{file}\n{}\n", annotated(&probed.files[file], &by_line));
+        let mut events: Vec<_> = probed
+            .events
+            .iter()
+            .filter(|event| event.file == *file)
+            .collect();
+        events.order_by_key(|event| event.line);
+        text += &format!("{file}\n{}\n", annotated(&probed.files[file], &events));
     }
     if probed.is_cut_short {
         text += &format!("only the first {} events are shown\n", probed.events.len());
@@ -132,13 +147,16 @@ fn listing(probed: &Probed) -> String {
 }
 
 /// The lines of a file on which something happened, with their values beside them.
-fn annotated(source: &str, by_line: &BTreeMap<usize, Vec<&Event>>) -> String {
+///
+/// `events` are in the order of their lines.
+fn annotated(source: &str, events: &[&Event]) -> String {
+    let count_before = |number: usize| events.partition_point(|event| event.line < number);
     let is_shown = |number: usize| {
-        let before = by_line.range(..=number).next_back();
-        let after = by_line.range(number..).next();
+        let before = events[..count_before(number + 1)].last();
+        let after = events.get(count_before(number));
         before
             .zip(after)
-            .is_some_and(|(before, after)| after.0 - before.0 <= GAP + 1)
+            .is_some_and(|(before, after)| after.line - before.line <= GAP + 1)
     };
     let lines: Vec<_> = (1..)
         .zip(source.lines())
@@ -156,10 +174,7 @@ fn annotated(source: &str, by_line: &BTreeMap<usize, Vec<&Event>>) -> String {
         if last.replace(*number).is_some_and(|last| last + 1 < *number) {
             text += "  ... |\n";
         }
-        let mut notes = by_line
-            .get(number)
-            .map(|events| notes(events))
-            .unwrap_or_default();
+        let mut notes = notes(&events[count_before(*number)..count_before(number + 1)]);
         if notes.len() > 1 && notes.join(";  ").len() <= WIDEST_NOTES {
             notes = vec![notes.join(";  ")];
         }

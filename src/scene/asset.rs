@@ -3,9 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, de};
-use serde_json::Value;
-
 use super::{Object, Scene};
 use crate::limits;
 
@@ -14,18 +11,16 @@ const MOST_LEVELS: usize = 16;
 /// Bones of one object.
 pub const MOST_BONES: usize = 4096;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct AssetSettings {
     pub simplify: Option<TriangleCounts>,
     pub simplify_error: Option<Distances>,
-    #[serde(default, deserialize_with = "one_or_more")]
     pub bake: Option<Vec<MapRequest>>,
     pub bake_size: Option<TexelCounts>,
     pub bake_range: Option<ValueRange>,
     pub bake_edges: Option<bool>,
     pub bake_green: Option<Green>,
     pub bones: Option<BoneLayout>,
-    #[serde(default)]
     pub at_xz: bool,
 }
 
@@ -50,15 +45,14 @@ impl AssetSettings {
         if let Some(BoneLayout::Table(path)) = &mut self.bones {
             *path = anchored(path);
         }
-        self.move_maps(anchored);
+        for path in self.map_files() {
+            *path = anchored(path);
+        }
     }
 
-    /// Passes the path of each map that is written through `moved`.
-    pub fn move_maps(&mut self, moved: impl Fn(&Path) -> PathBuf) {
+    fn map_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let requests = self.bake.iter_mut().flatten();
-        for path in requests.filter_map(|request| request.file.as_mut()) {
-            *path = moved(path);
-        }
+        requests.filter_map(|request| request.file.as_mut())
     }
 
     pub fn maps(&self) -> &[MapRequest] {
@@ -81,6 +75,44 @@ impl Scene {
         let mut settings = self.asset.clone();
         settings.apply(&object.asset);
         settings
+    }
+
+    /// The keys that say how to bake, if they are set only where nothing is baked.
+    pub(super) fn idle_bake_keys(&self) -> Vec<&'static str> {
+        let mut idle = Vec::new();
+        let mut used = Vec::new();
+        for object in &self.objects {
+            let settings = self.asset_of(object);
+            let keys = [
+                ("bake_size", settings.bake_size.is_some()),
+                ("bake_range", settings.bake_range.is_some()),
+                ("bake_edges", settings.bake_edges == Some(true)),
+                ("bake_green", settings.bake_green.is_some()),
+            ];
+            let list = if settings.maps().is_empty() {
+                &mut idle
+            } else {
+                &mut used
+            };
+            for (key, is_set) in keys {
+                if is_set && !list.contains(&key) {
+                    list.push(key);
+                }
+            }
+        }
+        idle.retain(|key| !used.contains(key));
+        idle
+    }
+
+    /// Has every map written under `folder`, for a run that must leave the user's files alone.
+    pub fn divert_maps(&mut self, folder: &Path) {
+        let of_objects = self.objects.iter_mut().map(|object| &mut object.asset);
+        let all = of_objects.chain([&mut self.asset]);
+        // Each gets a folder of its own, since two may have had one name in different folders.
+        for (number, path) in all.flat_map(AssetSettings::map_files).enumerate() {
+            let name = path.file_name().unwrap_or_default();
+            *path = folder.join(format!("map-{number}")).join(name);
+        }
     }
 }
 
@@ -262,38 +294,4 @@ impl FromStr for BoneLayout {
             )),
         }
     }
-}
-
-/// In a shot, a value is spelt as its flag is, or is a number, or a list of what `separator` would join.
-fn as_flag<'de, D: Deserializer<'de>>(from: D, separator: &str) -> Result<String, D::Error> {
-    Ok(match Value::deserialize(from)? {
-        Value::String(text) => text,
-        Value::Array(items) => Vec::from_iter(items.iter().map(Value::to_string)).join(separator),
-        other => other.to_string(),
-    })
-}
-
-macro_rules! read_as_flags {
-    ($($name:ident: $separator:literal),*) => {$(
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                as_flag(from, $separator)?.parse().map_err(de::Error::custom)
-            }
-        }
-    )*};
-}
-
-read_as_flags!(TriangleCounts: ",", Distances: ",", TexelCounts: "x", ValueRange: "..", Green: ",", BoneLayout: "x");
-
-fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<MapRequest>>, D::Error> {
-    let items = match Value::deserialize(from)? {
-        Value::Array(items) => items,
-        one => vec![one],
-    };
-    let request = |item: &Value| match item.as_str() {
-        Some(text) => text.parse(),
-        None => Err(r#"`bake` is a list such as ["normal", "height=height.png"]"#.to_owned()),
-    };
-    let requests: Result<_, String> = items.iter().map(request).collect();
-    requests.map(Some).map_err(de::Error::custom)
 }
