@@ -33,6 +33,7 @@ mod asset;
 mod bake;
 mod batch;
 mod builtins;
+mod bulk;
 #[doc(hidden)]
 pub mod cli;
 mod error;

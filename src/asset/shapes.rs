@@ -30,9 +30,9 @@ pub fn grid(cells: u32, place: impl Fn(Vec2) -> Vec3) -> Mesh {
     let triangles = (0..cells * cells).flat_map(quad).collect();
     Mesh {
         topology: Arc::new(Topology { triangles, leaders }),
-        normals: vec![Vec3::Y; positions.len()],
-        positions,
-        st,
+        normals: vec![Vec3::Y; positions.len()].into(),
+        positions: positions.into(),
+        st: st.into(),
         ..Default::default()
     }
 }

@@ -93,7 +93,7 @@ pub fn split_for_tangents(mesh: &Mesh) -> Subset {
         }
     }
     let sources = (0..triangles.len() as u32).collect();
-    Subset::from_parts(&mesh.topology, vertices, triangles, sources)
+    Subset::from_parts(&mesh.topology, vertices, triangles.into_vec(), sources)
 }
 
 /// One for each vertex of a mesh that has been split for them. `w` times the normal crossed with it points along `t`.

@@ -26,9 +26,9 @@ pub fn merged<'a>(models: &[Model<'a>]) -> Cow<'a, Mesh> {
         topology
             .triangles
             .extend(triangles.map(|triangle| triangle.map(|vertex| first + vertex)));
-        whole.positions.extend(&mesh.positions);
-        whole.normals.extend(&mesh.normals);
-        whole.st.extend(&mesh.st);
+        whole.positions.extend(mesh.positions.iter().copied());
+        whole.normals.extend(mesh.normals.iter().copied());
+        whole.st.extend(mesh.st.iter().copied());
         for attribute in carry::attributes(model) {
             append(&mut whole.attributes, &attribute, first as usize);
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::Attribute;
+use crate::bulk::Bulk;
 
 /// An index into the vertex arrays of a [`Mesh`].
 pub type VertexId = u32;
@@ -13,7 +14,7 @@ pub type VertexId = u32;
 #[derive(Clone, Debug, Default)]
 pub struct Topology {
     /// Counter-clockwise seen from outside. Empty for loose points.
-    pub triangles: Vec<[VertexId; 3]>,
+    pub triangles: Bulk<[VertexId; 3]>,
     /// A texture seam or a hard edge has several vertices at one position. For each of the first vertices, this is the
     /// lowest-numbered vertex at its position; the vertices after them are alone at theirs.
     pub leaders: Vec<VertexId>,
@@ -29,10 +30,10 @@ impl Topology {
 pub struct Mesh {
     pub topology: Arc<Topology>,
     /// All finite.
-    pub positions: Vec<Vec3>,
+    pub positions: Bulk<Vec3>,
     /// At unit length.
-    pub normals: Vec<Vec3>,
-    pub st: Vec<Vec2>,
+    pub normals: Bulk<Vec3>,
+    pub st: Bulk<Vec2>,
     /// The shader's `output` parameters. They may hold values that are not finite.
     pub attributes: Vec<Attribute>,
 }

@@ -177,5 +177,5 @@ pub fn rest_positions(
     let diced = &frame.objects[object].diced;
     let (at_rest, _) =
         diced.displace_until(&on_grids(posed, &executable)?, &|_| {}, &context.cancel)?;
-    Ok(at_rest.mesh.positions)
+    Ok(at_rest.mesh.positions.into_vec())
 }

@@ -73,7 +73,7 @@ pub fn survey(
                 );
             }
             if !is_placed {
-                points.extend(displaced.mesh.positions);
+                points.extend(&displaced.mesh.positions);
             }
         }
     }

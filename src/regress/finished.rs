@@ -21,9 +21,9 @@ pub fn snapshots(whole: &Snapshot, finished: Finished) -> Vec<Snapshot> {
         .iter()
         .map(|map| (name_of(map), as_points(map)));
     let bones = (!finished.bones.is_empty()).then(|| Mesh {
-        normals: vec![Vec3::Y; finished.bones.len()],
-        st: vec![Vec2::ZERO; finished.bones.len()],
-        positions: finished.bones,
+        normals: vec![Vec3::Y; finished.bones.len()].into(),
+        st: vec![Vec2::ZERO; finished.bones.len()].into(),
+        positions: finished.bones.into(),
         ..Mesh::default()
     });
     let bones = bones.map(|bones| ("bones".to_owned(), bones));
@@ -80,7 +80,7 @@ fn as_points(map: &BakedMap) -> Mesh {
             .iter()
             .map(|place| Vec3::new(place.x, 0.0, place.y))
             .collect(),
-        normals: vec![Vec3::Y; places.len()],
+        normals: vec![Vec3::Y; places.len()].into(),
         st: places
             .iter()
             .map(|place| (*place + 0.5) / size)

@@ -30,7 +30,7 @@ pub fn paired(sides: [&Polygons; 2]) -> Option<[Mesh; 2]> {
         paired_corners(sides)?
     };
     let topology = Arc::new(Topology {
-        triangles,
+        triangles: triangles.into(),
         leaders: Vec::new(),
     });
     Some([0, 1].map(|side| {
@@ -115,8 +115,8 @@ fn gathered(
                 (polygons.positions[corner.position as usize].as_dvec3() + shift).as_vec3()
             })
             .collect(),
-        normals: optional(corners.clone().map(|corner| corner.normal)),
-        st: optional(corners.clone().map(|corner| corner.st)),
+        normals: optional(corners.clone().map(|corner| corner.normal)).into(),
+        st: optional(corners.clone().map(|corner| corner.st)).into(),
         attributes: polygons.attributes.iter().map(attribute).collect(),
     }
 }

@@ -220,16 +220,16 @@ fn decode_snapshot(
     if let Some(count) = header.triangles {
         let triangles = arrays.unpack(count, 3)?;
         mesh.topology = Arc::new(Topology {
-            triangles,
+            triangles: triangles.into(),
             ..Topology::default()
         });
-        mesh.st = arrays.unpack(vertices, 2)?;
+        mesh.st = arrays.unpack(vertices, 2)?.into();
     } else {
         mesh.topology = last?.topology.clone();
         mesh.st = last?.st.clone();
     }
-    mesh.positions = arrays.unpack(vertices, 3)?;
-    mesh.normals = arrays.unpack(vertices, 3)?;
+    mesh.positions = arrays.unpack(vertices, 3)?.into();
+    mesh.normals = arrays.unpack(vertices, 3)?.into();
     for (name, kind) in header.outputs {
         let kind = KINDS.iter().find(|named| named.0 == kind)?.1;
         mesh.attributes.push(Attribute {

@@ -148,7 +148,7 @@ impl Tolerance {
     /// The furthest that one of some positions has moved, if any has moved too far.
     pub(super) fn excess(self, before: &[Vec3], after: &[Vec3], ranges: &Ranges) -> Option<f32> {
         let mesh = Mesh {
-            positions: before.to_vec(),
+            positions: before.to_vec().into(),
             ..Mesh::default()
         };
         let allowed = self.allowed(&Quantity::Position, &mesh, ranges);

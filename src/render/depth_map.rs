@@ -9,6 +9,7 @@ use super::bins::Bins;
 use super::tile::{DepthOnly, TILE_SIDE, Tile, UNCOVERED};
 use super::veil::{Veil, Veils};
 use super::viewport::Viewport;
+use crate::bulk::Bulk;
 use crate::simd::{F, LANES, dot, normalize, splat};
 
 pub type Block = [f32; LANES];
@@ -45,7 +46,7 @@ pub struct DepthMap {
     /// The side of a texel, at a distance of 1 if the view has perspective.
     texel: f32,
     size: [usize; 2],
-    nearness: Vec<f32>,
+    nearness: Bulk<f32>,
     /// Empty if nothing is translucent.
     veils: Vec<Veil>,
 }
@@ -67,12 +68,14 @@ impl DepthMap {
         let size = extent
             .to_array()
             .map(|length| ((length / texel).min(LONGEST_SIDE) + 2.0 * MARGIN) as usize);
+        let mut nearness = Bulk::zeroed(size[0] * size[1]);
+        nearness.fill(UNCOVERED);
         Self {
             view,
             centre,
             texel,
             size,
-            nearness: vec![UNCOVERED; size[0] * size[1]],
+            nearness,
             veils: Vec::new(),
         }
     }

@@ -23,7 +23,7 @@ pub fn rasterize(
     background: Picture,
 ) -> Picture {
     let paint = Paint {
-        colors: colors.to_vec(),
+        colors: colors.to_vec().into(),
         ..Paint::default()
     };
     let drawing = Drawing::new(camera, samples, &[Shape::opaque(positions, triangles)]);

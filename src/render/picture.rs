@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::resolve::lay_over;
 use super::{Encoding, Film, Quantize};
+use crate::bulk::Bulk;
 
 /// Pixels in one parallel job.
 const JOB: usize = 1 << 14;
@@ -15,13 +16,13 @@ pub struct Picture {
     pub width: u32,
     pub height: u32,
     /// Linear and premultiplied, top row first.
-    pub pixels: Vec<[f32; 4]>,
+    pub pixels: Bulk<[f32; 4]>,
     /// For the formats that hold whole numbers.
     pub encoding: Encoding,
 }
 
 impl Picture {
-    pub fn new(width: u32, height: u32, pixels: Vec<[f32; 4]>) -> Self {
+    pub fn new(width: u32, height: u32, pixels: Bulk<[f32; 4]>) -> Self {
         Self {
             width,
             height,
@@ -32,11 +33,11 @@ impl Picture {
 
     pub fn filled(width: u32, height: u32, pixel: [f32; 4]) -> Self {
         let count = width as usize * height as usize;
+        let mut pixels = Bulk::zeroed(count);
         // Memory that is asked for as zeros costs nothing until it is written.
-        let pixels = match pixel == [0.0; 4] {
-            true => bytemuck::zeroed_vec(count),
-            false => vec![pixel; count],
-        };
+        if pixel != [0.0; 4] {
+            pixels.fill(pixel);
+        }
         Self::new(width, height, pixels)
     }
 
@@ -188,7 +189,7 @@ mod tests {
             [f32::NAN, f32::INFINITY, -1.0, 1.0],
             [0.0; 4],
         ];
-        let picture = Picture::new(3, 1, pixels);
+        let picture = Picture::new(3, 1, pixels.into());
         assert_eq!(
             picture.to_srgb8(),
             [[255, 188, 0, 128], [0, 255, 0, 255], [0; 4]]

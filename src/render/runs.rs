@@ -10,6 +10,7 @@ use fearless_simd::{i32x4, prelude::*};
 use super::Shape;
 use super::bounds::Bounds;
 use super::viewport::{GridPoint, Viewport, fan};
+use crate::bulk::Bulk;
 use crate::simd::{InstructionSet, dispatch};
 
 /// The most triangles in a run.
@@ -42,7 +43,7 @@ impl Run {
 /// A shape on the grid.
 pub struct Projected<'a> {
     pub shape: Shape<'a>,
-    pub points: Vec<GridPoint>,
+    pub points: Bulk<GridPoint>,
 }
 
 impl Projected<'_> {

@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use crate::bulk::Bulk;
+
 /// One object's geometry, in the world.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shape<'a> {
@@ -35,9 +37,9 @@ pub enum Sides {
 #[derive(Clone, Debug, Default)]
 pub struct Paint {
     /// Linear light, already multiplied by the opacity, as `Ci` is.
-    pub colors: Vec<Vec3>,
+    pub colors: Bulk<Vec3>,
     /// For red, green and blue. Only a translucent shape needs them.
-    pub opacities: Vec<Vec3>,
+    pub opacities: Bulk<Vec3>,
     /// It hides what is behind it, and shows the background in its own place.
     pub is_matte: bool,
     /// Each triangle of an opaque shape gets a flat tint of its own, so that they can be told apart.

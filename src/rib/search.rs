@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::sorting::Order;
+use crate::files::entries_of;
 
 /// Folders in one search path.
 const FOLDERS: usize = 256;
@@ -81,14 +81,4 @@ pub fn find(written: &str, folders: &[PathBuf]) -> Option<PathBuf> {
         let mut all = folders.iter().flat_map(|folder| entries_of(folder));
         all.find(|path| has_the_name(path) && path.is_file())
     })
-}
-
-/// In the order of their names.
-pub fn entries_of(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries
-        .map(|entry| folder.join(entry.file_name()))
-        .collect();
-    paths.order();
-    paths
 }

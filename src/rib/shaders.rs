@@ -156,7 +156,7 @@ fn declared_in(folder: &Path) -> FxHashMap<String, PathBuf> {
         Regex::new(&format!(r"(?s)/\*.*?\*/|//[^\r\n]*|{heading}")).expect("the pattern is valid")
     });
     let mut declared = FxHashMap::default();
-    for path in search::entries_of(folder) {
+    for path in files::entries_of(folder) {
         if files::extension(&path) == "sl"
             && path.is_file()
             && let Ok(input) = Input::read(&path)

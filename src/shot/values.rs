@@ -50,10 +50,11 @@ pub fn float(value: &Value) -> Read<f32> {
     Ok(double(value)? as f32)
 }
 
+/// Numbers past the first `N` are passed over, since shots that have them must keep opening.
 pub fn floats<const N: usize>(value: &Value) -> Read<[f32; N]> {
     let wanted = format!("a list of {N} numbers");
-    let numbers = list(value, &wanted, float)?.try_into();
-    numbers.map_err(|_| Misread::expected(&wanted, value))
+    let numbers = list(value, &wanted, float)?.first_chunk().copied();
+    numbers.ok_or_else(|| Misread::expected(&wanted, value))
 }
 
 pub fn list<T>(value: &Value, wanted: &str, read: fn(&Value) -> Read<T>) -> Read<Vec<T>> {

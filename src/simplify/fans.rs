@@ -113,7 +113,7 @@ impl<'a> Fans<'a> {
             }
         }
         Self {
-            vertices: topology.triangles.clone(),
+            vertices: topology.triangles.to_vec(),
             alive: vec![true; points.len()],
             alive_count: points.len(),
             points,

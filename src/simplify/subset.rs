@@ -56,7 +56,7 @@ impl Subset {
             *first
         };
         let topology = Topology {
-            triangles: corners,
+            triangles: corners.into(),
             leaders: vertices.iter().zip(0..).map(leader).collect(),
         };
         Self {
@@ -109,9 +109,9 @@ impl Subset {
         };
         Mesh {
             topology: Arc::clone(&self.topology),
-            positions: self.of_vertices(&mesh.positions),
-            normals: self.of_vertices(&mesh.normals),
-            st: self.of_vertices(&mesh.st),
+            positions: self.of_vertices(&mesh.positions).into(),
+            normals: self.of_vertices(&mesh.normals).into(),
+            st: self.of_vertices(&mesh.st).into(),
             attributes: mesh.attributes.iter().map(of_attribute).collect(),
         }
     }

@@ -157,7 +157,7 @@ fn a_smooth_tile_and_a_rough_one_keep_the_same_points_where_they_meet() {
 #[test]
 fn a_flat_sheet_keeps_only_its_corners_its_pins_and_the_line_between_its_groups() {
     let mesh = sheet(16);
-    let frames = [mesh.positions.clone()];
+    let frames = [mesh.positions.to_vec()];
     let plain = input(&mesh, &frames);
     assert_eq!(
         simplify(&plain, &[Goal::Error(1e-5)]).unwrap()[0]
@@ -183,7 +183,7 @@ fn a_flat_sheet_keeps_only_its_corners_its_pins_and_the_line_between_its_groups(
 #[test]
 fn colour_draws_triangles_to_where_it_changes() {
     let mesh = sheet(32);
-    let frames = [mesh.positions.clone()];
+    let frames = [mesh.positions.to_vec()];
     let colors: Vec<_> = mesh
         .positions
         .iter()
@@ -210,7 +210,7 @@ fn colour_draws_triangles_to_where_it_changes() {
 #[test]
 fn a_count_that_the_shape_cannot_have_is_refused() {
     let mesh = torus(12);
-    let frames = [mesh.positions.clone()];
+    let frames = [mesh.positions.to_vec()];
     let error = simplify(&input(&mesh, &frames), &[Goal::Triangles(8)])
         .err()
         .unwrap();

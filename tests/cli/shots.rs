@@ -58,7 +58,7 @@ fn a_mistake_in_a_file_is_shown_with_its_line() {
         ("edge = '2'", "a.toml:2: expected a number"),
         ("simplify = true", "a.toml:2: expected a number or a string"),
         (
-            "test.displacement = [0, 1, 2]",
+            "test.displacement = [0]",
             "a.toml:2: expected a list of 2 numbers",
         ),
         (

@@ -235,7 +235,7 @@ fn two_assets_in_one_file_keep_their_own_parts() {
     let first = Run::new(Sketch::house().load(), Some("roof"), outwards);
     let mut second = Run::new(puppet().load(), None, outwards);
     let placement = Mat4::from_translation(Vec3::Z * 50.0) * Mat4::from_scale(vec3(1.0, 2.0, 1.0));
-    for position in &mut second.mesh.positions {
+    for position in second.mesh.positions.iter_mut() {
         *position = placement.transform_point3(*position);
     }
     let moved = Model {

@@ -151,7 +151,7 @@ fn what_cannot_be_read_is_named() {
 #[test]
 fn each_morph_target_gives_its_frame() {
     let frame = |index: usize| Mesh {
-        positions: vec![Vec3::X * index as f32 + 1.0; 5],
+        positions: vec![Vec3::X * index as f32 + 1.0; 5].into(),
         ..seamed_mesh()
     };
     let bytes = written("a.glb", |path| {
@@ -189,7 +189,7 @@ fn each_morph_target_gives_its_frame() {
         root["meshes"][0]["weights"] = weights.into();
         assert_eq!(
             load("a.gltf", root.to_string()).polygons.positions,
-            frame(index % 3).positions
+            *frame(index % 3).positions
         );
     }
 }
@@ -199,7 +199,7 @@ fn an_animation_that_is_too_large_is_refused_at_its_first_frame() {
     let folder = tempfile::tempdir().unwrap();
     let count = 200_000;
     let mesh = Mesh {
-        positions: vec![Vec3::X; count],
+        positions: vec![Vec3::X; count].into(),
         ..Mesh::default()
     };
     let error = MorphAnimation::new(&folder.path().join("a.glb"), 1_000, 24.0)

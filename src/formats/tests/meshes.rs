@@ -70,8 +70,8 @@ fn many_loose_points_keep_their_order_and_colour() {
     let count = 70_000;
     let mesh = Mesh {
         positions: (0..count).map(|k| Vec3::splat(k as f32 / 7.0)).collect(),
-        normals: vec![Vec3::Y; count],
-        st: vec![vec2(0.0, 1.0); count],
+        normals: vec![Vec3::Y; count].into(),
+        st: vec![vec2(0.0, 1.0); count].into(),
         attributes: vec![attribute(
             "Cs",
             AttributeKind::Color,
@@ -82,7 +82,7 @@ fn many_loose_points_keep_their_order_and_colour() {
     for name in ["a.obj", "a.ply", "a.glb", "a.csv"] {
         let polygons = load(name, saved(name, &mesh)).polygons;
         assert!(
-            polygons.positions == mesh.positions && polygons.face_ends.is_empty(),
+            polygons.positions == *mesh.positions && polygons.face_ends.is_empty(),
             "{name}"
         );
         assert_eq!(polygons.normals.get(0, 9), Some(Vec3::Y));

@@ -77,7 +77,7 @@ fn seamed_mesh() -> Mesh {
     let ramp: Vec<_> = (0..15).map(|step| step as f32 / 7.0).collect();
     Mesh {
         topology: Topology {
-            triangles: vec![[0, 1, 3], [2, 3, 4]],
+            triangles: vec![[0, 1, 3], [2, 3, 4]].into(),
             leaders: vec![0, 1, 0],
         }
         .into(),
@@ -87,8 +87,9 @@ fn seamed_mesh() -> Mesh {
             Vec3::ZERO,
             vec3(1.0 / 3.0, 1.0, 0.0),
             Vec3::NEG_X,
-        ],
-        normals: vec![Vec3::X, Vec3::Y, Vec3::Z, vec3(0.6, 0.8, 0.0), Vec3::NEG_Y],
+        ]
+        .into(),
+        normals: vec![Vec3::X, Vec3::Y, Vec3::Z, vec3(0.6, 0.8, 0.0), Vec3::NEG_Y].into(),
         st: (0..5)
             .map(|vertex| vec2(vertex as f32 / 3.0, vertex as f32 / 8.0))
             .collect(),

@@ -28,10 +28,10 @@ impl Run {
         let mut mesh = Mesh::default();
         let mut provenance = Provenance::default();
         for (position, &place) in (0..).zip(&polygons.positions) {
-            mesh.positions.push(place);
-            mesh.normals.push(Vec3::Z);
+            mesh.positions.extend([place]);
+            mesh.normals.extend([Vec3::Z]);
             mesh.st
-                .push(polygons.st.get(0, position).unwrap_or(Vec2::ZERO));
+                .extend([polygons.st.get(0, position).unwrap_or(Vec2::ZERO)]);
             provenance.vertices.push(Origin {
                 positions: [position; 4],
                 weights: [1.0, 0.0, 0.0, 0.0],
@@ -52,7 +52,7 @@ impl Run {
                     .triangles
                     .extend([[a, b, middle], [b, c, middle], [c, a, middle]]);
             } else {
-                topology.triangles.push([a, b, c]);
+                topology.triangles.extend([[a, b, c]]);
             }
             provenance.faces.resize(topology.triangles.len(), face);
         }
@@ -86,9 +86,9 @@ fn add_middle(mesh: &mut Mesh, corners: [u32; 3], lift: impl Fn(Vec3, Vec3) -> V
     let [a, b, c] = corners.map(|corner| mesh.positions[corner as usize]);
     let normal = (b - a).cross(c - a).normalize();
     let st: Vec2 = corners.iter().map(|&corner| mesh.st[corner as usize]).sum();
-    mesh.positions.push(lift((a + b + c) / 3.0, normal));
-    mesh.st.push(st / 3.0);
-    mesh.normals.push(normal);
+    mesh.positions.extend([lift((a + b + c) / 3.0, normal)]);
+    mesh.st.extend([st / 3.0]);
+    mesh.normals.extend([normal]);
     for corner in corners {
         mesh.normals[corner as usize] = normal;
     }

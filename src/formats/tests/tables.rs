@@ -19,7 +19,7 @@ fn our_own_table_reads_back_exactly() {
     );
     assert_eq!(
         (polygons.positions, polygons.attributes),
-        (mesh.positions, mesh.attributes)
+        (mesh.positions.into_vec(), mesh.attributes)
     );
 }
 

@@ -140,7 +140,7 @@ fn solids<'a>(model: &Model<'a>) -> Vec<Solid<'a>> {
     let whole = || {
         vec![Solid {
             name: model.name,
-            triangles: topology.triangles.clone(),
+            triangles: topology.triangles.to_vec(),
         }]
     };
     let sections = carry::by_section(model);

@@ -1,6 +1,7 @@
 //! Refuses work that cannot fit in memory, where an ordinary allocation would abort the program.
 
 use super::plan::Counts;
+use crate::bulk::Bulk;
 use crate::error::{Error, Result};
 
 /// What dicing and displacing hold at once: the results at a vertex, a triangle's corners, and the tables that number
@@ -36,8 +37,8 @@ pub fn check_room(counts: &Counts) -> Result<()> {
 }
 
 /// `width` zeros for each vertex.
-pub fn zeroed_floats(vertices: usize, width: usize) -> Result<Vec<f32>> {
-    bytemuck::try_zeroed_vec(vertices * width).map_err(|()| {
+pub fn zeroed_floats(vertices: usize, width: usize) -> Result<Bulk<f32>> {
+    Bulk::try_zeroed(vertices * width).ok_or_else(|| {
         Error::new(format!(
             "there is not enough memory to shade {vertices} vertices; dice more coarsely"
         ))

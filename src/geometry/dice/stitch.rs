@@ -20,6 +20,7 @@ use super::layout::{Layout, Patch};
 use super::lens::Lens;
 use super::piece::to_uv;
 use super::shape::Shape;
+use crate::bulk::Bulk;
 use crate::geometry::VertexId;
 use crate::geometry::control::Bilinear;
 
@@ -27,9 +28,9 @@ use crate::geometry::control::Bilinear;
 pub const JOB_TRIANGLES: usize = 1 << 14;
 const JOBS_IN_A_WAVE: usize = 32;
 
-pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[VertexId; 3]> {
+pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Bulk<[VertexId; 3]> {
     if layout.mesh.is_points() {
-        return Vec::new();
+        return Bulk::default();
     }
     let lens = Lens::of(dicing, &layout.mesh);
     let patches = layout.patch_count();
@@ -46,9 +47,9 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[
     if each == 0 || each >= patches || total == patches {
         let mut out = Vec::with_capacity(total);
         add(0, patches, &mut out);
-        return out;
+        return out.into();
     }
-    let mut out = bytemuck::zeroed_vec(total);
+    let mut out = Bulk::zeroed(total);
     let mut filled = 0;
     let mut jobs = vec![Vec::new(); JOBS_IN_A_WAVE];
     for wave in (0..patches).step_by(each * JOBS_IN_A_WAVE) {
@@ -59,7 +60,9 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Vec<[
             *slot = made;
         });
         let needed = filled + jobs.iter().map(Vec::len).sum::<usize>();
-        out.resize(out.len().max(needed), [0; 3]);
+        if needed > out.len() {
+            out.extend(std::iter::repeat_n([0; 3], needed - out.len()));
+        }
         move_into(&mut out[filled..], &mut jobs);
         filled = needed;
     }

@@ -2,6 +2,7 @@
 
 use super::Outputs;
 use crate::batch::Field;
+use crate::bulk::Bulk;
 use crate::error::{Error, Result};
 use crate::geometry::{Diced, VertexId};
 use crate::simd::{Operand, Register};
@@ -88,11 +89,11 @@ impl Goal {
 
 pub struct Shaded<Log> {
     /// For each channel, its values at each vertex.
-    pub values: Vec<Vec<f32>>,
+    pub values: Vec<Bulk<f32>>,
     /// For a displacement, the texture coordinates.
-    pub(super) st: Vec<f32>,
+    pub(super) st: Bulk<f32>,
     /// For a displacement, the positions at rest. They are left out where they are the points of the control mesh.
-    pub(super) rest: Vec<f32>,
+    pub(super) rest: Bulk<f32>,
     pub logs: Vec<Log>,
     /// The part of the wall time that went on the fields, the shader and its derivatives.
     pub seconds: f64,

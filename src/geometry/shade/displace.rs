@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use bytemuck::Pod;
 use glam::Vec3;
 
 use super::BatchShader;
@@ -13,13 +12,14 @@ use super::grids::{self, Sharer};
 use super::health::{Health, find_folds};
 use super::task::{Progress, Task, in_order};
 use crate::batch::Cancel;
+use crate::bulk::Bulk;
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, Diced, Mesh};
 
 pub struct Displaced {
     pub mesh: Mesh,
     /// The signed distance that each vertex moved.
-    pub heights: Vec<f32>,
+    pub heights: Bulk<f32>,
     /// Whether each vertex touches a folded micropolygon.
     pub folded: Vec<bool>,
     /// Whether the shader's result at each vertex was not finite, so that it stayed at rest.
@@ -127,21 +127,21 @@ impl Diced {
         let attributes = attributes.map(|((name, kind), values)| Attribute {
             name: name.clone(),
             kind: *kind,
-            values,
+            values: values.into_vec(),
         });
         let mut mesh = Mesh {
             topology: Arc::clone(&self.topology),
-            positions: regroup(positions),
-            normals: regroup(normals),
-            st: regroup(shaded.st),
+            positions: positions.regroup(),
+            normals: normals.regroup(),
+            st: shaded.st.regroup(),
             attributes: attributes.collect(),
         };
         // A mean of unit vectors is shorter.
         for normal in &mut mesh.normals[..self.layout.shared_count()] {
             *normal = normal.normalize_or(Vec3::Y);
         }
-        let mut non_finite: Vec<_> = failures.into_iter().map(|share| share > 0.0).collect();
-        let mut rest: Vec<Vec3> = regroup(shaded.rest);
+        let mut non_finite: Vec<_> = failures.iter().map(|&share| share > 0.0).collect();
+        let mut rest: Bulk<Vec3> = shaded.rest.regroup();
 
         let held = self.held_vertices();
         if !held.is_empty() {
@@ -224,10 +224,4 @@ impl Share<'_> {
         }
         Ok((displaced, logs))
     }
-}
-
-/// Floats as vectors, in place if the allocation allows.
-pub fn regroup<T: Pod>(floats: Vec<f32>) -> Vec<T> {
-    bytemuck::try_cast_vec(floats)
-        .unwrap_or_else(|(_, floats)| bytemuck::pod_collect_to_vec(&floats))
 }

@@ -8,10 +8,10 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::channel::twins;
-use super::displace::regroup;
 use super::places::{Place, Sampler, Spot};
 use super::task::{in_runs, vertices_a_thread};
 use crate::batch::Field;
+use crate::bulk::Bulk;
 use crate::geometry::control::{FaceId, Handle};
 use crate::geometry::dice::Patch;
 use crate::geometry::{Diced, Origin, Provenance};
@@ -20,8 +20,8 @@ use crate::geometry::{Diced, Origin, Provenance};
 #[derive(Clone, Debug, Default)]
 pub struct Rest {
     /// Twins have the same, to the bit.
-    pub positions: Vec<Vec3>,
-    pub normals: Vec<Vec3>,
+    pub positions: Bulk<Vec3>,
+    pub normals: Bulk<Vec3>,
 }
 
 /// Something that every vertex has at rest.
@@ -61,10 +61,11 @@ impl Diced {
     /// Vertices that are not `wanted` may be left at zero.
     pub(super) fn rest_where(&self, wanted: impl Fn(usize) -> bool + Sync) -> Rest {
         let quantities = [Field::P, Field::N].map(Quantity::Field);
-        let mut arrays = quantities.map(|quantity| (quantity, vec![0.0; 3 * self.vertex_count()]));
+        let mut arrays =
+            quantities.map(|quantity| (quantity, Bulk::zeroed(3 * self.vertex_count())));
         let homes = self.homes();
         self.evaluate(&mut arrays, || &homes, wanted);
-        let [mut positions, normals] = arrays.map(|(_, values)| regroup::<Vec3>(values));
+        let [mut positions, normals] = arrays.map(|(_, values)| values.regroup::<Vec3>());
 
         // Twins have homes on different faces, and round differently. One on a held face has the say.
         let leader = |twin: u32| self.topology.leader(twin) as usize;
@@ -122,11 +123,11 @@ impl Diced {
     /// Writes each quantity at the vertices, at the start of its array. The homes are asked for only if they are needed.
     pub(super) fn evaluate<H: AsRef<[u32]>>(
         &self,
-        arrays: &mut [(Quantity, Vec<f32>)],
+        arrays: &mut [(Quantity, Bulk<f32>)],
         homes: impl FnOnce() -> H,
         wanted: impl Fn(usize) -> bool + Sync,
     ) {
-        let copy = |(quantity, values): &mut (Quantity, Vec<f32>)| {
+        let copy = |(quantity, values): &mut (Quantity, Bulk<f32>)| {
             self.copy_from_wedges(*quantity, values)
         };
         let copied: Vec<bool> = if vertices_a_thread(self.vertex_count()) < self.vertex_count() {

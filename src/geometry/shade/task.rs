@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::channel::{Goal, Shaded};
 use super::{BatchShader, grids, rings};
 use crate::batch::{Cancel, Pass};
+use crate::bulk::Bulk;
 use crate::error::{Error, Result};
 use crate::geometry::Diced;
 use crate::limits;
@@ -170,7 +171,7 @@ pub fn in_order<I: Send, T: Send, E: Send>(
 
 /// Cuts arrays, each given with its width, into runs of `length` vertices. Each run has its part of every array.
 pub fn in_runs<'a>(
-    arrays: impl Iterator<Item = (&'a mut Vec<f32>, usize)>,
+    arrays: impl Iterator<Item = (&'a mut Bulk<f32>, usize)>,
     count: usize,
     length: usize,
 ) -> Vec<(usize, Vec<&'a mut [f32]>)> {

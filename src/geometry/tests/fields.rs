@@ -188,7 +188,7 @@ fn attributes_are_blended_over_faces() {
         );
         assert_eq!(
             diced.sample(&shader).unwrap().values[2],
-            vec![7.0; result.st.len()]
+            vec![7.0; result.st.len()].into()
         );
     }
 }

@@ -57,11 +57,8 @@ fn a_picture_dices_held_faces_without_moving_them() {
         9
     );
     let sampled = diced.sample(&shader).unwrap();
-    let xs = diced
-        .rest()
-        .positions
-        .into_iter()
-        .map(|position| position.x);
+    let rest = diced.rest();
+    let xs = rest.positions.iter().map(|position| position.x);
     assert!(xs.eq(sampled.values[0].iter().copied()));
 }
 

@@ -164,7 +164,7 @@ fn threads_and_instruction_sets_do_not_change_a_bit() {
             .build()
             .unwrap();
         let mesh = pool.install(|| run(&mesh, Dicing::Rate(7), &shader)).mesh;
-        bytemuck::cast_slice::<_, u32>(&[mesh.positions, mesh.normals].concat()).to_vec()
+        bytemuck::cast_slice::<_, u32>(&[&*mesh.positions, &*mesh.normals].concat()).to_vec()
     };
     let sets = InstructionSet::available();
     assert!(result(1, sets[0]) == result(3, sets[sets.len() - 1]));

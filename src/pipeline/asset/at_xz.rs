@@ -51,7 +51,7 @@ pub fn dice_at_xz(posed: Posed, context: &Context) -> Result<Option<Arc<Diced>>>
     let (rest, missed) = find_rest_points(table.points(), |points| {
         let (displaced, _) =
             dice(points.to_vec())?.displace_until(&shader, &|_| {}, &context.cancel)?;
-        Ok(displaced.mesh.positions)
+        Ok(displaced.mesh.positions.into_vec())
     })?;
     if missed > 0 {
         let message = format!(

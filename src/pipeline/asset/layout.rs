@@ -25,7 +25,7 @@ impl Layout {
     pub fn own(mesh: &Mesh) -> Self {
         Self {
             cut: Subset::whole(&mesh.topology, mesh.positions.len()),
-            st: mesh.st.clone(),
+            st: mesh.st.to_vec(),
             is_atlas: false,
         }
     }
@@ -78,7 +78,7 @@ impl Layout {
     pub fn of_mesh(&self, fine: &Mesh) -> Mesh {
         Mesh {
             topology: Arc::clone(&self.cut.topology),
-            st: self.st.clone(),
+            st: self.st.clone().into(),
             ..self.cut.of_mesh(fine)
         }
     }

@@ -44,7 +44,7 @@ impl Level {
             let is_held = |vertex: usize| {
                 self.held.get(self.layout.cut.vertices[vertex] as usize) == Some(&true)
             };
-            mesh.normals = smooth_normals(&mesh, is_held);
+            mesh.normals = smooth_normals(&mesh, is_held).into();
         }
         mesh
     }

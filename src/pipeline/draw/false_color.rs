@@ -185,7 +185,7 @@ impl<'a> FalseColor<'a> {
             (Show::Dicing | Show::Output(_), _) => marked(mesh, camera, |_| None),
         };
         Paint {
-            colors,
+            colors: colors.into(),
             is_mosaic: *self.show == Show::Dicing,
             ..Paint::default()
         }

@@ -3,7 +3,6 @@
 //! A shader that reads only what the displaced mesh holds runs on its vertices. Any other runs on the object's grids,
 //! after the displacement again.
 
-use bytemuck::zeroed_vec;
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -13,6 +12,7 @@ use super::lights::Lights;
 use super::points::in_batches;
 use super::vertices::{Batches, on_vertices};
 use crate::Result;
+use crate::bulk::Bulk;
 use crate::eval::{Executable, Log};
 use crate::geometry::{Attribute, AttributeKind};
 use crate::graph::Step;
@@ -74,7 +74,7 @@ impl<'a> Surfaces<'a> {
         let mut opacities = vec![Vec::new(); self.are_translucent.len()];
         for of_kind in found {
             for (object, paint) in of_kind? {
-                opacities[object] = paint.colors;
+                opacities[object] = paint.colors.into_vec();
             }
         }
         Ok(opacities)
@@ -118,7 +118,7 @@ impl<'a> Surfaces<'a> {
                 let variable = Attribute {
                     name: output.name.clone(),
                     kind: of,
-                    values: paint.colors.into_iter().flat_map(components).collect(),
+                    values: paint.colors.iter().copied().flat_map(components).collect(),
                 };
                 variables.push((object, variable));
             }
@@ -138,8 +138,8 @@ impl<'a> Surfaces<'a> {
         let blank = |&object: &usize| {
             let vertices = mesh(object).positions.len();
             Paint {
-                colors: zeroed_vec(vertices),
-                opacities: zeroed_vec(if has_opacities { vertices } else { 0 }),
+                colors: Bulk::zeroed(vertices),
+                opacities: Bulk::zeroed(if has_opacities { vertices } else { 0 }),
                 ..Paint::default()
             }
         };

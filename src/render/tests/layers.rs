@@ -98,8 +98,8 @@ fn a_matte_shows_the_background_through_what_it_hides() {
             ..Shape::opaque(&squares[0], &QUAD)
         };
         let paints = [true, false].map(|is_matte| Paint {
-            colors: vec![Vec3::X; 4],
-            opacities: vec![Vec3::splat(opacity); 4],
+            colors: vec![Vec3::X; 4].into(),
+            opacities: vec![Vec3::splat(opacity); 4].into(),
             is_matte,
             ..Paint::default()
         });
@@ -124,7 +124,7 @@ fn many_shapes_draw_as_one_mesh_does() {
         .map(|piece| Shape::opaque(piece, &QUAD[..1]))
         .collect();
     let paint = |piece: &[Vec3; 3]| Paint {
-        colors: piece.to_vec(),
+        colors: piece.to_vec().into(),
         ..Paint::default()
     };
     let paints: Vec<_> = pieces.iter().map(paint).collect();
@@ -169,7 +169,7 @@ fn the_thread_count_changes_no_layer() {
         ..Shape::opaque(&positions, &triangles)
     };
     let paint = [Paint {
-        colors: positions.clone(),
+        colors: positions.clone().into(),
         opacities: positions.iter().map(|at| at.abs() / 4.0).collect(),
         ..Paint::default()
     }];

@@ -249,8 +249,8 @@ fn draw_flat(
         ..shape
     };
     let as_paint = |&(shape, color, opacity): &(Shape, _, Option<Vec3>)| Paint {
-        colors: vec![color; shape.positions.len()],
-        opacities: vec![opacity.unwrap_or(Vec3::ONE); shape.positions.len()],
+        colors: vec![color; shape.positions.len()].into(),
+        opacities: vec![opacity.unwrap_or(Vec3::ONE); shape.positions.len()].into(),
         ..Paint::default()
     };
     let paints: Vec<_> = shapes.iter().map(as_paint).collect();

@@ -71,7 +71,7 @@ fn a_one_sided_shape_shows_its_front_in_any_mirror() {
 
 fn filtered(positions: &[Vec3], shape: FilterShape, width: f32) -> Picture {
     let paint = Paint {
-        colors: vec![Vec3::splat(0.5); 4],
+        colors: vec![Vec3::splat(0.5); 4].into(),
         ..Paint::default()
     };
     let filter = PixelFilter {

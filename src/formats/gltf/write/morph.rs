@@ -123,7 +123,7 @@ impl MorphAnimation {
         }
         let primitives = meshes.into_iter().flat_map(|mesh| mesh.primitives);
         let primitives: Vec<_> = primitives.flatten().collect();
-        let first = |model: &Model| (model.mesh.positions.clone(), model.mesh.normals.clone());
+        let first = |model: &Model| (model.mesh.positions.to_vec(), model.mesh.normals.to_vec());
         self.started = Some(Started {
             outline: contents
                 .file

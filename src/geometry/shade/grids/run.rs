@@ -7,6 +7,7 @@ use super::batch::{Batches, Part};
 use super::jobs::{Job, jobs};
 use super::weld::{Collector, Weld};
 use crate::batch::Field;
+use crate::bulk::Bulk;
 use crate::error::Result;
 use crate::geometry::dice::zeroed_floats;
 use crate::geometry::shade::channel::{Channel, Goal, Shaded, Sharing};
@@ -38,12 +39,12 @@ impl Kept {
         })
     }
 
-    fn allocate(&self, diced: &Diced) -> Result<Vec<Vec<f32>>> {
+    fn allocate(&self, diced: &Diced) -> Result<Vec<Bulk<f32>>> {
         let zeros = |channel: &Channel| zeroed_floats(diced.vertex_count(), channel.width());
         self.channels.iter().map(zeros).collect()
     }
 
-    fn finish<Log>(&self, mut values: Vec<Vec<f32>>, logs: Vec<Log>, seconds: f64) -> Shaded<Log> {
+    fn finish<Log>(&self, mut values: Vec<Bulk<f32>>, logs: Vec<Log>, seconds: f64) -> Shaded<Log> {
         let rest = values.pop_if(|_| self.has_rest).unwrap_or_default();
         let st = values.pop_if(|_| self.has_st).unwrap_or_default();
         Shaded {

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::jobs::Job;
 use super::routes::{Routes, Span};
+use crate::bulk::Bulk;
 use crate::geometry::shade::channel::{Channel, Sharing, running_mean, twins};
 use crate::geometry::{Diced, VertexId};
 use crate::simd::{Operand, Registers};
@@ -119,7 +120,7 @@ impl<'a> Weld<'a> {
     pub fn new(
         diced: &'a Diced,
         channels: &'a [Channel],
-        values: &'a mut [Vec<f32>],
+        values: &'a mut [Bulk<f32>],
     ) -> (Self, Vec<&'a mut [f32]>) {
         let shared_count = diced.layout.shared_count();
         let halves = values.iter_mut().zip(channels);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::derivatives::{Extension, Triangles};
 use crate::batch::{Array, Column, Field, Motion, RingDerivative};
+use crate::bulk::Bulk;
 use crate::error::Result;
 use crate::geometry::dice::zeroed_floats;
 use crate::geometry::shade::places::attribute_components;
@@ -15,9 +16,9 @@ use crate::geometry::{BatchShader, Diced};
 pub struct Arrays<'a> {
     pub triangles: Triangles<'a>,
     /// Each has a whole number of floats for each lane.
-    arrays: FxHashMap<Array, Vec<f32>>,
+    arrays: FxHashMap<Array, Bulk<f32>>,
     /// The sides of each vertex's micropolygon, if any pass takes a change along them.
-    steps: [Vec<f32>; 2],
+    steps: [Bulk<f32>; 2],
     made: usize,
 }
 
@@ -77,7 +78,7 @@ impl<'a> Arrays<'a> {
     }
 
     /// Adds the next of the arrays that passes make.
-    pub fn add(&mut self, values: Vec<f32>) {
+    pub fn add(&mut self, values: Bulk<f32>) {
         self.arrays.insert(Array::Made(self.made), values);
         self.made += 1;
     }
@@ -132,7 +133,7 @@ impl<'a> Arrays<'a> {
     }
 
     /// A field at the vertices alone.
-    pub fn take(&mut self, field: Field) -> Vec<f32> {
+    pub fn take(&mut self, field: Field) -> Bulk<f32> {
         let mut values = self.arrays.remove(&Array::Field(field)).unwrap_or_default();
         values.truncate(self.triangles.diced.vertex_count() * field.width());
         values
@@ -144,7 +145,7 @@ fn evaluate(
     triangles: Triangles,
     quantities: &[Quantity],
     motion: Option<Motion>,
-) -> Result<Vec<Vec<f32>>> {
+) -> Result<Vec<Bulk<f32>>> {
     let diced = triangles.diced;
     let zeros = |&quantity: &Quantity| {
         Ok((

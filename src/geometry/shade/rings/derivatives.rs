@@ -4,6 +4,7 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::Rings;
+use crate::bulk::Bulk;
 use crate::error::Result;
 use crate::geometry::dice::zeroed_floats;
 use crate::geometry::shade::task::vertices_a_thread;
@@ -59,13 +60,13 @@ impl Triangles<'_> {
     }
 
     /// The mean area of the micropolygons round each vertex. A micropolygon is two triangles.
-    pub fn areas(&self, points: &[Vec3]) -> Result<Vec<f32>> {
+    pub fn areas(&self, points: &[Vec3]) -> Result<Bulk<f32>> {
         let sums = self.sum(|corners| {
             let [a, b, c] = corners.map(|corner| points[corner]);
             [[(b - a).cross(c - a).length(), 1.0]; 3]
         })?;
         let mean = |&[area, count]: &[f32; 2]| area / count.max(1.0);
-        let mut areas: Vec<_> = sums.as_chunks().0.iter().map(mean).collect();
+        let mut areas: Bulk<_> = sums.as_chunks().0.iter().map(mean).collect();
         self.extend(&mut areas, 1, Extension::Constant);
         Ok(areas)
     }
@@ -83,7 +84,7 @@ impl Triangles<'_> {
         points: &[Vec3],
         rest: &[Vec3],
         smooth: Option<&[Vec3]>,
-    ) -> Result<Vec<f32>> {
+    ) -> Result<Bulk<f32>> {
         let mut sums = self.sum(|corners| {
             let at_rest = Corners::gather(rest, corners);
             let [rest_next, rest_previous] = at_rest.edges();
@@ -121,7 +122,7 @@ impl Triangles<'_> {
         values: &[Vec3],
         rest: &[Vec3],
         steps: [&[Vec3]; 2],
-    ) -> Result<[Vec<f32>; 2]> {
+    ) -> Result<[Bulk<f32>; 2]> {
         let sums = self.sum(|corners| {
             let [a, b, c] = corners;
             let edges = [rest[b] - rest[a], rest[c] - rest[a]];
@@ -145,8 +146,8 @@ impl Triangles<'_> {
             let mean = |sum: &[f32; 7]| {
                 (Vec3::from_slice(&sum[first..]) / sum[6].max(f32::MIN_POSITIVE)).to_array()
             };
-            let means: Vec<_> = sums.as_chunks().0.iter().map(mean).collect();
-            let mut means = means.into_flattened();
+            let means: Bulk<_> = sums.as_chunks().0.iter().map(mean).collect();
+            let mut means = means.regroup();
             self.extend(&mut means, 3, Extension::Constant);
             means
         }))
@@ -157,7 +158,7 @@ impl Triangles<'_> {
     fn sum<const N: usize>(
         &self,
         share: impl Fn([usize; 3]) -> [[f32; N]; 3] + Sync,
-    ) -> Result<Vec<f32>> {
+    ) -> Result<Bulk<f32>> {
         let count = self.diced.vertex_count();
         let mut floats = zeroed_floats(self.lanes(), N)?;
         let each = vertices_a_thread(count);

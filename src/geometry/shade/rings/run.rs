@@ -7,6 +7,7 @@ use super::Rings;
 use super::arrays::Arrays;
 use super::derivatives::Triangles;
 use crate::batch::{Array, Field};
+use crate::bulk::Bulk;
 use crate::error::{Error, Result};
 use crate::geometry::dice::zeroed_floats;
 use crate::geometry::shade::channel::{Goal, Shaded};
@@ -92,7 +93,7 @@ struct Run<'a, S: BatchShader> {
 
 impl<S: BatchShader> Run<'_, S> {
     /// Returns an array for each of `stores`. The last pass leaves out the ghosts.
-    fn pass(&mut self, number: usize, stores: &[&[Operand]]) -> Result<Vec<Vec<f32>>> {
+    fn pass(&mut self, number: usize, stores: &[&[Operand]]) -> Result<Vec<Bulk<f32>>> {
         let PassTask { pass, .. } = &self.passes[number];
         for &derivative in &pass.derivatives {
             self.task.cancel.check()?;

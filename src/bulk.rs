@@ -1,0 +1,172 @@
+//! Arrays with an entry for each vertex, triangle or pixel.
+//!
+//! The first write to each page of fresh memory is a trip into the kernel. With ordinary pages those trips take a third
+//! of the time of a simple picture. So a large array gets a mapping of its own, and asks for huge pages.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A slice that owns its items.
+pub struct Bulk<T>(Storage<T>);
+
+enum Storage<T> {
+    Heap(Vec<T>),
+    /// The items fill the first `bytes` of the mapping.
+    Mapped {
+        pages: MmapMut,
+        bytes: usize,
+    },
+}
+
+impl<T: Pod> Bulk<T> {
+    /// Nothing if there is not enough memory.
+    pub fn try_zeroed(count: usize) -> Option<Self> {
+        let bytes = count.checked_mul(size_of::<T>())?;
+        if bytes < HUGE_PAGE {
+            return bytemuck::try_zeroed_vec(count).ok().map(Self::from);
+        }
+        let pages = huge_pages(bytes)?;
+        Some(Self(Storage::Mapped { pages, bytes }))
+    }
+
+    /// Without enough memory it fails as any allocation does.
+    pub fn zeroed(count: usize) -> Self {
+        Self::try_zeroed(count).unwrap_or_else(|| bytemuck::zeroed_vec(count).into())
+    }
+
+    pub fn truncate(&mut self, count: usize) {
+        match &mut self.0 {
+            Storage::Heap(items) => items.truncate(count),
+            Storage::Mapped { bytes, .. } => *bytes = (count * size_of::<T>()).min(*bytes),
+        }
+    }
+
+    /// The same bytes as items of another type, such as floats as vectors. They must make a whole number of them.
+    pub fn regroup<U: Pod>(self) -> Bulk<U> {
+        Bulk(match self.0 {
+            Storage::Heap(items) => Storage::Heap(
+                bytemuck::try_cast_vec(items)
+                    .unwrap_or_else(|(_, items)| bytemuck::pod_collect_to_vec(&items)),
+            ),
+            Storage::Mapped { pages, bytes } => Storage::Mapped { pages, bytes },
+        })
+    }
+
+    pub fn into_vec(self) -> Vec<T> {
+        match self.0 {
+            Storage::Heap(items) => items,
+            Storage::Mapped { .. } => self.to_vec(),
+        }
+    }
+}
+
+fn huge_pages(bytes: usize) -> Option<MmapMut> {
+    let pages = MmapMut::map_anon(bytes.checked_next_multiple_of(HUGE_PAGE)?).ok()?;
+    // Where the advice is refused, the pages are ordinary ones.
+    #[cfg(target_os = "linux")]
+    let _ = pages.advise(memmap2::Advice::HugePage);
+    Some(pages)
+}
+
+impl<T: Pod> Deref for Bulk<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match &self.0 {
+            Storage::Heap(items) => items,
+            Storage::Mapped { pages, bytes } => bytemuck::cast_slice(&pages[..*bytes]),
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Bulk<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        match &mut self.0 {
+            Storage::Heap(items) => items,
+            Storage::Mapped { pages, bytes } => bytemuck::cast_slice_mut(&mut pages[..*bytes]),
+        }
+    }
+}
+
+impl<T> From<Vec<T>> for Bulk<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self(Storage::Heap(items))
+    }
+}
+
+impl<T> Default for Bulk<T> {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+impl<T> FromIterator<T> for Bulk<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Vec::from_iter(items).into()
+    }
+}
+
+/// One that grows moves to ordinary memory.
+impl<T: Pod> Extend<T> for Bulk<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, more: I) {
+        let mut items = std::mem::take(self).into_vec();
+        items.extend(more);
+        *self = items.into();
+    }
+}
+
+impl<'a, T: Pod> IntoIterator for &'a Bulk<T> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<T: Pod> Clone for Bulk<T> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::zeroed(self.len());
+        copy.copy_from_slice(self);
+        copy
+    }
+}
+
+impl<T: Pod + PartialEq> PartialEq for Bulk<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: Pod + fmt::Debug> fmt::Debug for Bulk<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        (**self).fmt(formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_and_large_arrays_behave_alike() {
+        for count in [0, 6, 3 * HUGE_PAGE] {
+            let mut numbers = Bulk::<u16>::zeroed(count + 3);
+            assert!(numbers.iter().all(|&number| number == 0));
+            numbers[count..].copy_from_slice(&[7, 8, 9]);
+            let mut triples = numbers.clone().regroup::<[u16; 3]>();
+            assert_eq!(triples.len(), count / 3 + 1);
+            assert_eq!(triples.last(), Some(&[7, 8, 9]));
+            triples.truncate(count / 3);
+            assert_eq!(triples.into_vec(), vec![[0; 3]; count / 3]);
+        }
+        assert!(Bulk::<u64>::try_zeroed(usize::MAX / 4).is_none());
+    }
+}
