@@ -5,6 +5,7 @@
 //! work or more: an object, a tile or a chunk of vertices, not one vertex.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -31,6 +32,26 @@ pub fn map<Job: Send, Done: Send>(
     slots.into_iter().filter_map(|(_, done)| done).collect()
 }
 
+/// Like [`map`]. The failure is that of the first job in order that has one, whichever thread fails first, and the jobs
+/// after it may be skipped.
+pub fn try_map<Job: Send, Done: Send, Failure: Send>(
+    jobs: impl IntoIterator<Item = Job>,
+    work: impl Fn(Job) -> Result<Done, Failure> + Sync,
+) -> Result<Vec<Done>, Failure> {
+    let first_failure = AtomicUsize::new(usize::MAX);
+    let attempts = map(jobs.into_iter().enumerate(), |(index, job)| {
+        if index > first_failure.load(Ordering::Relaxed) {
+            return None;
+        }
+        let result = work(job);
+        if result.is_err() {
+            first_failure.fetch_min(index, Ordering::Relaxed);
+        }
+        Some(result)
+    });
+    attempts.into_iter().flatten().collect()
+}
+
 /// Does two things at once.
 pub fn both<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
@@ -47,7 +68,7 @@ pub fn both<A: Send, B: Send>(
 
 #[inline(never)]
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().for_each(work);
+    (0..count).into_par_iter().with_max_len(1).for_each(work);
 }
 
 #[inline(never)]

@@ -9,6 +9,7 @@ use crate::graph::Site;
 use crate::lang::{Diagnostic, Problem, Severity};
 use crate::limits;
 use crate::simd::Registers;
+use crate::sorting::Order;
 
 /// Something that happened at a vertex.
 #[derive(Clone, Debug)]
@@ -65,7 +66,7 @@ impl Messages {
             .filter_map(|log| log.non_finite.as_ref())
             .min_by_key(|found| found.1);
         let mut problems: Vec<_> = logs.iter().flat_map(|log| &log.warnings).collect();
-        problems.sort_by_key(|problem| problem.site);
+        problems.order_by_key(|problem| problem.site);
         problems.dedup_by_key(|problem| (problem.site.shader, problem.site.span));
         for problem in problems
             .into_iter()

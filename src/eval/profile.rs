@@ -10,6 +10,7 @@ use super::plan::Operate;
 use super::shaders::Shaders;
 use crate::graph::Site;
 use crate::simd::Registers;
+use crate::sorting::Order;
 
 #[derive(Default)]
 pub struct Timer(BTreeMap<Site, Duration>);
@@ -75,6 +76,6 @@ impl Profile {
                 None => self.0.push(cost),
             }
         }
-        self.0.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+        self.0.order_by(|a, b| b.seconds.total_cmp(&a.seconds));
     }
 }

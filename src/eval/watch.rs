@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::error::choices;
 use crate::lang::tree::{Program, Variable, VariableId};
 use crate::lang::{FileId, Global, ShaderKind, Span, Type};
+use crate::sorting::Order;
 
 /// The value is the last that the variable takes, or the last that it has on a line. It is NaN at the vertices that
 /// never get there.
@@ -81,7 +82,7 @@ fn declared(program: &Program) -> Vec<(VariableId, &Variable)> {
     let all = (0..).map(VariableId).zip(&program.variables);
     let mut own: Vec<_> = all.skip(Global::ALL.len()).collect();
     own.retain(|(_, variable)| !program.sources.is_of_a_builtin(file(variable)));
-    own.sort_by_key(|(_, variable)| file(variable) == FileId::MAIN);
+    own.order_by_key(|(_, variable)| file(variable) == FileId::MAIN);
     own
 }
 
@@ -126,7 +127,7 @@ fn anywhere<'a>(name: &str, programs: &'a [Arc<Program>], others: &[&str]) -> Fo
     let variables = programs.iter().flat_map(|program| declared(program));
     let in_main_files = variables.filter(|(_, variable)| variable.span.file == FileId::MAIN);
     let mut known: Vec<_> = in_main_files.map(|(_, variable)| &*variable.name).collect();
-    known.sort_unstable();
+    known.order();
     known.dedup();
     let known = others.iter().copied().chain(known);
     Err(format!(

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::reading::COLOR;
 use crate::geometry::{Attribute, AttributeKind, Mesh};
 use crate::parallel;
@@ -60,8 +58,8 @@ fn write_chunks(
             *slot = chunk;
         };
         // Each chunk is a job of its own, so the thread that writes can take over any that are left.
-        let slots = next.par_iter_mut().enumerate().with_max_len(1);
-        let (written, ()) = parallel::both(|| write(&ready), || slots.for_each(fill));
+        let slots = next.iter_mut().enumerate();
+        let (written, ()) = parallel::both(|| write(&ready), || parallel::for_each(slots, fill));
         written?;
         std::mem::swap(&mut ready, &mut next);
     }

@@ -15,6 +15,7 @@ use crate::batch::Field;
 use crate::simd::arithmetic::{ADD, DIV, MUL, NORMALIZE, SELECT, SUB};
 use crate::simd::stencil::{FLAT_NORMAL, SMOOTH_NORMAL};
 use crate::simd::{Kernel, Register};
+use crate::sorting::Order;
 
 /// A branch with fewer operations than this, and cheap ones, costs less to run than to skip.
 const WORTH_SKIPPING: usize = 24;
@@ -172,7 +173,9 @@ impl Graph {
         }
         let mut inputs = Values::from(inputs);
         if *kernel == ADD || *kernel == MUL {
-            inputs.sort_unstable();
+            if !inputs.is_sorted() {
+                inputs.order();
+            }
         }
         let results = self.apply(Operation::Kernel(kernel), inputs);
         if [&NORMALIZE, &FLAT_NORMAL, &SMOOTH_NORMAL].contains(&kernel) {

@@ -3,13 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
-
 use super::instances::Posed;
-use super::load::in_order;
 use super::prepare::PreparedObject;
 use super::{Context, Prepared, Wanted};
 use crate::geometry::{Budget, Diced, Dicing, View};
+use crate::parallel;
 use crate::render::Camera;
 use crate::scene::Shape;
 use crate::{Error, Result, limits};
@@ -39,7 +37,7 @@ pub fn dice(
             .or_else(|| Some(default_dicing(object, vertices?, wanted.pictures)));
         dicing.map(|dicing| tally.dice(object, dicing)).transpose()
     };
-    in_order(prepared.objects.par_iter().map(one))
+    parallel::try_map(&prepared.objects, one)
 }
 
 /// What each object gets, where one alone would get so many vertices.

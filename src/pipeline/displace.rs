@@ -5,17 +5,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::batches::OnGrids;
 use super::crowds::{Cast, Specializer, grouped_by};
 use super::instances::Posed;
-use super::load::in_order;
 use super::prepare::REMEMBERED_KINDS;
 use super::{Context, Journal, Prepared};
 use crate::Result;
 use crate::eval::{Executable, Log};
 use crate::geometry::{Diced, Displaced};
+use crate::parallel;
+use crate::sorting::Order;
 
 pub struct Frame {
     pub number: u32,
@@ -82,7 +82,7 @@ pub fn displace(
         let posed = prepared.posed(index, number);
         on_grids(posed, &executables[index]).map_err(|error| error.about(posed.object.name()))
     };
-    let shaders = in_order((0..diced.len()).into_par_iter().map(shader))?;
+    let shaders = parallel::try_map(0..diced.len(), shader)?;
     let groups = groups(&shaders);
     let run = |group: &Vec<usize>| {
         let meshes: Vec<_> = group.iter().map(|&index| &*diced[index]).collect();
@@ -91,11 +91,11 @@ pub fn displace(
     };
     let mut numbered = Vec::with_capacity(diced.len());
     let mut logs = Vec::new();
-    for (group, (displaced, of_group)) in groups.iter().zip(in_order(groups.par_iter().map(run))?) {
+    for (group, (displaced, of_group)) in groups.iter().zip(parallel::try_map(&groups, run)?) {
         numbered.extend(group.iter().copied().zip(displaced));
         logs.push((executables[group[0]].clone(), of_group));
     }
-    numbered.sort_by_key(|&(index, _)| index);
+    numbered.order_by_key(|&(index, _)| index);
     let displaced: Vec<Displaced> = numbered.into_iter().map(|(_, one)| one).collect();
 
     let aftermath = Aftermath::new(logs, &displaced, specializing, started);

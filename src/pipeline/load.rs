@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DMat4;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Context;
@@ -86,11 +85,6 @@ fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>>
         contents.push(Some(read_once.clone()));
     }
     Ok(contents)
-}
-
-/// Gathers parallel results so that the error, if any, is the first in order and not the first in time.
-pub fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    results.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// With `at_xz`, a table needs no column of heights.

@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::asset::dice_at_xz;
 use super::compile::compile;
 use super::dice::{Sight, Tally, dice, for_camera};
 use super::displace::displace;
 use super::draw::{Drawn, Lighting, draw};
-use super::load::{in_order, load_meshes};
+use super::load::load_meshes;
 use super::prepare::{Kept, prepare};
 use super::report::Seconds;
 use super::survey::{Survey, survey};
 use super::{Context, Frame, Prepared};
 use crate::geometry::{Diced, Dicing};
+use crate::parallel;
 use crate::scene::Scene;
 use crate::{Error, Result};
 
@@ -191,7 +190,7 @@ impl Sequence {
             Ok(diced)
         };
         Seconds::time(&mut self.seconds.dice, || {
-            in_order(self.latest.par_iter_mut().enumerate().map(one))
+            parallel::try_map(self.latest.iter_mut().enumerate(), one)
         })
     }
 

@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::camera::Cameras;
 use super::dice::{Sight, Tally, for_camera, share};
 use super::displace::displace;
-use super::load::in_order;
 use super::{Context, Prepared};
 use crate::Result;
 use crate::geometry::{Diced, Dicing};
+use crate::parallel;
 
 /// How many frames, and about how many vertices, show where a mesh goes.
 const FRAMES: u32 = 9;
@@ -117,5 +115,5 @@ fn dice_coarsely(
         };
         tally.dice(posed.object, dicing)
     };
-    in_order(fixed.par_iter().enumerate().map(one))
+    parallel::try_map(fixed.iter().enumerate(), one)
 }

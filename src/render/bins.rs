@@ -2,7 +2,6 @@
 
 use fearless_simd::Simd;
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::bounds::Bounds;
 use super::packet::Packet;
@@ -11,7 +10,9 @@ use super::spans::{Rules, scan_disc, scan_triangle};
 use super::tile::{Canvas, Fragment, Gradient, Tile, greater};
 use super::viewport::{Viewport, fan};
 use super::{Shape, Sides};
+use crate::parallel;
 use crate::simd::{InstructionSet, dispatch};
+use crate::sorting::Order;
 
 /// Triangles in one parallel job. It is fixed, so that runs do not depend on the number of threads.
 const JOB: usize = 1 << 14;
@@ -46,7 +47,7 @@ impl<'a> Bins<'a> {
         };
         let mut bins = Self {
             viewport,
-            shapes: shapes.par_iter().map(project).collect(),
+            shapes: parallel::map(shapes, project),
             tile_side,
             disc_radius,
             bands: vec![Vec::new(); (viewport.size[1] as u32).div_ceil(tile_side as u32) as usize],
@@ -77,7 +78,7 @@ impl<'a> Bins<'a> {
             finder.add(members);
             finder.runs
         };
-        jobs.into_par_iter().map(find).collect()
+        parallel::map(jobs, find)
     }
 
     pub fn band_count(&self) -> usize {
@@ -99,7 +100,7 @@ impl<'a> Bins<'a> {
             let is_translucent =
                 |run: &mut &Run| self.shapes[run.shape as usize].shape.is_translucent;
             let mut translucent: Vec<_> = opaque.extract_if(.., is_translucent).collect();
-            translucent.sort_by(|a, b| b.nearest.total_cmp(&a.nearest));
+            translucent.order_by(|a, b| b.nearest.total_cmp(&a.nearest));
             let square = Bounds::sized(column * side, band as i32 * side, [side; 2]);
             Bin {
                 bounds: square.intersection(whole),

@@ -2,7 +2,6 @@
 
 use fearless_simd::{f32x4, prelude::*};
 use glam::{DMat4, DVec4, Mat3, Vec2, Vec3, Vec4};
-use rayon::prelude::*;
 
 use super::Shape;
 use super::bins::Bins;
@@ -10,6 +9,7 @@ use super::tile::{DepthOnly, TILE_SIDE, Tile, UNCOVERED};
 use super::veil::{Veil, Veils};
 use super::viewport::Viewport;
 use crate::bulk::Bulk;
+use crate::parallel;
 use crate::simd::{F, LANES, dot, normalize, splat};
 
 pub type Block = [f32; LANES];
@@ -52,7 +52,7 @@ pub struct DepthMap {
 }
 
 impl DepthMap {
-    /// An empty map of about `texels` texels, round a rectangle of the view at a distance of 1.
+    /// A map of about `texels` texels that is yet to be drawn, round a rectangle of the view at a distance of 1.
     pub fn new(view: LightView, [low, high]: [Vec2; 2], texels: f32) -> Self {
         let centre = (low + high) / 2.0;
         let extent = high - low;
@@ -68,14 +68,12 @@ impl DepthMap {
         let size = extent
             .to_array()
             .map(|length| ((length / texel).min(LONGEST_SIDE) + 2.0 * MARGIN) as usize);
-        let mut nearness = Bulk::zeroed(size[0] * size[1]);
-        nearness.fill(UNCOVERED);
         Self {
             view,
             centre,
             texel,
             size,
-            nearness,
+            nearness: Bulk::zeroed(size[0] * size[1]),
             veils: Vec::new(),
         }
     }
@@ -100,11 +98,11 @@ impl DepthMap {
         }
         let width = self.size[0];
         let mut veil_bands = self.veils.chunks_mut(width * TILE_SIDE);
-        let bands: Vec<_> = (self.nearness.chunks_mut(width * TILE_SIDE))
-            .map(|nearness| (nearness, veil_bands.next().unwrap_or_default()))
-            .collect();
-        let bands = bands.into_par_iter().enumerate().with_max_len(1);
-        bands.for_each_init(Tile::new, |tile, (band, (nearness, band_veils))| {
+        let bands = (self.nearness.chunks_mut(width * TILE_SIDE))
+            .map(|nearness| (nearness, veil_bands.next().unwrap_or_default()));
+        parallel::for_each(bands.enumerate(), |(band, (nearness, band_veils))| {
+            nearness.fill(UNCOVERED);
+            let tile = &mut Tile::new();
             let mut veils = Veils {
                 opacities,
                 texels: Vec::new(),

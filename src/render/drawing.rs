@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::bins::{Bin, Bins};
 use super::layers::Layers;
@@ -11,6 +10,7 @@ use super::resolve::{Rgba, WideFilter, average};
 use super::tile::{Canvas, DepthOnly, Fragment, Gradient, STRIDE, TILE_SIDE, Tile};
 use super::viewport::{ONE, Viewport};
 use super::{Camera, Paint, Picture, PixelFilter, Projection, Shape};
+use crate::parallel;
 use crate::simd::vectorized;
 
 /// Draws one opaque mesh, which has a linear colour for each position. See [`Drawing`].
@@ -66,8 +66,8 @@ impl<'a> Drawing<'a> {
         let marks: Vec<Vec<_>> = shapes
             .map(|shape| unmarked(shape.shape.positions.len()))
             .collect();
-        let bands = (0..self.bins.band_count()).into_par_iter().with_max_len(1);
-        bands.for_each_init(Tile::new, |tile, band| {
+        parallel::for_each(0..self.bins.band_count(), |band| {
+            let tile = &mut Tile::new();
             for bin in self.bins.band(band) {
                 tile.clear(bin.bounds);
                 for (runs, is_opaque) in [(&bin.opaque, true), (&bin.translucent, false)] {
@@ -100,14 +100,10 @@ impl<'a> Drawing<'a> {
             },
             layers: Layers::new(paints),
         };
-        let bands = picture.pixels.par_chunks_mut(size[0] * band_height);
-        let strips: Vec<_> = bands
-            .enumerate()
-            .with_max_len(1)
-            .map_init(new_painter, |painter, (band, pixels)| {
-                painter.paint_band(band, pixels, wide_filter.as_ref())
-            })
-            .collect();
+        let bands = picture.pixels.chunks_mut(size[0] * band_height);
+        let strips = parallel::map(bands.enumerate(), |(band, pixels)| {
+            new_painter().paint_band(band, pixels, wide_filter.as_ref())
+        });
         if let Some(filter) = wide_filter {
             filter.finish(&strips, &mut picture.pixels);
         }

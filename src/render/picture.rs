@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
-
 use super::resolve::lay_over;
 use super::{Encoding, Film, Quantize};
 use crate::bulk::Bulk;
+use crate::parallel;
 
 /// Pixels in one parallel job.
 const JOB: usize = 1 << 14;
@@ -51,11 +50,10 @@ impl Picture {
     /// With the film's exposure, and its encoding.
     pub fn developed(mut self, film: Film) -> Self {
         if let Some(exposure) = film.exposure {
-            let pixels = self.pixels.par_iter_mut().with_min_len(JOB);
-            pixels.for_each(|pixel| {
-                pixel[..3]
-                    .iter_mut()
-                    .for_each(|value| *value = exposure.apply(*value))
+            parallel::for_each(self.pixels.chunks_mut(JOB), |pixels| {
+                for value in pixels.iter_mut().flat_map(|pixel| &mut pixel[..3]) {
+                    *value = exposure.apply(*value);
+                }
             });
         }
         self.encoding = film.encoding;
@@ -65,10 +63,8 @@ impl Picture {
     /// Whether every alpha is the greatest that a byte holds.
     pub fn is_opaque(&self) -> bool {
         let is_clear = |any: bool, pixel: &[f32; 4]| any | (pixel[3] < 254.5 / 255.0);
-        !self
-            .pixels
-            .par_chunks(JOB)
-            .any(|pixels| pixels.iter().fold(false, is_clear))
+        let has_clear = |pixels: &[[f32; 4]]| pixels.iter().fold(false, is_clear);
+        !parallel::map(self.pixels.chunks(JOB), has_clear).contains(&true)
     }
 
     /// As a screen shows it, with straight alpha.
@@ -118,8 +114,8 @@ impl Picture {
         encode: impl Fn([f32; 4], usize) -> T + Sync,
     ) -> Vec<T> {
         let mut encoded = bytemuck::zeroed_vec(self.pixels.len());
-        let jobs = encoded.par_chunks_mut(JOB).zip(self.pixels.par_chunks(JOB));
-        jobs.enumerate().for_each(|(job, (codes, pixels))| {
+        let jobs = encoded.chunks_mut(JOB).zip(self.pixels.chunks(JOB));
+        parallel::for_each(jobs.enumerate(), |(job, (codes, pixels))| {
             for ((code, &pixel), index) in codes.iter_mut().zip(pixels).zip(job * JOB..) {
                 *code = encode(pixel, index);
             }

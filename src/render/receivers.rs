@@ -5,11 +5,11 @@
 
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::camera::{Frustum, view_axes};
 use super::depth_map::{LightView, rotated};
 use super::{Camera, Projection, ShadowLight, Shape};
+use crate::parallel;
 use crate::simd::{F, InstructionSet, LANES, dispatch};
 
 /// One range of distances ends at most this many times as far away as it starts, until there are `RANGES`.
@@ -60,10 +60,12 @@ pub fn groups_in_view(
         .iter()
         .flat_map(|shape| shape.positions.chunks(JOB))
         .collect();
-    let [nearest, farthest] = jobs
-        .par_iter()
-        .map(|positions| dispatch!(level, simd => depth_range(simd, &frustum, positions)))
-        .reduce(|| [f32::MAX, 0.0], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let ranges = parallel::map(
+        &jobs,
+        |positions| dispatch!(level, simd => depth_range(simd, &frustum, positions)),
+    );
+    let widen = |a: [f32; 2], b: [f32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+    let [nearest, farthest] = ranges.into_iter().fold([f32::MAX, 0.0], widen);
     if nearest > farthest {
         return Vec::new();
     }
@@ -75,13 +77,14 @@ pub fn groups_in_view(
         },
         views: light_views(light, camera, (nearest + farthest) / 2.0),
     };
-    let empty = || [Group::EMPTY; RANGES * SIDES];
-    let add = |mut groups: Groups, positions: &&[Vec3]| {
+    let empty = [Group::EMPTY; RANGES * SIDES];
+    let of_jobs = parallel::map(jobs, |positions| {
+        let mut groups = empty;
         dispatch!(level, simd => sorter.add(simd, positions, &mut groups));
         groups
-    };
+    });
     let union = |a: Groups, b: Groups| std::array::from_fn(|index| a[index].union(b[index]));
-    let groups = jobs.par_iter().fold(empty, add).reduce(empty, union);
+    let groups = of_jobs.into_iter().fold(empty, union);
     let filled = groups
         .into_iter()
         .enumerate()

@@ -101,23 +101,35 @@ pub struct ChainedOp<'a> {
 }
 
 struct Link {
-    /// What to hold first, if that is not the last link's result.
-    load: Option<Operand>,
-    action: Action,
-    /// The inputs that are not held, from the one after it and round to the one before.
-    others: [Option<Operand>; 2],
-    store: Option<Register>,
+    /// Its action, and which of its other inputs are registers.
+    code: u8,
+    start: Start,
+    /// What to hold first; the two inputs that are not held, from the one after it and round to the one before; and
+    /// where the result goes.
+    places: [Place; 4],
+}
+
+/// The order of a link's places.
+const LOAD: usize = 0;
+const OTHERS: [usize; 2] = [1, 2];
+const STORE: usize = 3;
+
+/// A constant or a register, in a form from which [`Place::word`] needs no branch.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    bits: u32,
+    register: u32,
+    /// 1 if the register is not transient, so that its lanes move with the window.
+    is_lasting: u32,
 }
 
 /// A link for one window. Finding its registers once, and not for each group, halves the cost of a link.
+#[derive(Clone, Copy)]
 struct PlacedLink {
     code: u8,
     start: Start,
-    /// Each of these is the first lane of a register, or the bits of a constant.
-    load: u32,
-    others: [u32; 2],
-    /// The first lane of a register, or [`NOWHERE`].
-    store: u32,
+    /// For each place, the first lane of a register, the bits of a constant, or [`NOWHERE`].
+    words: [u32; 4],
 }
 
 /// What a link starts by holding.
@@ -139,20 +151,20 @@ impl Chain {
         ACTIONS.iter().any(|action| action.1 == kernel)
     }
 
-    /// From steps whose kernels it [accepts](Self::accepts).
-    pub fn new<'a>(ops: impl IntoIterator<Item = ChainedOp<'a>>) -> Self {
+    /// From steps whose kernels it [accepts](Self::accepts), and the constants that their operands number.
+    pub fn new<'a>(ops: impl IntoIterator<Item = ChainedOp<'a>>, constants: &[f32]) -> Self {
         let mut links: Vec<Link> = Vec::new();
         let mut last: Option<ChainedOp> = None;
         for op in ops {
             let held = last.map(|last| Operand::Register(last.output));
-            let link = Link::new(op, held);
+            let link = Link::new(op, held, constants);
             let readings = op.inputs.iter().filter(|&&input| Some(input) == held);
-            let takes_it_from_memory = link.load.is_some() || readings.count() > 1;
+            let takes_it_from_memory = link.start != Start::Held || readings.count() > 1;
             if let Some((last, last_link)) = last.zip(links.last_mut())
                 && last.is_for_next_only
                 && !takes_it_from_memory
             {
-                last_link.store = None;
+                last_link.places[STORE] = Place::of_bits(NOWHERE);
             }
             links.push(link);
             last = Some(op);
@@ -162,7 +174,9 @@ impl Chain {
 
     /// For each step, whether its result goes to its register.
     pub fn stores(&self) -> impl Iterator<Item = bool> {
-        self.links.iter().map(|link| link.store.is_some())
+        self.links
+            .iter()
+            .map(|link| link.places[STORE].bits != NOWHERE)
     }
 
     /// Runs on the window. It may also write the outputs in the lanes just after the window.
@@ -170,7 +184,13 @@ impl Chain {
         thread_local!(static PLACED: RefCell<Vec<PlacedLink>> = const { RefCell::new(Vec::new()) });
         PLACED.with_borrow_mut(|placed| {
             placed.clear();
-            placed.extend(self.links.iter().map(|link| link.placed(registers)));
+            let pitch = registers.pitch_in_lanes() as u32;
+            let window_start = registers.window().start as u32;
+            placed.extend(self.links.iter().map(|link| PlacedLink {
+                code: link.code,
+                start: link.start,
+                words: link.places.map(|place| place.word(pitch, window_start)),
+            }));
             let count = registers.window().len();
             dispatch!(registers.level(), simd => run_with(simd, placed, registers.all_lanes(), count));
         });
@@ -202,13 +222,13 @@ fn run_in_groups<S: Simd, const N: usize>(
         let lanes = &mut lanes[start..];
         for link in links {
             if link.start == Start::Register {
-                held.load(group::<N>(lanes, link.load));
+                held.load(group::<N>(lanes, link.words[LOAD]));
             } else if link.start == Start::Constant {
-                held = Held([F::splat(simd, f32::from_bits(link.load)); N]);
+                held = Held([F::splat(simd, f32::from_bits(link.words[LOAD])); N]);
             }
             held.act(link, lanes);
-            if link.store != NOWHERE {
-                held.store(lanes, link.store);
+            if link.words[STORE] != NOWHERE {
+                held.store(lanes, link.words[STORE]);
             }
         }
     }
@@ -222,7 +242,7 @@ fn group<const N: usize>(lanes: &[f32], first: u32) -> &[[f32; LANES]] {
 
 impl Link {
     /// `held` is the operand whose value the link before leaves held.
-    fn new(op: ChainedOp, held: Option<Operand>) -> Self {
+    fn new(op: ChainedOp, held: Option<Operand>, constants: &[f32]) -> Self {
         let mut inputs = [Operand::Constant(0); MOST_INPUTS];
         inputs[..op.inputs.len()].copy_from_slice(op.inputs);
         // Best is to hold what is held already, and worst to load a constant.
@@ -241,36 +261,49 @@ impl Link {
             .expect("a chain is made of kernels that it accepts");
         let count = op.inputs.len();
         let other = |later: usize| (later < count).then(|| inputs[(place + later) % count]);
+        let others = [other(1), other(2)];
+        let load = Some(inputs[place]).filter(|&wanted| Some(wanted) != held);
+        let operands = [
+            load,
+            others[0],
+            others[1],
+            Some(Operand::Register(op.output)),
+        ];
         Self {
-            load: Some(inputs[place]).filter(|&wanted| Some(wanted) != held),
-            action,
-            others: [other(1), other(2)],
-            store: Some(op.output),
-        }
-    }
-
-    #[inline(always)]
-    fn placed(&self, registers: &Registers) -> PlacedLink {
-        let first_lane = |register| registers.first_lane(register) as u32;
-        let is_register = |operand| matches!(operand, Some(Operand::Register(_)));
-        let word = |operand| match operand {
-            Some(Operand::Register(register)) => first_lane(register),
-            Some(constant) => registers.get(constant, 0).to_bits(),
-            None => 0,
-        };
-        PlacedLink {
-            code: self
-                .action
-                .code([is_register(self.others[0]), is_register(self.others[1])]),
-            start: match self.load {
+            code: action.code(others.map(|other| matches!(other, Some(Operand::Register(_))))),
+            start: match load {
                 None => Start::Held,
                 Some(Operand::Register(_)) => Start::Register,
                 Some(Operand::Constant(_)) => Start::Constant,
             },
-            load: word(self.load),
-            others: [word(self.others[0]), word(self.others[1])],
-            store: self.store.map_or(NOWHERE, first_lane),
+            places: operands.map(|operand| Place::new(operand, constants)),
         }
+    }
+}
+
+impl Place {
+    fn new(operand: Option<Operand>, constants: &[f32]) -> Self {
+        match operand {
+            None => Self::default(),
+            Some(Operand::Constant(index)) => Self::of_bits(constants[index as usize].to_bits()),
+            Some(Operand::Register(register)) => Self {
+                bits: 0,
+                register: register.index() as u32,
+                is_lasting: u32::from(!register.is_transient()),
+            },
+        }
+    }
+
+    fn of_bits(bits: u32) -> Self {
+        Self {
+            bits,
+            ..Self::default()
+        }
+    }
+
+    #[inline(always)]
+    fn word(self, pitch: u32, window_start: u32) -> u32 {
+        self.bits + self.register * pitch + self.is_lasting * window_start
     }
 }
 
@@ -322,12 +355,12 @@ impl<S: Simd, const N: usize> Held<S, N> {
             let simd = self.0[0].simd;
             let [a, b] = const { [(HELD + 1) % I, (HELD + 2) % I] };
             let of_a = if A {
-                group::<N>(lanes, link.others[0])
+                group::<N>(lanes, link.words[OTHERS[0]])
             } else {
                 &[]
             };
             let of_b = if B {
-                group::<N>(lanes, link.others[1])
+                group::<N>(lanes, link.words[OTHERS[1]])
             } else {
                 &[]
             };
@@ -336,13 +369,13 @@ impl<S: Simd, const N: usize> Held<S, N> {
                 if const { I > 1 } {
                     inputs[a] = match A {
                         true => F::load_array_ref(simd, &of_a[block]),
-                        false => F::splat(simd, f32::from_bits(link.others[0])),
+                        false => F::splat(simd, f32::from_bits(link.words[OTHERS[0]])),
                     };
                 }
                 if const { I > 2 } {
                     inputs[b] = match B {
                         true => F::load_array_ref(simd, &of_b[block]),
-                        false => F::splat(simd, f32::from_bits(link.others[1])),
+                        false => F::splat(simd, f32::from_bits(link.words[OTHERS[1]])),
                     };
                 }
                 [self.0[block]] = function(inputs);

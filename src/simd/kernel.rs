@@ -98,7 +98,7 @@ fn any_set<S: Simd>(simd: S, lanes: &[f32]) -> bool {
 /// Declares all the kernels of a file, and lists them for the tests as `ALL`. Each starts with its kind:
 ///
 /// - `lanes ADD(a, b) -> 1 = [a + b];` is an expression of one block of each input. `ADD::block` is that function.
-/// - `stencil` is the same, but each input is a [`Differences`](super::registers::Differences).
+/// - `stencil` is the same, but each input is a [`Differences`](super::differences::Differences).
 /// - `custom` and `custom_stencil` name a function that walks the window itself.
 macro_rules! kernels {
     ($($(#[$doc:meta])* $kind:ident $name:ident($($input:ident),*) -> $outputs:literal = $body:expr;)*) => {

@@ -3,7 +3,7 @@
 //! `registers` holds the lanes, and is the only `unsafe` code. A `kernel` is a function over them, written with the
 //! helpers in `block` and compiled for each `level`. `arithmetic`, `transcendental` and `stencil` are kernels, as are the
 //! noises `perlin` and `scattered`, which hash by `lookup`. A `chain` runs many cheap kernels without going through
-//! memory between them. `fill` writes a shader's inputs.
+//! memory between them. `fill` writes a shader's inputs, and `differences` gives a stencil its neighbours.
 //!
 //! Every kernel gives the same bits on every instruction set: multiply-adds are fused everywhere or nowhere, and
 //! nothing calls the platform's maths library.
@@ -11,6 +11,7 @@
 pub mod arithmetic;
 mod block;
 mod chain;
+mod differences;
 mod fill;
 mod kernel;
 mod level;

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, f32x16, prelude::*};
 
 use super::InstructionSet;
+use super::differences::{Differences, STAGED_OWN, STAGED_ROW, staged};
 
 /// Lanes in a block. Kernels work on whole blocks.
 pub const LANES: usize = 16;
@@ -16,46 +17,6 @@ pub(super) const LARGEST_GROUP: usize = 8;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Block(pub [f32; LANES]);
-
-/// A block of an input, with the blocks that hold each lane's neighbours.
-#[derive(Clone, Copy)]
-pub struct Differences<S: Simd> {
-    pub value: f32x16<S>,
-    /// The lanes before and after, within the row.
-    pub in_row: [f32x16<S>; 2],
-    /// The lanes in the row before and the row after.
-    pub in_column: [f32x16<S>; 2],
-}
-
-impl<S: Simd> Differences<S> {
-    /// From the blocks in the order of the fields.
-    #[inline(always)]
-    fn new(simd: S, [own, left, right, above, below]: [&[f32; LANES]; 5]) -> Self {
-        Self {
-            value: f32x16::load_array_ref(simd, own),
-            in_row: [
-                f32x16::load_array_ref(simd, left),
-                f32x16::load_array_ref(simd, right),
-            ],
-            in_column: [
-                f32x16::load_array_ref(simd, above),
-                f32x16::load_array_ref(simd, below),
-            ],
-        }
-    }
-
-    /// Over two steps along the row.
-    #[inline(always)]
-    pub fn along(self) -> f32x16<S> {
-        self.in_row[1] - self.in_row[0]
-    }
-
-    /// Over two steps across the rows.
-    #[inline(always)]
-    pub fn across(self) -> f32x16<S> {
-        self.in_column[1] - self.in_column[0]
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Register(pub u32);
@@ -168,6 +129,17 @@ impl Registers {
         bytemuck::cast_slice_mut(&mut self.blocks[blocks])
     }
 
+    /// The lanes of `N` times three consecutive registers that are not transient.
+    pub fn triples_mut<const N: usize>(&mut self, first: Register) -> [[&mut [f32]; 3]; N] {
+        let window = self.window.clone();
+        let mut registers = self.blocks[first.index() * self.pitch..].chunks_exact_mut(self.pitch);
+        let mut next = || {
+            let blocks = registers.next().expect("the registers exist");
+            bytemuck::cast_slice_mut(&mut blocks[window.clone()])
+        };
+        std::array::from_fn(|_| [next(), next(), next()])
+    }
+
     /// One lane of the window.
     #[inline]
     pub fn get(&self, operand: Operand, lane: usize) -> f32 {
@@ -217,10 +189,10 @@ impl Registers {
         &self.blocks[first + block * step].0
     }
 
-    /// Where the window starts in a register, among [`Self::all_lanes`].
+    /// How far apart successive registers are among [`Self::all_lanes`].
     #[inline(always)]
-    pub(super) fn first_lane(&self, register: Register) -> usize {
-        self.blocks_of(register).start * LANES
+    pub(super) fn pitch_in_lanes(&self) -> usize {
+        self.pitch * LANES
     }
 
     #[inline(always)]
@@ -255,14 +227,15 @@ impl Registers {
         outputs: &[Register],
         mut function: impl FnMut([f32x16<S>; I]) -> ([f32x16<S>; O], usize),
     ) {
-        let (mut sources, targets) = self.locate_all::<I, O>(inputs, outputs);
+        let (sources, targets) = self.locate_all::<I, O>(inputs, outputs);
         let base = self.blocks.as_mut_ptr();
         for block in 0..self.window.end - self.window.start {
             let mut values = [f32x16::splat(simd, 0.0); I];
-            for (value, (at, step)) in values.iter_mut().zip(&mut sources) {
+            for (value, (first, step)) in values.iter_mut().zip(sources) {
+                // A constant stays at its one block. A mask says so with no counter to keep for each input.
+                let at = first + (block & step.wrapping_neg());
                 // SAFETY: `locate` checked the whole run of blocks. Checking each would cost as much as an addition.
-                *value = f32x16::load_array_ref(simd, unsafe { &(*base.add(*at)).0 });
-                *at += *step;
+                *value = f32x16::load_array_ref(simd, unsafe { &(*base.add(at)).0 });
             }
             let (results, in_place) = function(values);
             for k in 0..O {
@@ -285,102 +258,61 @@ impl Registers {
         mut function: impl FnMut([Differences<S>; I]) -> [f32x16<S>; O],
     ) {
         let (sources, targets) = self.locate_all::<I, O>(inputs, outputs);
-        let length = self.window.len() * LANES;
+        let blocks = self.window.len();
+        let length = blocks * LANES;
         let row = self.row_length.max(1);
         let base = self.blocks.as_mut_ptr();
-        // The blocks with a whole row before and after them get a loop of their own, which keeps more in registers.
-        let blocks = self.window.len();
-        let first_inside = row.div_ceil(LANES).min(blocks);
-        let after_inside = (length.saturating_sub(row) / LANES).max(first_inside);
-        for (near_end, inside) in [
-            (0..first_inside, first_inside..after_inside),
-            (after_inside..blocks, 0..0),
-        ] {
-            for block in near_end {
+        // Blocks with a whole row before and after them are read in place. Each of the others is staged first.
+        let first_inside = row.div_ceil(LANES);
+        let inside = first_inside..length.saturating_sub(row) / LANES;
+        let mut stages = [[0.0; 3 * STAGED_ROW]; I];
+        let mut first = 0;
+        while first < blocks {
+            let is_inside = inside.contains(&first);
+            let mut starts = [std::ptr::null::<f32>(); I];
+            for (k, &(source, step)) in sources.iter().enumerate() {
+                // SAFETY: `locate` checked this run of blocks, and the slice ends before anything is stored.
+                let lanes = unsafe {
+                    std::slice::from_raw_parts(base.add(source).cast(), (length * step).max(LANES))
+                };
+                starts[k] = if step == 0 {
+                    lanes.as_ptr()
+                } else if is_inside {
+                    lanes.as_ptr().wrapping_add(first * LANES)
+                } else {
+                    stages[k] = staged(lanes, first * LANES, row);
+                    stages[k].as_ptr().wrapping_add(STAGED_OWN)
+                };
+            }
+            let (count, row) = match is_inside {
+                true => (inside.len(), row),
+                false => (1, STAGED_ROW),
+            };
+            for block in 0..count {
                 let mut given = [Differences::new(simd, [&[0.0; LANES]; 5]); I];
                 for k in 0..I {
-                    let (first, step) = sources[k];
-                    let count = (length * step).max(LANES);
-                    // SAFETY: `locate` checked this run of blocks, and the slice ends before anything is stored.
-                    let lanes =
-                        unsafe { std::slice::from_raw_parts(base.add(first).cast::<f32>(), count) };
-                    let mut spare = None;
-                    let blocks = blocks_near_end(
-                        lanes,
-                        block * LANES * step,
-                        [step, row * step],
-                        &mut spare,
-                    );
-                    given[k] = Differences::new(simd, blocks);
+                    let step = sources[k].1;
+                    // SAFETY: a block one row away in either direction lies within the window, or within the stage.
+                    // Every lane of a constant is its first. The references end before anything is stored.
+                    given[k] = Differences::new(simd, unsafe {
+                        let own = starts[k].add(block * LANES * step);
+                        [
+                            &*own.cast(),
+                            &*own.sub(step).cast(),
+                            &*own.add(step).cast(),
+                            &*own.sub(row * step).cast(),
+                            &*own.add(row * step).cast(),
+                        ]
+                    });
                 }
                 let results = function(given);
                 for k in 0..O {
                     // SAFETY: `locate` checked this run of blocks.
-                    results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
+                    results[k]
+                        .store_array(unsafe { &mut (*base.add(targets[k] + first + block)).0 });
                 }
             }
-            for block in inside {
-                let lane = block * LANES;
-                let mut given = [Differences::new(simd, [&[0.0; LANES]; 5]); I];
-                for k in 0..I {
-                    let (first, step) = sources[k];
-                    // SAFETY: `locate` checked this run of blocks, and a block one row away in either direction is
-                    // within it. Every lane of a constant is its first. The references end before anything is stored.
-                    let at = |lane: usize| unsafe {
-                        &*base.add(first).cast::<f32>().add(lane * step).cast()
-                    };
-                    let blocks = [
-                        at(lane),
-                        at(lane - 1),
-                        at(lane + 1),
-                        at(lane - row),
-                        at(lane + row),
-                    ];
-                    given[k] = Differences::new(simd, blocks);
-                }
-                let results = function(given);
-                for k in 0..O {
-                    // SAFETY: `locate` checked this run of blocks.
-                    results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
-                }
-            }
+            first += count;
         }
     }
-}
-
-/// The block at `own`, and those before and after it at each of two distances, where some may run off the end.
-///
-/// A neighbour that is missing is the lane itself. Blocks that are partly missing are put together in `spare`.
-#[inline(never)]
-fn blocks_near_end<'a>(
-    lanes: &'a [f32],
-    own: usize,
-    [near, far]: [usize; 2],
-    spare: &'a mut Option<[[f32; LANES]; 4]>,
-) -> [&'a [f32; LANES]; 5] {
-    let whole = |start: usize| lanes.get(start..).and_then(<[f32]>::first_chunk);
-    let mut blocks = [whole(own).unwrap_or(&[0.0; LANES]); 5];
-    let starts = [
-        own.wrapping_sub(near),
-        own + near,
-        own.wrapping_sub(far),
-        own + far,
-    ];
-    let is_partial = |start: usize| {
-        whole(start).is_none() && (start < lanes.len() || start.wrapping_add(LANES) < LANES)
-    };
-    if starts.into_iter().any(is_partial) {
-        let lane_or_own = |start: usize, lane: usize| {
-            *lanes
-                .get(start.wrapping_add(lane))
-                .unwrap_or(&lanes[own + lane])
-        };
-        let made = starts.map(|start| std::array::from_fn(|lane| lane_or_own(start, lane)));
-        blocks[1..].copy_from_slice(&spare.insert(made).each_ref());
-    } else {
-        for (block, start) in blocks[1..].iter_mut().zip(starts) {
-            *block = whole(start).unwrap_or(block);
-        }
-    }
-    blocks
 }

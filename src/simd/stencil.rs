@@ -4,19 +4,19 @@ use fearless_simd::{mask32x16, prelude::*};
 use glam::Vec3;
 
 use super::block::{F, cross, dot, normalize, splat};
-use super::registers::Differences;
+use super::differences::Differences;
 use super::{LANES, Operand, Register, Registers, dispatch, kernels};
 
 kernels! {
     /// The derivative of the first input by a parameter, given how fast that moves along and across the rows.
     stencil DERIVATIVE(x, along_rate, across_rate) -> 1 =
-        [(x.along() * along_rate.value + x.across() * across_rate.value) * 0.5];
+        [(x.along() * along_rate.value() + x.across() * across_rate.value()) * 0.5];
     /// The same for a smooth input, from the smaller one-sided difference each way. A lane on the rim of a grid has a
     /// stranger on one side, and so its result is never far too large, which would make a texture filter widely.
     stencil MODEST_DERIVATIVE(x, along_rate, across_rate) -> 1 = {
-        let along = smaller_difference(x.value, x.in_row);
-        let across = smaller_difference(x.value, x.in_column);
-        [along * along_rate.value + across * across_rate.value]
+        let along = smaller_difference(x.value(), x.in_row());
+        let across = smaller_difference(x.value(), x.in_column());
+        [along * along_rate.value() + across * across_rate.value()]
     };
     stencil AREA(x, y, z) -> 1 = {
         let normal = cross(along([x, y, z]), across([x, y, z]));
@@ -68,7 +68,7 @@ fn smooth_normals(registers: &mut Registers, inputs: &[Operand], outputs: &[Regi
                 poles.push((first, pinched));
             }
             first += LANES;
-            smooth_normal([x, y, z], rest, [nx.value, ny.value, nz.value])
+            smooth_normal([x, y, z], rest, [nx.value(), ny.value(), nz.value()])
         })
     });
     for (first, pinched) in poles {

@@ -12,6 +12,9 @@ use super::scattered::{self, SIMPLEX, WORLEY};
 use super::transcendental::{self, ATAN, COS, EXP, LOG, POW, SIN};
 use super::{Chain, ChainedOp, InstructionSet, Kernel, Operand, Register, Registers, stencil};
 
+/// The one constant that the registers of these tests hold.
+const CONSTANT: f32 = 0.75;
+
 const COUNT: usize = 1 << 12;
 
 /// Each `kernels!` makes one of these lists.
@@ -27,7 +30,7 @@ const FAMILIES: [&[&Kernel]; 6] = [
 /// The inputs in the first registers, with `spare` more after them. The one constant is 0.75.
 fn filled(set: InstructionSet, inputs: &[Vec<f32>], spare: usize) -> Registers {
     let lanes = inputs[0].len();
-    let mut registers = Registers::new(set, inputs.len() + spare, lanes, &[0.75]);
+    let mut registers = Registers::new(set, inputs.len() + spare, lanes, &[CONSTANT]);
     registers.set_window(0..lanes);
     registers.set_row_length(37);
     for (number, input) in (0..).zip(inputs) {
@@ -296,7 +299,7 @@ fn a_chain_gives_what_its_kernels_give() {
             ];
             for set in InstructionSet::available() {
                 let [mut chained, mut apart] = [0; 2].map(|_| filled(set, &inputs, 2));
-                Chain::new(links).run(&mut chained);
+                Chain::new(links, &[CONSTANT]).run(&mut chained);
                 for link in links {
                     (link.kernel.run)(&mut apart, link.inputs, &[link.output]);
                 }

@@ -75,10 +75,8 @@ fn sin_cos<S: Simd>(x: F<S>) -> [F<S>; 2] {
 fn atan<S: Simd>(y: F<S>, x: F<S>) -> F<S> {
     // Fold into the first octant, then to within π/8 of zero.
     let steep = y.abs().simd_gt(x.abs());
-    let (rise, run) = (
-        steep.select(x.abs(), y.abs()),
-        steep.select(y.abs(), x.abs()),
-    );
+    let rise = steep.select(x.abs(), y.abs());
+    let run = steep.select(y.abs(), x.abs());
     let upper = rise.simd_gt(run * (SQRT_2 - 1.0));
     let t = upper.select(rise - run, rise) / upper.select(rise + run, run);
     let t = (rise + run).simd_eq(0.0).select(splat(x, 0.0), t);
@@ -148,21 +146,31 @@ fn log<S: Simd>(x: F<S>) -> F<S> {
 
 #[inline(always)]
 fn pow<S: Simd>(x: F<S>, y: F<S>) -> F<S> {
-    let (zero, one) = (splat(x, 0.0), splat(x, 1.0));
+    let zero = splat(x, 0.0);
+    let one = splat(x, 1.0);
+    let of_zero = y.simd_eq(0.0).select(one, zero);
+    // A highlight raises 0 to a power over half of the surface.
+    if x.simd_eq(0.0).all_true() {
+        return of_zero;
+    }
     let whole = y
         .abs()
         .simd_lt(MULTIPLIED_POWERS as f32)
         .select(y.abs().floor(), zero);
     let fraction = y.abs() - whole;
-    let mut product = fraction
-        .simd_eq(0.0)
-        .select(one, exp(fraction * log(x.abs())));
-    let mut square = x.abs();
-    for bit in 0..MULTIPLIED_POWERS.ilog2() {
-        product = (bits(whole + ROUNDER) & (1 << bit))
-            .simd_eq(0)
-            .select(product, product * square);
-        square *= square;
+    let mut product = one;
+    if fraction.simd_eq(0.0).any_false() {
+        product = fraction
+            .simd_eq(0.0)
+            .select(one, exp(fraction * log(x.abs())));
+    }
+    if whole.simd_eq(0.0).any_false() {
+        let mut square = x.abs();
+        for bit in 0..MULTIPLIED_POWERS.ilog2() {
+            let lacks_bit = (bits(whole + ROUNDER) & (1 << bit)).simd_eq(0);
+            product = lacks_bit.select(product, product * square);
+            square *= square;
+        }
     }
     let magnitude = y.simd_lt(0.0).select(one / product, product);
     let even = ((y * 0.5).floor() * 2.0).simd_eq(y);
@@ -170,8 +178,6 @@ fn pow<S: Simd>(x: F<S>, y: F<S>) -> F<S> {
         .floor()
         .simd_eq(y)
         .select(even.select(magnitude, -magnitude), zero);
-    x.simd_eq(0.0).select(
-        y.simd_eq(0.0).select(one, zero),
-        x.simd_lt(0.0).select(of_negative, magnitude),
-    )
+    x.simd_eq(0.0)
+        .select(of_zero, x.simd_lt(0.0).select(of_negative, magnitude))
 }

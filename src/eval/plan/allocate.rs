@@ -140,7 +140,7 @@ impl Allocator {
                 is_for_next_only: is_for_next_only(place),
             })
         });
-        let chain = Chain::new(links);
+        let chain = Chain::new(links, &self.constants);
         Instruction::Chain { chain, parts }
     }
 

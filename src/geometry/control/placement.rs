@@ -38,10 +38,12 @@ impl Placement {
         })
     }
 
+    #[inline]
     pub fn point(&self, point: DVec3) -> DVec3 {
         (self.to_world * point.extend(1.0)).truncate()
     }
 
+    #[inline]
     pub fn vector(&self, vector: DVec3) -> DVec3 {
         (self.to_world * vector.extend(0.0)).truncate()
     }
@@ -52,6 +54,7 @@ impl Placement {
     }
 
     /// A normal, at whatever length the transform gives it.
+    #[inline]
     pub fn covector(&self, normal: DVec3) -> DVec3 {
         (self.to_object.transpose() * normal.extend(0.0)).truncate()
     }

@@ -152,6 +152,7 @@ pub struct Turn {
 }
 
 impl Turn {
+    #[inline(always)]
     pub fn new(turns: f64, placement: &Placement) -> Self {
         let (sin, cos) = sin_cos_of_turns(turns);
         let axes = [DVec3::new(-sin, 0.0, -cos), DVec3::Y];
@@ -165,9 +166,16 @@ impl Turn {
 
     #[inline(always)]
     pub fn sample(&self, Meridian { at, slope }: &Meridian) -> Sample {
+        let normal = self.normals[0] * slope.y - self.normals[1] * slope.x;
+        // The square root of `glam` is one that the compiler cannot see into.
+        let scale = 1.0 / normal.length_squared().sqrt();
         Sample {
             position: self.origin + self.axes[1] * at.y + self.axes[0] * at.x,
-            normal: (self.normals[0] * slope.y - self.normals[1] * slope.x).normalize_or_zero(),
+            normal: if scale > 0.0 && scale < f64::INFINITY {
+                normal * scale
+            } else {
+                DVec3::ZERO
+            },
             tangents: [
                 self.onward * at.x,
                 self.axes[0] * slope.x + self.axes[1] * slope.y,

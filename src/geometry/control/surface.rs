@@ -154,7 +154,18 @@ impl FaceSurface<'_> {
         match self {
             Self::Polygon(shape) => shape.at(uv),
             Self::Exact(face) => face.position(uv),
-            _ => self.sample(uv).position,
+            // Once it is inlined, the rest of the sample is not computed.
+            Self::Round {
+                sector,
+                window,
+                placement,
+            } => {
+                let uv = window.transform_point2(uv);
+                Turn::new(uv.x, placement)
+                    .sample(&sector.meridian(uv.y))
+                    .position
+            }
+            Self::Limit { .. } => self.sample(uv).position,
         }
     }
 
@@ -163,9 +174,9 @@ impl FaceSurface<'_> {
         let side = steps as usize + 1;
         let uv = |i: usize, j: usize| DVec2::new(i as f64, j as f64) / f64::from(steps);
         if let Self::Round { .. } = self {
-            let mut samples = Vec::new();
-            self.sample_grid([side; 2], uv, &mut samples);
-            return samples.iter().map(|sample| sample.position).collect();
+            let mut positions = Vec::new();
+            self.sample_grid([side; 2], uv, |sample| positions.push(sample.position));
+            return positions;
         }
         let places = (0..side * side).map(|k| uv(k % side, k / side));
         places.map(|uv| self.position(uv)).collect()
@@ -200,22 +211,24 @@ impl FaceSurface<'_> {
         }
     }
 
-    /// Samples at `uv(i, j)`, row by row. Each of `i` and `j` moves only one of the coordinates.
+    /// Visits the samples at `uv(i, j)`, row by row. Each of `i` and `j` moves only one of the coordinates.
+    #[inline(always)]
     pub fn sample_grid(
         &mut self,
         [width, height]: [usize; 2],
         uv: impl Fn(usize, usize) -> DVec2,
-        out: &mut Vec<Sample>,
+        mut visit: impl FnMut(Sample),
     ) {
-        let lanes = (0..height).flat_map(|j| (0..width).map(move |i| (i, j)));
-        out.clear();
         let Self::Round {
             sector,
             window,
             placement,
         } = self
         else {
-            return out.extend(lanes.map(|(i, j)| self.sample(uv(i, j))));
+            for j in 0..height {
+                (0..width).for_each(|i| visit(self.sample(uv(i, j))));
+            }
+            return;
         };
         // Sines are needed only once for each row and each column.
         let at = |i, j| window.transform_point2(uv(i, j));
@@ -230,9 +243,9 @@ impl FaceSurface<'_> {
             .collect();
         let meridians: Vec<_> = (0..along).map(|k| sector.meridian(at(k, k).y)).collect();
         for j in 0..height {
-            match turned {
-                true => out.extend(meridians.iter().map(|meridian| turns[j].sample(meridian))),
-                false => out.extend(turns.iter().map(|turn| turn.sample(&meridians[j]))),
+            for i in 0..width {
+                let [turn, meridian] = if turned { [j, i] } else { [i, j] };
+                visit(turns[turn].sample(&meridians[meridian]));
             }
         }
     }

@@ -10,6 +10,7 @@ use super::{Budget, Dicing, stitch};
 use crate::error::{Error, Result};
 use crate::geometry::shade::{Pins, Rings};
 use crate::geometry::{ControlMesh, Topology, VertexId};
+use crate::parallel;
 
 /// Everything about the micropolygons that is the same in every frame.
 pub struct Diced {
@@ -53,7 +54,7 @@ impl Diced {
         let (open_edges, triangles) = if layout.shared_count() < stitch::JOB_TRIANGLES {
             (count_open_edges(), make_triangles())
         } else {
-            rayon::join(count_open_edges, make_triangles)
+            parallel::both(count_open_edges, make_triangles)
         };
         Ok(Self {
             layout,

@@ -82,30 +82,48 @@ impl Lens {
 
     /// From the eye. A point very near the eye counts as a quarter of the bound away: displacement is likely to
     /// move it that far, so dicing it for where it rests would be wasted.
+    #[inline]
     pub fn distance(&self, point: DVec3) -> f64 {
         match self.sight {
-            Sight::Perspective { eye, .. } => point.distance(eye).max(0.25 * self.bound).max(1e-30),
+            Sight::Perspective { eye, .. } => {
+                greater(point.distance(eye), (0.25 * self.bound).max(1e-30))
+            }
             Sight::Orthographic { .. } => f64::INFINITY,
         }
     }
 
     /// A step, in micropolygons. Its part along the line of sight counts for a little, and for more where
     /// displacement is large enough to turn it towards the eye.
+    #[inline(always)]
     pub fn seen(&self, middle: DVec3, step: DVec3) -> DVec3 {
         let (sight, depth, foreshortening) = match self.sight {
             Sight::Orthographic { direction } => (direction, 1.0, MOST_FORESHORTENING),
             Sight::Perspective { eye, depth } => {
-                let distance = self.distance(middle).max(0.25 * step.length());
-                let depth = depth.dot(middle.extend(1.0));
+                let distance = greater(0.25 * step.length(), self.distance(middle));
+                let depth = lesser(depth.dot(middle.extend(1.0)), distance);
                 let relief = 2.0 * self.bound / distance;
                 (
                     (middle - eye).normalize_or_zero(),
-                    depth.min(distance).max(0.7 * distance),
-                    relief.clamp(self.least_foreshortening, MOST_FORESHORTENING),
+                    greater(depth, 0.7 * distance),
+                    lesser(
+                        greater(relief, self.least_foreshortening),
+                        MOST_FORESHORTENING,
+                    ),
                 )
             }
         };
         let shortened = step - sight * (step.dot(sight) * (1.0 - foreshortening));
         shortened * (self.micropolygons_per_unit / depth)
     }
+}
+
+// Seams measure many steps, and these are faster than `max` and `min`. They give `b` if either is not a number.
+#[inline(always)]
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }

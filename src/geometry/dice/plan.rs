@@ -6,7 +6,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Dicing;
@@ -15,6 +14,7 @@ use super::piece::{Corner, Halvings, NodeId, Piece, edge_key};
 use super::ruler::Ruler;
 use crate::geometry::ControlMesh;
 use crate::geometry::control::{FaceId, Handle};
+use crate::geometry::shares;
 
 /// Into how many shares the faces are divided among threads.
 const SHARES: usize = 256;
@@ -139,11 +139,7 @@ impl<'a> Plan<'a> {
         if count < FEW_FACES && self.halvings.count() < FEW_FACES {
             return vec![on_share(0..count)];
         }
-        let each = count.div_ceil(SHARES);
-        let starts = (0..count).into_par_iter().step_by(each);
-        starts
-            .map(|start| on_share(start..count.min(start + each)))
-            .collect()
+        shares::map_by(count.div_ceil(SHARES), count, on_share)
     }
 
     fn for_each_piece(&self, faces: Range<usize>, mut visit: impl FnMut(&Piece)) {

@@ -11,8 +11,7 @@
 //! In a triangle whose legs have different rates, the long side misses the lattice points. The cells then end in a
 //! *staircase*, and a seam joins that to the long side.
 
-use glam::DVec2;
-use rayon::prelude::*;
+use glam::{DVec2, DVec3};
 
 use super::Dicing;
 use super::ears::cut_ears;
@@ -23,6 +22,7 @@ use super::shape::Shape;
 use crate::bulk::Bulk;
 use crate::geometry::VertexId;
 use crate::geometry::control::Bilinear;
+use crate::parallel;
 
 /// About how many triangles one thread makes at a time, and how many such jobs wait in memory to be joined.
 pub const JOB_TRIANGLES: usize = 1 << 14;
@@ -53,7 +53,7 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Bulk<
     let mut filled = 0;
     let mut jobs = vec![Vec::new(); JOBS_IN_A_WAVE];
     for wave in (0..patches).step_by(each * JOBS_IN_A_WAVE) {
-        jobs.par_iter_mut().enumerate().for_each(|(job, slot)| {
+        parallel::for_each(jobs.iter_mut().enumerate(), |(job, slot)| {
             // On the stack, its length shares no cache line with another thread's.
             let mut made = std::mem::take(slot);
             add(wave + job * each, each, &mut made);
@@ -76,7 +76,7 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Bulk<
 fn move_into(mut room: &mut [[VertexId; 3]], jobs: &mut [Vec<[VertexId; 3]>]) {
     let place = |made: &Vec<_>| room.split_off_mut(..made.len()).unwrap_or_default();
     let places: Vec<_> = jobs.iter().map(place).collect();
-    places.into_par_iter().zip(jobs).for_each(|(place, made)| {
+    parallel::for_each(places.into_iter().zip(jobs), |(place, made)| {
         place.copy_from_slice(made);
         made.clear();
     });
@@ -130,6 +130,8 @@ pub fn add_patch(
 struct Pin {
     vertex: VertexId,
     uv: DVec2,
+    /// On the face that stands in for the surface.
+    position: DVec3,
 }
 
 struct Stitcher<'a> {
@@ -199,12 +201,18 @@ impl<'a> Stitcher<'a> {
         }
     }
 
+    fn pin(&self, vertex: VertexId, uv: DVec2) -> Pin {
+        Pin {
+            vertex,
+            uv,
+            position: self.face.at(uv),
+        }
+    }
+
     fn pins(&self, points: impl Iterator<Item = (u32, u32)>) -> Vec<Pin> {
+        let uv = |i: u32, j: u32| self.shape.lattice.uv(i.into(), j.into());
         points
-            .map(|(i, j)| Pin {
-                vertex: self.vertex(i, j),
-                uv: self.shape.lattice.uv(i.into(), j.into()),
-            })
+            .map(|(i, j)| self.pin(self.vertex(i, j), uv(i, j)))
             .collect()
     }
 
@@ -229,10 +237,7 @@ impl<'a> Stitcher<'a> {
         places
             .into_iter()
             .zip(slots)
-            .map(|(uv, slot)| Pin {
-                vertex: self.rim[slot % self.rim.len()],
-                uv,
-            })
+            .map(|(uv, slot)| self.pin(self.rim[slot % self.rim.len()], uv))
             .collect()
     }
 
@@ -372,8 +377,8 @@ impl<'a> Stitcher<'a> {
         }
     }
 
-    fn length(&self, from: Pin, to: Pin) -> f64 {
-        let (from, to) = (self.face.at(from.uv), self.face.at(to.uv));
+    #[inline(always)]
+    fn length(&self, Pin { position: from, .. }: Pin, Pin { position: to, .. }: Pin) -> f64 {
         // A measure as skewed as perspective could lead a seam across a triangle's staircase.
         let lens = self.lens.filter(|_| !self.shape.is_triangle());
         lens.map_or(to - from, |lens| lens.seen(from.midpoint(to), to - from))

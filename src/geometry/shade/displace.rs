@@ -10,11 +10,12 @@ use super::Shaded;
 use super::channel::Goal;
 use super::grids::{self, Sharer};
 use super::health::{Health, find_folds};
-use super::task::{Progress, Task, in_order};
+use super::task::{Progress, Task};
 use crate::batch::Cancel;
 use crate::bulk::Bulk;
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, Diced, Mesh};
+use crate::parallel;
 
 pub struct Displaced {
     pub mesh: Mesh,
@@ -65,7 +66,8 @@ impl Diced {
         let started = Instant::now();
         let task = Task::new(shader, Goal::Displacement, progress, cancel);
         let task = task.map_err(|error| (0, error))?;
-        let finished = in_order(shares(&task, meshes), |share| share.displace(&task, meshes))?;
+        let finished =
+            parallel::try_map(shares(&task, meshes), |share| share.displace(&task, meshes))?;
         let mut displaced = Vec::with_capacity(meshes.len());
         let mut all_logs = Vec::new();
         for (some, logs) in finished {

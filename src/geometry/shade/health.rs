@@ -1,9 +1,9 @@
 //! Figures that say whether a displacement went well.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use crate::geometry::{Diced, Dicing, Mesh, VertexId};
+use crate::parallel;
 
 /// A triangle no higher than this part of its length has no side to speak of.
 const SLIVER: f32 = 1e-4;
@@ -62,7 +62,8 @@ pub fn find_folds(mesh: &Mesh, diced: &Diced, rest: &[Vec3]) -> (Vec<bool>, u64)
 }
 
 fn folds(mesh: &Mesh, diced: &Diced, rest: impl Fn(VertexId) -> Vec3 + Sync) -> Vec<[VertexId; 3]> {
-    let moved = |vertex: VertexId| mesh.positions[vertex as usize];
+    let positions = &mesh.positions[..];
+    let moved = |vertex: VertexId| positions[vertex as usize];
     let folds_among = |triangles: &[[VertexId; 3]]| {
         let mut folds = Vec::new();
         for &[a, b, c] in triangles {
@@ -78,14 +79,7 @@ fn folds(mesh: &Mesh, diced: &Diced, rest: impl Fn(VertexId) -> Vec3 + Sync) -> 
         }
         folds
     };
-    let triangles = &mesh.topology.triangles;
-    if triangles.len() <= TRIANGLES_A_JOB {
-        return folds_among(triangles);
-    }
-    triangles
-        .par_chunks(TRIANGLES_A_JOB)
-        .flat_map_iter(folds_among)
-        .collect()
+    parallel::map(mesh.topology.triangles.chunks(TRIANGLES_A_JOB), folds_among).concat()
 }
 
 /// Dicing for a camera joins fine patches to coarse ones by obtuse triangles, which turn over where the surface does not.

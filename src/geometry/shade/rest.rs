@@ -5,7 +5,6 @@
 use std::ops::Range;
 
 use glam::{Vec3, Vec4};
-use rayon::prelude::*;
 
 use super::channel::twins;
 use super::places::{Place, Sampler, Spot};
@@ -15,6 +14,7 @@ use crate::bulk::Bulk;
 use crate::geometry::control::{FaceId, Handle};
 use crate::geometry::dice::Patch;
 use crate::geometry::{Diced, Origin, Provenance};
+use crate::parallel;
 
 /// The vertices where they were diced.
 #[derive(Clone, Debug, Default)]
@@ -131,7 +131,7 @@ impl Diced {
             self.copy_from_wedges(*quantity, values)
         };
         let copied: Vec<bool> = if vertices_a_thread(self.vertex_count()) < self.vertex_count() {
-            arrays.par_iter_mut().map(copy).collect()
+            parallel::map(arrays.iter_mut(), copy)
         } else {
             arrays.iter_mut().map(copy).collect()
         };
@@ -147,7 +147,7 @@ impl Diced {
         let count = self.vertex_count();
         let length = vertices_a_thread(count);
         let runs = in_runs(targets.into_iter(), count, length);
-        runs.into_par_iter().for_each(|(start, mut parts)| {
+        parallel::for_each(runs, |(start, mut parts)| {
             let mut sampler = Sampler::new(&self.layout.mesh);
             self.for_each_place(homes, start..count.min(start + length), |vertex, place| {
                 if !wanted(vertex) {

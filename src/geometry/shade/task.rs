@@ -1,10 +1,7 @@
 //! One shader, with what its runs on any number of meshes share.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
-
-use rayon::prelude::*;
 
 use super::channel::{Goal, Shaded};
 use super::{BatchShader, grids, rings};
@@ -142,31 +139,6 @@ impl<S: BatchShader> Workers<S> {
         locked(&self.0).push(worker);
         result
     }
-}
-
-/// Works on the items on all threads. The failure is that of the first item in order that has one, whichever thread
-/// fails first, and the items after it may be skipped.
-pub fn in_order<I: Send, T: Send, E: Send>(
-    items: Vec<I>,
-    work: impl Fn(I) -> Result<T, E> + Sync,
-) -> Result<Vec<T>, E> {
-    if items.len() == 1 {
-        return items.into_iter().map(work).collect();
-    }
-    let first_failure = AtomicUsize::new(usize::MAX);
-    let attempt = |(index, item)| {
-        if index > first_failure.load(Ordering::Relaxed) {
-            return None;
-        }
-        let result = work(item);
-        if result.is_err() {
-            first_failure.fetch_min(index, Ordering::Relaxed);
-        }
-        Some(result)
-    };
-    let numbered = items.into_par_iter().with_max_len(1).enumerate();
-    let results: Vec<_> = numbered.filter_map(attempt).collect();
-    results.into_iter().collect()
 }
 
 /// Cuts arrays, each given with its width, into runs of `length` vertices. Each run has its part of every array.

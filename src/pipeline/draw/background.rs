@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::frame::FrameView;
 use super::points::{POINTS, in_batches};
 use crate::Result;
 use crate::batch::Field;
 use crate::eval::{Conditions, Executable, Look};
+use crate::parallel;
 use crate::pipeline::compile::Shader;
 use crate::render::Picture;
 use crate::scene::Background;
@@ -25,8 +25,8 @@ pub fn background(view: &FrameView, sun: Vec3) -> Result<Picture> {
     let [width, height] = view.camera.size;
     let mut picture = Picture::filled(width, height, [0.0; 4]);
     let mut fill_rows = |color: &(dyn Fn(f32) -> Vec3 + Sync)| {
-        let rows = picture.pixels.par_chunks_mut(width as usize).enumerate();
-        rows.for_each(|(row, pixels)| {
+        let rows = picture.pixels.chunks_mut(width as usize).enumerate();
+        parallel::for_each(rows, |(row, pixels)| {
             pixels.fill(color(row as f32 / height as f32).extend(1.0).into());
         });
     };
@@ -64,7 +64,7 @@ fn fill_with_environment(
     let width = picture.width as usize;
     let through = view.camera.rays();
     let ray = |pixel: usize| through((pixel % width) as f32 + 0.5, (pixel / width) as f32 + 0.5);
-    let batches = picture.pixels.par_chunks_mut(POINTS).enumerate();
+    let batches = picture.pixels.chunks_mut(POINTS).enumerate();
     in_batches(
         &executable,
         batches,

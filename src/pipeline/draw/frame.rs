@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::background::{BACKDROP, background};
 use super::false_color::FalseColor;
@@ -16,6 +15,7 @@ use crate::builtins::Viewpoint;
 use crate::eval::Look;
 use crate::lang::tree::Program;
 use crate::lang::{Severity, ShaderKind};
+use crate::parallel;
 use crate::pipeline::compile::{Compiler, Shader};
 use crate::pipeline::instances::Posed;
 use crate::pipeline::survey::Survey;
@@ -173,10 +173,8 @@ impl<'a> FrameView<'a> {
         let scene = &self.prepared.scene;
         let lights = Lights::new(self)?;
         let false_color = FalseColor::new(show, self, &lights, &survey.ranges)?;
-        let objects = (0..self.frame.objects.len()).into_par_iter();
-        let paints: Vec<_> = objects
-            .map(|object| false_color.paint(object, &self.camera))
-            .collect();
+        let objects = 0..self.frame.objects.len();
+        let paints = parallel::map(objects, |object| false_color.paint(object, &self.camera));
         let background = background(self, lights.sun)?;
         let drawing = self.drawing(&self.shapes(|_| false));
         let mut picture = drawing.paint(&paints, scene.picture.film.filter, background);
@@ -215,10 +213,8 @@ impl<'a> FrameView<'a> {
     /// Also warns of them.
     fn count_non_finite(&self, paints: &[Paint]) -> u64 {
         let count = |colors: &[Vec3]| colors.iter().filter(|color| !color.is_finite()).count();
-        let jobs = paints
-            .par_iter()
-            .flat_map(|paint| paint.colors.par_chunks(1 << 16));
-        let non_finite = jobs.map(count).sum::<usize>() as u64;
+        let jobs = paints.iter().flat_map(|paint| paint.colors.chunks(1 << 16));
+        let non_finite = parallel::map(jobs, count).into_iter().sum::<usize>() as u64;
         if non_finite > 0 {
             let message = format!("`Ci` is not finite at {non_finite} of the vertices");
             self.context.journal.say(Severity::Warning, message);

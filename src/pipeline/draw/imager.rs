@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::frame::FrameView;
 use super::points::{POINTS, in_batches};
 use crate::Result;
@@ -27,7 +25,7 @@ pub fn run_imager(view: &FrameView, imager: &Shader, mut picture: Picture) -> Re
             0.0,
         ]
     };
-    let batches = picture.pixels.par_chunks_mut(POINTS).enumerate();
+    let batches = picture.pixels.chunks_mut(POINTS).enumerate();
     let logs = in_batches(
         &executable,
         batches,

@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{DMat4, Vec3};
-use rayon::prelude::*;
 
 use super::frame::FrameView;
 use super::points::in_batches;
@@ -144,7 +143,7 @@ fn locate(light: &Light, view: &FrameView) -> Result<Option<(Vec3, ShadowLight)>
     let executable = Executable::surfaces(&[], &look, &conditions, true)?;
     let places = [view.camera.target, view.camera.eye].map(Vec3::into);
     let mut towards = [[0.0; 3]; 2];
-    let batch = towards.par_chunks_mut(2);
+    let batch = towards.chunks_mut(2);
     in_batches(
         &executable,
         batch,

@@ -1,14 +1,16 @@
 //! Runs a shader that takes no derivatives on a list of points.
 
-use rayon::prelude::*;
-
 use crate::Result;
 use crate::batch::{Cancel, Field};
 use crate::eval::{Executable, Log};
+use crate::parallel;
 use crate::simd::{LANES, Operand, Register, Registers};
 
 /// Points in a batch. With no neighbours to hold, one strip of the evaluator is enough.
 pub const POINTS: usize = 512;
+
+/// Batches that one thread runs on the same registers.
+const BATCHES_A_JOB: usize = 32;
 
 /// The registers of one batch.
 pub struct Lanes<'a> {
@@ -19,17 +21,22 @@ pub struct Lanes<'a> {
 /// Gives each batch to `shade`, which fills the lanes, runs them and keeps the results. The logs come in order.
 pub fn in_batches<B: Send>(
     executable: &Executable,
-    batches: impl IndexedParallelIterator<Item = B>,
+    batches: impl IntoIterator<Item = B>,
     cancel: &Cancel,
     shade: impl Fn(&mut Lanes, B) -> Result<Log> + Sync,
 ) -> Result<Vec<Log>> {
-    let new_lanes = || Lanes {
-        executable,
-        registers: executable.registers(0, POINTS),
-    };
-    let one = |lanes: &mut Lanes, batch| cancel.check().and_then(|()| shade(lanes, batch));
-    let logs: Vec<_> = batches.with_min_len(16).map_init(new_lanes, one).collect();
-    logs.into_iter().collect()
+    let mut batches = batches.into_iter();
+    let next_job = || Vec::from_iter(batches.by_ref().take(BATCHES_A_JOB));
+    let jobs = std::iter::repeat_with(next_job).take_while(|job| !job.is_empty());
+    let logs = parallel::try_map(jobs, |job| -> Result<Vec<Log>> {
+        let mut lanes = Lanes {
+            executable,
+            registers: executable.registers(0, POINTS),
+        };
+        let one = |batch| cancel.check().and_then(|()| shade(&mut lanes, batch));
+        job.into_iter().map(one).collect()
+    })?;
+    Ok(logs.into_iter().flatten().collect())
 }
 
 impl Lanes<'_> {

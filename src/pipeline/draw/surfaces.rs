@@ -4,7 +4,6 @@
 //! after the displacement again.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::frame::FrameView;
 use super::kinds::{Kind, kinds};
@@ -17,8 +16,8 @@ use crate::eval::{Executable, Log};
 use crate::geometry::{Attribute, AttributeKind};
 use crate::graph::Step;
 use crate::lang::Base;
+use crate::parallel;
 use crate::pipeline::batches::OnGrids;
-use crate::pipeline::load::in_order;
 use crate::render::Paint;
 
 /// A shader with more operations than this costs more on hidden vertices than it does to find them.
@@ -64,16 +63,16 @@ impl<'a> Surfaces<'a> {
     pub fn opacities(&self) -> Result<Vec<Vec<Vec3>>> {
         let translucent = self
             .kinds
-            .par_iter()
+            .iter()
             .filter(|kind| self.is_translucent(kind.objects[0]));
-        let one = |kind: &Kind| {
+        let one = |kind: &Kind| -> Result<_> {
             let (paints, _) = self.shade(kind, &kind.executable.opacity_alone(), None)?;
             Ok(kind.objects.iter().copied().zip(paints).collect::<Vec<_>>())
         };
-        let found: Vec<Result<_>> = translucent.map(one).collect();
+        let found = parallel::try_map(translucent, one)?;
         let mut opacities = vec![Vec::new(); self.are_translucent.len()];
         for of_kind in found {
-            for (object, paint) in of_kind? {
+            for (object, paint) in of_kind {
                 opacities[object] = paint.colors.into_vec();
             }
         }
@@ -82,12 +81,11 @@ impl<'a> Surfaces<'a> {
 
     /// `Ci` and `Oi` of each object. The vertices that `visible` leaves out may stay black.
     pub fn paints(&self, visible: Option<&[Vec<bool>]>) -> Result<Vec<Paint>> {
-        let shaded = self
-            .kinds
-            .par_iter()
-            .map(|kind| self.shade(kind, &kind.executable, visible));
+        let shaded = parallel::try_map(&self.kinds, |kind| {
+            self.shade(kind, &kind.executable, visible)
+        })?;
         let mut all = vec![Paint::default(); self.are_translucent.len()];
-        for (kind, (paints, logs)) in self.kinds.iter().zip(in_order(shaded)?) {
+        for (kind, (paints, logs)) in self.kinds.iter().zip(shaded) {
             self.view.context.journal.tell_logs(&kind.executable, &logs);
             for (&object, paint) in kind.objects.iter().zip(paints) {
                 all[object] = Paint {
@@ -146,11 +144,11 @@ impl<'a> Surfaces<'a> {
         let marks = |object: usize| visible.map(|visible| &visible[object][..]);
         let mut paints: Vec<_> = kind.objects.iter().map(blank).collect();
         if !kind.executable.runs_on_points() {
-            let objects = kind.objects.par_iter().zip(&mut paints);
-            let logs = objects
-                .map(|(&object, paint)| self.on_grids(object, executable, marks(object), paint));
-            let logs = in_order(logs)?.into_iter().flatten().collect();
-            return Ok((paints, logs));
+            let objects = kind.objects.iter().zip(&mut paints);
+            let logs = parallel::try_map(objects, |(&object, paint)| {
+                self.on_grids(object, executable, marks(object), paint)
+            })?;
+            return Ok((paints, logs.into_iter().flatten().collect()));
         }
         let mut batches = Batches::default();
         for (&object, paint) in kind.objects.iter().zip(&mut paints) {
@@ -158,12 +156,9 @@ impl<'a> Surfaces<'a> {
             batches.add(mesh(object), number, paint, marks(object));
         }
         let cancel = &self.view.context.cancel;
-        let logs = in_batches(
-            executable,
-            batches.all.into_par_iter(),
-            cancel,
-            |lanes, stretches| on_vertices(lanes, executable, kind.first_output, stretches),
-        )?;
+        let logs = in_batches(executable, batches.all, cancel, |lanes, stretches| {
+            on_vertices(lanes, executable, kind.first_output, stretches)
+        })?;
         Ok((paints, logs))
     }
 

@@ -14,6 +14,7 @@ use crate::geometry::shade::channel::Goal;
 use crate::geometry::shade::task::Task;
 use crate::geometry::{BATCH_LANES, BatchShader, Diced};
 use crate::simd::Registers;
+use crate::sorting::Order;
 
 /// One mesh's job, and where its results go.
 pub struct Part<'a> {
@@ -121,7 +122,9 @@ impl<'a, S: BatchShader> Batches<'a, S> {
                 });
         }
         // The sort is stable, so a mesh's results are welded in the same order whatever shares its batches.
-        queue.sort_by_key(Queued::kind);
+        if !queue.is_sorted_by_key(Queued::kind) {
+            queue.order_by_key(Queued::kind);
+        }
         let mut waiting = &queue[..];
         while let Some(batch) = next_batch(&mut waiting) {
             self.task.cancel.check()?;

@@ -4,7 +4,7 @@ use glam::{DMat2, DVec2, DVec3, Vec3};
 
 use super::tile::{LaneMap, Tile};
 use crate::batch::Field;
-use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Handle, Sample, WedgeId};
+use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Handle, WedgeId};
 use crate::geometry::shade::places::{chart_anchor, inverse_or_zero};
 use crate::geometry::{ControlMesh, Needs};
 use crate::simd::{LANES, Operand, Register, Registers, arithmetic};
@@ -20,7 +20,6 @@ pub struct Filler<'a> {
     fields: [Register; Field::ALL.len()],
     /// The curved face that was filled last.
     surface: Option<(FaceId, FaceSurface<'a>)>,
-    samples: Vec<Sample>,
 }
 
 impl<'a> Filler<'a> {
@@ -33,7 +32,6 @@ impl<'a> Filler<'a> {
             turned: scratch[2],
             fields,
             surface: None,
-            samples: Vec::new(),
         }
     }
 
@@ -196,6 +194,7 @@ impl<'a> Filler<'a> {
     fn curved(&mut self, registers: &mut Registers, tile: &Tile) {
         let face = tile.patch.face;
         let grid = tile.grid();
+        let wants_tangents = self.wanted_tangents().next().is_some();
         self.surface.take_if(|(known, _)| *known != face);
         let (_, surface) = self
             .surface
@@ -206,27 +205,34 @@ impl<'a> Filler<'a> {
                 f64::from(tile.map.start[1]) + j as f64,
             )
         };
-        surface.sample_grid(tile.map.size, uv, &mut self.samples);
-        self.samples
-            .resize(tile.lanes(), self.samples[self.samples.len() - 1]);
-
-        self.spread(registers, Field::P, |sample| sample.position);
-        self.spread(registers, Field::N, |sample| sample.normal);
+        // The fields lie in this order, with `Ng` in the middle.
+        let [mut position, mut normal, _, mut along, mut across] =
+            registers.triples_mut(Field::P.register(0));
+        let mut lane = 0;
+        surface.sample_grid(
+            tile.map.size,
+            uv,
+            #[inline(always)]
+            |sample| {
+                put(&mut position, lane, sample.position);
+                put(&mut normal, lane, sample.normal);
+                if wants_tangents {
+                    put(&mut along, lane, sample.tangents[0]);
+                    put(&mut across, lane, sample.tangents[1]);
+                }
+                lane += 1;
+            },
+        );
+        // The lanes that round the tile up to a whole block repeat its last.
+        for lanes in [position, normal, along, across].into_iter().flatten() {
+            let last = lanes[lane - 1];
+            lanes[lane..].fill(last);
+        }
         if self.wants(Field::Ng) {
-            self.spread(registers, Field::Ng, |sample| sample.normal);
-        }
-        for (axis, field) in self.wanted_tangents() {
-            self.spread(registers, field, |sample| sample.tangents[axis]);
-        }
-    }
-
-    fn spread(&self, registers: &mut Registers, field: Field, value: impl Fn(&Sample) -> DVec3) {
-        for axis in 0..3 {
-            let lanes = registers.lanes_mut(self.register(field, axis));
-            lanes
-                .iter_mut()
-                .zip(&self.samples)
-                .for_each(|(lane, sample)| *lane = value(sample)[axis] as f32);
+            for axis in 0..3 {
+                let normal = Operand::Register(self.register(Field::N, axis));
+                (arithmetic::COPY.run)(registers, &[normal], &[self.register(Field::Ng, axis)]);
+            }
         }
     }
 
@@ -276,4 +282,11 @@ impl<'a> Filler<'a> {
             );
         }
     }
+}
+
+#[inline(always)]
+fn put([x, y, z]: &mut [&mut [f32]; 3], lane: usize, value: DVec3) {
+    x[lane] = value.x as f32;
+    y[lane] = value.y as f32;
+    z[lane] = value.z as f32;
 }

@@ -11,8 +11,9 @@ use crate::bulk::Bulk;
 use crate::error::Result;
 use crate::geometry::dice::zeroed_floats;
 use crate::geometry::shade::channel::{Channel, Goal, Shaded, Sharing};
-use crate::geometry::shade::task::{Task, in_order};
+use crate::geometry::shade::task::Task;
 use crate::geometry::{BatchShader, Diced};
+use crate::parallel;
 
 /// Jobs for each thread between two rounds of welding. Their results at shared vertices wait in memory until then, and
 /// a thread idles at the end of each wave, so waves are longer where few vertices are shared.
@@ -74,18 +75,15 @@ pub fn shade<S: BatchShader>(task: &Task<S>, diced: &Diced) -> Result<Shaded<S::
     for wave in jobs.chunks(wave_length(diced)) {
         let started = Instant::now();
         let with_collector = |job| (job, Collector::new(&kept.channels, &mut inner, job));
-        let finished = in_order(
-            wave.iter().map(with_collector).collect(),
-            |(job, collector)| {
-                let started = Instant::now();
-                let mut parts = [Part::new(task.shader, diced, job, collector)];
-                let batches = Batches::run(task, &mut parts)?;
-                (task.progress)(job.inner.len());
-                let [part] = parts;
-                let shared = part.collector.into_shared();
-                Ok((batches, shared, started.elapsed().as_secs_f64()))
-            },
-        )?;
+        let finished = parallel::try_map(wave.iter().map(with_collector), |(job, collector)| {
+            let started = Instant::now();
+            let mut parts = [Part::new(task.shader, diced, job, collector)];
+            let batches = Batches::run(task, &mut parts)?;
+            (task.progress)(job.inner.len());
+            let [part] = parts;
+            let shared = part.collector.into_shared();
+            Ok((batches, shared, started.elapsed().as_secs_f64()))
+        })?;
         let wall = started.elapsed().as_secs_f64();
         let mut shading = 0.0;
         let mut busy = f64::MIN_POSITIVE;

@@ -59,7 +59,13 @@ pub struct Tile<'a> {
 /// The most vertices along and across the rows of a tile, for a grid that is so many vertices wide.
 pub fn tile_size(width: u32, border: u32) -> [u32; 2] {
     let widest = [512, 128, 128].get(border as usize).unwrap_or(&64) - 2 * border;
-    let columns = width.div_ceil(width.div_ceil(widest));
+    // A square has the least border, and its rows start on blocks. The narrow tile that is left over at the end of
+    // each row is worth that only on a wide grid.
+    let columns = if border > 0 && width > 2 * widest {
+        BATCH_LANES.isqrt() as u32 - 2 * border
+    } else {
+        width.div_ceil(width.div_ceil(widest))
+    };
     [
         columns,
         BATCH_LANES as u32 / (columns + 2 * border) - 2 * border,

@@ -1,7 +1,6 @@
 //! Derivatives at the vertices, as sums over the triangles round each.
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
-use rayon::prelude::*;
 
 use super::Rings;
 use crate::bulk::Bulk;
@@ -9,6 +8,7 @@ use crate::error::Result;
 use crate::geometry::dice::zeroed_floats;
 use crate::geometry::shade::task::vertices_a_thread;
 use crate::geometry::{Diced, VertexId};
+use crate::parallel;
 
 /// An edge that is short beside its distance from the origin has a direction that is mostly rounding. The square of
 /// this part of the distance, about a hundred roundings, is added to its squared length when it is weighed.
@@ -106,7 +106,7 @@ impl Triangles<'_> {
         let normals = sums.as_chunks_mut::<3>().0;
         Rings::of(self.diced).join_seams(self.diced, normals);
         let each = vertices_a_thread(normals.len());
-        normals.par_chunks_mut(each).for_each(|normals| {
+        parallel::for_each(normals.chunks_mut(each), |normals| {
             for normal in normals {
                 *normal = unit(Vec3::from_array(*normal)).to_array();
             }
@@ -162,8 +162,8 @@ impl Triangles<'_> {
         let count = self.diced.vertex_count();
         let mut floats = zeroed_floats(self.lanes(), N)?;
         let each = vertices_a_thread(count);
-        let ranges = floats.as_chunks_mut::<N>().0[..count].par_chunks_mut(each);
-        ranges.enumerate().for_each(|(number, sums)| {
+        let ranges = floats.as_chunks_mut::<N>().0[..count].chunks_mut(each);
+        parallel::for_each(ranges.enumerate(), |(number, sums)| {
             let own = self.diced.topology.triangles.iter();
             let own = own.map(|triangle| triangle.map(|corner| corner as usize));
             let of_ghosts = self.open_corners.iter().zip((count..).step_by(2));

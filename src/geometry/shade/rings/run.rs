@@ -12,8 +12,9 @@ use crate::error::{Error, Result};
 use crate::geometry::dice::zeroed_floats;
 use crate::geometry::shade::channel::{Goal, Shaded};
 use crate::geometry::shade::grids::logs_of_patches;
-use crate::geometry::shade::task::{PassTask, Task, in_order, in_runs};
+use crate::geometry::shade::task::{PassTask, Task, in_runs};
 use crate::geometry::{BatchShader, Diced};
+use crate::parallel;
 use crate::simd::{Operand, Registers};
 
 /// Lanes in a batch. With no neighbours to hold, a small one does as well, and its fields stay in the cache.
@@ -117,7 +118,7 @@ impl<S: BatchShader> Run<'_, S> {
         let mut values = zeros.collect::<Result<Vec<_>>>()?;
         let widths = stores.iter().map(|store| store.len());
         let batches = in_runs(values.iter_mut().zip(widths), count, LANES_A_BATCH);
-        let logs = in_order(batches, |(start, targets)| {
+        let logs = parallel::try_map(batches, |(start, targets)| {
             let length = LANES_A_BATCH.min(count - start);
             self.batch(number, start..start + length, stores, targets)
         })?;

@@ -1,0 +1,89 @@
+//! What a kernel sees of an input's neighbours on the grid.
+
+use fearless_simd::prelude::*;
+
+use super::{F, LANES};
+
+/// A block of an input, with the blocks that hold each lane's neighbours. They are loaded only as they are used: a
+/// kernel with many inputs would otherwise spend most of its time copying them.
+#[derive(Clone, Copy)]
+pub struct Differences<'a, S: Simd> {
+    simd: S,
+    /// The block itself; the lanes before and after it in its row; and those in the rows before and after.
+    blocks: [&'a [f32; LANES]; 5],
+}
+
+impl<'a, S: Simd> Differences<'a, S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S, blocks: [&'a [f32; LANES]; 5]) -> Self {
+        Self { simd, blocks }
+    }
+
+    #[inline(always)]
+    fn load(self, place: usize) -> F<S> {
+        F::load_array_ref(self.simd, self.blocks[place])
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> F<S> {
+        self.load(0)
+    }
+
+    /// The lanes before and after, within the row.
+    #[inline(always)]
+    pub fn in_row(self) -> [F<S>; 2] {
+        [self.load(1), self.load(2)]
+    }
+
+    /// The lanes in the row before and the row after.
+    #[inline(always)]
+    pub fn in_column(self) -> [F<S>; 2] {
+        [self.load(3), self.load(4)]
+    }
+
+    /// Over two steps along the row.
+    #[inline(always)]
+    pub fn along(self) -> F<S> {
+        let [before, after] = self.in_row();
+        after - before
+    }
+
+    /// Over two steps across the rows.
+    #[inline(always)]
+    pub fn across(self) -> F<S> {
+        let [before, after] = self.in_column();
+        after - before
+    }
+}
+
+/// A stage is a grid of three rows, each of one block with a lane on either side.
+pub(super) const STAGED_ROW: usize = LANES + 2;
+/// Where the block of its middle row starts.
+pub(super) const STAGED_OWN: usize = STAGED_ROW + 1;
+
+/// The block that starts at the lane `own`, with its neighbours, where some may be off the end of `lanes`. A neighbour
+/// that is missing is the lane itself.
+#[inline(never)]
+pub(super) fn staged(lanes: &[f32], own: usize, row: usize) -> [f32; 3 * STAGED_ROW] {
+    let neighbour = |lane: usize, other: usize| *lanes.get(other).unwrap_or(&lanes[lane]);
+    let mut stage = [0.0; 3 * STAGED_ROW];
+    let starts = [own.wrapping_sub(row), own, own + row];
+    for (staged_row, start) in stage.chunks_exact_mut(STAGED_ROW).zip(starts) {
+        let block = &mut staged_row[1..=LANES];
+        let is_missing = start >= lanes.len() && start.wrapping_add(LANES - 1) >= lanes.len();
+        match lanes
+            .get(if is_missing { own } else { start }..)
+            .and_then(<[f32]>::first_chunk::<LANES>)
+        {
+            Some(whole) => block.copy_from_slice(whole),
+            None => {
+                for (k, value) in block.iter_mut().enumerate() {
+                    *value = neighbour(own + k, start.wrapping_add(k));
+                }
+            }
+        }
+    }
+    stage[STAGED_OWN - 1] = neighbour(own, own.wrapping_sub(1));
+    stage[STAGED_OWN + LANES] = neighbour(own + LANES - 1, own + LANES);
+    stage
+}
