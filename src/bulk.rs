@@ -11,15 +11,15 @@ use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// A slice that owns its items.
+/// A slice that owns its items. A hot loop should borrow the slice once, since finding it takes a few instructions.
 pub struct Bulk<T>(Storage<T>);
 
 enum Storage<T> {
     Heap(Vec<T>),
-    /// The items fill the first `bytes` of the mapping.
+    /// The count is narrow so that the compiler knows its bytes not to overflow, and finds the slice without dividing.
     Mapped {
         pages: MmapMut,
-        bytes: usize,
+        count: u32,
     },
 }
 
@@ -27,11 +27,13 @@ impl<T: Pod> Bulk<T> {
     /// Nothing if there is not enough memory.
     pub fn try_zeroed(count: usize) -> Option<Self> {
         let bytes = count.checked_mul(size_of::<T>())?;
-        if bytes < HUGE_PAGE {
-            return bytemuck::try_zeroed_vec(count).ok().map(Self::from);
+        match u32::try_from(count) {
+            Ok(count) if bytes >= HUGE_PAGE => {
+                let pages = huge_pages(bytes)?;
+                Some(Self(Storage::Mapped { pages, count }))
+            }
+            _ => bytemuck::try_zeroed_vec(count).ok().map(Self::from),
         }
-        let pages = huge_pages(bytes)?;
-        Some(Self(Storage::Mapped { pages, bytes }))
     }
 
     /// Without enough memory it fails as any allocation does.
@@ -39,21 +41,25 @@ impl<T: Pod> Bulk<T> {
         Self::try_zeroed(count).unwrap_or_else(|| bytemuck::zeroed_vec(count).into())
     }
 
-    pub fn truncate(&mut self, count: usize) {
+    pub fn truncate(&mut self, length: usize) {
         match &mut self.0 {
-            Storage::Heap(items) => items.truncate(count),
-            Storage::Mapped { bytes, .. } => *bytes = (count * size_of::<T>()).min(*bytes),
+            Storage::Heap(items) => items.truncate(length),
+            Storage::Mapped { count, .. } => *count = length.min(*count as usize) as u32,
         }
     }
 
-    /// The same bytes as items of another type, such as floats as vectors. They must make a whole number of them.
+    /// The same bytes as items that each hold several of these, such as floats as vectors.
     pub fn regroup<U: Pod>(self) -> Bulk<U> {
+        const { assert!(size_of::<U>().is_multiple_of(size_of::<T>())) };
         Bulk(match self.0 {
             Storage::Heap(items) => Storage::Heap(
                 bytemuck::try_cast_vec(items)
                     .unwrap_or_else(|(_, items)| bytemuck::pod_collect_to_vec(&items)),
             ),
-            Storage::Mapped { pages, bytes } => Storage::Mapped { pages, bytes },
+            Storage::Mapped { pages, count } => Storage::Mapped {
+                pages,
+                count: count / (size_of::<U>() / size_of::<T>()) as u32,
+            },
         })
     }
 
@@ -80,7 +86,9 @@ impl<T: Pod> Deref for Bulk<T> {
     fn deref(&self) -> &[T] {
         match &self.0 {
             Storage::Heap(items) => items,
-            Storage::Mapped { pages, bytes } => bytemuck::cast_slice(&pages[..*bytes]),
+            Storage::Mapped { pages, count } => {
+                bytemuck::cast_slice(&pages[..*count as usize * size_of::<T>()])
+            }
         }
     }
 }
@@ -90,7 +98,9 @@ impl<T: Pod> DerefMut for Bulk<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
             Storage::Heap(items) => items,
-            Storage::Mapped { pages, bytes } => bytemuck::cast_slice_mut(&mut pages[..*bytes]),
+            Storage::Mapped { pages, count } => {
+                bytemuck::cast_slice_mut(&mut pages[..*count as usize * size_of::<T>()])
+            }
         }
     }
 }

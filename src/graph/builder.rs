@@ -15,7 +15,6 @@ use crate::batch::Field;
 use crate::simd::arithmetic::{ADD, DIV, MUL, NORMALIZE, SELECT, SUB};
 use crate::simd::stencil::{FLAT_NORMAL, SMOOTH_NORMAL};
 use crate::simd::{Kernel, Register};
-use crate::sorting::Order;
 
 /// A branch with fewer operations than this, and cheap ones, costs less to run than to skip.
 const WORTH_SKIPPING: usize = 24;
@@ -172,10 +171,8 @@ impl Graph {
             return self.ops(&SETTLE_UNIT, inputs);
         }
         let mut inputs = Values::from(inputs);
-        if *kernel == ADD || *kernel == MUL {
-            if !inputs.is_sorted() {
-                inputs.order();
-            }
+        if (*kernel == ADD || *kernel == MUL) && inputs[0] > inputs[1] {
+            inputs.swap(0, 1);
         }
         let results = self.apply(Operation::Kernel(kernel), inputs);
         if [&NORMALIZE, &FLAT_NORMAL, &SMOOTH_NORMAL].contains(&kernel) {

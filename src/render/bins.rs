@@ -183,9 +183,11 @@ impl<'a> Bins<'a> {
         }
         let hidden_sign = self.hidden_sign(projected.shape.sides);
         let is_large = run.has_large_triangles();
-        for &triangle in &projected.shape.triangles[run.members()] {
-            let corners = canvas.corners(shape, triangle);
-            packet.push(projected.corners(triangle), hidden_sign, corners);
+        let points = &projected.points[..];
+        for &[a, b, c] in &projected.shape.triangles[run.members()] {
+            let corners = canvas.corners(shape, [a, b, c]);
+            let points = [points[a as usize], points[b as usize], points[c as usize]];
+            packet.push(points, hidden_sign, corners);
             if packet.is_full() || is_large {
                 packet.flush(simd, tile, canvas);
             }

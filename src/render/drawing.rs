@@ -90,12 +90,13 @@ impl<'a> Drawing<'a> {
         let band_height = TILE_SIDE / self.samples;
         let wide_filter = (filter != PixelFilter::default())
             .then(|| WideFilter::new(filter, self.samples, size, band_height));
+        let with_colors = Vec::from_iter(paints.iter().map(|paint| (paint, &paint.colors[..])));
         let new_painter = || Painter {
             drawing: self,
             width: size[0],
             tile: Tile::new(),
             opaque: Opaque {
-                paints,
+                paints: &with_colors,
                 samples: Vec::new(),
             },
             layers: Layers::new(paints),
@@ -176,7 +177,8 @@ impl Painter<'_> {
 
 /// Keeps the colour of the nearest fragment at each sample.
 struct Opaque<'a> {
-    paints: &'a [Paint],
+    /// Each with its colours, borrowed once.
+    paints: &'a [(&'a Paint, &'a [Vec3])],
     samples: Vec<Rgba>,
 }
 
@@ -185,21 +187,22 @@ impl Canvas for Opaque<'_> {
 
     #[inline(always)]
     fn corners(&self, shape: usize, [a, b, c]: [u32; 3]) -> Gradient<4> {
-        let paint = &self.paints[shape];
+        let (paint, colors) = self.paints[shape];
         if paint.is_matte {
             return Gradient::default();
         }
         if paint.is_mosaic {
-            let color = paint.colors[a as usize] * tint([a, b, c]);
+            let color = colors[a as usize] * tint([a, b, c]);
             return Gradient::new([color.extend(1.0).to_array(); 3]);
         }
-        let color = |vertex: u32| paint.colors[vertex as usize].extend(1.0).to_array();
+        let color = |vertex: u32| colors[vertex as usize].extend(1.0).to_array();
         Gradient::new([color(a), color(b), color(c)])
     }
 
     #[inline(always)]
     fn fetch(&self, shape: usize, vertex: u32) {
-        std::hint::black_box(self.paints[shape].colors[vertex as usize].x);
+        let (_, colors) = self.paints[shape];
+        std::hint::black_box(colors[vertex as usize].x);
     }
 
     #[inline(always)]

@@ -57,15 +57,6 @@ impl Projected<'_> {
             false => self.shape.triangles.len(),
         }
     }
-
-    #[inline(always)]
-    pub fn corners(&self, [a, b, c]: [u32; 3]) -> [GridPoint; 3] {
-        [
-            self.points[a as usize],
-            self.points[b as usize],
-            self.points[c as usize],
-        ]
-    }
 }
 
 /// Finds the runs of one shape.
@@ -145,7 +136,7 @@ impl RunFinder<'_> {
     /// For a triangle that may be off the grid.
     fn add_alone(&mut self, index: usize) {
         let triangle = self.projected.shape.triangles[index];
-        let [a, b, c] = self.projected.corners(triangle);
+        let [a, b, c] = triangle.map(|vertex| self.projected.points[vertex as usize]);
         if a.is_on_grid() && b.is_on_grid() && c.is_on_grid() {
             let nearest = a.nearness.max(b.nearness).max(c.nearness);
             return self.push(

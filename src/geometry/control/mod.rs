@@ -12,7 +12,7 @@
 //! | `options`, `placement` | How it is to be made, and where |
 //! | `polygonal`, `cage/` | From a file's polygons: joining, cleaning, normals and triangles |
 //! | `subdivision/` | The Catmull-Clark limit surface |
-//! | `primitive`, `round` | The built-in shapes |
+//! | `primitive`, `round`, `round_grid` | The built-in shapes |
 //! | `exact` | A surface that is given as a function |
 //! | `loose` | Points with no faces |
 //! | `projection`, `axis` | Texture coordinates for a mesh that has none |
@@ -37,6 +37,7 @@ mod polygonal;
 mod primitive;
 mod projection;
 mod round;
+mod round_grid;
 mod subdivision;
 mod surface;
 #[cfg(test)]
@@ -51,5 +52,6 @@ pub use subdivision::SubdivisionTags;
 pub(super) use {
     face::{Bilinear, Face, Wedge},
     handles::{FaceId, Handle, PointId, WedgeId},
+    round_grid::SampleLanes,
     surface::{FaceSurface, Sample},
 };

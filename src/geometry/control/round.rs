@@ -82,8 +82,8 @@ impl ControlMesh {
 
 /// A point of a profile, as distance from the axis and height, and its derivative by `v`.
 pub struct Meridian {
-    at: DVec2,
-    slope: DVec2,
+    pub at: DVec2,
+    pub slope: DVec2,
 }
 
 impl Sector {
@@ -143,12 +143,12 @@ impl Sector {
 
 /// The half-plane at one angle round the axis, placed in the world.
 pub struct Turn {
-    origin: DVec3,
+    pub origin: DVec3,
     /// Away from the axis, and along it.
-    axes: [DVec3; 2],
+    pub axes: [DVec3; 2],
     /// The same two, as normals are placed.
-    normals: [DVec3; 2],
-    onward: DVec3,
+    pub normals: [DVec3; 2],
+    pub onward: DVec3,
 }
 
 impl Turn {
@@ -166,16 +166,9 @@ impl Turn {
 
     #[inline(always)]
     pub fn sample(&self, Meridian { at, slope }: &Meridian) -> Sample {
-        let normal = self.normals[0] * slope.y - self.normals[1] * slope.x;
-        // The square root of `glam` is one that the compiler cannot see into.
-        let scale = 1.0 / normal.length_squared().sqrt();
         Sample {
             position: self.origin + self.axes[1] * at.y + self.axes[0] * at.x,
-            normal: if scale > 0.0 && scale < f64::INFINITY {
-                normal * scale
-            } else {
-                DVec3::ZERO
-            },
+            normal: (self.normals[0] * slope.y - self.normals[1] * slope.x).normalize_or_zero(),
             tangents: [
                 self.onward * at.x,
                 self.axes[0] * slope.x + self.axes[1] * slope.y,

@@ -9,6 +9,7 @@ use super::handles::{FaceId, Handle};
 use super::placement::Placement;
 use super::projection::Projector;
 use super::round::{Sector, Turn};
+use super::round_grid::{RoundGrid, SampleLanes};
 use super::subdivision::{Limit, LimitFace};
 use super::{ControlMesh, Projection, SurfaceOptions};
 
@@ -173,13 +174,11 @@ impl FaceSurface<'_> {
     fn lattice(&mut self, steps: u32) -> Vec<DVec3> {
         let side = steps as usize + 1;
         let uv = |i: usize, j: usize| DVec2::new(i as f64, j as f64) / f64::from(steps);
-        if let Self::Round { .. } = self {
-            let mut positions = Vec::new();
-            self.sample_grid([side; 2], uv, |sample| positions.push(sample.position));
-            return positions;
+        let places = (0..side * side).map(|k| (k % side, k / side));
+        match self.round_grid([side; 2], uv) {
+            Some(grid) => places.map(|(i, j)| grid.position(i, j)).collect(),
+            None => places.map(|(i, j)| self.position(uv(i, j))).collect(),
         }
-        let places = (0..side * side).map(|k| uv(k % side, k / side));
-        places.map(|uv| self.position(uv)).collect()
     }
 
     pub fn sample(&mut self, uv: DVec2) -> Sample {
@@ -211,43 +210,38 @@ impl FaceSurface<'_> {
         }
     }
 
-    /// Visits the samples at `uv(i, j)`, row by row. Each of `i` and `j` moves only one of the coordinates.
-    #[inline(always)]
+    /// Samples at `uv(i, j)`, row by row. Each of `i` and `j` moves only one of the coordinates.
     pub fn sample_grid(
         &mut self,
-        [width, height]: [usize; 2],
+        size @ [width, height]: [usize; 2],
         uv: impl Fn(usize, usize) -> DVec2,
-        mut visit: impl FnMut(Sample),
+        lanes: &mut SampleLanes,
     ) {
+        if let Some(grid) = self.round_grid(size, &uv) {
+            return grid.fill(lanes);
+        }
+        for j in 0..height {
+            for i in 0..width {
+                lanes.put(j * width + i, self.sample(uv(i, j)));
+            }
+        }
+    }
+
+    fn round_grid(
+        &self,
+        size: [usize; 2],
+        uv: impl Fn(usize, usize) -> DVec2,
+    ) -> Option<RoundGrid> {
         let Self::Round {
             sector,
             window,
             placement,
         } = self
         else {
-            for j in 0..height {
-                (0..width).for_each(|i| visit(self.sample(uv(i, j))));
-            }
-            return;
+            return None;
         };
-        // Sines are needed only once for each row and each column.
-        let at = |i, j| window.transform_point2(uv(i, j));
-        let turned = at(0, 1).x != at(0, 0).x;
-        let [round, along] = if turned {
-            [height, width]
-        } else {
-            [width, height]
-        };
-        let turns: Vec<_> = (0..round)
-            .map(|k| Turn::new(at(k, k).x, placement))
-            .collect();
-        let meridians: Vec<_> = (0..along).map(|k| sector.meridian(at(k, k).y)).collect();
-        for j in 0..height {
-            for i in 0..width {
-                let [turn, meridian] = if turned { [j, i] } else { [i, j] };
-                visit(turns[turn].sample(&meridians[meridian]));
-            }
-        }
+        let in_sector = |i, j| window.transform_point2(uv(i, j));
+        Some(RoundGrid::new(sector, placement, size, in_sector))
     }
 }
 

@@ -6,7 +6,9 @@ use super::budget::{Fitted, lay_out};
 use super::layout::{Layout, Patch};
 use super::lens::Lens;
 use super::plan::HeldFaces;
-use super::{Budget, Dicing, stitch};
+use super::stitch::{Room, add_patch};
+use super::triangles::{JOB_TRIANGLES, most_triangles, triangles};
+use super::{Budget, Dicing};
 use crate::error::{Error, Result};
 use crate::geometry::shade::{Pins, Rings};
 use crate::geometry::{ControlMesh, Topology, VertexId};
@@ -50,8 +52,8 @@ impl Diced {
             leaders,
         } = lay_out(mesh, dicing, budget, held)?;
         let count_open_edges = || layout.open_edges(&leaders);
-        let make_triangles = || stitch::triangles(&layout, &leaders, dicing);
-        let (open_edges, triangles) = if layout.shared_count() < stitch::JOB_TRIANGLES {
+        let make_triangles = || triangles(&layout, &leaders, dicing);
+        let (open_edges, triangles) = if layout.shared_count() < JOB_TRIANGLES {
             (count_open_edges(), make_triangles())
         } else {
             parallel::both(count_open_edges, make_triangles)
@@ -87,11 +89,12 @@ impl Diced {
     ) {
         let lens = Lens::of(self.dicing, &self.layout.mesh);
         let leaders = &self.topology.leaders;
-        let mut triangles = Vec::new();
+        let mut places = Vec::new();
         for patch in self.layout.all_patches() {
-            triangles.clear();
-            stitch::add_patch(&self.layout, patch, leaders, lens.as_ref(), &mut triangles);
-            visit(patch, &triangles);
+            places.resize(most_triangles(patch), [0; 3]);
+            let mut room = Room::new(&mut places);
+            add_patch(&self.layout, patch, leaders, lens.as_ref(), &mut room);
+            visit(patch, room.filled());
         }
     }
 }

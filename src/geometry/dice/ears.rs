@@ -15,7 +15,7 @@
 use glam::DVec3;
 
 use super::layout::Patch;
-use crate::geometry::VertexId;
+use super::stitch::Room;
 use crate::geometry::control::Bilinear;
 
 /// A vertex of what is left of the polygon.
@@ -27,7 +27,7 @@ struct Link {
     next: usize,
 }
 
-pub fn cut_ears(patch: Patch, face: Bilinear, out: &mut Vec<[VertexId; 3]>) {
+pub fn cut_ears(patch: Patch, face: Bilinear, out: &mut Room) {
     let mut links = links(patch, face);
     let starts = &patch.shape.side_starts;
     let mut corners: Vec<usize> = starts[..starts.len() - 1]

@@ -19,7 +19,7 @@
 //! `ruler` says how finely a `request` wants a line cut, through a `lens` if it is for a camera, and where to halve a
 //! `piece`. `plan` gives each edge its rate, and so each piece an `outline` and a `shape`. `budget` finds the plan that
 //! fits, and `memory` refuses one that the machine cannot hold. `layout` numbers the vertices, with `twins`. `stitch`
-//! makes the triangles, by `ears` for a held face. `diced` is the result.
+//! cuts a patch into triangles, by `ears` for a held face, and `triangles` does so for all. `diced` is the result.
 
 mod budget;
 mod diced;
@@ -34,6 +34,7 @@ mod request;
 mod ruler;
 mod shape;
 mod stitch;
+mod triangles;
 mod twins;
 
 pub use diced::Diced;

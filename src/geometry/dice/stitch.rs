@@ -13,73 +13,44 @@
 
 use glam::{DVec2, DVec3};
 
-use super::Dicing;
 use super::ears::cut_ears;
 use super::layout::{Layout, Patch};
 use super::lens::Lens;
 use super::piece::to_uv;
 use super::shape::Shape;
-use crate::bulk::Bulk;
 use crate::geometry::VertexId;
 use crate::geometry::control::Bilinear;
-use crate::parallel;
 
-/// About how many triangles one thread makes at a time, and how many such jobs wait in memory to be joined.
-pub const JOB_TRIANGLES: usize = 1 << 14;
-const JOBS_IN_A_WAVE: usize = 32;
-
-pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Bulk<[VertexId; 3]> {
-    if layout.mesh.is_points() {
-        return Bulk::default();
-    }
-    let lens = Lens::of(dicing, &layout.mesh);
-    let patches = layout.patch_count();
-    let add = |first: usize, count: usize, out: &mut Vec<_>| {
-        for patch in layout.patches(first..patches.min(first + count)) {
-            add_patch(layout, patch, leaders, lens.as_ref(), out);
-        }
-    };
-    // Euler's formula for a disc.
-    let of_rims: usize = layout.all_patches().map(|patch| patch.rim.len() - 2).sum();
-    let total = of_rims + 2 * layout.inner_count;
-    let each = JOB_TRIANGLES * patches / total.max(1);
-    // Where each face is one triangle, copying the jobs' results would be all the work over again.
-    if each == 0 || each >= patches || total == patches {
-        let mut out = Vec::with_capacity(total);
-        add(0, patches, &mut out);
-        return out.into();
-    }
-    let mut out = Bulk::zeroed(total);
-    let mut filled = 0;
-    let mut jobs = vec![Vec::new(); JOBS_IN_A_WAVE];
-    for wave in (0..patches).step_by(each * JOBS_IN_A_WAVE) {
-        parallel::for_each(jobs.iter_mut().enumerate(), |(job, slot)| {
-            // On the stack, its length shares no cache line with another thread's.
-            let mut made = std::mem::take(slot);
-            add(wave + job * each, each, &mut made);
-            *slot = made;
-        });
-        let needed = filled + jobs.iter().map(Vec::len).sum::<usize>();
-        if needed > out.len() {
-            out.extend(std::iter::repeat_n([0; 3], needed - out.len()));
-        }
-        move_into(&mut out[filled..], &mut jobs);
-        filled = needed;
-    }
-    // Cells at a pole have fewer triangles than the formula gives.
-    out.truncate(filled);
-    out
+/// Places for triangles, which are filled from the front.
+pub struct Room<'a> {
+    places: &'a mut [[VertexId; 3]],
+    count: usize,
 }
 
-/// Empties the jobs into the start of `room`, which is large enough. It is done on all threads, because the first
-/// write to fresh memory costs more than making the triangles does.
-fn move_into(mut room: &mut [[VertexId; 3]], jobs: &mut [Vec<[VertexId; 3]>]) {
-    let place = |made: &Vec<_>| room.split_off_mut(..made.len()).unwrap_or_default();
-    let places: Vec<_> = jobs.iter().map(place).collect();
-    parallel::for_each(places.into_iter().zip(jobs), |(place, made)| {
-        place.copy_from_slice(made);
-        made.clear();
-    });
+impl<'a> Room<'a> {
+    /// There must be [enough](super::triangles::most_triangles) places.
+    pub fn new(places: &'a mut [[VertexId; 3]]) -> Self {
+        Self { places, count: 0 }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, triangle: [VertexId; 3]) {
+        self.places[self.count] = triangle;
+        self.count += 1;
+    }
+
+    pub fn filled(&self) -> &[[VertexId; 3]] {
+        &self.places[..self.count]
+    }
+
+    /// Takes out the unwanted ones among the triangles from `first` on.
+    fn remove(&mut self, first: usize, is_unwanted: impl Fn([VertexId; 3]) -> bool) {
+        for index in first..std::mem::replace(&mut self.count, first) {
+            if !is_unwanted(self.places[index]) {
+                self.push(self.places[index]);
+            }
+        }
+    }
 }
 
 #[inline]
@@ -88,7 +59,7 @@ pub fn add_patch(
     patch: Patch,
     leaders: &[VertexId],
     lens: Option<&Lens>,
-    out: &mut Vec<[VertexId; 3]>,
+    out: &mut Room,
 ) {
     let leader = |vertex: VertexId| leaders.get(vertex as usize).copied().unwrap_or(vertex);
     let is_line = |triangle: [VertexId; 3]| {
@@ -101,7 +72,7 @@ pub fn add_patch(
         }
         return;
     }
-    let start = out.len();
+    let start = out.count;
     let face = layout.mesh.shape(patch.face);
     if patch.shape.pattern.rim_only && !patch.shape.strips.is_empty() {
         cut_ears(patch, face, out);
@@ -120,8 +91,7 @@ pub fn add_patch(
     let nexts = patch.rim[1..].iter().chain(&patch.rim[..1]);
     let mut edges = patch.rim.iter().zip(nexts);
     if edges.any(|(&from, &to)| leader(from) == leader(to)) {
-        out.extract_if(start.., |triangle| is_line(*triangle))
-            .for_each(drop);
+        out.remove(start, is_line);
     }
 }
 
@@ -134,7 +104,7 @@ struct Pin {
     position: DVec3,
 }
 
-struct Stitcher<'a> {
+struct Stitcher<'a, 'b> {
     shape: &'a Shape,
     rim: &'a [VertexId],
     first_inner: VertexId,
@@ -142,10 +112,10 @@ struct Stitcher<'a> {
     face: Bilinear,
     /// With a camera, cells are cut by the diagonal that looks shorter.
     lens: Option<&'a Lens>,
-    out: &'a mut Vec<[VertexId; 3]>,
+    out: &'a mut Room<'b>,
 }
 
-impl<'a> Stitcher<'a> {
+impl<'a> Stitcher<'a, '_> {
     fn stitch(&mut self) {
         let [a, b] = self.shape.lattice.steps;
         let [first, second, third, fourth] = self.shape.on_lattice;
@@ -289,11 +259,9 @@ impl<'a> Stitcher<'a> {
                 } else {
                     (self.vertex(i + 1, j), self.vertex(i + 1, j + 1))
                 };
-                self.out.extend(if near + slope * f64::from(i) > 0.0 {
-                    [[a, b, d], [b, c, d]]
-                } else {
-                    [[a, b, c], [a, c, d]]
-                });
+                let leans_forward = near + slope * f64::from(i) > 0.0;
+                self.out.push([a, b, if leans_forward { d } else { c }]);
+                self.out.push([if leans_forward { b } else { a }, c, d]);
                 (a, d) = (b, c);
             }
             if end(j) > last {
@@ -380,9 +348,12 @@ impl<'a> Stitcher<'a> {
     #[inline(always)]
     fn length(&self, Pin { position: from, .. }: Pin, Pin { position: to, .. }: Pin) -> f64 {
         // A measure as skewed as perspective could lead a seam across a triangle's staircase.
-        let lens = self.lens.filter(|_| !self.shape.is_triangle());
-        lens.map_or(to - from, |lens| lens.seen(from.midpoint(to), to - from))
-            .length()
+        match self.lens {
+            Some(lens) if !self.shape.is_triangle() => {
+                lens.seen(from.midpoint(to), to - from).length()
+            }
+            _ => from.distance(to),
+        }
     }
 
     fn emit(&mut self, pins: [Pin; 3]) {

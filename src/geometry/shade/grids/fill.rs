@@ -4,7 +4,7 @@ use glam::{DMat2, DVec2, DVec3, Vec3};
 
 use super::tile::{LaneMap, Tile};
 use crate::batch::Field;
-use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Handle, WedgeId};
+use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Handle, SampleLanes, WedgeId};
 use crate::geometry::shade::places::{chart_anchor, inverse_or_zero};
 use crate::geometry::{ControlMesh, Needs};
 use crate::simd::{LANES, Operand, Register, Registers, arithmetic};
@@ -206,27 +206,22 @@ impl<'a> Filler<'a> {
             )
         };
         // The fields lie in this order, with `Ng` in the middle.
-        let [mut position, mut normal, _, mut along, mut across] =
-            registers.triples_mut(Field::P.register(0));
-        let mut lane = 0;
-        surface.sample_grid(
-            tile.map.size,
-            uv,
-            #[inline(always)]
-            |sample| {
-                put(&mut position, lane, sample.position);
-                put(&mut normal, lane, sample.normal);
-                if wants_tangents {
-                    put(&mut along, lane, sample.tangents[0]);
-                    put(&mut across, lane, sample.tangents[1]);
-                }
-                lane += 1;
-            },
-        );
+        let [position, normal, _, along, across] = registers.triples_mut(Field::P.register(0));
+        let mut lanes = SampleLanes {
+            position,
+            normal,
+            tangents: [along, across],
+            wants_tangents,
+        };
+        surface.sample_grid(tile.map.size, uv, &mut lanes);
         // The lanes that round the tile up to a whole block repeat its last.
-        for lanes in [position, normal, along, across].into_iter().flatten() {
-            let last = lanes[lane - 1];
-            lanes[lane..].fill(last);
+        let count = tile.map.size[0] * tile.map.size[1];
+        let triples = [lanes.position, lanes.normal]
+            .into_iter()
+            .chain(lanes.tangents);
+        for lanes in triples.flatten() {
+            let last = lanes[count - 1];
+            lanes[count..].fill(last);
         }
         if self.wants(Field::Ng) {
             for axis in 0..3 {
@@ -282,11 +277,4 @@ impl<'a> Filler<'a> {
             );
         }
     }
-}
-
-#[inline(always)]
-fn put([x, y, z]: &mut [&mut [f32]; 3], lane: usize, value: DVec3) {
-    x[lane] = value.x as f32;
-    y[lane] = value.y as f32;
-    z[lane] = value.z as f32;
 }

@@ -146,8 +146,8 @@ impl Triangles<'_> {
             let mean = |sum: &[f32; 7]| {
                 (Vec3::from_slice(&sum[first..]) / sum[6].max(f32::MIN_POSITIVE)).to_array()
             };
-            let means: Bulk<_> = sums.as_chunks().0.iter().map(mean).collect();
-            let mut means = means.regroup();
+            let means: Vec<_> = sums.as_chunks().0.iter().map(mean).collect();
+            let mut means = Bulk::from(means.into_flattened());
             self.extend(&mut means, 3, Extension::Constant);
             means
         }))
