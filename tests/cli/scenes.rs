@@ -65,6 +65,37 @@ fn a_fade_is_a_smoothstep_of_the_distance_to_the_border() {
 }
 
 #[test]
+fn nested_derivatives_reach_into_the_held_faces_of_a_dense_mesh() {
+    // Unit squares in the plane z = 0. Four rows of vertices fill a batch, so the border falls at each place in one.
+    const COLUMNS: usize = 256;
+    const ROWS: usize = 17;
+    let mut sheet = String::new();
+    for vertex in 0..COLUMNS * ROWS {
+        sheet += &format!("v {} {} 0\n", vertex % COLUMNS, vertex / COLUMNS);
+    }
+    for low in (1..COLUMNS * (ROWS - 1)).filter(|number| number % COLUMNS != 0) {
+        let high = low + COLUMNS;
+        sheet += &format!("f {low} {} {} {high}\n", low + 1, high + 1);
+    }
+    // Each surface is a plane, and the last is the sheet moved along its normal, whose squares have an area of 1.
+    let shader = "displacement nested() {
+        point q = 2 * P;
+        vector n = normalize(calculatenormal(q + vector(0, 0, 1) * area(q)));
+        P += N * area(P + n);
+    }";
+    let sandbox = Sandbox::with(&[("nested.sl", shader), ("sheet.obj", &sheet)]);
+    for border in 4..8 {
+        sandbox.exits(
+            0,
+            &format!("run nested.sl sheet.obj --dice 1 --where P[1]<{border} -o a.csv"),
+        );
+        for [_, y, z] in sandbox.table("a.csv").iter().map(position) {
+            assert_near(z, if y < f64::from(border) { 1.0 } else { 0.0 }, 1e-4);
+        }
+    }
+}
+
+#[test]
 fn a_choice_that_matches_nothing_is_refused() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("garden.obj", GARDEN)]);
     for (status, choice, message) in [

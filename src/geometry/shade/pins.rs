@@ -2,7 +2,7 @@
 
 use super::Rest;
 use crate::batch::{Field, Motion};
-use crate::geometry::{Diced, Mesh};
+use crate::geometry::{Diced, Mesh, VertexId};
 
 /// All is empty if no face is held.
 #[derive(Default)]
@@ -44,6 +44,12 @@ impl Pins {
             keeps_position,
             keeps_normal,
         }
+    }
+
+    /// The vertices that take their position or their normal from the shader, if any face is held.
+    pub fn vertices_with_results(&self) -> impl Iterator<Item = VertexId> {
+        let numbered = self.keeps_normal.iter().zip(0..);
+        numbered.filter_map(|(&keeps, vertex)| (!keeps).then_some(vertex))
     }
 
     /// Batches blend positions in 32 bits and weld them, which can move a vertex on an edge by a rounding. So the

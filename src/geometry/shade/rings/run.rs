@@ -13,7 +13,7 @@ use crate::geometry::dice::zeroed_floats;
 use crate::geometry::shade::channel::{Goal, Shaded};
 use crate::geometry::shade::grids::logs_of_patches;
 use crate::geometry::shade::task::{PassTask, Task, in_runs};
-use crate::geometry::{BatchShader, Diced};
+use crate::geometry::{BatchShader, Diced, VertexId};
 use crate::parallel;
 use crate::simd::{Operand, Registers};
 
@@ -47,7 +47,7 @@ pub fn shade<S: BatchShader>(
         task,
         passes,
         arrays: Arrays::at_rest(triangles, task.shader, passes)?,
-        is_needed: needed_batches(task, triangles),
+        is_needed: needed_batches(task, triangles, earlier.len()),
         logs: Vec::new(),
     };
     for (number, PassTask { pass, shader, .. }) in earlier.iter().enumerate() {
@@ -206,21 +206,40 @@ impl<S: BatchShader> Run<'_, S> {
     }
 }
 
-/// A batch can be skipped if none of its vertices moves or is next to one that does.
-fn needed_batches<S: BatchShader>(task: &Task<S>, triangles: Triangles) -> Vec<bool> {
+/// For each batch, whether it must run. One of held vertices need not, unless a derivative reaches it from a vertex
+/// whose result is used. Each of the `earlier_passes` is read one ring further out than the pass after it.
+fn needed_batches<S: BatchShader>(
+    task: &Task<S>,
+    triangles: Triangles,
+    earlier_passes: usize,
+) -> Vec<bool> {
     let diced = triangles.diced;
-    let held = diced.held_vertices();
     let mut is_needed = vec![true; triangles.lanes().div_ceil(LANES_A_BATCH)];
-    if held.is_empty() || task.shades_held_faces() {
+    if diced.held_vertices().is_empty() || task.shades_held_faces() {
         return is_needed;
     }
-    is_needed[..diced.vertex_count() / LANES_A_BATCH].fill(false);
-    for triangle in &diced.topology.triangles {
-        if triangle.iter().any(|&vertex| !held[vertex as usize]) {
-            for &vertex in triangle {
-                is_needed[vertex as usize / LANES_A_BATCH] = true;
+    // Marks are kept at the leaders, so that they cross seams.
+    let leader = |vertex: VertexId| diced.topology.leader(vertex) as usize;
+    let mut is_reached = vec![false; diced.vertex_count()];
+    for vertex in diced.pins().vertices_with_results() {
+        is_reached[leader(vertex)] = true;
+    }
+    for _ in 0..earlier_passes {
+        let was_reached = is_reached.clone();
+        for triangle in &diced.topology.triangles {
+            let corners = triangle.map(leader);
+            if corners.iter().any(|&corner| was_reached[corner]) {
+                for corner in corners {
+                    is_reached[corner] = true;
+                }
             }
         }
+    }
+    // The batches after these hold ghosts, and always run.
+    let of_vertices_alone = &mut is_needed[..diced.vertex_count() / LANES_A_BATCH];
+    for (batch, is_needed) in of_vertices_alone.iter_mut().enumerate() {
+        let mut vertices = batch * LANES_A_BATCH..(batch + 1) * LANES_A_BATCH;
+        *is_needed = vertices.any(|vertex| is_reached[leader(vertex as VertexId)]);
     }
     is_needed
 }
