@@ -1,6 +1,5 @@
 //! Shaders made ready for the batches of one frame.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::listing::{Listing, drop_reports};
@@ -59,7 +58,7 @@ impl Executable {
             return Self::new(stay(conditions), Vec::new(), conditions);
         }
         let instances: Vec<_> = stack.iter().collect();
-        Self::specialize(&instances, conditions, |walker| displace(walker, stack))
+        Self::specialize(&instances, conditions, &|walker| displace(walker, stack))
     }
 
     /// Its results are `Ci`, then `Oi`. With `stored`, it takes the stack's results in place of the surface at rest,
@@ -71,7 +70,7 @@ impl Executable {
         stored: bool,
     ) -> Result<Self> {
         let instances: Vec<_> = stack.iter().chain(look.instances()).collect();
-        Self::specialize(&instances, conditions, |walker| {
+        Self::specialize(&instances, conditions, &|walker| {
             shade(walker, stack, look, stored)
         })
     }
@@ -79,7 +78,7 @@ impl Executable {
     /// Takes a pixel's place in `P`, and its `Ci`, `Oi` and `alpha` in the first attribute registers. Its results are
     /// the same three.
     pub fn imager(imager: &Instance, conditions: &Conditions) -> Result<Self> {
-        Self::specialize(&[imager], conditions, |walker| image(walker, imager))
+        Self::specialize(&[imager], conditions, &|walker| image(walker, imager))
     }
 
     /// A stack, and the surface on it if there is a `look`, with a tap at all that they do.
@@ -115,7 +114,7 @@ impl Executable {
     fn specialize<'a>(
         instances: &[&'a Instance],
         conditions: &'a Conditions,
-        walk: impl Fn(Walker<'a>) -> Specialized + Sync,
+        walk: &(dyn Fn(Walker<'a>) -> Specialized + Sync),
     ) -> Result<Self> {
         let programs = || instances.iter().map(|one| one.program.clone()).collect();
         let to_depth = |depth| walk(Walker::new(instances[0], conditions, depth));
@@ -186,6 +185,10 @@ impl Executable {
             self.plan.border,
             self.is_opaque,
         )
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.listing.steps
     }
 
     pub fn listing(&self) -> Listing {
@@ -318,20 +321,16 @@ impl Executable {
 
     /// Adds what the frame has to say, given the logs of its batches in order.
     pub fn tell(&self, logs: &[Log], messages: &mut Messages, profile: &mut Profile) {
-        let mut warned = BTreeSet::new();
-        for Remark {
-            purpose,
-            message,
-            site,
-        } in &self.remarks
-        {
-            if *purpose == Purpose::Print {
-                messages.printed.push(message.clone());
-            } else if warned.insert((site.shader, site.span)) {
-                let problem = Problem::warning(site.span, message);
-                messages
-                    .diagnostics
-                    .push(self.shaders.diagnostic(problem, *site));
+        let mut warned = Vec::new();
+        for remark in &self.remarks {
+            let site = remark.site;
+            if remark.purpose == Purpose::Print {
+                messages.printed.push(remark.message.clone());
+            } else if !warned.contains(&(site.shader, site.span)) {
+                warned.push((site.shader, site.span));
+                let problem = Problem::warning(site.span, &remark.message);
+                let diagnostic = self.shaders.diagnostic(problem, site);
+                messages.diagnostics.push(diagnostic);
             }
         }
         messages.add(logs, &self.plan, &self.shaders);

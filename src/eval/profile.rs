@@ -1,8 +1,8 @@
 //! The time that each line of a shader takes.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::machine::{Observer, Unobserved};
@@ -13,14 +13,13 @@ use crate::simd::Registers;
 use crate::sorting::Order;
 
 #[derive(Default)]
-pub struct Timer(BTreeMap<Site, Duration>);
+pub struct Timer(FxHashMap<Site, Duration>);
 
 impl Timer {
     pub fn add(&mut self, other: Self) {
-        other
-            .0
-            .into_iter()
-            .for_each(|(site, time)| *self.0.entry(site).or_default() += time);
+        for (site, time) in other.0 {
+            *self.0.entry(site).or_default() += time;
+        }
     }
 }
 
@@ -67,11 +66,9 @@ impl Profile {
 
     pub fn extend(&mut self, costs: impl IntoIterator<Item = LineCost>) {
         for cost in costs {
-            match self
-                .0
-                .iter_mut()
-                .find(|known| known.line == cost.line && known.file == cost.file)
-            {
+            let is_same_line =
+                |known: &&mut LineCost| known.line == cost.line && known.file == cost.file;
+            match self.0.iter_mut().find(is_same_line) {
                 Some(known) => known.seconds += cost.seconds,
                 None => self.0.push(cost),
             }

@@ -1,26 +1,27 @@
 //! Questions about a whole tree of steps.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use super::{Node, Step, Value};
+use crate::sorting::Order;
 
 /// Visits each step, and then those within it.
-pub fn walk<'a>(steps: &'a [Step], visitor: &mut impl FnMut(&'a Step)) {
+pub fn walk<'a>(steps: &'a [Step], visitor: &mut dyn FnMut(&'a Step)) {
     for step in steps {
         visitor(step);
         walk(step.children(), visitor);
     }
 }
 
-fn visit_readings(steps: &[Step], mut visitor: impl FnMut(Node)) {
+fn visit_readings(steps: &[Step], visitor: &mut dyn FnMut(Node)) {
     walk(steps, &mut |step| {
         let values = step.reads_first().into_iter().chain(step.reads_last());
-        values.filter_map(Value::node).for_each(&mut visitor);
+        values.filter_map(Value::node).for_each(&mut *visitor);
     });
 }
 
-pub fn made_nodes(steps: &[Step]) -> BTreeSet<Node> {
-    let mut made = BTreeSet::new();
+pub fn made_nodes(steps: &[Step]) -> FxHashSet<Node> {
+    let mut made = FxHashSet::default();
     walk(steps, &mut |step| match step {
         Step::Op(op) => made.extend(op.results()),
         Step::Loop(repeated) => made.extend(repeated.carried.iter().map(|carried| carried.node)),
@@ -29,17 +30,23 @@ pub fn made_nodes(steps: &[Step]) -> BTreeSet<Node> {
     made
 }
 
-/// The nodes that the steps read but do not make.
-pub fn free_nodes(steps: &[Step]) -> BTreeSet<Node> {
-    let mut read = BTreeSet::new();
-    visit_readings(steps, |node| _ = read.insert(node));
-    &read - &made_nodes(steps)
+/// The nodes that the steps read but do not make, in order.
+pub fn free_nodes(steps: &[Step]) -> Vec<Node> {
+    let mut known = made_nodes(steps);
+    let mut free = Vec::new();
+    visit_readings(steps, &mut |node| {
+        if known.insert(node) {
+            free.push(node);
+        }
+    });
+    free.order();
+    free
 }
 
 /// How often each node is read, by the steps or as one of the results.
 pub fn reading_counts(steps: &[Step], results: &[Value], node_count: usize) -> Vec<usize> {
     let mut counts = vec![0; node_count];
-    visit_readings(steps, |node| counts[node.index()] += 1);
+    visit_readings(steps, &mut |node| counts[node.index()] += 1);
     for node in results.iter().filter_map(|value| value.node()) {
         counts[node.index()] += 1;
     }

@@ -4,10 +4,9 @@
 //! made, so a result usually overwrites one of its own inputs. A node that is made and last read within one run of
 //! strips gets a *transient* register, which every strip uses afresh. Any other gets a *lasting* one, as wide as the batch.
 
-use std::collections::BTreeSet;
 use std::slice::from_ref;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Carry, Instruction, Loop, Operate};
 use crate::graph::{self, Node, Notice, Op, Step, Value, free_nodes, made_nodes, reading_counts};
@@ -22,7 +21,7 @@ pub struct Allocator {
     /// Lasting registers, and transient ones.
     free: [Vec<Register>; 2],
     /// The nodes that the current run of strips makes. Those that are read after it have registers already.
-    made_in_strips: BTreeSet<Node>,
+    made_in_strips: FxHashSet<Node>,
     constant_numbers: FxHashMap<u32, u32>,
     pub count: u32,
     pub constants: Vec<f32>,
@@ -80,11 +79,10 @@ impl Allocator {
 
     /// The first node's register is the first to be given out again.
     fn release(&mut self, nodes: impl DoubleEndedIterator<Item = Node>) {
-        for register in nodes
-            .rev()
-            .filter_map(|node| self.registers[node.index()].take())
-        {
-            self.free[usize::from(register.is_transient())].push(register);
+        for node in nodes.rev() {
+            if let Some(register) = self.registers[node.index()].take() {
+                self.free[usize::from(register.is_transient())].push(register);
+            }
         }
     }
 
@@ -100,7 +98,7 @@ impl Allocator {
             } else {
                 self.made_in_strips = made_nodes(run);
                 instructions.push(Instruction::Strips(self.local_steps(run)));
-                self.made_in_strips.clear();
+                self.made_in_strips = FxHashSet::default();
             }
         }
         instructions.reverse();

@@ -5,8 +5,6 @@
 mod allocate;
 mod text;
 
-use std::collections::BTreeSet;
-
 use self::allocate::Allocator;
 use crate::batch::{Field, FieldSet};
 use crate::graph::{Node, Notice, Operation, Site, Step, Value, border, free_nodes};
@@ -104,11 +102,7 @@ impl Plan {
     }
 }
 
-fn inputs_read(
-    steps: &[Step],
-    results: &[Value],
-    inputs: &[(Node, Register)],
-) -> BTreeSet<Register> {
+fn inputs_read(steps: &[Step], results: &[Value], inputs: &[(Node, Register)]) -> Vec<Register> {
     let mut nodes = free_nodes(steps);
     nodes.extend(results.iter().filter_map(|value| value.node()));
     let read = inputs.iter().filter(|input| nodes.contains(&input.0));

@@ -33,7 +33,7 @@ type Changes = [Value; 2];
 
 /// For points with no coordinate past `reach`. Nothing if plain differences will do.
 pub fn by_chain_rule(mut listing: Listing, reach: f32) -> Option<Listing> {
-    let steps = without_guards(std::mem::take(&mut listing.steps), &|_| true);
+    let steps = without_guards(std::mem::take(&mut listing.steps), |_| true);
     let differentiated = differentiated_nodes(&steps, listing.node_count);
     let is_followed =
         |op: &Op| is_followed(op) && op.results().any(|node| differentiated[node.index()]);

@@ -23,40 +23,36 @@ enum Use {
     Shows,
 }
 
+/// Whether a value is *marked*: whether it depends on the face, by way of the fields that are being followed.
+type IsMarked<'a> = &'a dyn Fn(Value) -> bool;
+
 pub fn depends_on_faces(listing: &Listing) -> bool {
-    let derivative_use = |op: &Op, is_marked: &dyn Fn(Value) -> bool| {
-        if is_one_of(op, &[&DERIVATIVE, &MODEST_DERIVATIVE]) && !is_marked(op.inputs[0]) {
-            Some(Use::PassesOn)
-        } else {
-            op.inputs
-                .iter()
-                .any(|&input| is_marked(input))
-                .then(|| use_of_signed(op, is_marked))
-        }
-    };
-    let facet_use = |op: &Op, is_marked: &dyn Fn(Value) -> bool| {
-        let any_marked = |values: &[Value]| values.iter().any(|&value| is_marked(value));
-        let is_final_normal =
-            is_one_of(op, &[&SETTLE, &SETTLE_UNIT]) && !any_marked(&op.inputs[..3]);
-        any_marked(&op.inputs).then_some(if is_final_normal {
-            Use::Harmless
-        } else {
-            Use::PassesOn
-        })
-    };
-    let any_use = |op: &Op, is_marked: &dyn Fn(Value) -> bool| {
-        op.inputs
-            .iter()
-            .any(|&input| is_marked(input))
-            .then_some(Use::Shows)
-    };
-    shows(listing, &[Field::Uv, Field::DPdu, Field::DPdv], any_use)
-        || shows(listing, &[Field::Jacobian], derivative_use)
-        || shows(listing, &[Field::Ng], facet_use)
+    shows(listing, &[Field::Uv, Field::DPdu, Field::DPdv], |_, _| {
+        Use::Shows
+    }) || shows(listing, &[Field::Jacobian], use_of_jacobian)
+        || shows(listing, &[Field::Ng], use_of_facet)
+}
+
+/// The Jacobian gives a derivative a sign that is the face's choice.
+fn use_of_jacobian(op: &Op, is_marked: IsMarked) -> Use {
+    if is_one_of(op, &[&DERIVATIVE, &MODEST_DERIVATIVE]) && !is_marked(op.inputs[0]) {
+        Use::PassesOn
+    } else {
+        use_of_signed(op, is_marked)
+    }
+}
+
+fn use_of_facet(op: &Op, is_marked: IsMarked) -> Use {
+    let position_is_marked = || op.inputs[..3].iter().any(|&axis| is_marked(axis));
+    if is_one_of(op, &[&SETTLE, &SETTLE_UNIT]) && !position_is_marked() {
+        Use::Harmless
+    } else {
+        Use::PassesOn
+    }
 }
 
 /// Of a step with some marked inputs, whose signs are a face's choice.
-fn use_of_signed(op: &Op, is_marked: &dyn Fn(Value) -> bool) -> Use {
+fn use_of_signed(op: &Op, is_marked: IsMarked) -> Use {
     let inputs = &op.inputs[..];
     let (first_half, second_half) = inputs.split_at(inputs.len() / 2);
     let is_square = is_one_of(op, &[&MUL, &DOT]) && first_half == second_half;
@@ -78,12 +74,8 @@ fn use_of_signed(op: &Op, is_marked: &dyn Fn(Value) -> bool) -> Use {
     }
 }
 
-/// Marks the `fields`, and follows the marks through the steps. `use_in` gives nothing for a step that has no part in it.
-fn shows(
-    listing: &Listing,
-    fields: &[Field],
-    use_in: impl Fn(&Op, &dyn Fn(Value) -> bool) -> Option<Use>,
-) -> bool {
+/// Marks the `fields`, and follows the marks through the steps. `use_in` judges each step that has a marked input.
+fn shows(listing: &Listing, fields: &[Field], use_in: fn(&Op, IsMarked) -> Use) -> bool {
     let mut marked = vec![false; listing.node_count];
     for &(node, register) in &listing.inputs {
         let holds = |field: &Field| (0..field.width()).any(|k| field.register(k) == register);
@@ -93,10 +85,13 @@ fn shows(
     walk(&listing.steps, &mut |step| {
         let Step::Op(op) = step else { return };
         let is_marked = |value: Value| value.node().is_some_and(|node| marked[node.index()]);
+        if !op.inputs.iter().copied().any(is_marked) {
+            return;
+        }
         match use_in(op, &is_marked) {
-            Some(Use::PassesOn) => op.results().for_each(|node| marked[node.index()] = true),
-            Some(Use::Shows) => is_shown = true,
-            Some(Use::Harmless) | None => {}
+            Use::PassesOn => op.results().for_each(|node| marked[node.index()] = true),
+            Use::Shows => is_shown = true,
+            Use::Harmless => {}
         }
     });
 

@@ -124,7 +124,7 @@ impl Schedule {
 fn take_out_derivatives(steps: Vec<Step>, writer: &mut Writer) -> Option<Vec<(usize, Request)>> {
     let mut requests = Vec::new();
     let mut changes = FxHashMap::default();
-    for step in without_guards(steps, &Step::reads_neighbours) {
+    for step in without_guards(steps, Step::reads_neighbours) {
         if !step.reads_neighbours() {
             writer.steps.push(step);
             continue;

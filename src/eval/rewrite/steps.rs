@@ -4,7 +4,6 @@ use crate::graph::{Node, Op, Operation, Site, Step, Value, Values, walk};
 use crate::simd::Kernel;
 use crate::simd::arithmetic::{ADD, MUL};
 
-/// Visits each step, and then those within it.
 /// The nodes that a step and those within it read, and the nodes that they make.
 pub fn reads_and_makes(step: &Step) -> (Vec<Node>, Vec<Node>) {
     let mut reads = Vec::new();
@@ -25,7 +24,7 @@ pub fn reads_and_makes(step: &Step) -> (Vec<Node>, Vec<Node>) {
 }
 
 /// Takes the steps out of the guards that `opens` picks. A guard only saves time, so they give the same without it.
-pub fn without_guards(steps: Vec<Step>, opens: &impl Fn(&Step) -> bool) -> Vec<Step> {
+pub fn without_guards(steps: Vec<Step>, opens: fn(&Step) -> bool) -> Vec<Step> {
     let mut flat = Vec::with_capacity(steps.len());
     for step in steps {
         let is_opened = opens(&step);

@@ -16,8 +16,6 @@
 //!                               at the target: x = select(c, 2, 4)
 //! ```
 
-use std::collections::BTreeSet;
-
 use super::memory::{Cells, Mark};
 use super::walker::Walker;
 use crate::graph::Value;
@@ -55,22 +53,23 @@ impl Walker<'_> {
         self.mask_within(self.targets[target].depth, target)
     }
 
+    /// The lanes that meet the conditions from `depth` inwards, and have not jumped to `target` or one within it.
     fn mask_within(&mut self, depth: usize, target: usize) -> Value {
         self.work += self.within.len() + self.exits.len();
         let graph = &mut self.graph;
-        let staying = self.exits.iter().filter(|exit| exit.target >= target);
-        let staying = staying.fold(Value::ONE, |mask, exit| graph.select(exit.mask, 0.0, mask));
+        let exits = self.exits.iter().filter(|exit| exit.target >= target);
+        let staying = exits.fold(Value::ONE, |mask, exit| graph.select(exit.mask, 0.0, mask));
         self.within[depth..]
             .iter()
             .fold(staying, |mask, &condition| graph.and(mask, condition))
     }
 
-    /// `condition` is a truth.
+    /// Walks an `if`. `condition` is 0 or 1 in every lane.
     pub fn branch(
         &mut self,
         condition: Value,
-        then: impl FnOnce(&mut Self),
-        otherwise: impl FnOnce(&mut Self),
+        then: &dyn Fn(&mut Self),
+        otherwise: &dyn Fn(&mut Self),
     ) {
         if let Some(condition) = condition.uniform() {
             return if condition == 0.0 {
@@ -87,16 +86,16 @@ impl Walker<'_> {
     }
 
     /// Runs `body`, which can be skipped where `condition` is false since those lanes have jumped away.
-    pub fn for_those_left(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
+    pub fn for_those_left(&mut self, condition: Value, body: &dyn Fn(&mut Self)) {
         let changes = self.arm(condition, body, false);
         self.join(condition, changes, None);
     }
 
-    /// The changes that the arm makes, or nothing if it ends in a jump that has been recorded.
+    /// The changes that the arm makes, or nothing if it ends in a jump and `records_jump` is set.
     fn arm(
         &mut self,
         condition: Value,
-        body: impl FnOnce(&mut Self),
+        body: &dyn Fn(&mut Self),
         records_jump: bool,
     ) -> Option<Cells> {
         let mark = self.memory.mark();
@@ -104,7 +103,8 @@ impl Walker<'_> {
         self.within.push(condition);
         body(self);
         self.work += self.memory.age(mark);
-        let changes = (!(records_jump && self.record_exit())).then(|| self.memory.changes(mark));
+        let has_jumped = records_jump && self.record_exit();
+        let changes = (!has_jumped).then(|| self.memory.changes(mark));
         self.within.pop();
         // An arm that is skipped leaves zeros, which a later derivative must not see.
         let needed_where = if self.lanes_go_on {
@@ -120,19 +120,21 @@ impl Walker<'_> {
     /// Takes the changes of the arms. Where one has jumped away, the lanes that are left all took the other.
     fn join(&mut self, condition: Value, yes: Option<Cells>, no: Option<Cells>) {
         let both_go_on = yes.is_some() && no.is_some();
-        let arms = [yes, no].map(Option::unwrap_or_default);
-        for &cell in arms.iter().flat_map(Cells::keys).collect::<BTreeSet<_>>() {
-            let changed = arms.each_ref().map(|arm| arm.get(&cell).copied());
-            let value = match changed[0].or(changed[1]) {
-                Some(value) if !both_go_on && (self.lanes_go_on || value.uniform().is_some()) => {
-                    value
-                }
-                _ => {
-                    let [yes, no] = changed.map(|value| value.unwrap_or(self.memory.get(cell)));
-                    self.graph.select(condition, yes, no)
-                }
+        let [yes, no] = [yes, no].map(Option::unwrap_or_default);
+        let mut changed = no.clone();
+        for (&cell, &value) in &yes {
+            changed.insert(cell, value);
+        }
+        for (cell, value) in changed {
+            let suits_every_lane = !both_go_on && (self.lanes_go_on || value.uniform().is_some());
+            let joined = if suits_every_lane {
+                value
+            } else {
+                let before = self.memory.get(cell);
+                let after = |arm: &Cells| arm.get(&cell).copied().unwrap_or(before);
+                self.graph.select(condition, after(&yes), after(&no))
             };
-            self.memory.set(cell, value);
+            self.memory.set(cell, joined);
         }
     }
 
@@ -156,18 +158,15 @@ impl Walker<'_> {
         });
     }
 
+    /// Sends the lanes here to a target of this kind, passing over the `outer` nearest ones.
     pub fn jump(&mut self, destination: Destination, outer: usize) {
-        let candidates = self
-            .targets
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, target)| target.destination == destination);
-        self.leaving = candidates.map(|(number, _)| number).nth(outer);
+        let is_of_kind = |&number: &usize| self.targets[number].destination == destination;
+        let nearest_first = (0..self.targets.len()).rev();
+        self.leaving = nearest_first.filter(is_of_kind).nth(outer);
     }
 
     /// Runs `body`, and then gathers the lanes that jumped to its end.
-    pub fn catching(&mut self, destination: Destination, body: impl FnOnce(&mut Self)) {
+    pub fn catching(&mut self, destination: Destination, body: &dyn Fn(&mut Self)) {
         let number = self.targets.len();
         let mark = self.memory.mark();
         self.targets.push(Target {
@@ -189,16 +188,12 @@ impl Walker<'_> {
     }
 
     fn gather(&mut self, mark: Mark, arrivals: &[Exit]) {
-        let originals = self.memory.originals(mark);
-        let changed = arrivals
-            .iter()
-            .flat_map(|exit| exit.changes.keys())
-            .chain(originals.keys());
-        for &cell in changed.collect::<BTreeSet<_>>() {
-            let original = originals
-                .get(&cell)
-                .copied()
-                .unwrap_or(self.memory.get(cell));
+        let mut originals = self.memory.originals(mark);
+        // A cell that was changed only on the way to an exit has been put back since.
+        for &cell in arrivals.iter().flat_map(|exit| exit.changes.keys()) {
+            originals.entry(cell).or_insert(self.memory.get(cell));
+        }
+        for (cell, original) in originals {
             let value = self.after_exits(cell, original, arrivals);
             self.memory.set(cell, value);
         }
@@ -208,11 +203,8 @@ impl Walker<'_> {
     pub fn after_exits(&mut self, cell: usize, original: Value, exits: &[Exit]) -> Value {
         self.work += exits.len();
         exits.iter().rfold(self.memory.get(cell), |later, exit| {
-            self.graph.select(
-                exit.mask,
-                exit.changes.get(&cell).copied().unwrap_or(original),
-                later,
-            )
+            let at_exit = exit.changes.get(&cell).copied().unwrap_or(original);
+            self.graph.select(exit.mask, at_exit, later)
         })
     }
 }

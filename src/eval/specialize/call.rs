@@ -116,7 +116,7 @@ impl Walker<'_> {
             self.frame.calls = self.chain_through_here();
         }
         let outer = std::mem::replace(&mut self.frame.in_builtin, function.builtin.is_some());
-        self.catching(Destination::Return, |walker| walker.block(&function.body));
+        self.catching(Destination::Return, &|walker| walker.block(&function.body));
         self.frame.in_builtin = outer;
         self.frame.calls = outer_calls;
         self.memory.read(result)
@@ -139,7 +139,7 @@ impl Walker<'_> {
                 && outputs.iter().all(|output| output.0 != *index)
         };
         if let Some((index, _)) = arguments.iter().enumerate().find(is_varying_text) {
-            return self.for_each_text(arguments[index].values[0], width, |walker, text| {
+            return self.for_each_text(arguments[index].values[0], width, &|walker, text| {
                 let mut arguments = arguments.clone();
                 arguments[index].values[0] = text;
                 walker.builtin(id, arguments, outputs, width)
@@ -175,7 +175,7 @@ impl Walker<'_> {
         &mut self,
         text: Value,
         width: usize,
-        call: impl Fn(&mut Self, Value) -> Values,
+        call: &dyn Fn(&mut Self, Value) -> Values,
     ) -> Values {
         let bounds = self.graph.bounds(text);
         let known = self.graph.strings.count();
@@ -187,13 +187,13 @@ impl Walker<'_> {
         for number in bounds.low as usize..known.min((bounds.high as usize).saturating_add(1)) {
             if self.spend(1) {
                 let candidate = Value::from(number as f32);
-                let others = values.clone();
+
                 let here = self.graph.equal(text, candidate);
                 values = self.choose(
                     here,
                     values.len(),
-                    |walker| call(walker, candidate),
-                    |_| others,
+                    &|walker| call(walker, candidate),
+                    &|_| values.clone(),
                 );
             }
         }

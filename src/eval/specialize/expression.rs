@@ -83,8 +83,8 @@ impl Walker<'_> {
             truth => self.choose(
                 truth,
                 ty.base.width(),
-                |walker| walker.evaluate(yes),
-                |walker| walker.evaluate(no),
+                &|walker| walker.evaluate(yes),
+                &|walker| walker.evaluate(no),
             ),
         }
     }
@@ -108,16 +108,14 @@ impl Walker<'_> {
         &mut self,
         condition: Value,
         width: usize,
-        yes: impl FnOnce(&mut Self) -> Values,
-        no: impl FnOnce(&mut Self) -> Values,
+        yes: &dyn Fn(&mut Self) -> Values,
+        no: &dyn Fn(&mut Self) -> Values,
     ) -> Values {
         let result = self.memory.allocate(&Values::from_elem(Value::ZERO, width));
         let keep = |values: Values, walker: &mut Self| walker.memory.write(result.clone(), &values);
-        self.branch(
-            condition,
-            |walker| keep(yes(walker), walker),
-            |walker| keep(no(walker), walker),
-        );
+        self.branch(condition, &|walker| keep(yes(walker), walker), &|walker| {
+            keep(no(walker), walker)
+        });
         self.memory.read(result)
     }
 
@@ -142,11 +140,11 @@ impl Walker<'_> {
         match op {
             BinaryOp::And => {
                 let first = graph.truth(a[0]);
-                self.choose(first, 1, second, |_| Values::from_elem(Value::ZERO, 1))
+                self.choose(first, 1, &second, &|_| Values::from_elem(Value::ZERO, 1))
             }
             BinaryOp::Or => {
                 let first = graph.truth(a[0]);
-                self.choose(first, 1, |_| Values::from_elem(Value::ONE, 1), second)
+                self.choose(first, 1, &|_| Values::from_elem(Value::ONE, 1), &second)
             }
             BinaryOp::Multiply if base == Base::Matrix => product(graph, a, b),
             BinaryOp::Divide if base == Base::Matrix => {

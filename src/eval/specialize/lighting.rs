@@ -25,25 +25,26 @@ impl<'a> Walker<'a> {
             .cone
             .as_ref()
             .map(|[axis, angle]| (self.evaluate(axis), self.evaluate(angle)[0]));
-        self.catching(Destination::Break, |walker| {
-            match (lighting.kind, position) {
+        self.catching(
+            Destination::Break,
+            &|walker| match (lighting.kind, &position) {
                 (LightingKind::Illuminance, Some(position)) => {
-                    walker.illuminance(lighting, &position, &cone)
+                    walker.illuminance(lighting, position, &cone)
                 }
                 (_, Some(from)) => {
-                    let towards_surface = walker
-                        .graph
-                        .each(&SUB, &[&walker.global(Global::Ps), &from]);
+                    let surface = walker.global(Global::Ps);
+                    let towards_surface = walker.graph.each(&SUB, &[&surface, from]);
                     walker.set_global(Global::L, &towards_surface);
                     walker.within_cone(lighting, &cone);
                 }
                 (_, None) => {
                     let inward = walker.graph.each(&NEG, &[&walker.global(Global::Ns)]);
-                    walker.set_global(Global::L, &cone.map_or(inward, |(axis, _)| axis));
+                    let direction = cone.as_ref().map_or(&inward, |(axis, _)| axis);
+                    walker.set_global(Global::L, direction);
                     walker.within_cone(lighting, &None);
                 }
-            }
-        });
+            },
+        );
     }
 
     /// Runs the body where `L` is within the cone.
@@ -59,9 +60,11 @@ impl<'a> Walker<'a> {
             self.graph.op(&LESS_OR_EQUAL, &[least, cosine])
         });
         let body = |walker: &mut Self| {
-            walker.catching(Destination::Continue, |walker| walker.block(&lighting.body))
+            walker.catching(Destination::Continue, &|walker| {
+                walker.block(&lighting.body)
+            })
         };
-        self.branch(inside, body, |_| {});
+        self.branch(inside, &body, &|_| {});
     }
 
     fn illuminance(&mut self, lighting: &Lighting, position: &[Value], cone: &Cone) {

@@ -9,8 +9,6 @@
 //! that takes derivatives carries each variable twice: the body works on a copy that goes on in every lane, and the
 //! code after the loop reads the copy that stopped.
 
-use std::collections::BTreeSet;
-
 use super::branch::{Destination, Exit};
 use super::observe::WATCHED;
 use super::walker::Walker;
@@ -19,6 +17,7 @@ use crate::eval::EventKind;
 use crate::graph::{self, Bounds, Carried, Value};
 use crate::lang::tree::Loop;
 use crate::simd::arithmetic::{COPY, HASH};
+use crate::sorting::Order;
 
 /// Unrolling stops once the whole shader has this many steps, or has taken this much work.
 const UNROLLED_STEPS: usize = 30_000;
@@ -55,7 +54,9 @@ impl Walker<'_> {
         self.observe_flow(EventKind::Loop, "loop", repeated.span, Value::ONE);
         let outer = self.lanes_go_on;
         self.lanes_go_on |= repeated.differentiates;
-        self.catching(Destination::Break, |walker| walker.unroll(repeated, target));
+        self.catching(Destination::Break, &|walker| {
+            walker.unroll(repeated, target)
+        });
         self.lanes_go_on = outer;
     }
 
@@ -76,7 +77,7 @@ impl Walker<'_> {
                 return self.leave_for_run_time(repeated, condition, break_target);
             } else if some_left {
                 let staying = self.mask_since(break_target);
-                self.for_those_left(staying, |walker| walker.iteration(repeated));
+                self.for_those_left(staying, &|walker| walker.iteration(repeated));
             } else {
                 self.iteration(repeated);
             }
@@ -88,7 +89,9 @@ impl Walker<'_> {
 
     fn iteration(&mut self, repeated: &Loop) {
         self.observe_flow(EventKind::Round, "round", repeated.span, Value::ONE);
-        self.catching(Destination::Continue, |walker| walker.block(&repeated.body));
+        self.catching(Destination::Continue, &|walker| {
+            walker.block(&repeated.body)
+        });
         self.block(&repeated.step);
     }
 
@@ -110,10 +113,14 @@ impl Walker<'_> {
             .map(|id| &self.frame.variables[id.index()]);
         let places = references.flat_map(|reference| reference.places());
         let watched = self.conditions.watch.as_ref().map(|_| WATCHED);
-        let cells: BTreeSet<_> = places.cloned().chain(watched).flatten().collect();
+        let mut cells: Vec<_> = places.cloned().chain(watched).flatten().collect();
+        cells.order();
+        cells.dedup();
         self.work += cells.len();
+        // The variables that the body declares have no cells yet, or stale ones from an earlier round.
+        cells.retain(|&cell| cell < self.memory.height());
         let mut variables = Vec::new();
-        for &cell in cells.range(..self.memory.height()) {
+        for cell in cells {
             let initial = self.memory.get(cell);
             let variable = CarriedCell {
                 cell,

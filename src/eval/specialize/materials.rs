@@ -21,7 +21,7 @@ impl Walker<'_> {
             let apart = self.graph.op(&ABS, &[apart]);
             let is_here = self.graph.less(apart, 0.5);
             let own = |walker: &mut Self| color_and_alpha(&mut walker.graph, material);
-            tint = self.choose(is_here, 4, own, |_| tint);
+            tint = self.choose(is_here, 4, &own, &|_| tint.clone());
         }
         Patch {
             color: triple(&self.graph.each(&MUL, &[&patch.color, &tint[..3]])),

@@ -76,35 +76,32 @@ impl Memory {
         self.journal.len() - mark.journal
     }
 
-    /// What the cells that have changed since `mark` held then.
+    /// What the cells that have changed since `mark` held then. Those that were made since are left out.
     pub fn originals(&self, mark: Mark) -> Cells {
         let mut originals = Cells::new();
-        for &(cell, old) in self.journal[mark.journal..]
-            .iter()
-            .filter(|entry| entry.0 < mark.height)
-        {
-            originals.entry(cell).or_insert(old);
+        for &(cell, old) in &self.journal[mark.journal..] {
+            if cell < mark.height {
+                originals.entry(cell).or_insert(old);
+            }
         }
         originals
     }
 
     /// What they hold now.
     pub fn changes(&self, mark: Mark) -> Cells {
-        self.originals(mark)
-            .into_keys()
-            .map(|cell| (cell, self.cells[cell]))
-            .collect()
+        let mut changes = self.originals(mark);
+        for (&cell, value) in &mut changes {
+            *value = self.cells[cell];
+        }
+        changes
     }
 
     pub fn undo(&mut self, mark: Mark) {
         self.release(mark.height);
-        for (cell, old) in self
-            .journal
-            .drain(mark.journal..)
-            .rev()
-            .filter(|entry| entry.0 < mark.height)
-        {
-            self.cells[cell] = old;
+        for (cell, old) in self.journal.drain(mark.journal..).rev() {
+            if cell < mark.height {
+                self.cells[cell] = old;
+            }
         }
     }
 }

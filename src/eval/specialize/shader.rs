@@ -53,7 +53,7 @@ impl<'a> Walker<'a> {
 
     pub fn run_body(&mut self) {
         let program = self.program();
-        self.catching(Destination::Return, |walker| {
+        self.catching(Destination::Return, &|walker| {
             walker.block(&program.shader.body)
         });
         self.observe_end();

@@ -63,11 +63,9 @@ impl Walker<'_> {
             walker.block(statements);
             walker.at(condition.span);
         };
-        self.branch(
-            truth,
-            |walker| arm(walker, then),
-            |walker| arm(walker, otherwise),
-        );
+        self.branch(truth, &|walker| arm(walker, then), &|walker| {
+            arm(walker, otherwise)
+        });
     }
 
     /// `given` takes the place of the declaration's own value.

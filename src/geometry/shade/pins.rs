@@ -40,7 +40,7 @@ impl Pins {
             keeps_normal[vertex] = keeps_normal[layout.smooth_leaders[vertex] as usize];
         }
         Self {
-            rest: diced.rest_where(|vertex| keeps_position[vertex]),
+            rest: diced.rest_where(&keeps_position),
             keeps_position,
             keeps_normal,
         }

@@ -2,6 +2,7 @@
 //!
 //! A shared vertex lies on several patches. One of them is its *home*, and the vertex is evaluated there alone.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use glam::{Vec3, Vec4};
@@ -55,16 +56,16 @@ impl Quantity {
 
 impl Diced {
     pub fn rest(&self) -> Rest {
-        self.rest_where(|_| true)
+        self.rest_where(&[])
     }
 
-    /// Vertices that are not `wanted` may be left at zero.
-    pub(super) fn rest_where(&self, wanted: impl Fn(usize) -> bool + Sync) -> Rest {
+    /// Vertices that are not `wanted` may be left at zero. If it is empty, all are wanted.
+    pub(super) fn rest_where(&self, wanted: &[bool]) -> Rest {
         let quantities = [Field::P, Field::N].map(Quantity::Field);
         let mut arrays =
             quantities.map(|quantity| (quantity, Bulk::zeroed(3 * self.vertex_count())));
         let homes = self.homes();
-        self.evaluate(&mut arrays, || &homes, wanted);
+        self.evaluate(&mut arrays, &|| Cow::Borrowed(&homes[..]), wanted);
         let [mut positions, normals] = arrays.map(|(_, values)| values.regroup::<Vec3>());
 
         // Twins have homes on different faces, and round differently. One on a held face has the say.
@@ -121,11 +122,12 @@ impl Diced {
     }
 
     /// Writes each quantity at the vertices, at the start of its array. The homes are asked for only if they are needed.
-    pub(super) fn evaluate<H: AsRef<[u32]>>(
+    /// `wanted` is as for [`Self::rest_where`].
+    pub(super) fn evaluate<'a>(
         &self,
         arrays: &mut [(Quantity, Bulk<f32>)],
-        homes: impl FnOnce() -> H,
-        wanted: impl Fn(usize) -> bool + Sync,
+        homes: &dyn Fn() -> Cow<'a, [u32]>,
+        wanted: &[bool],
     ) {
         let copy = |(quantity, values): &mut (Quantity, Bulk<f32>)| {
             self.copy_from_wedges(*quantity, values)
@@ -143,14 +145,14 @@ impl Diced {
             return;
         }
         let homes = homes();
-        let homes = homes.as_ref();
+        let homes = &homes[..];
         let count = self.vertex_count();
         let length = vertices_a_thread(count);
         let runs = in_runs(targets.into_iter(), count, length);
         parallel::for_each(runs, |(start, mut parts)| {
             let mut sampler = Sampler::new(&self.layout.mesh);
             self.for_each_place(homes, start..count.min(start + length), |vertex, place| {
-                if !wanted(vertex) {
+                if wanted.get(vertex) == Some(&false) {
                     return;
                 }
                 let spot = sampler.at(place);

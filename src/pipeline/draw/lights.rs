@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DMat4, Vec3};
 
 use super::frame::FrameView;
-use super::points::in_batches;
+use super::points::Lanes;
 use crate::Result;
 use crate::batch::Field;
 use crate::eval::{Conditions, Executable, Instance, Light, Look};
@@ -142,21 +142,14 @@ fn locate(light: &Light, view: &FrameView) -> Result<Option<(Vec3, ShadowLight)>
     };
     let executable = Executable::surfaces(&[], &look, &conditions, true)?;
     let places = [view.camera.target, view.camera.eye].map(Vec3::into);
+    view.context.cancel.check()?;
+    let mut lanes = Lanes::new(&executable);
+    lanes.start(places.len());
+    lanes.put::<3>(Field::P.register(0), 0, &places);
+    lanes.put(Field::N.register(0), 0, &[Vec3::Y.to_array(); 2]);
+    lanes.run()?;
     let mut towards = [[0.0; 3]; 2];
-    let batch = towards.chunks_mut(2);
-    in_batches(
-        &executable,
-        batch,
-        &view.context.cancel,
-        |lanes, towards| {
-            lanes.start(2);
-            lanes.put::<3>(Field::P.register(0), 0, &places);
-            lanes.put(Field::N.register(0), 0, &[Vec3::Y.to_array(); 2]);
-            let log = lanes.run()?;
-            lanes.take(0..3, 0, towards);
-            Ok(log)
-        },
-    )?;
+    lanes.take(0..3, 0, &mut towards);
 
     let mut from_target = Vec3::from(towards[0]);
     if let Some(to_current) = view.prepared.scene.world_to_current {

@@ -29,17 +29,21 @@ pub fn in_batches<B: Send>(
     let next_job = || Vec::from_iter(batches.by_ref().take(BATCHES_A_JOB));
     let jobs = std::iter::repeat_with(next_job).take_while(|job| !job.is_empty());
     let logs = parallel::try_map(jobs, |job| -> Result<Vec<Log>> {
-        let mut lanes = Lanes {
-            executable,
-            registers: executable.registers(0, POINTS),
-        };
+        let mut lanes = Lanes::new(executable);
         let one = |batch| cancel.check().and_then(|()| shade(&mut lanes, batch));
         job.into_iter().map(one).collect()
     })?;
     Ok(logs.into_iter().flatten().collect())
 }
 
-impl Lanes<'_> {
+impl<'a> Lanes<'a> {
+    pub fn new(executable: &'a Executable) -> Self {
+        Self {
+            executable,
+            registers: executable.registers(0, POINTS),
+        }
+    }
+
     /// Starts a batch of so many points.
     pub fn start(&mut self, count: usize) {
         self.registers.set_window(0..count);

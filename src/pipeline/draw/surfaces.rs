@@ -52,11 +52,8 @@ impl<'a> Surfaces<'a> {
 
     /// Whether it pays to find the vertices that are hidden.
     pub fn are_costly(&self) -> bool {
-        let mut costs = self
-            .kinds
-            .iter()
-            .map(|kind| operations(&kind.executable.listing().steps));
-        costs.any(|cost| cost > COSTLY)
+        let is_costly = |kind: &Kind| operations(kind.executable.steps()) > COSTLY;
+        self.kinds.iter().any(is_costly)
     }
 
     /// `Oi` at the vertices of each translucent object, and nothing for the others.

@@ -1,5 +1,7 @@
 //! The values that passes load and store, at every vertex and ghost.
 
+use std::borrow::Cow;
+
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
@@ -157,10 +159,10 @@ fn evaluate(
     let has_size =
         |quantity: &Quantity| matches!(quantity, Quantity::Step(_) | Quantity::Field(Field::Steps));
     let homes = || match quantities.iter().any(has_size) {
-        true => typical_homes(diced),
-        false => diced.homes(),
+        true => Cow::Owned(typical_homes(diced)),
+        false => Cow::Owned(diced.homes()),
     };
-    diced.evaluate(&mut arrays, homes, |_| true);
+    diced.evaluate(&mut arrays, &homes, &[]);
 
     for (quantity, values) in &mut arrays {
         let field = match *quantity {
