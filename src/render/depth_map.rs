@@ -52,8 +52,15 @@ pub struct DepthMap {
 }
 
 impl DepthMap {
-    /// A map of about `texels` texels that is yet to be drawn, round a rectangle of the view at a distance of 1.
-    pub fn new(view: LightView, [low, high]: [Vec2; 2], texels: f32) -> Self {
+    /// Draws the shapes in about `texels` texels, round a rectangle of the view at a distance of 1. There are
+    /// `opacities` for each translucent shape.
+    pub fn new(
+        view: LightView,
+        [low, high]: [Vec2; 2],
+        texels: f32,
+        shapes: &[Shape],
+        opacities: &[Vec<Vec3>],
+    ) -> Self {
         let centre = (low + high) / 2.0;
         let extent = high - low;
         // Texels finer than the precision of the positions would only show rounding.
@@ -68,14 +75,16 @@ impl DepthMap {
         let size = extent
             .to_array()
             .map(|length| ((length / texel).min(LONGEST_SIDE) + 2.0 * MARGIN) as usize);
-        Self {
+        let mut map = Self {
             view,
             centre,
             texel,
             size,
             nearness: Bulk::zeroed(size[0] * size[1]),
             veils: Vec::new(),
-        }
+        };
+        map.draw(shapes, opacities);
+        map
     }
 
     fn viewport(&self) -> Viewport {
@@ -90,8 +99,8 @@ impl DepthMap {
         )
     }
 
-    /// There are `opacities` for each translucent shape.
-    pub fn draw(&mut self, shapes: &[Shape], opacities: &[Vec<Vec3>]) {
+    /// Writes every texel.
+    fn draw(&mut self, shapes: &[Shape], opacities: &[Vec<Vec3>]) {
         let bins = Bins::new(self.viewport(), shapes, TILE_SIDE as i32, 0);
         if shapes.iter().any(|shape| shape.is_translucent) {
             self.veils = vec![Veil::NONE; self.nearness.len()];

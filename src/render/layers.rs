@@ -141,7 +141,7 @@ impl Canvas for Layers<'_> {
             color if color.is_finite() && !paint.is_matte => color.to_array(),
             _ => [0.0; 3],
         };
-        let opacity = |vertex: u32| held_opacity(paint.opacities[vertex as usize]).to_array();
+        let opacity = |vertex: u32| clamped_opacity(paint.opacities[vertex as usize]).to_array();
         TranslucentCorners {
             colors: Gradient::new(vertices.map(color)),
             opacities: Gradient::new(vertices.map(opacity)),
@@ -171,7 +171,7 @@ impl Canvas for Layers<'_> {
 }
 
 /// From 0 to 1. What is not a number is opaque, so that it shows.
-pub fn held_opacity(opacity: Vec3) -> Vec3 {
+pub fn clamped_opacity(opacity: Vec3) -> Vec3 {
     opacity.map(|share| {
         if share.is_nan() {
             1.0

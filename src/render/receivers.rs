@@ -230,11 +230,10 @@ fn light_views(light: ShadowLight, camera: &Camera, distance: f32) -> Vec<LightV
     let camera_axes = camera.axes();
     let view = |origin, direction: Vec3, is_perspective| {
         // The fewest texels are wasted if the map lines up with the ground under a low light, or else with the picture.
-        let is_low = direction
+        let steepness = direction
             .normalize_or_zero()
-            .dot(camera.up.normalize_or_zero())
-            .abs()
-            < 0.8;
+            .dot(camera.up.normalize_or_zero());
+        let is_low = steepness.abs() < 0.8;
         let up = if is_low {
             camera.up
         } else {

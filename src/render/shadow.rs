@@ -49,9 +49,7 @@ impl ShadowMap {
         let layer = |&(view, group): &(LightView, Group)| {
             // Shadows are looked up at vertices, so an edge that is sharper than their spacing comes out jagged.
             let texels = most_texels.min(group.vertices.max(FEWEST_TEXELS) as f32);
-            let mut map = DepthMap::new(view, [group.low, group.high], texels);
-            map.draw(&casters, opacities);
-            map
+            DepthMap::new(view, [group.low, group.high], texels, &casters, opacities)
         };
         Self {
             layers: groups.iter().map(layer).collect(),

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::layers::held_opacity;
+use super::layers::clamped_opacity;
 use super::tile::{Canvas, Fragment, Gradient, UNCOVERED};
 
 /// An opacity within this of 0 or 1 is taken to be so: a surface with holes cut in it then casts exact shadows.
@@ -60,7 +60,7 @@ impl Canvas for Veils<'_> {
     type Corners = Gradient<1>;
 
     fn corners(&self, shape: usize, vertices: [u32; 3]) -> Gradient<1> {
-        let opacity = |vertex: u32| held_opacity(self.opacities[shape][vertex as usize]);
+        let opacity = |vertex: u32| clamped_opacity(self.opacities[shape][vertex as usize]);
         Gradient::new(vertices.map(|vertex| [opacity(vertex).element_sum() / 3.0]))
     }
 

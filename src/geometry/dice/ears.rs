@@ -15,7 +15,7 @@
 use glam::DVec3;
 
 use super::layout::Patch;
-use super::stitch::Room;
+use super::room::Room;
 use crate::geometry::control::Bilinear;
 
 /// A vertex of what is left of the polygon.

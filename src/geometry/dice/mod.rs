@@ -19,7 +19,8 @@
 //! `ruler` says how finely a `request` wants a line cut, through a `lens` if it is for a camera, and where to halve a
 //! `piece`. `plan` gives each edge its rate, and so each piece an `outline` and a `shape`. `budget` finds the plan that
 //! fits, and `memory` refuses one that the machine cannot hold. `layout` numbers the vertices, with `twins`. `stitch`
-//! cuts a patch into triangles, by `ears` for a held face, and `triangles` does so for all. `diced` is the result.
+//! cuts a patch into triangles, by `ears` for a held face, and `triangles` does so for all, in the `room` that
+//! they need. `diced` is the result.
 
 mod budget;
 mod diced;
@@ -31,6 +32,7 @@ mod outline;
 mod piece;
 mod plan;
 mod request;
+mod room;
 mod ruler;
 mod shape;
 mod stitch;

@@ -71,13 +71,8 @@ impl Run {
     /// The parts before and after the node at `step`.
     fn cut(self, step: u32) -> [Self; 2] {
         let part = f64::from(step) / f64::from(self.rate);
-        let place = self
-            .from
-            .place
-            .as_dvec2()
-            .lerp(self.to.place.as_dvec2(), part)
-            .round()
-            .as_ivec2();
+        let [from, to] = [self.from, self.to].map(|end| end.place.as_dvec2());
+        let place = from.lerp(to, part).round().as_ivec2();
         let middle = Corner {
             node: self.node(step),
             place,

@@ -169,17 +169,21 @@ impl Halvings {
         let [a, b, c, d] = piece.corners;
         let part = |corners: &[Corner]| Piece::new(piece.face, corners);
         if piece.is_triangle() {
-            let (ab, bc, ca) = (self.middle(a, b), self.middle(b, c), self.middle(c, a));
+            let ab = self.middle(a, b);
+            let bc = self.middle(b, c);
+            let ca = self.middle(c, a);
             parts.extend([
                 part(&[ca, bc, c]),
                 part(&[ab, b, bc]),
                 part(&[a, ab, bc, ca]),
             ]);
         } else if axis == 0 {
-            let (ab, cd) = (self.middle(a, b), self.middle(c, d));
+            let ab = self.middle(a, b);
+            let cd = self.middle(c, d);
             parts.extend([part(&[ab, b, c, cd]), part(&[a, ab, cd, d])]);
         } else {
-            let (bc, da) = (self.middle(b, c), self.middle(d, a));
+            let bc = self.middle(b, c);
+            let da = self.middle(d, a);
             parts.extend([part(&[da, bc, c, d]), part(&[a, b, bc, da])]);
         }
     }

@@ -9,7 +9,7 @@ use crate::geometry::ControlMesh;
 use crate::geometry::control::{FaceId, FaceSurface, Handle};
 
 /// No request that reaches this rate can be within the limit on vertices.
-pub const HIGHEST_RATE: u32 = 1 << 30;
+const HIGHEST_RATE: u32 = 1 << 30;
 /// For a camera, pieces are halved until they are no more micropolygons across than this.
 const PIECE_RATE: u32 = 56;
 /// They are also halved until no longer than this part of their distance, so that one rate suits all of a piece.

@@ -17,41 +17,10 @@ use super::ears::cut_ears;
 use super::layout::{Layout, Patch};
 use super::lens::Lens;
 use super::piece::to_uv;
+use super::room::Room;
 use super::shape::Shape;
 use crate::geometry::VertexId;
 use crate::geometry::control::Bilinear;
-
-/// Places for triangles, which are filled from the front.
-pub struct Room<'a> {
-    places: &'a mut [[VertexId; 3]],
-    count: usize,
-}
-
-impl<'a> Room<'a> {
-    /// There must be [enough](super::triangles::most_triangles) places.
-    pub fn new(places: &'a mut [[VertexId; 3]]) -> Self {
-        Self { places, count: 0 }
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, triangle: [VertexId; 3]) {
-        self.places[self.count] = triangle;
-        self.count += 1;
-    }
-
-    pub fn filled(&self) -> &[[VertexId; 3]] {
-        &self.places[..self.count]
-    }
-
-    /// Takes out the unwanted ones among the triangles from `first` on.
-    fn remove(&mut self, first: usize, is_unwanted: impl Fn([VertexId; 3]) -> bool) {
-        for index in first..std::mem::replace(&mut self.count, first) {
-            if !is_unwanted(self.places[index]) {
-                self.push(self.places[index]);
-            }
-        }
-    }
-}
 
 #[inline]
 pub fn add_patch(
@@ -72,7 +41,7 @@ pub fn add_patch(
         }
         return;
     }
-    let start = out.count;
+    let start = out.count();
     let face = layout.mesh.shape(patch.face);
     if patch.shape.pattern.rim_only && !patch.shape.strips.is_empty() {
         cut_ears(patch, face, out);
@@ -97,7 +66,7 @@ pub fn add_patch(
 
 /// A vertex, and where it is in the face's square.
 #[derive(Clone, Copy)]
-struct Pin {
+struct SeamVertex {
     vertex: VertexId,
     uv: DVec2,
     /// On the face that stands in for the surface.
@@ -124,7 +93,7 @@ impl<'a> Stitcher<'a, '_> {
             self.cells(0, |j| self.shape.row_end(j), b);
         } else if is_triangle && first && third {
             self.cells(0, self.staircase(0), b - 1);
-            let steps = self.pins(self.steps(0, b - 1).into_iter());
+            let steps = self.chain(self.steps(0, b - 1).into_iter());
             self.seam(&self.side(1), &steps);
         } else if is_triangle {
             self.uneven_triangle();
@@ -145,9 +114,9 @@ impl<'a> Stitcher<'a, '_> {
         let top = rows.take_while(|&j| shape.inner_in_row(j) > 0).count() as u32;
         self.cells(1, self.staircase(1), top);
         self.seams_all_round(&[
-            self.pins((1..=shape.inner_in_row(1)).map(|i| (i, 1))),
-            self.pins(self.steps(1, top).into_iter()),
-            self.pins((1..=top).rev().map(|j| (1, j))),
+            self.chain((1..=shape.inner_in_row(1)).map(|i| (i, 1))),
+            self.chain(self.steps(1, top).into_iter()),
+            self.chain((1..=top).rev().map(|j| (1, j))),
         ]);
     }
 
@@ -157,10 +126,10 @@ impl<'a> Stitcher<'a, '_> {
         let column = |i: u32| (1..b).map(move |j| (i, j));
         self.cells(1, |_| a - 1, b - 1);
         self.seams_all_round(&[
-            self.pins(row(1)),
-            self.pins(column(a - 1)),
-            self.pins(row(b - 1).rev()),
-            self.pins(column(1).rev()),
+            self.chain(row(1)),
+            self.chain(column(a - 1)),
+            self.chain(row(b - 1).rev()),
+            self.chain(column(1).rev()),
         ]);
     }
 
@@ -171,23 +140,23 @@ impl<'a> Stitcher<'a, '_> {
         }
     }
 
-    fn pin(&self, vertex: VertexId, uv: DVec2) -> Pin {
-        Pin {
+    fn seam_vertex(&self, vertex: VertexId, uv: DVec2) -> SeamVertex {
+        SeamVertex {
             vertex,
             uv,
             position: self.face.at(uv),
         }
     }
 
-    fn pins(&self, points: impl Iterator<Item = (u32, u32)>) -> Vec<Pin> {
+    fn chain(&self, points: impl Iterator<Item = (u32, u32)>) -> Vec<SeamVertex> {
         let uv = |i: u32, j: u32| self.shape.lattice.uv(i.into(), j.into());
         points
-            .map(|(i, j)| self.pin(self.vertex(i, j), uv(i, j)))
+            .map(|(i, j)| self.seam_vertex(self.vertex(i, j), uv(i, j)))
             .collect()
     }
 
     /// The vertices of one side, with both corners.
-    fn side(&self, side: usize) -> Vec<Pin> {
+    fn side(&self, side: usize) -> Vec<SeamVertex> {
         let stretches = &self.shape.pattern.stretches;
         let mut places = Vec::new();
         for (k, stretch) in stretches
@@ -207,11 +176,12 @@ impl<'a> Stitcher<'a, '_> {
         places
             .into_iter()
             .zip(slots)
-            .map(|(uv, slot)| self.pin(self.rim[slot % self.rim.len()], uv))
+            .map(|(uv, slot)| self.seam_vertex(self.rim[slot % self.rim.len()], uv))
             .collect()
     }
 
-    /// The last `i` of each row of a triangle that is clear of its long side.
+    /// The last `i` of each row of a triangle that is clear of its long side. `inset` is the first row and column of
+    /// the cells: 0 if they reach the legs, and 1 if seams do.
     fn staircase(&self, inset: u32) -> impl Fn(u32) -> u32 + use<'a> {
         let shape = self.shape;
         move |j| {
@@ -226,7 +196,8 @@ impl<'a> Stitcher<'a, '_> {
     /// The outline of the staircase's cells, from the end of its first row to the start of row `top`.
     fn steps(&self, inset: u32, top: u32) -> Vec<(u32, u32)> {
         let end = self.staircase(inset);
-        let (mut i, mut j) = (end(inset), inset);
+        let mut i = end(inset);
+        let mut j = inset;
         let mut steps = vec![(i, j)];
         while (i, j) != (inset, top) {
             (i, j) = match (j < top).then(|| end(j + 1)) {
@@ -291,16 +262,18 @@ impl<'a> Stitcher<'a, '_> {
     }
 
     /// Joins each side to a chain of inner vertices.
-    fn seams_all_round(&mut self, inner: &[Vec<Pin>]) {
+    fn seams_all_round(&mut self, inner: &[Vec<SeamVertex>]) {
         let mut sides: Vec<_> = (0..inner.len()).map(|side| self.side(side)).collect();
         for side in 0..inner.len() {
             let before = (side + inner.len() - 1) % inner.len();
-            let ([.., _, previous, _], [corner, next, _, ..]) =
-                (&sides[before][..], &sides[side][..])
-            else {
+            // Both sides must have a step left once the corner is gone.
+            let [.., _, previous, _] = sides[before][..] else {
                 continue;
             };
-            let (previous, corner, next, within) = (*previous, *corner, *next, inner[side][0]);
+            let [corner, next, _, ..] = sides[side][..] else {
+                continue;
+            };
+            let within = inner[side][0];
             // A sharp corner is cut off, where the line from it to the inside would be the longer diagonal.
             let apart = self.length(previous, next);
             if apart > 0.0
@@ -313,14 +286,13 @@ impl<'a> Stitcher<'a, '_> {
                 sides[side].remove(0);
             }
         }
-        sides
-            .iter()
-            .zip(inner)
-            .for_each(|(side, inner)| self.seam(side, inner));
+        for (side, inner) in sides.iter().zip(inner) {
+            self.seam(side, inner);
+        }
     }
 
     /// Fills the gap between a straight chain and one that runs the same way on its left, by the shorter diagonals.
-    fn seam(&mut self, mut outer: &[Pin], mut inner: &[Pin]) {
+    fn seam(&mut self, mut outer: &[SeamVertex], mut inner: &[SeamVertex]) {
         loop {
             let outer_next = match (outer, inner) {
                 (&[from, to, ..], &[near, far, ..]) => {
@@ -346,7 +318,9 @@ impl<'a> Stitcher<'a, '_> {
     }
 
     #[inline(always)]
-    fn length(&self, Pin { position: from, .. }: Pin, Pin { position: to, .. }: Pin) -> f64 {
+    fn length(&self, from: SeamVertex, to: SeamVertex) -> f64 {
+        let from = from.position;
+        let to = to.position;
         // A measure as skewed as perspective could lead a seam across a triangle's staircase.
         match self.lens {
             Some(lens) if !self.shape.is_triangle() => {
@@ -356,13 +330,16 @@ impl<'a> Stitcher<'a, '_> {
         }
     }
 
-    fn emit(&mut self, pins: [Pin; 3]) {
-        self.out.push(pins.map(|pin| pin.vertex));
+    fn emit(&mut self, corners: [SeamVertex; 3]) {
+        self.out.push(corners.map(|corner| corner.vertex));
     }
 }
 
-fn turns_left(a: Pin, b: Pin, c: Pin) -> bool {
-    let (first, second) = (b.uv - a.uv, c.uv - a.uv);
-    let (gain, loss) = (first.x * second.y, first.y * second.x);
+/// In the face's square, and by more than rounding could account for.
+fn turns_left(a: SeamVertex, b: SeamVertex, c: SeamVertex) -> bool {
+    let first = b.uv - a.uv;
+    let second = c.uv - a.uv;
+    let gain = first.x * second.y;
+    let loss = first.y * second.x;
     gain - loss > 1e-6 * (gain.abs() + loss.abs())
 }

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::Dicing;
-use super::layout::{Layout, Patch};
+use super::layout::Layout;
 use super::lens::Lens;
-use super::stitch::{Room, add_patch};
+use super::room::{Room, most_triangles};
+use super::stitch::add_patch;
 use crate::bulk::Bulk;
 use crate::geometry::VertexId;
 use crate::parallel;
@@ -35,7 +36,7 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Bulk<
         for patch in layout.patches(patches) {
             add_patch(layout, patch, leaders, lens.as_ref(), &mut room);
         }
-        room.filled().len()
+        room.count()
     });
 
     // Cells at a pole have fewer triangles than there was room for, so the gaps are closed.
@@ -50,11 +51,6 @@ pub fn triangles(layout: &Layout, leaders: &[VertexId], dicing: Dicing) -> Bulk<
     }
     triangles.truncate(filled);
     triangles
-}
-
-/// Euler's formula for a disc.
-pub fn most_triangles(patch: Patch) -> usize {
-    patch.rim.len() - 2 + 2 * patch.shape.inner_count() as usize
 }
 
 fn jobs(layout: &Layout) -> Vec<Job> {

@@ -72,7 +72,7 @@ fn folds(mesh: &Mesh, diced: &Diced, rest: impl Fn(VertexId) -> Vec3 + Sync) -> 
             let side = first.cross(second);
             if side.dot((moved(b) - moved(a)).cross(moved(c) - moved(a))) < 0.0
                 && side.length() > SLIVER * first.length_squared().max(second.length_squared())
-                && matters(diced, [a, b, c], [a, b, c].map(&rest), [a, b, c].map(moved))
+                && counts_as_fold(diced, [a, b, c], [a, b, c].map(&rest), [a, b, c].map(moved))
             {
                 folds.push([a, b, c]);
             }
@@ -82,9 +82,15 @@ fn folds(mesh: &Mesh, diced: &Diced, rest: impl Fn(VertexId) -> Vec3 + Sync) -> 
     parallel::map(mesh.topology.triangles.chunks(TRIANGLES_A_JOB), folds_among).concat()
 }
 
-/// Dicing for a camera joins fine patches to coarse ones by obtuse triangles, which turn over where the surface does not.
+/// Whether a fold counts. With dicing for a camera, one outside the picture does not. Nor does an obtuse triangle at
+/// a rim: those join fine patches to coarse ones, and turn over where the surface does not.
 #[cold]
-fn matters(diced: &Diced, triangle: [VertexId; 3], [a, b, c]: [Vec3; 3], moved: [Vec3; 3]) -> bool {
+fn counts_as_fold(
+    diced: &Diced,
+    triangle: [VertexId; 3],
+    [a, b, c]: [Vec3; 3],
+    moved: [Vec3; 3],
+) -> bool {
     let Dicing::Camera(view) = diced.dicing() else {
         return true;
     };

@@ -230,18 +230,13 @@ impl Diced {
         let mesh = &*self.layout.mesh;
         registers.set_window(0..places.len());
         registers.set_row_length(row_length);
-        let fields = Field::ALL.into_iter();
-        let fields = fields.filter(|&field| field != Field::Real && needs.includes(field));
-        let fields: Vec<_> = fields
-            .map(|field| {
-                (
-                    field,
-                    (0..field.width())
-                        .map(|k| field.register(k))
-                        .collect::<Vec<_>>(),
-                )
-            })
-            .collect();
+        let is_needed = |&field: &Field| field != Field::Real && needs.includes(field);
+        let with_registers = |field: Field| {
+            let targets = (0..field.width()).map(|component| field.register(component));
+            (field, Vec::from_iter(targets))
+        };
+        let needed = Field::ALL.into_iter().filter(is_needed);
+        let fields: Vec<_> = needed.map(with_registers).collect();
         let attributes = attribute_components(mesh, needs);
         let mut sampler = Sampler::new(mesh);
         for lane in 0..registers.window().len() {

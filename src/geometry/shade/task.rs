@@ -76,13 +76,8 @@ impl<'a, S: BatchShader> Task<'a, S> {
 
     pub fn check_attributes(&self, diced: &Diced) -> Result<()> {
         let count = diced.layout.mesh.attributes().len();
-        if self
-            .shader
-            .needs()
-            .attributes
-            .iter()
-            .any(|&index| index >= count)
-        {
+        let needed = &self.shader.needs().attributes;
+        if needed.iter().any(|&index| index >= count) {
             return Err(Error::new(
                 "the mesh lacks an attribute that the shader reads",
             ));
@@ -99,18 +94,16 @@ impl<'a, S: BatchShader> Task<'a, S> {
             workers: Workers::new(),
         };
         let cut = || {
-            Some(
-                self.shader
-                    .passes()?
-                    .into_iter()
-                    .map(with_workers)
-                    .collect(),
-            )
+            let passes = self.shader.passes()?;
+            Some(passes.into_iter().map(with_workers).collect())
         };
-        let passes = rings::is_dense(diced, border, 0).then(|| self.passes.get_or_init(cut))?;
-        passes
-            .as_deref()
-            .filter(|_| rings::is_dense(diced, border, rings::ghost_count(diced, border)))
+        // Counting the ghosts is slow, so the mesh is first judged as if it needed none.
+        if !rings::is_dense(diced, border, 0) {
+            return None;
+        }
+        let passes = self.passes.get_or_init(cut).as_deref()?;
+        let ghosts = rings::ghost_count(diced, border);
+        rings::is_dense(diced, border, ghosts).then_some(passes)
     }
 
     pub fn wants_any(&self, vertices: Range<usize>) -> bool {

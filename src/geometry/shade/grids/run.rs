@@ -99,7 +99,8 @@ pub fn shade<S: BatchShader>(task: &Task<S>, diced: &Diced) -> Result<Shaded<S::
     Ok(kept.finish(values, logs, seconds))
 }
 
-/// For each thread 4, 12, 20 jobs and so on: few for a scan, but soon enough to keep threads busy.
+/// Each thread gets 4 jobs where most vertices are shared, as on a scan; 12 where half are, 20 where a third are, and
+/// so on.
 fn wave_length(diced: &Diced) -> usize {
     let vertices_for_each_shared = diced.vertex_count() / diced.layout.shared_count().max(1);
     let each = JOBS_IN_A_WAVE.start() * (2 * vertices_for_each_shared).saturating_sub(1);
@@ -160,12 +161,8 @@ pub fn shade_together<S: BatchShader>(
         weld.add(&part.collector.into_shared());
         weld.finish();
     }
-    (task.progress)(
-        sharers
-            .iter()
-            .map(|sharer| sharer.diced.vertex_count())
-            .sum(),
-    );
+    let vertex_counts = sharers.iter().map(|sharer| sharer.diced.vertex_count());
+    (task.progress)(vertex_counts.sum());
 
     let seconds_each = batches.shading_seconds / sharers.len() as f64;
     let finish = |(sharer, values)| {

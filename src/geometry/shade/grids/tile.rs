@@ -58,7 +58,12 @@ pub struct Tile<'a> {
 
 /// The most vertices along and across the rows of a tile, for a grid that is so many vertices wide.
 pub fn tile_size(width: u32, border: u32) -> [u32; 2] {
-    let widest = [512, 128, 128].get(border as usize).unwrap_or(&64) - 2 * border;
+    let most_lanes_in_a_row = match border {
+        0 => 512,
+        1 | 2 => 128,
+        _ => 64,
+    };
+    let widest = most_lanes_in_a_row - 2 * border;
     // A square has the least border, and its rows start on blocks. The narrow tile that is left over at the end of
     // each row is worth that only on a wide grid.
     let columns = if border > 0 && width > 2 * widest {

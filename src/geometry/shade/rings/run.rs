@@ -172,13 +172,8 @@ impl<S: BatchShader> Run<'_, S> {
         real[..vertices].fill(1.0);
         real[vertices..].fill(0.0);
         if self.task.goal == Goal::Displacement {
-            let held = self
-                .arrays
-                .triangles
-                .diced
-                .held_vertices()
-                .iter()
-                .skip(start);
+            let diced = self.arrays.triangles.diced;
+            let held = diced.held_vertices().iter().skip(start);
             for (real, _) in real.iter_mut().zip(held).filter(|pair| *pair.1) {
                 *real = 0.0;
             }
