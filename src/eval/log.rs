@@ -48,8 +48,26 @@ pub struct Log {
     /// The report that each `printf` came from. Most are never shown, so they are worded later.
     pub(super) printed: Vec<u32>,
     pub(super) printed_values: Vec<f32>,
-    /// Where a vertex stopped being finite, and whether that is only by way of its neighbours.
-    pub(super) non_finite: Option<(VertexProblem, bool)>,
+    pub(super) non_finite: Option<NonFinite>,
+}
+
+/// Where a vertex stopped being finite.
+pub(super) struct NonFinite {
+    pub problem: VertexProblem,
+    /// It came from a neighbour, or from no line at all, so another batch may have more to say.
+    pub is_indirect: bool,
+}
+
+impl Log {
+    /// What each `printf` said, in order.
+    fn lines<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = String> + 'a {
+        let mut values = &self.printed_values[..];
+        self.printed.iter().map(move |&number| {
+            let report = &plan.reports[number as usize];
+            let own = values.split_off(..report.values.len()).unwrap_or_default();
+            (report.wording)(own)
+        })
+    }
 }
 
 /// Of one frame.
@@ -64,27 +82,17 @@ impl Messages {
         let non_finite = logs
             .iter()
             .filter_map(|log| log.non_finite.as_ref())
-            .min_by_key(|found| found.1);
+            .min_by_key(|found| found.is_indirect);
         let mut problems: Vec<_> = logs.iter().flat_map(|log| &log.warnings).collect();
         problems.order_by_key(|problem| problem.site);
         problems.dedup_by_key(|problem| (problem.site.shader, problem.site.span));
-        for problem in problems
-            .into_iter()
-            .take(limits::WARNINGS)
-            .chain(non_finite.map(|found| &found.0))
-        {
-            self.diagnostics
-                .push(problem.diagnostic(Severity::Warning, shaders));
+        problems.truncate(limits::WARNINGS);
+        problems.extend(non_finite.map(|found| &found.problem));
+        for problem in problems {
+            let warning = problem.diagnostic(Severity::Warning, shaders);
+            self.diagnostics.push(warning);
         }
-        let lines = logs.iter().flat_map(|log| {
-            log.printed.iter().scan(0, |used, &number| {
-                let report = &plan.reports[number as usize];
-                *used += report.values.len();
-                Some((report.wording)(
-                    &log.printed_values[*used - report.values.len()..*used],
-                ))
-            })
-        });
+        let lines = logs.iter().flat_map(|log| log.lines(plan));
         self.printed.extend(lines.take(limits::PRINTED_LINES + 1));
         if self.printed.len() > limits::PRINTED_LINES {
             self.printed.truncate(limits::PRINTED_LINES);

@@ -192,13 +192,11 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn report(&mut self, number: usize) -> Result<(), VertexProblem> {
         let report = &self.plan.reports[number];
-        let known = report.purpose == Purpose::Warning
-            && self
-                .log
-                .warnings
-                .iter()
-                .any(|found| found.site == report.site);
-        if known || !self.registers.any(report.condition) || !self.registers.any(report.mask) {
+        let is_from_here = |warning: &VertexProblem| warning.site == report.site;
+        if report.purpose == Purpose::Warning && self.log.warnings.iter().any(is_from_here) {
+            return Ok(());
+        }
+        if !self.registers.any(report.condition) || !self.registers.any(report.mask) {
             return Ok(());
         }
         let registers = &*self.registers;
@@ -210,20 +208,17 @@ impl<'a, O: Observer> Machine<'a, O> {
         };
         let mut lanes = self.real_lanes([report.condition, report.mask]);
         if report.purpose == Purpose::Print {
-            let lanes: Vec<_> = lanes
-                .take(limits::PRINTED_LINES + 1 - self.log.printed.len())
-                .collect();
+            // One line past the limit shows that some were left out.
+            let room = limits::PRINTED_LINES + 1 - self.log.printed.len();
+            let lanes: Vec<_> = lanes.take(room).collect();
             self.log.printed.extend(lanes.iter().map(|_| number as u32));
             self.log
                 .printed_values
                 .extend(lanes.into_iter().flat_map(values));
         } else if let Some(lane) = lanes.next() {
             drop(lanes);
-            let problem = self.problem(
-                report.site,
-                (report.wording)(&values(lane).collect::<Vec<_>>()),
-                lane,
-            );
+            let message = (report.wording)(&Vec::from_iter(values(lane)));
+            let problem = self.problem(report.site, message, lane);
             if report.purpose == Purpose::Error {
                 return Err(problem);
             }

@@ -1,6 +1,6 @@
 //! Finds the operation that first made a value that is not finite.
 
-use super::log::VertexProblem;
+use super::log::{NonFinite, VertexProblem};
 use super::machine::{Machine, Observer, Unobserved};
 use super::plan::{Operate, Plan};
 use crate::batch::Field;
@@ -20,8 +20,8 @@ pub struct Rerun<'a> {
 }
 
 impl Rerun<'_> {
-    /// Where one of the vertices that are `lost` stopped being finite, and whether that was by way of a neighbour.
-    pub fn origin(&self, batch: &Registers, lost: Operand) -> Option<(VertexProblem, bool)> {
+    /// Where one of the vertices that are `lost` stopped being finite.
+    pub fn origin(&self, batch: &Registers, lost: Operand) -> Option<NonFinite> {
         let plan = self.plan;
         let real = batch.lanes(Field::Real.register(0));
         let is_lost = |&lane: &usize| real[lane] != 0.0 && batch.get(lost, lane) != 0.0;
@@ -44,7 +44,10 @@ impl Rerun<'_> {
             };
             let message =
                 "`P` or `N` ends up too large to be finite, so the vertex stays where it was";
-            return Some((VertexProblem::at(site, message.into(), batch, lane), true));
+            return Some(NonFinite {
+                problem: VertexProblem::at(site, message.into(), batch, lane),
+                is_indirect: true,
+            });
         };
         let made = if origin.value.is_nan() {
             "a NaN"
@@ -54,8 +57,10 @@ impl Rerun<'_> {
         let message = format!(
             "this makes {made}, so `P` or `N` is not finite and the vertex stays where it was"
         );
-        let problem = VertexProblem::at(origin.site, message, batch, lane);
-        Some((problem, origin.from_neighbour))
+        Some(NonFinite {
+            problem: VertexProblem::at(origin.site, message, batch, lane),
+            is_indirect: origin.from_neighbour,
+        })
     }
 
     fn copy_of(&self, batch: &Registers) -> Registers {
@@ -80,10 +85,10 @@ impl Rerun<'_> {
 
 #[derive(Clone, Copy)]
 struct Origin {
-    pub site: Site,
-    pub value: f32,
+    site: Site,
+    value: f32,
     /// It came from a neighbouring vertex, whose own origin says more.
-    pub from_neighbour: bool,
+    from_neighbour: bool,
 }
 
 /// Follows one lane.

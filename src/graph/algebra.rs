@@ -19,10 +19,8 @@ impl Graph {
 
     pub fn div(&mut self, a: impl Into<Value>, b: Value) -> Value {
         match b.uniform() {
-            // The reciprocal of a power of two is exact, and multiplying is faster.
-            Some(divisor) if divisor.to_bits() << 9 == 0 && divisor.recip().is_normal() => {
-                self.mul(a.into(), divisor.recip())
-            }
+            // Multiplying is faster.
+            Some(divisor) if has_exact_reciprocal(divisor) => self.mul(a.into(), divisor.recip()),
             _ => self.op(&DIV, &[a.into(), b]),
         }
     }
@@ -150,4 +148,10 @@ impl Graph {
                 self.select(here, choice, later)
             })
     }
+}
+
+/// Whether it is a power of two, neither so large nor so small that its reciprocal is out of range.
+fn has_exact_reciprocal(number: f32) -> bool {
+    const MANTISSA: u32 = (1 << 23) - 1;
+    number.to_bits() & MANTISSA == 0 && number.recip().is_normal()
 }

@@ -27,6 +27,7 @@ pub struct Remark {
     pub site: Site,
 }
 
+/// An operation's identity and its inputs. Steps with the same key have the same results.
 type Key = (usize, Values);
 
 /// Steps that may not run, so their results cannot be shared with what follows.
@@ -59,6 +60,7 @@ pub struct Graph {
     definitions: Vec<Option<Definition>>,
     current: Scope,
     enclosing: Vec<Scope>,
+    /// The first result of each step that later ones may share.
     known: FxHashMap<Key, Node>,
     unit_vectors: FxHashSet<Triple>,
     steps: usize,
@@ -171,6 +173,7 @@ impl Graph {
             return self.ops(&SETTLE_UNIT, inputs);
         }
         let mut inputs = Values::from(inputs);
+        // In one order, `a + b` and `b + a` are found to be the same step.
         if (*kernel == ADD || *kernel == MUL) && inputs[0] > inputs[1] {
             inputs.swap(0, 1);
         }
@@ -247,6 +250,7 @@ impl Graph {
     }
 
     pub(super) fn push(&mut self, step: Step) {
+        // A step with a long list of inputs counts as several towards the limits.
         self.steps += 1 + step.reads_first().len() / 8;
         self.current.steps.push(step);
     }

@@ -109,6 +109,8 @@ fn as_mul_add(op: &Op, side: usize, [a, b]: [Value; 2]) -> Option<Values> {
     Some(Values::from_slice(&inputs))
 }
 
+/// Takes the operations in order, but after each brings forward the first reader of its result, if both can be links
+/// of a chain and the reader waits for nothing else. That reader may then bring forward its own.
 fn reordered(ops: Vec<Op>) -> Vec<Step> {
     let mut makers = FxHashMap::default();
     let mut first_readers = FxHashMap::default();

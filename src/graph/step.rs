@@ -85,15 +85,13 @@ impl LaneFunction {
                     SmallVec::from_elem(0.0, inputs.len() + outputs.len());
                 let (given, results) = scratch.split_at_mut(inputs.len());
                 for lane in 0..lanes.min(LANES) {
-                    given
-                        .iter_mut()
-                        .zip(inputs)
-                        .for_each(|(given, block)| *given = block[lane]);
+                    for (given, block) in given.iter_mut().zip(inputs) {
+                        *given = block[lane];
+                    }
                     apply(given, results);
-                    outputs
-                        .iter_mut()
-                        .zip(&*results)
-                        .for_each(|(block, &result)| block[lane] = result);
+                    for (block, &result) in outputs.iter_mut().zip(&*results) {
+                        block[lane] = result;
+                    }
                 }
             };
         Self::of_blocks(outputs, on_block)

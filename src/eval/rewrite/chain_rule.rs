@@ -61,10 +61,12 @@ pub fn by_chain_rule(mut listing: Listing, reach: f32) -> Option<Listing> {
     Some(listing)
 }
 
+/// Whether it is a derivative that can be made from the changes of its argument.
 fn is_served(op: &Op) -> bool {
     is_one_of(op, &[&AREA, &DERIVATIVE, &FLAT_NORMAL])
 }
 
+/// Whether changes can be carried through it.
 fn is_followed(op: &Op) -> bool {
     !op.operation.reads_neighbours() && op.inputs.len() <= MOST_INPUTS
 }

@@ -27,9 +27,9 @@ enum Use {
 type IsMarked<'a> = &'a dyn Fn(Value) -> bool;
 
 pub fn depends_on_faces(listing: &Listing) -> bool {
-    shows(listing, &[Field::Uv, Field::DPdu, Field::DPdv], |_, _| {
-        Use::Shows
-    }) || shows(listing, &[Field::Jacobian], use_of_jacobian)
+    let parametric = [Field::Uv, Field::DPdu, Field::DPdv];
+    shows(listing, &parametric, |_, _| Use::Shows)
+        || shows(listing, &[Field::Jacobian], use_of_jacobian)
         || shows(listing, &[Field::Ng], use_of_facet)
 }
 

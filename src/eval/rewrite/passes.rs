@@ -78,6 +78,9 @@ struct Schedule {
 
 impl Schedule {
     /// Adds to the nodes of `listing`. Fails on a derivative inside a loop, or of a kind that the mesh cannot give.
+    ///
+    /// A node is *due* in the first pass that reads it. The steps are taken from last to first, so when one is reached
+    /// all its readers have their passes, and it goes in the soonest pass in which one of its results is due.
     fn new(steps: Vec<Step>, listing: &mut Listing) -> Option<Self> {
         let mut writer = Writer::new(listing.node_count);
         let requests = take_out_derivatives(steps, &mut writer)?;
@@ -388,11 +391,8 @@ fn load(
         pass.loads.push((column, register));
     }
     // A message says at which `P` it was first seen.
-    if listing
-        .steps
-        .iter()
-        .any(|step| !matches!(step, Step::Op(_)))
-    {
+    let may_report = |step: &Step| !matches!(step, Step::Op(_));
+    if listing.steps.iter().any(may_report) {
         for register in [0, 1, 2].map(|axis| Field::P.register(axis)) {
             if pass.loads.iter().all(|load| load.1 != register) {
                 pass.loads.push((Column::given_in(register), register));

@@ -6,7 +6,7 @@ use super::walker::Walker;
 use crate::builtins::{Argument, Call, READ_NEIGHBOURS, table, when_unlit};
 use crate::eval::EventKind;
 use crate::graph::{Purpose, Value, Values};
-use crate::lang::tree::{BuiltinTraits, Callee, Expression, FunctionId};
+use crate::lang::tree::{BuiltinTraits, Callee, Expression, FunctionId, Program};
 use crate::lang::{BuiltinId, Global, Library, Span, Type};
 
 /// Whether a probe shows a call of a built-in: one whose result the reader could not work out from its arguments.
@@ -14,6 +14,17 @@ fn is_worth_showing(name: &str, traits: BuiltinTraits) -> bool {
     let patterns = ["fbm", "turbulence", "simplex", "worley", "Deriv"];
     let is_pattern = name.contains("noise") || patterns.contains(&name);
     is_pattern || READ_NEIGHBOURS.contains(&name) || (traits.varying && name != "faceforward")
+}
+
+/// Its name, and its traits if it is a built-in, whether written in Rust or in the shading language.
+fn describe(program: &Program, callee: Callee) -> (&str, Option<BuiltinTraits>) {
+    match callee {
+        Callee::Builtin(id, traits) => (table().name(id), Some(traits)),
+        Callee::Function(id) => {
+            let function = program.function(id);
+            (&program.variable(function.result).name, function.builtin)
+        }
+    }
 }
 
 impl Walker<'_> {
@@ -29,19 +40,14 @@ impl Walker<'_> {
             .map(|argument| self.reference(argument))
             .collect();
         self.at(call.span);
-        if let Some(number) = self.without_light(callee) {
-            return Values::from_elem(number.into(), call.ty.base.width());
+        let width = call.ty.base.width();
+        let (name, traits) = describe(self.program(), callee);
+        if self.unlit
+            && traits.is_some()
+            && let Some(number) = when_unlit(name)
+        {
+            return Values::from_elem(number.into(), width);
         }
-        let (name, traits) = match callee {
-            Callee::Builtin(id, traits) => (table().name(id), Some(traits)),
-            Callee::Function(id) => {
-                let function = self.program().function(id);
-                (
-                    &*self.program().variable(function.result).name,
-                    function.builtin,
-                )
-            }
-        };
         let is_shown =
             self.is_probed() && traits.is_some_and(|traits| is_worth_showing(name, traits));
         let shown = is_shown.then(|| self.passed(arguments, &references));
@@ -50,12 +56,7 @@ impl Walker<'_> {
             Callee::Builtin(id, _) => {
                 let passed = self.passed(arguments, &references);
                 let outputs = written.iter().map(|&index| (index, &references[index]));
-                self.builtin(
-                    id,
-                    passed,
-                    &outputs.collect::<Vec<_>>(),
-                    call.ty.base.width(),
-                )
+                self.builtin(id, passed, &outputs.collect::<Vec<_>>(), width)
             }
         };
         self.at(call.span);
@@ -84,21 +85,6 @@ impl Walker<'_> {
             values: self.load(reference),
         };
         arguments.iter().zip(references).map(load).collect()
-    }
-
-    /// The number that stands in for a built-in while a surface is unlit.
-    fn without_light(&self, callee: Callee) -> Option<f32> {
-        if !self.unlit {
-            return None;
-        }
-        match callee {
-            Callee::Builtin(id, _) => when_unlit(table().name(id)),
-            Callee::Function(id) => {
-                let function = self.program().function(id);
-                function.builtin?;
-                when_unlit(&self.program().variable(function.result).name)
-            }
-        }
     }
 
     fn inline(&mut self, id: FunctionId, arguments: &[Reference], call: Span) -> Values {
@@ -147,8 +133,9 @@ impl Walker<'_> {
         }
         self.builtins_called += 1;
         self.reporter();
-        let globals =
-            self.place(Global::ALL[0]).start..self.place(Global::ALL[Global::ALL.len() - 1]).end;
+        let first = Global::ALL[0];
+        let last = Global::ALL[Global::ALL.len() - 1];
+        let globals = self.place(first).start..self.place(last).end;
         let mut call = Call {
             name: table().name(id),
             shaders: &self.frame.shaders,
@@ -187,7 +174,6 @@ impl Walker<'_> {
         for number in bounds.low as usize..known.min((bounds.high as usize).saturating_add(1)) {
             if self.spend(1) {
                 let candidate = Value::from(number as f32);
-
                 let here = self.graph.equal(text, candidate);
                 values = self.choose(
                     here,

@@ -127,12 +127,12 @@ impl Walker<'_> {
         span: Span,
     ) -> Values {
         let a = &self.evaluate(left)[..];
-        let is_lazy = matches!(op, BinaryOp::And | BinaryOp::Or);
-        let b = &(if is_lazy {
-            Values::new()
-        } else {
-            self.evaluate(right)
-        })[..];
+        let b = match op {
+            // These evaluate their right side only where the left does not decide.
+            BinaryOp::And | BinaryOp::Or => Values::new(),
+            _ => self.evaluate(right),
+        };
+        let b = &b[..];
         self.at(span);
         let graph = &mut self.graph;
         let base = left.ty.base;
@@ -189,26 +189,21 @@ fn in_every_component(
     b: &[Value],
 ) -> Values {
     let truths = graph.each(comparison, &[a, b]);
-    Values::from_elem(
-        truths
-            .into_iter()
-            .fold(Value::ONE, |all, truth| graph.and(all, truth)),
-        1,
-    )
+    let all = truths
+        .into_iter()
+        .fold(Value::ONE, |all, truth| graph.and(all, truth));
+    Values::from_elem(all, 1)
 }
 
 /// A float as a triple, or on the diagonal of a matrix. Anything else stays as it is.
 fn spread(values: Values, width: usize) -> Values {
-    match values[..] {
-        [value] => (0..width)
-            .map(|element| {
-                if width < 16 || element % 5 == 0 {
-                    value
-                } else {
-                    Value::ZERO
-                }
-            })
-            .collect(),
-        _ => values,
-    }
+    let [value] = values[..] else {
+        return values;
+    };
+    let is_matrix = width == Base::Matrix.width();
+    let element = |number: usize| {
+        let is_off_diagonal = is_matrix && number / 4 != number % 4;
+        if is_off_diagonal { Value::ZERO } else { value }
+    };
+    (0..width).map(element).collect()
 }

@@ -90,20 +90,14 @@ impl<'a> Walker<'a> {
             true => Vec::new(),
             false => self.frame.lights.clone(),
         };
+        let wants_ambient = *category == *AMBIENT_CATEGORY;
         for (number, light) in lights {
-            if self.stopped()
-                || light.instance.program.shader.directional == (*category == *AMBIENT_CATEGORY)
-            {
+            let is_ambient = !light.instance.program.shader.directional;
+            if self.stopped() || is_ambient != wants_ambient {
                 continue;
             }
             let [towards_light, color] = self.shine(number, light, position);
-            let declared = self.messages.get(&(ShaderKind::Light, "__category".into()));
-            let declared = self.graph.strings.text(
-                declared
-                    .and_then(|found| found.values.first().copied())
-                    .unwrap_or(Value::ZERO),
-            );
-            if *category == *AMBIENT_CATEGORY || is_in_category(&declared, &category) {
+            if wants_ambient || self.last_light_is_in(&category) {
                 self.set_global(Global::L, &towards_light);
                 self.set_global(Global::Cl, &color);
                 self.within_cone(lighting, cone);
@@ -112,6 +106,13 @@ impl<'a> Walker<'a> {
         self.messages = outer_messages;
         self.set_global(Global::L, &outer[0]);
         self.set_global(Global::Cl, &outer[1]);
+    }
+
+    fn last_light_is_in(&self, category: &str) -> bool {
+        let parameter = self.messages.get(&(ShaderKind::Light, "__category".into()));
+        let declared = parameter.and_then(|found| found.values.first().copied());
+        let declared = self.graph.strings.text(declared.unwrap_or(Value::ZERO));
+        is_in_category(&declared, category)
     }
 
     /// A white light along the normal that makes no highlight, so that a shader's own diffuse term is 1.

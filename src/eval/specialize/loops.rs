@@ -167,10 +167,8 @@ impl Walker<'_> {
             variable.kept.next = self.graph.select(is_running, after, kept);
         }
         let without_exits = self.memory.get(variable.cell);
-        if let Some(going_on) = variable
-            .going_on
-            .as_mut()
-            .filter(|_| without_exits != before)
+        if let Some(going_on) = &mut variable.going_on
+            && without_exits != before
         {
             // It may be another carried node, which the next round must not read half changed.
             going_on.next = self.graph.op(&COPY, &[without_exits]);

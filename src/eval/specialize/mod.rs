@@ -1,9 +1,12 @@
 //! Partial evaluation of the typed tree: all that is uniform is computed, and the rest becomes steps of a graph.
 //!
-//! `stack` runs displacement shaders (see also `fade` and `facets`), and `surface` those that make a picture, with the `materials` of an asset. Each
-//! `shader` starts from `globals`, in the cells of `memory`. `statement`, `expression`, `reference`, `call` and
-//! `lighting` walk the tree. Where a condition varies, `branch` runs both arms and selects between their results, and
-//! `loops` leaves a loop for run time; all else is unrolled and inlined. `observe` shows values to a probe.
+//! `walker` is the state of the walk, and `specialized` is what it leaves. `stack` runs displacement shaders (see also
+//! `fade` and `facets`), and `surface` those that make a picture, with the `materials` of an asset. Each `shader`
+//! starts from `globals`, in the cells of `memory`.
+//!
+//! `statement`, `expression`, `reference`, `call` and `lighting` walk the tree. Where a condition varies, `branch` runs
+//! both arms and selects between their results, and `loops` leaves a loop for run time; all else is unrolled and
+//! inlined. `observe` shows values to a probe.
 
 mod branch;
 mod call;

@@ -14,6 +14,7 @@ use crate::simd::arithmetic::{CLAMP, FLOOR};
 pub struct Reference {
     /// Never empty.
     choices: SmallVec<[Place; 1]>,
+    /// The number of the choice, in each lane.
     which: Value,
 }
 
@@ -46,15 +47,12 @@ impl Walker<'_> {
                 let index = self.evaluate(index)[0];
                 self.at(expression.span);
                 // The only element that is itself an array is a row of a matrix.
-                self.element(
-                    &whole,
-                    index,
-                    if expression.ty.array {
-                        4
-                    } else {
-                        expression.ty.base.width()
-                    },
-                )
+                let width = if expression.ty.array {
+                    4
+                } else {
+                    expression.ty.base.width()
+                };
+                self.element(&whole, index, width)
             }
             _ => {
                 let values = self.evaluate(expression);
@@ -63,50 +61,51 @@ impl Walker<'_> {
         }
     }
 
+    /// An error in the lanes where `index` is not one of `count`. Its fraction is dropped, so -0.5 is 0.
+    fn check_index(&mut self, index: Value, count: usize) {
+        let least = (-1f32).next_up();
+        let greatest = (count as f32).next_down();
+        let outside = self.graph.outside(index, least, greatest);
+        let is_wrong = if count == 0 { Value::ONE } else { outside };
+        if is_wrong != Value::ZERO {
+            let wording = move |index: &[f32]| {
+                let index = index[0];
+                format!(
+                    "the index {index} is out of range: there are {count} elements, numbered from 0"
+                )
+            };
+            self.reporter()
+                .report(Purpose::Error, is_wrong, &[index], wording);
+        }
+    }
+
+    /// An index that is out of range gives the nearest element, so that the walk can go on.
     fn element(&mut self, whole: &Reference, index: Value, width: usize) -> Reference {
         let count = whole.choices[0].len() / width;
-        let outside = self
-            .graph
-            .outside(index, (-1f32).next_up(), (count as f32).next_down());
-        if outside != Value::ZERO || count == 0 {
-            let outside = if count == 0 { Value::ONE } else { outside };
-            self.reporter()
-                .report(Purpose::Error, outside, &[index], move |index| {
-                    format!(
-                        "the index {} is out of range: there are {count} elements, numbered from 0",
-                        index[0]
-                    )
-                });
+        self.check_index(index, count);
+        if count == 0 {
+            return Reference::to(self.memory.allocate(&vec![Value::ZERO; width]));
         }
         let element = |place: &Place, number: usize| {
             place.start + number * width..place.start + (number + 1) * width
         };
-        if count == 0 {
-            return Reference::to(self.memory.allocate(&vec![Value::ZERO; width]));
-        } else if let Some(index) = index.uniform() {
-            let choices = whole
-                .choices
-                .iter()
-                .map(|place| element(place, (index as usize).min(count - 1)));
+        let places = whole.choices.iter();
+        if let Some(index) = index.uniform() {
+            let number = (index as usize).min(count - 1);
             return Reference {
-                choices: choices.collect(),
+                choices: places.map(|place| element(place, number)).collect(),
                 which: whole.which,
             };
         }
-        let number = self.graph.op(&FLOOR, &[index]);
-        let number = self
-            .graph
-            .op(&CLAMP, &[number, Value::ZERO, (count as f32 - 1.0).into()]);
-        let which = self
-            .graph
-            .sum_of_products([(whole.which, (count as f32).into()), (number, Value::ONE)]);
-        let choices = whole
-            .choices
-            .iter()
-            .flat_map(|place| (0..count).map(move |number| element(place, number)));
+        let graph = &mut self.graph;
+        let last = Value::from(count as f32 - 1.0);
+        let floor = graph.op(&FLOOR, &[index]);
+        let number = graph.op(&CLAMP, &[floor, Value::ZERO, last]);
+        let terms = [(whole.which, (count as f32).into()), (number, Value::ONE)];
+        let choices = places.flat_map(|place| (0..count).map(move |number| element(place, number)));
         Reference {
             choices: choices.collect(),
-            which,
+            which: graph.sum_of_products(terms),
         }
     }
 

@@ -6,8 +6,7 @@ use super::reference::Reference;
 use super::walker::{Frame, Walker};
 use crate::builtins::Argument;
 use crate::eval::{EventKind, Instance, Setting};
-use crate::graph::Value;
-use crate::graph::{Purpose, Values};
+use crate::graph::{Purpose, Value, Values};
 use crate::lang::tree::{Storage, Variable};
 use crate::lang::{Base, Global, ShaderKind, Type};
 
@@ -77,7 +76,8 @@ impl<'a> Walker<'a> {
             return None;
         }
         let output = self.handed_on.get(&parameter.name)?;
-        let (from, to) = (output.ty, parameter.ty);
+        let from = output.ty;
+        let to = parameter.ty;
         if from == Type::FLOAT && to.is_triple() {
             return Some(Values::from_elem(output.values[0], 3));
         }

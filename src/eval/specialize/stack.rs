@@ -115,11 +115,8 @@ impl<'a> Walker<'a> {
             };
             add_output(&mut outputs, (color, patch.color[..].into()));
         }
-        if let Some(watch) = self
-            .conditions
-            .watch
-            .as_ref()
-            .filter(|watch| watch.is_of_displacement())
+        if let Some(watch) = &self.conditions.watch
+            && watch.is_of_displacement()
         {
             let name = watch.label.clone();
             let (base, values) = self.watched();

@@ -79,14 +79,10 @@ impl Walker<'_> {
             (Some(given), _) => (given, Filling::Exact),
             (None, Some(value)) => {
                 let values = self.evaluate_for(value, variable.storage == Storage::Uniform);
-                (
-                    values,
-                    if value.ty.array {
-                        Filling::Zeros
-                    } else {
-                        Filling::Repeat
-                    },
-                )
+                match value.ty.array {
+                    true => (values, Filling::Zeros),
+                    false => (values, Filling::Repeat),
+                }
             }
             (None, None) => (Values::new(), Filling::Zeros),
         };

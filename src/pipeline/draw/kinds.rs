@@ -37,13 +37,12 @@ pub fn kinds(view: &FrameView, lights: &Lights) -> Result<Vec<Kind>> {
         cast: &cast,
         specialize: &|cast| specialize(view, cast),
     };
-    let kind = |Shared {
-                    executable,
-                    objects,
-                }| Kind {
-        first_output: view.prepared.objects[objects[0]].bindings.components(),
-        executable,
-        objects,
+    let kind = |shared: Shared| Kind {
+        first_output: view.prepared.objects[shared.objects[0]]
+            .bindings
+            .components(),
+        executable: shared.executable,
+        objects: shared.objects,
     };
     let shared = specializer.share(&families(view)?)?;
     Ok(shared.into_iter().map(kind).collect())

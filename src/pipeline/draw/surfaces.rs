@@ -103,16 +103,17 @@ impl<'a> Surfaces<'a> {
             };
             let (paints, logs) = self.shade(kind, &kind.executable, None)?;
             self.view.context.journal.tell_logs(&kind.executable, &logs);
-            let of = match output.base {
+            let attribute_kind = match output.base {
                 Base::Float => AttributeKind::Float,
                 Base::Color => AttributeKind::Color,
                 _ => AttributeKind::Triple,
             };
             for (&object, paint) in kind.objects.iter().zip(paints) {
-                let components = |color: Vec3| color.to_array().into_iter().take(of.width());
+                let components =
+                    |color: Vec3| color.to_array().into_iter().take(attribute_kind.width());
                 let variable = Attribute {
                     name: output.name.clone(),
-                    kind: of,
+                    kind: attribute_kind,
                     values: paint.colors.iter().copied().flat_map(components).collect(),
                 };
                 variables.push((object, variable));
