@@ -30,6 +30,8 @@ pub const PRINTED_LINES: usize = 10_000;
 pub const PRINTED_BYTES: usize = 4_096;
 /// Warnings that are shown for one frame, of uniform values and of varying ones each.
 pub const WARNINGS: usize = 100;
+/// Messages of a run that differ only in their names.
+pub const ALIKE_MESSAGES: usize = 20;
 /// Default of `--max-vertices`.
 pub const VERTICES: u64 = 25_000_000;
 /// Bytes of one mesh, table or reference file.

@@ -9,7 +9,7 @@ use crate::batch::Cancel;
 use crate::eval::{Executable, Log, Messages, Profile};
 use crate::lang::{Diagnostic, Severity};
 use crate::lock::locked;
-use crate::{Error, Result, files};
+use crate::{Error, Result, files, limits};
 
 pub trait Listener: Sync {
     fn diagnostic(&self, _diagnostic: &Diagnostic) {}
@@ -50,7 +50,43 @@ pub struct Journal<'a> {
     pub listener: &'a dyn Listener,
     pub(super) inputs: Inputs,
     /// Each is told once, however many frames meet it.
-    told: Mutex<Vec<Diagnostic>>,
+    told: Mutex<Vec<Told>>,
+}
+
+struct Told {
+    diagnostic: Diagnostic,
+    wording: Wording,
+}
+
+/// A message without the parts that vary.
+struct Wording {
+    /// Without its measurements, which change from frame to frame. A measurement is a number that stands alone and
+    /// outside quotes, so the digits of `rock1` and of a file's name stay.
+    gist: String,
+    /// Without any digits or anything in quotes, which change from object to object.
+    pattern: String,
+}
+
+impl Wording {
+    fn of(message: &str) -> Self {
+        let is_in_number = |c: char| c.is_ascii_digit() || "+-.,:;%()[]e".contains(c);
+        let mut gist = String::new();
+        let mut pattern = String::new();
+        for (index, part) in message.split(['`', '"']).enumerate() {
+            let is_quoted = index % 2 == 1;
+            if is_quoted {
+                gist.extend(["`", part, "`"]);
+                continue;
+            }
+            for word in part.split(' ') {
+                if !word.chars().all(is_in_number) {
+                    gist.extend([word, " "]);
+                    pattern.extend(word.split(|c: char| c.is_ascii_digit()));
+                }
+            }
+        }
+        Self { gist, pattern }
+    }
 }
 
 impl<'a> Journal<'a> {
@@ -75,29 +111,48 @@ impl<'a> Journal<'a> {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         locked(&self.told)
             .iter()
+            .map(|told| &told.diagnostic)
             .filter(|told| told.severity == Severity::Warning)
             .cloned()
             .collect()
     }
 
-    pub fn tell(&self, diagnostic: Diagnostic) {
-        let same_place = |told: &Diagnostic| {
-            (&told.file, told.line, told.column)
-                == (&diagnostic.file, diagnostic.line, diagnostic.column)
-        };
-        // At run time a message may hold a value, which changes from frame to frame.
-        let gist = |one: &Diagnostic| {
-            one.message
-                .replace(|c: char| c.is_ascii_digit() || "-.".contains(c), "")
-        };
+    /// Drops a repeat, and a message that differs only in its names from too many others.
+    pub fn tell(&self, mut diagnostic: Diagnostic) {
+        let wording = Wording::of(&diagnostic.message);
+        let place = (&diagnostic.file, diagnostic.line, diagnostic.column);
         let mut told = locked(&self.told);
-        if !told
-            .iter()
-            .any(|told| same_place(told) && gist(told) == gist(&diagnostic))
-        {
-            self.listener.diagnostic(&diagnostic);
-            told.push(diagnostic);
+        let mut alike = 0;
+        for earlier in told.iter() {
+            let Diagnostic {
+                file, line, column, ..
+            } = &earlier.diagnostic;
+            if (file, *line, *column) != place {
+                continue;
+            } else if earlier.wording.gist == wording.gist {
+                return;
+            }
+            alike += usize::from(earlier.wording.pattern == wording.pattern);
         }
+        let most = limits::ALIKE_MESSAGES;
+        if alike > most {
+            return;
+        } else if alike == most {
+            let message = &diagnostic.message;
+            let note = format!("only the first {most} messages like this are shown: {message}");
+            // It keeps the place, so that it is counted among them.
+            diagnostic = Diagnostic {
+                file: diagnostic.file,
+                line: diagnostic.line,
+                column: diagnostic.column,
+                ..Diagnostic::unplaced(Severity::Note, note)
+            };
+        }
+        self.listener.diagnostic(&diagnostic);
+        told.push(Told {
+            diagnostic,
+            wording,
+        });
     }
 
     pub fn say(&self, severity: Severity, message: impl Into<String>) {
@@ -146,5 +201,38 @@ impl<'a> Journal<'a> {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn count_told(messages: impl Iterator<Item = String>) -> usize {
+        let journal = Journal::new(&Silent);
+        for message in messages {
+            journal.say(Severity::Warning, message);
+        }
+        journal.warnings().len()
+    }
+
+    #[test]
+    fn names_make_a_message_new_and_measurements_do_not() {
+        for (template, expected) in [
+            ("`rock#` is open", 3),
+            ("`rock # left` is open", 3),
+            ("\"#\" has no data", 3),
+            ("tile#.obj: lines are left out", 3),
+            ("`rock1` runs from -#.5 to #e-7, at #,000 vertices", 1),
+        ] {
+            let messages = ["1", "2", "30"].map(|number| template.replace('#', number));
+            assert_eq!(count_told(messages.into_iter()), expected, "{template}");
+        }
+    }
+
+    #[test]
+    fn a_crowd_does_not_give_a_warning_for_each_object() {
+        let messages = (0..10_000).map(|number| format!("`rock{number:x}` is open"));
+        assert_eq!(count_told(messages), limits::ALIKE_MESSAGES);
     }
 }
