@@ -23,6 +23,8 @@ pub struct Loaded {
     pub source: Arc<Source>,
     /// What the file holds that was left out.
     pub notes: Vec<String>,
+    /// How the file was read, where it could mean two things.
+    pub guesses: Vec<String>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
 }

@@ -29,19 +29,31 @@ pub struct LoadedMesh {
     pub chosen: Option<Arc<[bool]>>,
 }
 
-/// What was read from a file.
-type Contents = (Arc<Polygons>, Arc<Source>);
+/// What an object's mesh is made from, unless it is a primitive or builds itself.
+#[derive(Clone, Default)]
+struct Contents {
+    polygons: Option<Arc<Polygons>>,
+    source: Option<Arc<Source>>,
+}
 
 /// The mesh of each object. `with_materials`, they get the attribute [`MATERIAL_NUMBER`], which gives the two sides of
 /// a border between materials vertices of their own.
+///
+/// The scene's own polygons are taken, so that they need no copy. It cannot be loaded again.
 pub fn load_meshes(
-    scene: &Scene,
+    scene: &mut Scene,
     with_materials: bool,
     context: &Context,
 ) -> Result<Vec<LoadedMesh>> {
-    let contents = read_files(scene, context)?;
+    let mut contents = read_files(scene, context)?;
+    for (object, contents) in scene.objects.iter_mut().zip(&mut contents) {
+        if let Shape::Polygons(polygons) = &mut object.shape {
+            contents.polygons = Some(std::mem::take(polygons));
+        }
+    }
+    let scene = &*scene;
     let first_frame = scene.timeline.moment(scene.timeline.frames.first);
-    let one = |(index, contents): (usize, Option<Contents>)| {
+    let one = |(index, contents): (usize, Contents)| {
         let object = &scene.objects[index];
         context.cancel.check()?;
         let placement = object.placement(first_frame);
@@ -64,13 +76,13 @@ pub fn load_meshes(
 
 /// For each object, what its file holds. A file that several use is read once, and the last to use it takes its
 /// polygons without a copy.
-fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>> {
+fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Contents>> {
     let mut files = FxHashMap::<(&Path, bool), Contents>::default();
     let mut contents = Vec::with_capacity(scene.objects.len());
     for object in &scene.objects {
         context.cancel.check()?;
         let Shape::File(path) = &object.shape else {
-            contents.push(None);
+            contents.push(Contents::default());
             continue;
         };
         let at_xz = scene.asset_of(object).at_xz;
@@ -82,7 +94,7 @@ fn read_files(scene: &Scene, context: &Context) -> Result<Vec<Option<Contents>>>
                 new.insert(file.map_err(|error| error.about(object.name.as_deref()))?)
             }
         };
-        contents.push(Some(read_once.clone()));
+        contents.push(read_once.clone());
     }
     Ok(contents)
 }
@@ -96,18 +108,25 @@ fn read(path: &Path, at_xz: bool, context: &Context) -> Result<Contents> {
     for note in loaded.notes {
         context.journal.say(Severity::Warning, note);
     }
-    Ok((Arc::new(loaded.polygons), loaded.source))
+    for guess in loaded.guesses {
+        context.journal.say(Severity::Note, guess);
+    }
+    Ok(Contents {
+        polygons: Some(Arc::new(loaded.polygons)),
+        source: Some(loaded.source),
+    })
 }
 
 fn place(
     scene: &Scene,
     index: usize,
-    contents: Option<Contents>,
+    contents: Contents,
     placement: DMat4,
     with_materials: bool,
 ) -> Result<LoadedMesh> {
     let object = &scene.objects[index];
-    let (polygons, source) = contents.unzip();
+    let Contents { polygons, source } = contents;
+    let mut polygons = polygons.map(Arc::unwrap_or_clone).unwrap_or_default();
     let options = SurfaceOptions {
         tilt_flat_faces: !scene.methods.flat_faces,
         project_in_file_axes: !scene.methods.placed_projections,
@@ -119,11 +138,8 @@ fn place(
             ControlMesh::primitive(*primitive, *size, placement.as_mat4(), options)?
         }
         Shape::Built(builder) => builder.build(placement, options)?,
-        Shape::Polygons(polygons) => {
-            ControlMesh::new(Polygons::clone(polygons), placement, options)?
-        }
+        Shape::Polygons(_) => ControlMesh::new(polygons, placement, options)?,
         Shape::File(path) => {
-            let mut polygons = Arc::unwrap_or_clone(polygons.unwrap_or_default());
             if let Some(source) = &source
                 && with_materials
                 && scene.methods.materials

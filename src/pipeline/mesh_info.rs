@@ -47,14 +47,16 @@ pub struct PartInfo {
 
 impl MeshInfo {
     pub fn read(shape: Shape, context: &Context) -> Result<Self> {
-        let scene = Scene {
+        let mut scene = Scene {
             objects: vec![Object {
                 shape,
                 ..Object::default()
             }],
             ..Scene::default()
         };
-        Ok(Self::of(&load_meshes(&scene, false, context)?[0].control))
+        Ok(Self::of(
+            &load_meshes(&mut scene, false, context)?[0].control,
+        ))
     }
 
     fn of(mesh: &ControlMesh) -> Self {

@@ -61,7 +61,7 @@ impl Sequence {
 
     /// Reads only what is not `kept` from an earlier sequence of the same shapes, and keeps that too.
     pub fn keeping(
-        scene: Scene,
+        mut scene: Scene,
         wanted: Wanted,
         kept: &mut Kept,
         context: &Context,
@@ -71,7 +71,7 @@ impl Sequence {
         let shaders = Seconds::time(&mut seconds.compile, || {
             compile(&scene, wanted.pictures || wanted.surfaces, context)
         })?;
-        let load = || load_meshes(&scene, wanted.pictures || wanted.surfaces, context);
+        let load = || load_meshes(&mut scene, wanted.pictures || wanted.surfaces, context);
         let meshes = kept
             .meshes
             .clone()

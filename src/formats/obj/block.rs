@@ -22,6 +22,8 @@ pub struct Block {
     pub remainders: Remainders,
     /// Ends at the last vertex that has one.
     pub colors: Vec<Option<[f32; 3]>>,
+    /// The seventh number of each `v` line that has one.
+    pub sevenths: Vec<f32>,
     /// The colours that ZBrush writes in comments, for the vertices in turn.
     pub polypaint: Vec<[u8; 3]>,
     pub normals: Vec<Vec3>,
@@ -190,10 +192,14 @@ impl Block {
                 let index = self.positions.len();
                 self.positions
                     .push(self.remainders.read(index, &mut words)?);
-                if let [red, green, blue] = words.take(3).collect::<SmallVec<[_; 3]>>()[..] {
+                if let [red, green, blue] = words.by_ref().take(3).collect::<SmallVec<[_; 3]>>()[..]
+                {
                     self.colors.resize(index, None);
                     self.colors
                         .push(Some([number(red)?, number(green)?, number(blue)?]));
+                    if let Some(Ok(seventh)) = words.next().map(number) {
+                        self.sevenths.push(seventh);
+                    }
                 }
             }
             // Exporters write `-1.#IND` or `nan` for the normal of a collapsed face.

@@ -149,6 +149,7 @@ struct Joined {
     face_ends: Vec<u32>,
     /// Ends at the last vertex that has one.
     colors: Vec<Option<[f32; 3]>>,
+    sevenths: Vec<f32>,
     polypaint: Vec<[u8; 3]>,
     names: Names,
     skipped: Skipped,
@@ -175,6 +176,7 @@ impl Joined {
             self.colors.resize(first, None);
             self.colors.extend(block.colors);
         }
+        self.sevenths.extend(block.sevenths);
         self.polypaint.extend(block.polypaint);
         for label in block.labels {
             self.names
@@ -207,7 +209,7 @@ impl Joined {
         Err(Place::Line(self.lines).error(problem))
     }
 
-    fn finish(self, path: &Path) -> Parsed<Loaded> {
+    fn finish(mut self, path: &Path) -> Parsed<Loaded> {
         self.positions.check("vertex")?;
         let mut loaded = Loaded::default();
         let vertices = self.positions.values.len();
@@ -219,6 +221,12 @@ impl Joined {
         loaded.polygons.st = self.st.finish(&mut loaded, "texture coordinate")?;
         let painted = self.polypaint.len();
         if !self.colors.is_empty() {
+            if let Some(layout) = settle_layout(&mut self.colors, &self.sevenths) {
+                let path = path.display();
+                loaded.guesses.push(format!(
+                    "{path}: the fourth number of each `v` may be a weight or red, and the line is read as `{layout}`"
+                ));
+            }
             let colors = given_colors(&self.colors, vertices);
             loaded.polygons.attributes.push(colors);
         } else if painted == vertices {
@@ -245,6 +253,30 @@ impl Joined {
         loaded.notes.extend(self.unknown);
         Ok(loaded)
     }
+}
+
+/// Tells `x y z w r g b` from the usual `x y z r g b a`, as which `colors` were read, and corrects them. Gives the
+/// layout that it chose if the file could have either: a weight is always 1, and an alpha nearly always.
+fn settle_layout(colors: &mut [Option<[f32; 3]>], sevenths: &[f32]) -> Option<&'static str> {
+    let given = || colors.iter().flatten();
+    let may_have_weights =
+        given().count() == sevenths.len() && given().all(|color| color[0] == 1.0);
+    if !may_have_weights || sevenths.iter().all(|&seventh| seventh == 1.0) {
+        return None;
+    }
+    let first_color = given().next();
+    let is_one_color = given().all(|color| Some(color) == first_color);
+    let is_one_alpha = sevenths
+        .iter()
+        .all(|seventh| Some(seventh) == sevenths.first());
+    if is_one_color || is_one_alpha {
+        return Some("x y z r g b a");
+    }
+    for (color, &blue) in colors.iter_mut().flatten().zip(sevenths) {
+        let [_weight, red, green] = *color;
+        *color = [red, green, blue];
+    }
+    Some("x y z w r g b")
 }
 
 /// A vertex that is given none is white.

@@ -66,6 +66,30 @@ fn every_format_gives_back_what_it_can_hold() {
 }
 
 #[test]
+fn an_obj_vertex_may_have_a_weight_before_its_colour_or_an_alpha_after() {
+    // Black and white are the same in sRGB and in linear light.
+    let red_and_blue = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0];
+    for (first, second, colors, guesses) in [
+        ("1 0 0", "0 0 1", red_and_blue, 0),
+        ("1 0 0 1", "0 0 1 0.5", red_and_blue, 0),
+        ("1 1 0 0", "1 0 0 1", red_and_blue, 1),
+        ("1 1 0 0 1", "1 0 0 1 1", red_and_blue, 1),
+        ("1 0 0 1", "1 1 0 1", [1.0, 0.0, 0.0, 1.0, 1.0, 0.0], 0),
+        ("1 1 1 0", "1 1 1 0.5", [1.0; 6], 1),
+    ] {
+        let loaded = load("a.obj", format!("v 0 0 0 {first}\nv 1 0 0 {second}\n"));
+        let mut pairs = colors.iter().zip(&loaded.polygons.attributes[0].values);
+        assert!(
+            pairs.all(|(a, b)| (a - b).abs() < 1e-6),
+            "{first}, {second}"
+        );
+        assert_eq!(loaded.guesses.len(), guesses, "{first}, {second}");
+    }
+    let weighted = load("a.obj", "v 2 4 6 2\n").polygons;
+    assert_eq!(weighted.positions, [vec3(2.0, 4.0, 6.0)]);
+}
+
+#[test]
 fn many_loose_points_keep_their_order_and_colour() {
     let count = 70_000;
     let mesh = Mesh {
