@@ -1,8 +1,15 @@
 //! Tells an animation from a still, since only its first frame is read.
 
 use std::io::Cursor;
+use std::path::Path;
 
-pub fn is_animated(bytes: &[u8]) -> bool {
+use super::gltf::has_animations;
+use crate::files::extension;
+
+pub fn is_animated(path: &Path, bytes: &[u8]) -> bool {
+    if matches!(&*extension(path), "glb" | "gltf") {
+        return has_animations(bytes);
+    }
     let is_apng = || {
         png::Decoder::new(Cursor::new(bytes))
             .read_info()
@@ -13,9 +20,5 @@ pub fn is_animated(bytes: &[u8]) -> bool {
             .read_info(Cursor::new(bytes))
             .is_ok_and(|gif| gif.into_iter().nth(1).is_some())
     };
-    let is_moving_mesh = || {
-        gltf::Gltf::from_slice_without_validation(bytes)
-            .is_ok_and(|gltf| gltf.animations().len() > 0)
-    };
-    is_apng() || is_moving_gif() || is_moving_mesh()
+    is_apng() || is_moving_gif()
 }

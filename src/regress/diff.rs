@@ -38,7 +38,8 @@ pub fn diff(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Re
             files::read(paths[0], limits::MESH_BYTES)?,
             files::read(paths[1], limits::MESH_BYTES)?,
         ];
-        if bytes[0] != bytes[1] && bytes.iter().any(|bytes| is_animated(bytes)) {
+        let moves = |side: usize| is_animated(paths[side], &bytes[side]);
+        if bytes[0] != bytes[1] && (moves(0) || moves(1)) {
             return Err(Error::new(
                 "the first frames agree, but the rest of an animation cannot be compared; write a file a frame, with ####",
             ));

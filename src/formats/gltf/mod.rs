@@ -11,5 +11,5 @@ mod wraps;
 mod write;
 
 pub use asset::Asset;
-pub use read::parse;
+pub use read::{has_animations, parse};
 pub use write::{MorphAnimation, write};

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::material;
 use super::meshopt::{self, MESHOPT};
-use crate::formats::gltf::json::{member, remove};
+use crate::formats::gltf::json::{items, member, remove};
 use crate::formats::reading::{Parsed, Place, quoted};
 use crate::formats::source::Image;
 use crate::{files, limits};
@@ -76,13 +76,18 @@ pub fn is_understood(extension: &str) -> bool {
     UNDERSTOOD.iter().any(|start| extension.starts_with(start))
 }
 
+/// Whether the file lists any animation, however sound.
+pub fn has_animations(bytes: &[u8]) -> bool {
+    let Ok((text, _)) = chunks(bytes) else {
+        return false;
+    };
+    let json = serde_json::from_slice::<Value>(files::text(&text).as_bytes());
+    json.is_ok_and(|json| !items(&json["animations"]).is_empty())
+}
+
 impl Document {
     pub fn open(path: &Path, bytes: &[u8]) -> Parsed<Self> {
-        let (text, embedded) = if bytes.starts_with(b"glTF") {
-            split_glb(bytes)?
-        } else {
-            (bytes.into(), None)
-        };
+        let (text, embedded) = chunks(bytes)?;
         let text = files::text(&text);
         let invalid = |cause| format!("this is not valid glTF 2: {cause}");
         let mut document = Self {
@@ -171,7 +176,11 @@ impl Document {
 
 type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
 
-fn split_glb(bytes: &[u8]) -> Parsed<Chunks<'_>> {
+/// The JSON, and the buffer that a GLB holds.
+fn chunks(bytes: &[u8]) -> Parsed<Chunks<'_>> {
+    if !bytes.starts_with(b"glTF") {
+        return Ok((bytes.into(), None));
+    }
     let length = bytes
         .get(8..)
         .and_then(<[u8]>::first_chunk)
