@@ -72,6 +72,8 @@ pub struct MaterialMap {
     pub role: MapRole,
     /// A whole PNG file, whose top row is at `t` = 1.
     pub png: Vec<u8>,
+    /// Whether it holds all of the material's opacity.
+    pub has_alpha: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -40,7 +40,7 @@ mod select;
 mod sequence;
 mod survey;
 
-pub use asset::{AssetReport, BakedMap, Finished, finish};
+pub use asset::{AssetReport, BakedMap, Finished, baked_files, finish};
 pub use compile::{Compiler, Shader, accept, compile, compile_file, compile_text};
 pub use displace::{Frame, FrameObject, rest_positions};
 pub use draw::{Drawn, heat};

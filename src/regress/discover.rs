@@ -8,6 +8,7 @@ use toml::de::DeTable;
 use walkdir::{DirEntry, WalkDir};
 
 use super::reference::is_reference;
+use super::stale::written_by;
 use crate::error::closest;
 use crate::geometry::Primitive;
 use crate::scene::{Methods, ShaderUse, Shape};
@@ -80,7 +81,7 @@ impl Suite {
         let shots = paths
             .filter(|path| files::extension(path) == "toml")
             .filter_map(|path| Shot::read(&path).ok());
-        shots.filter(|shot| !shot.keys.output.is_empty()).collect()
+        shots.filter(|shot| !written_by(shot).is_empty()).collect()
     }
 
     fn note_what_is_left(&mut self, found: &BTreeSet<PathBuf>) -> Result<()> {

@@ -414,6 +414,27 @@ fn a_shot_does_not_pass_on_the_stale_output_of_another() {
 }
 
 #[test]
+fn a_shot_does_not_pass_on_the_stale_map_of_another() {
+    let one =
+        "shader = 'lift.sl'\ndice = 2\nbake = 'height=h.png'\nbake_size = 8\nbake_range = [0, 4]\n";
+    let two = format!("{one}objects = [{{ name = 'a' }}, {{ name = 'b' }}]");
+    for (first, map) in [(one, "h.png"), (&two, "b.h.png")] {
+        let reader = format!("displacement reader() {{ P += N * float texture(\"{map}\"[0]); }}");
+        let sandbox = Sandbox::with(&[
+            ("lift.sl", LIFT),
+            ("reader.sl", &reader),
+            ("first.toml", first),
+            ("second.toml", "shader = 'reader.sl'\ndice = 2\n"),
+        ]);
+        sandbox.exits(0, "run first.toml");
+        sandbox.exits(0, "test second.toml --update");
+        sandbox.exits(0, "test second.toml");
+        sandbox.write("lift.sl", LIFT.replace("Km = 1", "Km = 2"));
+        sandbox.says(1, "test second.toml", &format!("{map} is stale"));
+    }
+}
+
+#[test]
 fn the_search_for_stale_outputs_writes_no_map_of_an_object() {
     let first = "shader = 'waves'\ndice = 2\noutput = 'first.ply'\n\
                  objects = [{ name = 'a', bake = 'height=h.png', bake_size = 8 }]";

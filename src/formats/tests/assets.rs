@@ -301,6 +301,7 @@ fn maps() -> [MaterialMap; 2] {
     let map = |role, png: &str| MaterialMap {
         role,
         png: png.into(),
+        has_alpha: false,
     };
     [map(MapRole::Normal, "bumps"), map(MapRole::Color, "paint")]
 }

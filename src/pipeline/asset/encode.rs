@@ -75,7 +75,7 @@ impl<'a> Encoder<'a> {
                         0.5 - 0.5 * value
                     }
                     (Kind::Normal, _) => 0.5 + 0.5 * value,
-                    (Kind::Color, _) if !is_float => srgb_from_linear(value),
+                    (Kind::Color, _) if !is_float && channel < 3 => srgb_from_linear(value),
                     (_, Some([black, white])) => (value - black) / (white - black),
                     _ => value,
                 };
@@ -127,6 +127,11 @@ impl<'a> Encoder<'a> {
             (role, PngBits::Sixteen)
         };
         let png = self.with_picture(false, |picture| picture.to_png(bits))?;
-        Ok(MaterialMap { role, png })
+        let has_alpha = role == MapRole::Color && self.channels() == 4;
+        Ok(MaterialMap {
+            role,
+            png,
+            has_alpha,
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::Vec3;
 
 use super::demands::{check, is_for_printing, is_glb, is_numbered};
-use super::map_files::MapFiles;
+use super::map_files::{MapFiles, shares_a_map_file};
 use super::plan::{Plan, Shaped, Subject, Uses};
 use super::report::{AssetReport, LevelReport, SkinReport, Whereabouts};
 use super::skin::Skin;
@@ -17,7 +17,7 @@ use crate::geometry::Mesh;
 use crate::lang::Severity;
 use crate::pipeline::outputs::OutputFiles;
 use crate::pipeline::{Context, Frame, Sequence};
-use crate::scene::{AssetSettings, MapRequest};
+use crate::scene::AssetSettings;
 
 /// Keeps what is the same in every frame that is written.
 pub struct Exporter {
@@ -175,7 +175,7 @@ impl Exported {
         let mut maps = MapFiles::default();
         if let Some(baker) = &plan.baker {
             let has_numbered_glb = paths.iter().any(|path| is_glb(path) && is_numbered(path));
-            let is_shared = shares_a_map_file(subject, all_settings);
+            let is_shared = shares_a_map_file(subject.index, all_settings);
             maps = MapFiles::new(subject, baker, has_numbered_glb, is_shared)?;
         }
         let skin = match (&subject.settings.bones, &plan.at_rest) {
@@ -257,16 +257,6 @@ impl Exported {
             ..Model::new(&level.mesh)
         })
     }
-}
-
-/// Whether another object bakes to one of this object's files.
-fn shares_a_map_file(subject: Subject, all_settings: &[AssetSettings]) -> bool {
-    let is_own_file = |request: &MapRequest| {
-        let mut own = subject.settings.maps().iter();
-        request.file.is_some() && own.any(|own| own.file == request.file)
-    };
-    let mut objects = all_settings.iter().enumerate();
-    objects.any(|(index, other)| index != subject.index && other.maps().iter().any(is_own_file))
 }
 
 /// A GLB sees to that itself, but an OBJ file has one set of texture coordinates and still names its materials.

@@ -8,11 +8,12 @@ use super::maps::{Baker, Layer};
 use super::plan::{Shaped, Subject};
 use super::report::MapReport;
 use crate::Result;
+use crate::eval::Alpha;
 use crate::files::Draft;
 use crate::formats::MaterialMap;
 use crate::lang::Severity;
 use crate::pipeline::numbered;
-use crate::scene::{Green, MapRequest};
+use crate::scene::{AssetSettings, Green, MapRequest, Scene};
 
 #[derive(Default)]
 pub struct MapFiles {
@@ -74,16 +75,21 @@ impl MapFiles {
         let layers = baker.bake(subject, written)?;
         let size = baker.map_size();
         let green = subject.settings.bake_green.unwrap_or(Green::Up);
+        let prefix = subject.object().name().filter(|_| self.is_shared);
         let mut drafts = Vec::new();
         self.embedded.clear();
         for request in subject.settings.maps() {
-            let encoder = Encoder::new(request, &layers, size, green, |layer| {
+            let is_base_color = request.file.is_none() && request.names == ["color"];
+            let with_alpha;
+            let mut layers = &layers[..];
+            if is_base_color && has_cut_outs(subject) {
+                with_alpha = [baker.color_with_alpha(subject)?];
+                layers = &with_alpha;
+            }
+            let encoder = Encoder::new(request, layers, size, green, |layer| {
                 self.range_of(layer, subject)
             });
-            let path = request
-                .file
-                .as_deref()
-                .map(|file| self.path_for(file, subject));
+            let path = request.file.as_deref().map(|file| path_for(file, prefix));
             match &path {
                 Some(path) => {
                     drafts.push(encoder.write(request, &numbered(path, subject.frame.number))?)
@@ -124,16 +130,48 @@ impl MapFiles {
         }
         given.0
     }
+}
 
-    /// `height.png` becomes `lid.height.png`.
-    fn path_for(&self, file: &Path, subject: Subject) -> PathBuf {
-        let Some(name) = subject.object().name().filter(|_| self.is_shared) else {
-            return file.to_owned();
-        };
-        let name = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-        file.with_file_name(format!(
-            "{name}.{}",
-            file.file_name().unwrap_or_default().to_string_lossy()
-        ))
+/// Whether the texture of one of the object's materials gives its transparency too.
+fn has_cut_outs(subject: Subject) -> bool {
+    let mut materials = subject.object().materials.iter().flatten();
+    materials.any(|material| material.map.is_some() && !matches!(material.alpha, Alpha::Opaque))
+}
+
+/// The file of each map that the scene bakes, before a frame's number is put in.
+pub fn baked_files(scene: &Scene) -> Vec<PathBuf> {
+    let mut all_settings = Vec::new();
+    for object in &scene.objects {
+        all_settings.push(scene.asset_of(object));
     }
+    let mut files = Vec::new();
+    for (index, object) in scene.objects.iter().enumerate() {
+        for request in all_settings[index].maps() {
+            if let Some(file) = &request.file {
+                let is_shared = shares_a_map_file(index, &all_settings);
+                files.push(path_for(file, object.name.as_deref().filter(|_| is_shared)));
+            }
+        }
+    }
+    files
+}
+
+/// Whether another object bakes to one of this object's files.
+pub fn shares_a_map_file(object: usize, all_settings: &[AssetSettings]) -> bool {
+    let is_own_file = |request: &MapRequest| {
+        let mut own = all_settings[object].maps().iter();
+        request.file.is_some() && own.any(|own| own.file == request.file)
+    };
+    let mut objects = all_settings.iter().enumerate();
+    objects.any(|(index, other)| index != object && other.maps().iter().any(is_own_file))
+}
+
+/// With the prefix `lid`, `height.png` becomes `lid.height.png`.
+fn path_for(file: &Path, prefix: Option<&str>) -> PathBuf {
+    let Some(prefix) = prefix else {
+        return file.to_owned();
+    };
+    let prefix = prefix.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    file.with_file_name(format!("{prefix}.{name}"))
 }

@@ -136,10 +136,7 @@ impl Baker {
             .iter()
             .find(|quantity| quantity.kind == Kind::Color)
         {
-            let posed = subject.posed_at(number);
-            let executable = unlit_surface(subject)?;
-            let shader = OnGrids::new(&executable, 0, &posed.object.bindings, posed.motion()?);
-            layers.extend(self.shade(subject, &shader, &[color], Some(&executable))?);
+            layers.extend(self.shade_surface(subject, color)?);
         }
         let width = self.canvas.size.width;
         for layer in &mut layers {
@@ -152,6 +149,43 @@ impl Baker {
             pad(&mut layer.values, known, width);
         }
         Ok(layers)
+    }
+
+    /// Red, green, blue and alpha, padded. Unlike `Ci`, the colour is not multiplied by the opacity.
+    pub fn color_with_alpha(&self, subject: Subject) -> Result<Layer> {
+        // `Oi` follows `Ci` among a surface's results.
+        let mut quantity = Quantity::named("color", &[])?;
+        quantity.width = 6;
+        let shaded = self.shade_surface(subject, &quantity)?;
+        let mut colors = Vec::new();
+        let mut alphas = Vec::new();
+        let mut has_color = self.canvas.covered();
+        let texels = shaded.iter().flat_map(|layer| layer.values.chunks_exact(6));
+        for (texel, has_color) in texels.zip(&mut has_color) {
+            let alpha = Vec3::from_slice(&texel[3..]).element_sum() / 3.0;
+            // A hole takes the colour beside it, or filtering would darken its rim.
+            *has_color &= alpha > 0.0;
+            let divisor = if *has_color { alpha } else { 1.0 };
+            colors.extend((Vec3::from_slice(texel) / divisor).to_array());
+            alphas.push(alpha);
+        }
+        let width = self.canvas.size.width;
+        pad(&mut colors, has_color, width);
+        pad(&mut alphas, self.canvas.covered(), width);
+        let mut values = Vec::with_capacity(4 * alphas.len());
+        for (color, alpha) in colors.chunks_exact(3).zip(alphas) {
+            values.extend_from_slice(color);
+            values.push(alpha);
+        }
+        quantity.width = 4;
+        Ok(Layer { quantity, values })
+    }
+
+    fn shade_surface(&self, subject: Subject, color: &Quantity) -> Result<Vec<Layer>> {
+        let posed = subject.posed_at(subject.frame.number);
+        let executable = unlit_surface(subject)?;
+        let shader = OnGrids::new(&executable, 0, &posed.object.bindings, posed.motion()?);
+        self.shade(subject, &shader, &[color], Some(&executable))
     }
 
     /// The least and the greatest of each quantity that is data, over all the frames.

@@ -25,4 +25,5 @@ pub(super) use at_xz::dice_at_xz;
 pub(super) use demands::{wanted, writes_maps};
 pub(super) use exporter::Exporter;
 pub use inspect::{BakedMap, Finished, finish};
+pub use map_files::baked_files;
 pub use report::AssetReport;

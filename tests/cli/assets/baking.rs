@@ -200,3 +200,67 @@ fn a_map_that_cannot_be_made_writes_nothing() {
     }
     assert_eq!(sandbox.names(), ["hills.sl"]);
 }
+
+#[test]
+fn an_embedded_colour_keeps_the_holes_of_a_cut_out() {
+    let material = r#"{
+        "alphaMode": "MASK",
+        "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } }
+    }"#;
+    let leaf = format!(
+        r#"{{
+            "asset": {{ "version": "2.0" }},
+            "buffers": [{{ "uri": "leaf.bin", "byteLength": 80 }}],
+            "bufferViews": [{{ "buffer": 0, "byteLength": 80 }}],
+            "accessors": [
+                {{ "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3",
+                   "min": [0, 0, 0], "max": [1, 1, 0] }},
+                {{ "bufferView": 0, "byteOffset": 48, "componentType": 5126, "count": 4, "type": "VEC2" }}
+            ],
+            "images": [{{ "uri": "leaf.png" }}],
+            "textures": [{{ "source": 0 }}],
+            "materials": [{material}],
+            "meshes": [{{ "primitives": [
+                {{ "attributes": {{ "POSITION": 0, "TEXCOORD_0": 1 }}, "mode": 5, "material": 0 }}
+            ] }}],
+            "nodes": [{{ "mesh": 0 }}],
+            "scenes": [{{ "nodes": [0] }}]
+        }}"#
+    );
+    let paint = "surface paint() { Oi = Os; Ci = Os * color(0, 1, 0); }";
+    let sandbox = Sandbox::with(&[
+        ("leaf.gltf", &leaf),
+        ("hills.sl", HILLS),
+        ("paint.sl", paint),
+    ]);
+    let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
+    let positions = corners.iter().flat_map(|corner| [corner.x, corner.y, 0.0]);
+    let floats = positions.chain(corners.iter().flat_map(Vec2::to_array));
+    sandbox.write(
+        "leaf.bin",
+        Vec::from_iter(floats.flat_map(f32::to_le_bytes)),
+    );
+    let left_half = |x, _| image::Rgba([255, 255, 255, if x < 8 { 255_u8 } else { 0 }]);
+    let texture = image::RgbaImage::from_fn(16, 16, left_half);
+    texture.save(sandbox.path("leaf.png")).unwrap();
+    sandbox.exits(
+        0,
+        "run hills.sl leaf.gltf --surface paint.sl --dice 2 --bake color --bake-size 16 -o a.glb",
+    );
+
+    let glb = Glb::read(&sandbox, "a.glb");
+    let material = glb
+        .0
+        .materials()
+        .nth(glb.part("").material.unwrap())
+        .unwrap();
+    assert_eq!(material.alpha_mode(), gltf::material::AlphaMode::Mask);
+    let base = material.pbr_metallic_roughness().base_color_texture();
+    let gltf::image::Source::View { view, .. } = base.unwrap().texture().source().source() else {
+        panic!("the map is embedded");
+    };
+    let png = &glb.data().unwrap()[view.offset()..][..view.length()];
+    let map = image::load_from_memory(png).unwrap().into_rgba8();
+    assert_eq!(map[(4, 8)].0, [0, 255, 0, 255]);
+    assert_eq!(map[(12, 8)].0, [0, 255, 0, 0]);
+}

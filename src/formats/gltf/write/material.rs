@@ -65,6 +65,10 @@ pub fn has_color_map(model: &Model) -> bool {
     model.maps.iter().any(|map| map.role == MapRole::Color)
 }
 
+fn has_alpha_map(model: &Model) -> bool {
+    model.maps.iter().any(|map| map.has_alpha)
+}
+
 /// Whether the run gives the faces that it touched a look of their own.
 pub fn changes_material(model: &Model) -> bool {
     !model.maps.is_empty() || vertex_colors(model.mesh).is_some()
@@ -92,6 +96,14 @@ impl<'a> Contents<'a> {
         if has_own_color {
             whiten(&mut material);
         }
+        if has_alpha_map(model) {
+            // Both have had their effect on the baked alpha.
+            remove(
+                member(&mut material, "pbrMetallicRoughness"),
+                "baseColorFactor",
+            );
+            remove(&mut material, "alphaCutoff");
+        }
         self.attach_maps(&mut material, model, set);
         let index = self.file.push("materials", material);
         self.materials.materials.insert(recipe, index);
@@ -100,7 +112,7 @@ impl<'a> Contents<'a> {
 
     fn note_replaced(&mut self, material: &Value, model: &Model) {
         let has_texture = material["pbrMetallicRoughness"]["baseColorTexture"].is_object();
-        if has_texture && !is_opaque(material) && has_color_map(model) {
+        if has_texture && !is_opaque(material) && has_color_map(model) && !has_alpha_map(model) {
             let note =
                 "the baked colour replaces a texture that also gave its material's transparency";
             self.notes.add(note.into());
