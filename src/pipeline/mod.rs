@@ -49,7 +49,7 @@ pub use journal::{Context, Journal, Listener, Silent};
 pub use mesh_info::MeshInfo;
 pub use outputs::numbered;
 #[cfg(feature = "view")]
-pub use parameters::check_values;
+pub use parameters::{check_values, string_parameters};
 pub use prepare::{Kept, Prepared};
 pub use probe::{Probed, Spot, probe};
 pub use report::{DicingReport, FrameReport, Report};

@@ -114,3 +114,29 @@ pub fn check_values(
     }
     Ok(())
 }
+
+/// The names of the string parameters of the objects' shaders, and of the lights that compile.
+#[cfg(feature = "view")]
+pub fn string_parameters(
+    scene: &crate::scene::Scene,
+    context: &super::Context,
+) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    let mut add = |program: &Program| {
+        for (name, ty) in declared(program) {
+            if ty.base == Base::String {
+                names.push(name.to_owned());
+            }
+        }
+    };
+    for shaders in super::compile(scene, true, context)? {
+        shaders.programs().for_each(&mut add);
+    }
+    let mut compiler = super::Compiler::new(scene, &context.journal);
+    for light in scene.lights.iter().flatten() {
+        if let Ok(light) = compiler.shader(light, &[crate::lang::ShaderKind::Light]) {
+            add(&light.program);
+        }
+    }
+    Ok(names)
+}

@@ -161,7 +161,14 @@ impl Routes {
         asked.edits.set_values(&mut strict, Need::Required);
         pipeline::check_values(&strict, work.frame, work.context)?;
         let is_ours = self.has_saved.load(Ordering::Relaxed);
-        let path = save(&self.invocation, &asked.edits, &work.scene, is_ours)?;
+        let strings = pipeline::string_parameters(&work.scene, work.context)?;
+        let path = save(
+            &self.invocation,
+            &asked.edits,
+            &work.scene,
+            &strings,
+            is_ours,
+        )?;
         self.has_saved.store(true, Ordering::Relaxed);
         Ok(Reply::field("path", path.to_string_lossy()))
     }

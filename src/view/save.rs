@@ -34,11 +34,12 @@ fn is_shot(path: &Path) -> bool {
     files::extension(path) == "toml"
 }
 
-/// A new shot replaces a file only if it `is_ours`, from an earlier save.
+/// A new shot replaces a file only if it `is_ours`, from an earlier save. `strings` names the string parameters.
 pub fn save(
     invocation: &Invocation,
     edits: &Edits,
     scene: &Scene,
+    strings: &[String],
     is_ours: bool,
 ) -> Result<PathBuf> {
     let path = destination(invocation);
@@ -61,8 +62,8 @@ pub fn save(
         .parse()
         .map_err(|cause| Error::in_file(&path, cause))?;
     let root = document.as_item_mut();
-    let written =
-        write_flags(root, &invocation, scene).and_then(|()| write_edits(root, edits, scene));
+    let written = write_flags(root, &invocation, scene, strings)
+        .and_then(|()| write_edits(root, edits, scene));
     written.ok_or_else(|| {
         Error::in_file(
             &path,
@@ -79,7 +80,12 @@ pub fn save(
 }
 
 /// A new shot gets all the flags. One that exists gets only the values, since the paths in flags start elsewhere.
-fn write_flags(root: &mut Item, invocation: &Invocation, scene: &Scene) -> Option<()> {
+fn write_flags(
+    root: &mut Item,
+    invocation: &Invocation,
+    scene: &Scene,
+    strings: &[String],
+) -> Option<()> {
     let is_new = !is_shot(&invocation.subject);
     if is_new {
         set(
@@ -99,13 +105,18 @@ fn write_flags(root: &mut Item, invocation: &Invocation, scene: &Scene) -> Optio
         match TABLES.iter().find(|(flag, _)| flag == name) {
             Some((_, key)) if scene.objects.len() == 1 => {
                 let (name, value) = text.split_once('=')?;
-                set(table(root, key)?, name.trim(), number_or_text(value))?;
+                let name = name.trim();
+                set(
+                    table(root, key)?,
+                    name,
+                    parameter_value(name, value, strings),
+                )?;
             }
             _ if is_camera_flag(name) => set(table(root, "camera")?, name, number_or_text(text))?,
             _ if !is_new => {}
             _ if LISTS.contains(&name.as_str()) => push(root, name, text.into())?,
-            _ if name == "then" => push(root, "then", shader_table(text).into())?,
-            _ if name == "light" => push(root, "lights", shader_table(text).into())?,
+            _ if name == "then" => push(root, "then", shader_table(text, strings).into())?,
+            _ if name == "light" => push(root, "lights", shader_table(text, strings).into())?,
             _ if name == "no-shadows" => set(root, "shadows", false.into())?,
             _ => set(
                 root,
@@ -194,6 +205,15 @@ fn push(table: &mut Item, key: &str, value: toml_edit::Value) -> Option<()> {
     Some(())
 }
 
+/// Any parameter takes text, so it does no harm if another shader has a float of the same name.
+fn parameter_value(name: &str, text: &str, strings: &[String]) -> toml_edit::Value {
+    if strings.iter().any(|string| string == name) {
+        text.into()
+    } else {
+        number_or_text(text)
+    }
+}
+
 fn number_or_text(text: &str) -> toml_edit::Value {
     match (text.parse::<i64>(), text.parse::<f64>()) {
         (Ok(whole), _) => whole.into(),
@@ -203,13 +223,13 @@ fn number_or_text(text: &str) -> toml_edit::Value {
 }
 
 /// From `SHADER NAME=VALUE...`.
-fn shader_table(text: &str) -> InlineTable {
+fn shader_table(text: &str, strings: &[String]) -> InlineTable {
     let (values, path): (Vec<_>, Vec<_>) =
         text.split_whitespace().partition(|word| word.contains('='));
     let values = values
         .iter()
         .filter_map(|word| word.split_once('='))
-        .map(|(name, value)| (name, number_or_text(value)));
+        .map(|(name, value)| (name, parameter_value(name, value, strings)));
     InlineTable::from_iter([
         ("shader", toml_edit::Value::from(path.join(" "))),
         ("params", InlineTable::from_iter(values).into()),

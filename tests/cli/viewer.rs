@@ -152,6 +152,20 @@ fn saving_keeps_the_comments_of_a_shot_and_replaces_no_other_file() {
 }
 
 #[test]
+fn a_string_that_looks_like_a_number_is_saved_as_a_string() {
+    let shader = r#"displacement tag(float Km = 0; string name = "") { printf("<%s>", name); }"#;
+    let sandbox = Sandbox::with(&[("tag.sl", shader)]);
+    let viewer = Viewer::start(
+        &sandbox,
+        "tag.sl -p name=007 -p Km=2 --then \"tag.sl name=1.0\"",
+    );
+    viewer.ask("save", &json!({ "size": [8, 8] }));
+    assert!(sandbox.text("tag.toml").contains("Km = 2\n"));
+    let said = sandbox.exits(0, "run tag.toml --dice 1 -o a.obj");
+    assert!(said.contains("<007>") && said.contains("<1.0>"), "{said}");
+}
+
+#[test]
 fn a_value_that_its_parameter_cannot_take_is_not_saved() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
     let mut request = moved();
