@@ -30,6 +30,11 @@ pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result
         for mistake in sequence.scene().likely_mistakes() {
             journal.say(Severity::Warning, mistake);
         }
+        let camera = &sequence.scene().picture.camera;
+        if camera.eye.is_some() && camera.orbit.is_some() {
+            let message = "`orbit` has no effect, since `eye` places the camera";
+            journal.say(Severity::Note, message);
+        }
         let mut exporter = Exporter::new(&mut sequence, &outputs, context)?;
         for number in numbers {
             let before = report.frames.len() as f64;

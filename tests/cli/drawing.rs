@@ -122,6 +122,15 @@ fn orbit_turns_round_the_mesh_and_rises_above_it() {
 }
 
 #[test]
+fn an_orbit_beside_an_eye_gets_a_note_and_no_warning() {
+    Sandbox::with(&[]).says(
+        0,
+        "run waves --dice 2 --eye 1,2,3 --orbit 10,20 --size 8x8 --strict",
+        "note: `orbit` has no effect",
+    );
+}
+
+#[test]
 fn zoom_magnifies_by_its_factor() {
     let sandbox = Sandbox::with(&[("place.sl", PLACE)]);
     for (zoom, side) in [(0.5, 8), (1.5, 24)] {
