@@ -36,6 +36,7 @@ pub use derivatives::{READ_NEIGHBOURS, derivative, true_normal};
 pub use lighting::{AMBIENT_CATEGORY, when_unlit};
 pub use map::Map;
 pub use matrices::{inverse, product};
+pub use splines::Basis;
 pub use surroundings::{Maps, Surroundings, Viewpoint};
 pub use table::table;
 pub use textures::color_of_map;

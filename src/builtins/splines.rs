@@ -19,13 +19,28 @@ pub static FAMILY: Family = Family {
     )],
 };
 
-struct Basis {
+/// One of RenderMan's cubic bases, which RIB's patches have too.
+pub struct Basis {
     name: &'static str,
     /// Knots from one segment to the next.
     step: usize,
-    divisor: f32,
-    /// What each knot of a segment adds to the coefficients of t³, t², t and 1.
-    weights: [[i8; 4]; 4],
+    pub divisor: f32,
+    /// What each knot of a segment adds to the coefficients of t³, t², t and 1, before the division.
+    pub weights: [[i8; 4]; 4],
+}
+
+impl Basis {
+    /// Hyphens do not count, so `b-spline` is `bspline`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        let name = name.replace('-', "");
+        BASES
+            .iter()
+            .find(|basis| basis.name.replace('-', "") == name)
+    }
+
+    pub fn bezier() -> &'static Self {
+        &BASES[2]
+    }
 }
 
 #[rustfmt::skip]
@@ -46,10 +61,7 @@ fn spline(call: &mut Call) -> Values {
         BASES[0].name.into()
     };
     let name = written.trim_start_matches("solve");
-    let Some(basis) = BASES
-        .iter()
-        .find(|basis| basis.name.replace('-', "") == name.replace('-', ""))
-    else {
+    let Some(basis) = Basis::named(name) else {
         let known = choices(name, BASES.iter().map(|basis| basis.name));
         return call.fail(format!("there is no spline basis \"{written}\"{known}"));
     };

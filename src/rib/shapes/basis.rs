@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use crate::builtins::Basis;
 use crate::rib::text::Arguments;
 
 /// The highest order of a NURBS surface: one more than its degree.
@@ -20,19 +21,18 @@ pub struct Cubic {
     step: usize,
 }
 
-#[rustfmt::skip]
-const NAMED: [(&str, f64, [i8; 16]); 5] = [
-    ("bezier",      1.0, [-1, 3, -3, 1,   3, -6,  3,  0,   -3, 3, 0, 0,   1, 0, 0, 0]),
-    ("b-spline",    6.0, [-1, 3, -3, 1,   3, -6,  3,  0,   -3, 0, 3, 0,   1, 4, 1, 0]),
-    ("catmull-rom", 2.0, [-1, 3, -3, 1,   2, -5,  4, -1,   -1, 0, 1, 0,   0, 2, 0, 0]),
-    ("hermite",     1.0, [ 2, 1, -2, 1,  -3, -2,  3, -1,    0, 1, 0, 0,   1, 0, 0, 0]),
-    ("power",       1.0, [ 1, 0,  0, 0,   0,  1,  0,  0,    0, 0, 1, 0,   0, 0, 0, 1]),
-];
+/// The bases that RIB has. The shading language also has a linear one.
+const NAMES: [&str; 5] = ["bezier", "b-spline", "catmull-rom", "hermite", "power"];
+
+fn matrix_of(basis: &Basis) -> [f64; 16] {
+    let weights = basis.weights.as_flattened();
+    std::array::from_fn(|index| f64::from(weights[index]) / f64::from(basis.divisor))
+}
 
 impl Default for Cubic {
     fn default() -> Self {
         Self {
-            matrix: NAMED[0].2.map(f64::from),
+            matrix: matrix_of(Basis::bezier()),
             step: 3,
         }
     }
@@ -43,11 +43,12 @@ impl Cubic {
         let matrix = match arguments.text() {
             Ok(name) => {
                 let is_named = |known: &str| known.replace('-', "") == name.replace('-', "");
-                let Some((_, divisor, entries)) = NAMED.iter().find(|one| is_named(one.0)) else {
-                    let choices = crate::error::choices(name, NAMED.map(|one| one.0));
+                let is_known = NAMES.into_iter().any(is_named);
+                let Some(basis) = Basis::named(name).filter(|_| is_known) else {
+                    let choices = crate::error::choices(name, NAMES);
                     return Err(format!("there is no basis \"{name}\"{choices}"));
                 };
-                entries.map(|entry| f64::from(entry) / divisor)
+                matrix_of(basis)
             }
             Err(_) => arguments.numbers()?,
         };
