@@ -131,6 +131,10 @@ export function steer(stage, steering) {
   });
   stage.addEventListener("contextmenu", (event) => event.preventDefault());
   stage.addEventListener("wheel", (event) => {
+    // The text of an error can be scrolled.
+    if (event.target instanceof HTMLPreElement) {
+      return;
+    }
     event.preventDefault();
     move((pose) => dollied(pose, Math.exp(Math.max(-100, Math.min(100, event.deltaY)) / 700)));
   });
