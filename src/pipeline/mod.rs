@@ -40,7 +40,7 @@ mod select;
 mod sequence;
 mod survey;
 
-pub use asset::{AssetReport, BakedMap, Finished, finish};
+pub use asset::{AssetReport, BakedMap, Finished, baked_files, finish};
 pub use compile::{Compiler, Shader, accept, compile, compile_file, compile_text};
 pub use displace::{Frame, FrameObject, rest_positions};
 pub use draw::{Drawn, heat};
@@ -49,7 +49,7 @@ pub use journal::{Context, Journal, Listener, Silent};
 pub use mesh_info::MeshInfo;
 pub use outputs::numbered;
 #[cfg(feature = "view")]
-pub use parameters::check_values;
+pub use parameters::{check_values, string_parameters};
 pub use prepare::{Kept, Prepared};
 pub use probe::{Probed, Spot, probe};
 pub use report::{DicingReport, FrameReport, Report};
