@@ -28,8 +28,36 @@ pub struct Bins<'a> {
     tile_side: i32,
     /// In grid units.
     disc_radius: i32,
-    /// The runs that touch each band.
+    /// What each job found, in order.
+    found: Vec<Banded>,
+}
+
+/// Some runs, by the bands that they touch.
+struct Banded {
+    first_band: usize,
     bands: Vec<Vec<Run>>,
+}
+
+impl Banded {
+    fn new(runs: Vec<Run>, tile_side: i32) -> Self {
+        let band_of = |row: i32| (row / tile_side) as usize;
+        let top = runs.iter().map(|run| run.bounds.top).min();
+        let first_band = top.map_or(0, band_of);
+        let mut bands = Vec::new();
+        for run in runs {
+            let first = band_of(run.bounds.top) - first_band;
+            let last = band_of(run.bounds.bottom) - first_band;
+            bands.resize_with(bands.len().max(last + 1), Vec::new);
+            for band in &mut bands[first..=last] {
+                band.push(run);
+            }
+        }
+        Self { first_band, bands }
+    }
+
+    fn in_band(&self, band: usize) -> Option<&Vec<Run>> {
+        self.bands.get(band.checked_sub(self.first_band)?)
+    }
 }
 
 /// The runs that touch one tile, nearest first: the opaque ones only roughly.
@@ -50,17 +78,13 @@ impl<'a> Bins<'a> {
             shapes: parallel::map(shapes, project),
             tile_side,
             disc_radius,
-            bands: vec![Vec::new(); (viewport.size[1] as u32).div_ceil(tile_side as u32) as usize],
+            found: Vec::new(),
         };
-        for run in bins.runs().into_iter().flatten() {
-            for band in run.bounds.top / tile_side..=run.bounds.bottom / tile_side {
-                bins.bands[band as usize].push(run);
-            }
-        }
+        bins.found = bins.runs();
         bins
     }
 
-    fn runs(&self) -> Vec<Vec<Run>> {
+    fn runs(&self) -> Vec<Banded> {
         let mut jobs = Vec::new();
         for (shape, projected) in self.shapes.iter().enumerate() {
             let count = projected.member_count();
@@ -76,13 +100,13 @@ impl<'a> Bins<'a> {
                 runs: Vec::new(),
             };
             finder.add(members);
-            finder.runs
+            Banded::new(finder.runs, self.tile_side)
         };
         parallel::map(jobs, find)
     }
 
     pub fn band_count(&self) -> usize {
-        self.bands.len()
+        (self.viewport.size[1] as usize).div_ceil(self.tile_side as usize)
     }
 
     /// The tiles of a band that may have something in them, from left to right.
@@ -90,7 +114,8 @@ impl<'a> Bins<'a> {
         let side = self.tile_side;
         let whole = Bounds::sized(0, 0, self.viewport.size);
         let mut columns = vec![Vec::new(); (self.viewport.size[0] / side + 1) as usize];
-        for run in &self.bands[band] {
+        let of_jobs = self.found.iter().filter_map(|found| found.in_band(band));
+        for run in of_jobs.flatten() {
             for column in run.bounds.left / side..=run.bounds.right / side {
                 columns[column as usize].push(run);
             }

@@ -1,6 +1,6 @@
 //! The depths that a light sees within one rectangle, and filtered lookups in them.
 
-use fearless_simd::{f32x4, prelude::*};
+use fearless_simd::{f32x4, i32x16, prelude::*};
 use glam::{DMat4, DVec4, Mat3, Vec2, Vec3, Vec4};
 
 use super::Shape;
@@ -174,30 +174,49 @@ impl DepthMap {
         ]
     }
 
-    /// The visibility for one lookup, if its footprint lies on the map.
+    /// Writes the visibility of each lane of `pending` whose footprint lies on the map, and returns the others' bits.
     #[inline(always)]
-    pub fn filtered(&self, simd: impl Simd, Vec3 { x, y, z: nearness }: Vec3) -> Option<f32> {
-        let left = x as i32 as usize;
-        let top = y as i32 as usize;
+    pub fn filter<S: Simd>(
+        &self,
+        simd: S,
+        [x, y, nearness]: [Block; 3],
+        pending: u64,
+        shares: &mut Block,
+    ) -> u64 {
+        let texels = &self.nearness[..];
         let [width, height] = self.size;
-        if !(x >= 0.0 && y >= 0.0 && left + 3 < width && top + 3 < height) {
-            return None;
+        let across = F::load_array(simd, x);
+        let down = F::load_array(simd, y);
+        let starts_on_map = across.simd_ge(0.0) & down.simd_ge(0.0);
+        let ends_on_map = across.simd_lt(width as f32 - 3.0) & down.simd_lt(height as f32 - 3.0);
+        let found = (starts_on_map & ends_on_map).to_bitmask() & pending;
+        let lefts = across.to_int::<i32x16<S>>().to_array();
+        let tops = down.to_int::<i32x16<S>>().to_array();
+        for lane in 0..LANES {
+            if found & (1 << lane) == 0 {
+                continue;
+            }
+            let first = tops[lane] as usize * width + lefts[lane] as usize;
+            let footprint = &texels[first..][..3 * width + 4];
+            let mut blocked = 0;
+            for row in 0..4 {
+                let of_row = f32x4::from_slice(simd, &footprint[row * width..][..4]);
+                blocked |= of_row.simd_gt(nearness[lane]).to_bitmask() << (4 * row);
+            }
+            shares[lane] = match blocked {
+                0xffff => 0.0,
+                0 if self.veils.is_empty() => 1.0,
+                _ => {
+                    let within = Vec3::new(
+                        x[lane] - lefts[lane] as f32,
+                        y[lane] - tops[lane] as f32,
+                        nearness[lane],
+                    );
+                    self.in_penumbra(first, blocked, within)
+                }
+            };
         }
-        let first = top * width + left;
-        let mut blocked = 0;
-        for row in 0..4 {
-            let texels = f32x4::from_slice(simd, &self.nearness[first + row * width..][..4]);
-            blocked |= texels.simd_gt(nearness).to_bitmask() << (4 * row);
-        }
-        Some(match blocked {
-            0xffff => 0.0,
-            0 if self.veils.is_empty() => 1.0,
-            _ => self.in_penumbra(
-                first,
-                blocked,
-                Vec3::new(x - left as f32, y - top as f32, nearness),
-            ),
-        })
+        pending & !found
     }
 
     /// `blocked` has a bit for each texel of the footprint, which starts at `first`. `x` and `y` lead from there.

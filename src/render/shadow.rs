@@ -61,17 +61,10 @@ impl ShadowMap {
         dispatch!(InstructionSet::chosen().level, simd => {
             let mut shares = [1.0; LANES];
             // A bit for each lane that no map has held yet.
-            let mut pending = (1_u32 << LANES) - 1;
+            let mut pending = (1 << LANES) - 1;
             for layer in &self.layers {
-                let [x, y, nearness] = layer.lookups(simd, positions, normals);
-                for (lane, share) in shares.iter_mut().enumerate() {
-                    if pending & (1 << lane) != 0
-                        && let Some(found) = layer.filtered(simd, Vec3::new(x[lane], y[lane], nearness[lane]))
-                    {
-                        *share = found;
-                        pending &= !(1 << lane);
-                    }
-                }
+                let lookups = layer.lookups(simd, positions, normals);
+                pending = layer.filter(simd, lookups, pending, &mut shares);
                 if pending == 0 {
                     break;
                 }

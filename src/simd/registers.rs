@@ -258,6 +258,7 @@ impl Registers {
         mut function: impl FnMut([Differences<S>; I]) -> [f32x16<S>; O],
     ) {
         let (sources, targets) = self.locate_all::<I, O>(inputs, outputs);
+        assert!(sources.iter().all(|(first, _)| !targets.contains(first)));
         let blocks = self.window.len();
         let length = blocks * LANES;
         let row = self.row_length.max(1);

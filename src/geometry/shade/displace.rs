@@ -14,6 +14,7 @@ use super::task::{Progress, Task};
 use crate::batch::Cancel;
 use crate::bulk::Bulk;
 use crate::error::{Error, Result};
+use crate::geometry::shares::SHARE;
 use crate::geometry::{Attribute, Diced, Mesh};
 use crate::parallel;
 
@@ -155,9 +156,17 @@ impl Diced {
             }
         }
 
-        let (folded, folded_count) = find_folds(&mesh, self, &rest);
+        let folds = || find_folds(&mesh, self, &rest);
+        let health = || Health::new(self, &heights, &non_finite);
+        let ((folded, folded_count), health) = match heights.len() > SHARE {
+            true => parallel::both(folds, health),
+            false => (folds(), health()),
+        };
         Displaced {
-            health: Health::new(self, &heights, &non_finite, folded_count),
+            health: Health {
+                folded: folded_count,
+                ..health
+            },
             mesh,
             heights,
             folded,

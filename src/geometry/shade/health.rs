@@ -20,8 +20,8 @@ pub struct Health {
 }
 
 impl Health {
-    /// Held vertices do not count.
-    pub(super) fn new(diced: &Diced, heights: &[f32], non_finite: &[bool], folded: u64) -> Self {
+    /// All but the folds. Held vertices do not count.
+    pub(super) fn new(diced: &Diced, heights: &[f32], non_finite: &[bool]) -> Self {
         let held = diced.held_vertices();
         let mut low = f32::INFINITY;
         let mut high = f32::NEG_INFINITY;
@@ -38,7 +38,7 @@ impl Health {
         Self {
             min_displacement,
             max_displacement,
-            folded,
+            folded: 0,
             non_finite: failures,
         }
     }

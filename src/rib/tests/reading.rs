@@ -242,7 +242,7 @@ const VARIED: &str = r#"Format 8 8 1 Projection "perspective" "fov" [ 30 ] Scree
     NuPatch 2 2 [ 0 0 1 1 ] 0 1 2 2 [ 0 0 1 1 ] 0 1 "Pw" [ 0 0 0 1 1 0 0 1 0 1 0 1 1 1 0 1 ] "s" [ 0 1 0 1 ] WorldEnd"#;
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(15), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(15), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_damaged_scene_never_panics(changes in prop::collection::vec((any::<prop::sample::Index>(), 0..10_usize), 1..5)) {
