@@ -38,9 +38,16 @@ pub fn check_room(counts: &Counts) -> Result<()> {
 
 /// `width` zeros for each vertex.
 pub fn zeroed_floats(vertices: usize, width: usize) -> Result<Bulk<f32>> {
-    Bulk::try_zeroed(vertices * width).ok_or_else(|| {
-        Error::new(format!(
-            "there is not enough memory to shade {vertices} vertices; dice more coarsely"
-        ))
-    })
+    Bulk::try_zeroed(vertices * width).ok_or_else(|| too_many(vertices))
+}
+
+/// The same, for what must end as a `Vec` and would otherwise be copied.
+pub fn zeroed_vec_of_floats(vertices: usize, width: usize) -> Result<Vec<f32>> {
+    bytemuck::try_zeroed_vec(vertices * width).map_err(|()| too_many(vertices))
+}
+
+fn too_many(vertices: usize) -> Error {
+    Error::new(format!(
+        "there is not enough memory to shade {vertices} vertices; dice more coarsely"
+    ))
 }

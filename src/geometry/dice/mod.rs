@@ -41,6 +41,6 @@ mod twins;
 
 pub use diced::Diced;
 pub(super) use layout::{Layout, Patch};
-pub(super) use memory::zeroed_floats;
+pub(super) use memory::{zeroed_floats, zeroed_vec_of_floats};
 pub use request::{Budget, Dicing, View};
 pub(super) use shape::{Grid, Strip};

@@ -32,6 +32,8 @@ impl Sharing {
 pub struct Channel {
     pub operands: Vec<Operand>,
     pub sharing: Sharing,
+    /// It becomes an attribute, whose values are a `Vec`.
+    pub is_attribute: bool,
 }
 
 impl Channel {
@@ -39,6 +41,7 @@ impl Channel {
         Self {
             operands: registers.iter().copied().map(Operand::Register).collect(),
             sharing,
+            is_attribute: false,
         }
     }
 
@@ -66,6 +69,7 @@ impl Goal {
         let unshared = |operands: &[Operand]| Channel {
             operands: operands.to_vec(),
             sharing: Sharing::None,
+            is_attribute: self == Self::Displacement,
         };
         if self == Self::Samples {
             return Ok(outputs.extras.chunks(1).map(unshared).collect());

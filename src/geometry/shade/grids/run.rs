@@ -9,7 +9,7 @@ use super::weld::{Collector, Weld};
 use crate::batch::Field;
 use crate::bulk::Bulk;
 use crate::error::Result;
-use crate::geometry::dice::zeroed_floats;
+use crate::geometry::dice::{zeroed_floats, zeroed_vec_of_floats};
 use crate::geometry::shade::channel::{Channel, Goal, Shaded, Sharing};
 use crate::geometry::shade::task::Task;
 use crate::geometry::{BatchShader, Diced};
@@ -41,7 +41,10 @@ impl Kept {
     }
 
     fn allocate(&self, diced: &Diced) -> Result<Vec<Bulk<f32>>> {
-        let zeros = |channel: &Channel| zeroed_floats(diced.vertex_count(), channel.width());
+        let zeros = |channel: &Channel| match channel.is_attribute {
+            true => zeroed_vec_of_floats(diced.vertex_count(), channel.width()).map(Bulk::from),
+            false => zeroed_floats(diced.vertex_count(), channel.width()),
+        };
         self.channels.iter().map(zeros).collect()
     }
 
