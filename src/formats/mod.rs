@@ -42,6 +42,7 @@ pub use data_map::{DataMap, DataMapFormat, PngBits};
 pub use gltf::MorphAnimation;
 pub use model::{Bones, MapRole, MaterialMap, Model, Written};
 pub use png::encode_png;
+pub use reading::Loaded;
 #[cfg(any(test, fuzzing))]
 pub use registry::parse_mesh;
 pub use registry::{

@@ -1,13 +1,13 @@
 //! Compares two files: meshes, tables or pictures, in any formats.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::figures::Figure;
 use super::finding::{Finding, Quantity};
 use super::pairing::paired;
 use super::pictures::{Levels, compare_pictures};
 use super::{Ranges, Tolerance, compare_meshes};
-use crate::formats::{holds_mesh, is_animated, read_mesh, read_picture};
+use crate::formats::{Loaded, holds_mesh, is_animated, read_mesh, read_picture};
 use crate::render::Picture;
 use crate::words::counted;
 use crate::{Error, Result, files, limits, parallel};
@@ -24,8 +24,15 @@ pub struct Diff {
 }
 
 pub fn diff(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Result<Diff> {
+    let mut files_read = paths.map(|path| vec![path.to_owned()]);
     let diff = match paths.map(holds_mesh) {
-        [true, true] => diff_meshes(paths, tolerance, wants_heat_map)?,
+        [true, true] => {
+            let (before, after) = parallel::both(|| read_mesh(paths[0]), || read_mesh(paths[1]));
+            let meshes = [before?, after?];
+            files_read = meshes.each_ref().map(|mesh| mesh.files.clone());
+            let is_same_format = files::extension(paths[0]) == files::extension(paths[1]);
+            diff_meshes(meshes, is_same_format, tolerance, wants_heat_map)?
+        }
         [false, false] => diff_pictures(paths, tolerance, wants_heat_map)?,
         _ => {
             return Err(Error::new(
@@ -33,19 +40,29 @@ pub fn diff(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Re
             ));
         }
     };
-    if diff.differences.is_empty() {
-        let bytes = [
-            files::read(paths[0], limits::MESH_BYTES)?,
-            files::read(paths[1], limits::MESH_BYTES)?,
-        ];
-        let moves = |side: usize| is_animated(paths[side], &bytes[side]);
-        if bytes[0] != bytes[1] && (moves(0) || moves(1)) {
-            return Err(Error::new(
-                "the first frames agree, but the rest of an animation cannot be compared; write a file a frame, with ####",
-            ));
-        }
+    let may_differ_later = diff.differences.is_empty()
+        && (has_later_frames(paths[0])? || has_later_frames(paths[1])?)
+        && !have_same_bytes(&files_read)?;
+    if may_differ_later {
+        return Err(Error::new(
+            "the first frames agree, but the rest of an animation cannot be compared; write a file a frame, with ####",
+        ));
     }
     Ok(diff)
+}
+
+fn has_later_frames(path: &Path) -> Result<bool> {
+    Ok(is_animated(path, &files::read(path, limits::MESH_BYTES)?))
+}
+
+/// Each side is a file and those that it names, since a `.gltf` keeps its keyframes in a buffer beside it.
+fn have_same_bytes([before, after]: &[Vec<PathBuf>; 2]) -> Result<bool> {
+    for (one, other) in before.iter().zip(after) {
+        if files::read(one, limits::MESH_BYTES)? != files::read(other, limits::MESH_BYTES)? {
+            return Ok(false);
+        }
+    }
+    Ok(before.len() == after.len())
 }
 
 fn diff_pictures(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Result<Diff> {
@@ -70,10 +87,12 @@ fn diff_pictures(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) 
     })
 }
 
-fn diff_meshes(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) -> Result<Diff> {
-    let (before, after) = parallel::both(|| read_mesh(paths[0]), || read_mesh(paths[1]));
-    let before = before?;
-    let after = after?;
+fn diff_meshes(
+    [before, after]: [Loaded; 2],
+    is_same_format: bool,
+    tolerance: Tolerance,
+    wants_heat_map: bool,
+) -> Result<Diff> {
     let mut diff = Diff {
         notes: [before.notes, after.notes].concat(),
         ..Diff::default()
@@ -95,7 +114,6 @@ fn diff_meshes(paths: [&Path; 2], tolerance: Tolerance, wants_heat_map: bool) ->
         return Ok(diff);
     };
     // Formats hold different things, so between two formats what one side lacks is no difference.
-    let is_same_format = files::extension(paths[0]) == files::extension(paths[1]);
     let (findings, lacking): (Vec<Finding>, _) =
         compare_meshes(&before, &after, &Ranges::over([(&before, None)]), tolerance)
             .into_iter()

@@ -85,3 +85,36 @@ fn animations_that_only_start_alike_are_not_called_the_same() {
         );
     }
 }
+
+#[test]
+fn keyframes_in_a_buffer_beside_the_file_count_too() {
+    let moving_triangle = r#"{
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "data.bin", "byteLength": 68}],
+        "bufferViews": [{"buffer": 0, "byteLength": 68}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]},
+            {"bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 2, "type": "SCALAR", "min": [0], "max": [1]},
+            {"bufferView": 0, "byteOffset": 44, "componentType": 5126, "count": 2, "type": "VEC3"}
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+        "animations": [{
+            "samplers": [{"input": 1, "output": 2}],
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]
+        }]
+    }"#;
+    let sandbox = Sandbox::with(&[]);
+    for (folder, last_height) in [("a", 1.0), ("twin", 1.0), ("b", 2.0)] {
+        let corners = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+        let times = [0.0, 1.0];
+        let places = [0.0, 0.0, 0.0, 0.0, last_height, 0.0];
+        let floats = corners.into_iter().chain(times).chain(places);
+        let bytes: Vec<_> = floats.flat_map(f32::to_le_bytes).collect();
+        sandbox.write(&format!("{folder}/data.bin"), bytes);
+        sandbox.write(&format!("{folder}/it.gltf"), moving_triangle);
+    }
+    sandbox.exits(0, "diff a/it.gltf twin/it.gltf");
+    sandbox.says(2, "diff a/it.gltf b/it.gltf", "the rest of an animation");
+}
