@@ -79,6 +79,17 @@ fn huge_pages(bytes: usize) -> Option<MmapMut> {
     Some(pages)
 }
 
+/// Frees a large `Vec` that is done with before a run's memory peaks.
+///
+/// When glibc frees a block of up to 32 MB, it takes every later block up to that size from its heap, which keeps the
+/// pages of what is freed. A block that was first shrunk gives it no such hint.
+pub fn release<T>(mut items: Vec<T>) {
+    items.clear();
+    items.shrink_to(1);
+    // The compiler could otherwise skip the shrinking.
+    std::hint::black_box(items);
+}
+
 impl<T: Pod> Deref for Bulk<T> {
     type Target = [T];
 

@@ -12,7 +12,7 @@ use super::{csv, exr, gif, gltf, jpeg, obj, ply, png, stl, three_mf, tiff};
 use crate::files::{self, Draft};
 use crate::geometry::Mesh;
 use crate::render::Picture;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, bulk, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutputKind {
@@ -102,7 +102,12 @@ pub fn holds_mesh(path: &Path) -> bool {
 
 pub fn read_mesh(path: &Path) -> Result<Loaded> {
     let mut loaded = match parser(path)? {
-        Parse::Whole(_) => parse_mesh(path, &files::read(path, limits::MESH_BYTES)?)?,
+        Parse::Whole(_) => {
+            let bytes = files::read(path, limits::MESH_BYTES)?;
+            let loaded = parse_mesh(path, &bytes)?;
+            bulk::release(bytes);
+            loaded
+        }
         Parse::Stream(parse) => files::stream(path, limits::MESH_BYTES, |file| {
             named(path, parse(path, file))
         })?,

@@ -7,6 +7,7 @@ use gltf::json::{Accessor, Index};
 
 use super::accessor::Accessors;
 use super::material::coordinate_transform;
+use crate::bulk;
 use crate::formats::gltf::asset::{Influence, Piece, Pose, Showing};
 use crate::formats::gltf::json::items;
 use crate::formats::merge::pad;
@@ -215,14 +216,18 @@ impl Shown<'_> {
         self.accessors
             .spend(if is_list { count / 3 } else { count * 4 })?;
         let of_fan = |k: usize| [indices[0], indices[k - 1], indices[k]];
-        match (mode, indices.as_chunks()) {
-            (Mode::TriangleStrip, _) => Ok(strip_triangles(&indices).collect()),
-            (Mode::TriangleFan, _) => Ok((2..count).map(of_fan).collect()),
-            (_, (triangles, [])) => Ok(triangles.to_vec()),
+        let triangles = match (mode, indices.as_chunks()) {
+            (Mode::TriangleStrip, _) => strip_triangles(&indices).collect(),
+            (Mode::TriangleFan, _) => (2..count).map(of_fan).collect(),
+            (_, (triangles, [])) => triangles.to_vec(),
             _ => {
-                Err(format!("a primitive has {count} corners, which is not whole triangles").into())
+                let problem =
+                    format!("a primitive has {count} corners, which is not whole triangles");
+                return Err(problem.into());
             }
-        }
+        };
+        bulk::release(indices);
+        Ok(triangles)
     }
 }
 
@@ -249,13 +254,16 @@ impl Vertices {
         add_attributes(&mut polygons.attributes, shown, first, count)?;
 
         let is_mirrored = matrices[0].determinant() < 0.0;
-        for [a, b, c] in shown.triangles(mode, count)? {
+        let triangles = shown.triangles(mode, count)?;
+        polygons.corners.reserve(3 * triangles.len());
+        for &[a, b, c] in &triangles {
             let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
             polygons
                 .corners
                 .extend(corners.map(|corner| first as u32 + corner));
             polygons.face_ends.push(polygons.corners.len() as u32);
         }
+        bulk::release(triangles);
         self.pieces.push(Piece {
             showing,
             primitive,

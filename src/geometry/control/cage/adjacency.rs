@@ -13,8 +13,8 @@ use glam::Vec3;
 use super::Cage;
 use crate::geometry::control::handles::{Handle, PointId};
 use crate::geometry::shares;
-use crate::parallel;
 use crate::sorting::Order;
+use crate::{bulk, parallel};
 
 /// Is added to a match across a hard edge.
 const HARD: u32 = 1 << 31;
@@ -144,7 +144,8 @@ impl Adjacency {
         let searches = shares::map(cage.face_count(), |faces| {
             rising.search(cage, faces, &matches)
         });
-        drop(rising);
+        bulk::release(rising.edges);
+        drop(rising.starts);
 
         let mut matches: Vec<u32> = matches.into_iter().map(AtomicU32::into_inner).collect();
         let claims: usize = searches.iter().map(|search| search.claims).sum();
