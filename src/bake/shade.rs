@@ -105,11 +105,8 @@ impl Canvas {
         };
         let mut values = vec![0.0; self.size.texels() * channels];
         let bands = values.chunks_mut(band_texels * channels).enumerate();
-        let mut logs = Vec::new();
-        for of_band in parallel::map(bands, shade_band) {
-            logs.extend(of_band?);
-        }
-        Ok((values, logs))
+        let logs = parallel::try_map(bands, shade_band)?;
+        Ok((values, logs.into_iter().flatten().collect()))
     }
 
     fn fill<S: BatchShader>(&self, grid: &Grid, shader: &S, worker: &mut S::Worker) {

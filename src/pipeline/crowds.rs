@@ -111,11 +111,8 @@ fn gathered(
     count: usize,
     job: &(dyn Fn(usize) -> Result<Vec<Shared>> + Sync),
 ) -> Result<Vec<Shared>> {
-    let mut all = Vec::new();
-    for shared in parallel::map(0..count, job) {
-        all.extend(shared?);
-    }
-    Ok(all)
+    let of_jobs = parallel::try_map(0..count, job)?;
+    Ok(of_jobs.into_iter().flatten().collect())
 }
 
 /// The objects with each `key`, in the order of the keys.

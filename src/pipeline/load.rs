@@ -61,8 +61,7 @@ pub fn load_meshes(
             .and_then(|placement| place(scene, index, contents, placement, with_materials));
         placed.map_err(|error| error.about(object.name.as_deref()))
     };
-    let meshes = parallel::map(contents.into_iter().enumerate(), one);
-    let meshes: Vec<LoadedMesh> = meshes.into_iter().collect::<Result<_>>()?;
+    let meshes = parallel::try_map(contents.into_iter().enumerate(), one)?;
     for mesh in &meshes {
         for warning in mesh.control.warnings() {
             context.journal.say(Severity::Warning, warning);
