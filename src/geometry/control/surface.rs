@@ -160,12 +160,7 @@ impl FaceSurface<'_> {
                 sector,
                 window,
                 placement,
-            } => {
-                let uv = window.transform_point2(uv);
-                Turn::new(uv.x, placement)
-                    .sample(&sector.meridian(uv.y))
-                    .position
-            }
+            } => sample_round(sector, placement, window.transform_point2(uv)).position,
             Self::Limit { .. } => self.sample(uv).position,
         }
     }
@@ -195,10 +190,7 @@ impl FaceSurface<'_> {
                 sector,
                 window,
                 placement,
-            } => {
-                let uv = window.transform_point2(uv);
-                Turn::new(uv.x, placement).sample(&sector.meridian(uv.y))
-            }
+            } => sample_round(sector, placement, window.transform_point2(uv)),
             Self::Exact(face) => face.sample(uv),
             Self::Limit { face, rewound } => {
                 let mut sample = face.sample(uv);
@@ -263,4 +255,9 @@ pub fn normal_near(uv: DVec2, mut tangents: impl FnMut(DVec2) -> [DVec3; 2]) -> 
         .into_iter()
         .map(|part| normal_of(tangents(inward(part))));
     normals.find_map(|normal| normal).unwrap_or(DVec3::Y)
+}
+
+#[inline(always)]
+fn sample_round(sector: &Sector, placement: &Placement, uv: DVec2) -> Sample {
+    Turn::new(uv.x, placement).sample(&sector.meridian(uv.y))
 }
