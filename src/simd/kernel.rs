@@ -47,7 +47,7 @@ impl Kernel {
 
     /// The results for one lane, bit for bit as a batch would give them.
     pub fn apply(&self, inputs: &[f32]) -> SmallVec<[f32; 4]> {
-        debug_assert!(inputs.len() >= self.inputs);
+        assert!(inputs.len() >= self.inputs);
         thread_local!(static SCRATCH: RefCell<(usize, Option<Registers>)> = const { RefCell::new((0, None)) });
         SCRATCH.with_borrow_mut(|(size, scratch)| {
             let count = inputs.len() + self.outputs;

@@ -18,7 +18,7 @@ impl ControlMesh {
 
     /// The same loose points at as many other places in the world.
     pub fn with_points(&self, points: Vec<Vec3>) -> Self {
-        debug_assert!(self.is_points() && points.len() == self.points.len());
+        assert!(self.is_points() && points.len() == self.points.len());
         Self {
             points,
             wedges: self.wedges.clone(),
