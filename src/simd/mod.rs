@@ -27,6 +27,7 @@ pub mod transcendental;
 
 pub use block::{F, dot, normalize, splat, truth};
 pub use chain::{Chain, ChainedOp};
+pub use fill::Places;
 pub(crate) use kernel::kernels;
 pub use kernel::{Kernel, Reach};
 pub(crate) use level::dispatch;

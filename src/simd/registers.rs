@@ -209,40 +209,22 @@ impl Registers {
         outputs: &[Register],
         mut function: impl FnMut([f32x16<S>; I]) -> [f32x16<S>; O],
     ) {
-        self.map_some(
-            simd,
-            inputs,
-            outputs,
-            #[inline(always)]
-            |values| (function(values), 0),
-        );
-    }
-
-    /// Like [`Self::map`], but `function` also says how many of the first outputs hold their results already.
-    #[inline(always)]
-    pub fn map_some<S: Simd, const I: usize, const O: usize>(
-        &mut self,
-        simd: S,
-        inputs: &[Operand],
-        outputs: &[Register],
-        mut function: impl FnMut([f32x16<S>; I]) -> ([f32x16<S>; O], usize),
-    ) {
         let (sources, targets) = self.locate_all::<I, O>(inputs, outputs);
         let base = self.blocks.as_mut_ptr();
         for block in 0..self.window.end - self.window.start {
+            let bytes = block * size_of::<Block>();
             let mut values = [f32x16::splat(simd, 0.0); I];
             for (value, (first, step)) in values.iter_mut().zip(sources) {
                 // A constant stays at its one block. A mask says so with no counter to keep for each input.
-                let at = first + (block & step.wrapping_neg());
+                let bytes = bytes & step.wrapping_neg();
                 // SAFETY: `locate` checked the whole run of blocks. Checking each would cost as much as an addition.
-                *value = f32x16::load_array_ref(simd, unsafe { &(*base.add(at)).0 });
+                let block = unsafe { &*base.add(first).byte_add(bytes) };
+                *value = f32x16::load_array_ref(simd, &block.0);
             }
-            let (results, in_place) = function(values);
+            let results = function(values);
             for k in 0..O {
-                if k >= in_place {
-                    // SAFETY: as above; the references to the inputs have ended.
-                    results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
-                }
+                // SAFETY: as above; the references to the inputs have ended.
+                results[k].store_array(unsafe { &mut (*base.add(targets[k] + block)).0 });
             }
         }
     }

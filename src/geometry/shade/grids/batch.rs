@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::fill::Filler;
 use super::jobs::Job;
 use super::points;
-use super::routes::Routes;
+use super::routes::{RealLanes, Routes};
 use super::tile::Tile;
 use super::weld::Collector;
 use crate::batch::Field;
@@ -59,6 +59,7 @@ impl Queued<'_> {
 
 pub struct Batches<'a, S: BatchShader> {
     task: &'a Task<'a, S>,
+    real: RealLanes,
     pub logs: Vec<S::Log>,
     /// Filling fields and running the shader.
     pub shading_seconds: f64,
@@ -68,6 +69,7 @@ impl<'a, S: BatchShader> Batches<'a, S> {
     pub fn run(task: &'a Task<S>, parts: &mut [Part]) -> Result<Self> {
         let mut batches = Self {
             task,
+            real: RealLanes::default(),
             logs: Vec::new(),
             shading_seconds: 0.0,
         };
@@ -94,8 +96,7 @@ impl<'a, S: BatchShader> Batches<'a, S> {
                 registers,
                 &mut part.routes,
             );
-            real_lanes(registers).fill(0.0);
-            part.routes.mark(real_lanes(registers));
+            self.real.mark([&part.routes].into_iter(), registers);
             self.logs.push(shader.run(worker)?);
             self.shading_seconds += started.elapsed().as_secs_f64();
             part.collector
@@ -175,14 +176,10 @@ impl<'a, S: BatchShader> Batches<'a, S> {
 
         // A displacement has nothing to say about held faces, and runs there only to give its outputs their values.
         let is_idle = batch[0].is_held && self.task.goal == Goal::Displacement;
-        real_lanes(registers).fill(0.0);
-        for part in present().map(|index| &parts[index]) {
-            if !is_idle {
-                part.routes.mark(real_lanes(registers));
-            }
-            if shader.needs().includes(Field::Fade) {
-                pin_border(part, registers);
-            }
+        let routes = present().map(|index| &parts[index].routes);
+        self.real.mark(routes.filter(|_| !is_idle), registers);
+        if shader.needs().includes(Field::Fade) {
+            present().for_each(|index| pin_border(&parts[index], registers));
         }
         if !is_idle || self.task.shades_held_faces() {
             self.logs.push(shader.run(worker)?);
@@ -196,10 +193,6 @@ impl<'a, S: BatchShader> Batches<'a, S> {
         }
         Ok(())
     }
-}
-
-fn real_lanes(registers: &mut Registers) -> &mut [f32] {
-    registers.lanes_mut(Field::Real.register(0))
 }
 
 /// The border is known by its vertices, since a distance to it is not exactly 0 there.

@@ -7,13 +7,15 @@ use crate::batch::Field;
 use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Handle, SampleLanes, WedgeId};
 use crate::geometry::shade::places::{chart_anchor, inverse_or_zero};
 use crate::geometry::{ControlMesh, Needs};
-use crate::simd::{LANES, Operand, Register, Registers, arithmetic};
+use crate::simd::{LANES, Operand, Places, Register, Registers, arithmetic};
 
 pub struct Filler<'a> {
     mesh: &'a ControlMesh,
     needs: &'a Needs,
-    /// Hold each lane's place in its grid, from 0 to 1.
-    place: [Register; 2],
+    /// Each lane's place in its grid, from 0 to 1.
+    places: Places,
+    /// Where they may be kept.
+    room_for_places: [Register; 2],
     /// 1 in the part of a folded triangle that is turned round.
     turned: Register,
     /// Each field's first register.
@@ -28,7 +30,8 @@ impl<'a> Filler<'a> {
         Self {
             mesh,
             needs,
-            place: [scratch[0], scratch[1]],
+            places: Places::InRegisters([scratch[0], scratch[1]]),
+            room_for_places: [scratch[0], scratch[1]],
             turned: scratch[2],
             fields,
             surface: None,
@@ -45,13 +48,9 @@ impl<'a> Filler<'a> {
             steps,
             folded,
         } = tile.map;
-        registers.grid_places(
-            [self.place[0], self.place[1], self.turned],
-            start,
-            size,
-            steps,
-            folded,
-        );
+        let [first, second] = self.room_for_places;
+        self.places =
+            registers.grid_places([first, second, self.turned], start, size, steps, folded);
         let corners = tile.grid().corners();
         if mesh.is_face_curved(face) {
             self.curved(registers, tile);
@@ -90,7 +89,7 @@ impl<'a> Filler<'a> {
             let values = corners.map(|uv| over_face.at(uv));
             for axis in 0..width {
                 let target = Field::attribute_register(component);
-                registers.bilinear(target, self.place, values.map(|value| value[axis] as f32));
+                registers.bilinear(target, &self.places, values.map(|value| value[axis] as f32));
                 component += 1;
             }
         }
@@ -139,7 +138,7 @@ impl<'a> Filler<'a> {
         for axis in 0..field.width() {
             registers.bilinear(
                 self.register(field, axis),
-                self.place,
+                &self.places,
                 corners.map(|corner| corner[axis] as f32),
             );
         }
@@ -251,7 +250,8 @@ impl<'a> Filler<'a> {
         let mut set = |field: Field, values: &[f64], when_turned: f64| {
             for (component, &value) in values.iter().enumerate() {
                 let ends = [1.0, when_turned, 1.0, when_turned].map(|sign| (value * sign) as f32);
-                registers.bilinear(self.register(field, component), [self.turned; 2], ends);
+                let turned = Places::InRegisters([self.turned; 2]);
+                registers.bilinear(self.register(field, component), &turned, ends);
             }
         };
         if self.wants(Field::Steps) {

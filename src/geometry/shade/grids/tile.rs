@@ -147,6 +147,19 @@ impl<'a> Tile<'a> {
             let first = (start[axis] + border as i32) as u32;
             first..first + (size[axis] - 2 * border) as u32
         });
+        if self.is_clear_of_rim(&columns, &rows) {
+            let first = self.patch.inner + self.patch.shape.inner_before(rows.start);
+            let first = (first + columns.start - 1) as usize;
+            let inner_in_row = self.patch.shape.inner_in_row(rows.start) as usize;
+            return routes.inner.extend((0..rows.len()).map(|row| {
+                let first = first + row * inner_in_row;
+                Span {
+                    lane: first_lane + (border + row) * size[0] + border,
+                    vertices: first..first + columns.len(),
+                    backwards: false,
+                }
+            }));
+        }
         for (j, row) in rows.clone().zip(border..) {
             let left = first_lane + row * size[0] + border;
             let right = first_lane + (row + 1) * size[0] - border - 1;
@@ -160,6 +173,14 @@ impl<'a> Tile<'a> {
                 self.route_row(steps[1] - j, &columns, right, true, routes);
             }
         }
+    }
+
+    /// Whether it lies within a parallelogram and has only inner vertices, as most tiles of a large one do.
+    fn is_clear_of_rim(&self, columns: &Range<u32>, rows: &Range<u32>) -> bool {
+        let [a, b] = self.map.steps;
+        let is_inner = |indices: &Range<u32>, last: u32| indices.start > 0 && indices.end <= last;
+        let is_parallelogram = self.strip.is_none() && !self.patch.shape.is_triangle();
+        is_parallelogram && is_inner(columns, a) && is_inner(rows, b)
     }
 
     /// `first_lane` holds the first of `columns`.
