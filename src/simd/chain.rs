@@ -9,7 +9,7 @@
 
 use std::cell::RefCell;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x4};
 
 use super::arithmetic::*;
 use super::level::native_width;
@@ -106,7 +106,7 @@ struct Link {
     start: Start,
     /// What to hold first; the two inputs that are not held, from the one after it and round to the one before; and
     /// where the result goes.
-    places: [Place; 4],
+    places: Places,
 }
 
 /// The order of a link's places.
@@ -114,17 +114,17 @@ const LOAD: usize = 0;
 const OTHERS: [usize; 2] = [1, 2];
 const STORE: usize = 3;
 
-/// A constant or a register, in a form from which [`Place::word`] needs no branch.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    bits: u32,
-    register: u32,
-    /// 1 if the register is not transient, so that its lanes move with the window.
-    is_lasting: u32,
+/// Four constants or registers, in a form from which one vector sum gives their words.
+#[derive(Default)]
+struct Places {
+    bits: [u32; 4],
+    registers: [u32; 4],
+    /// All ones for a register that is not transient, so that its lanes move with the window.
+    are_lasting: [u32; 4],
 }
 
 /// A link for one window. Finding its registers once, and not for each group, halves the cost of a link.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct PlacedLink {
     code: u8,
     start: Start,
@@ -133,8 +133,9 @@ struct PlacedLink {
 }
 
 /// What a link starts by holding.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Start {
+    #[default]
     Held,
     Register,
     Constant,
@@ -164,7 +165,7 @@ impl Chain {
                 && last.is_for_next_only
                 && !takes_it_from_memory
             {
-                last_link.places[STORE] = Place::of_bits(NOWHERE);
+                last_link.places.drop_store();
             }
             links.push(link);
             last = Some(op);
@@ -176,23 +177,27 @@ impl Chain {
     pub fn stores(&self) -> impl Iterator<Item = bool> {
         self.links
             .iter()
-            .map(|link| link.places[STORE].bits != NOWHERE)
+            .map(|link| link.places.bits[STORE] != NOWHERE)
     }
 
     /// Runs on the window. It may also write the outputs in the lanes just after the window.
     pub fn run(&self, registers: &mut Registers) {
         thread_local!(static PLACED: RefCell<Vec<PlacedLink>> = const { RefCell::new(Vec::new()) });
         PLACED.with_borrow_mut(|placed| {
-            placed.clear();
+            if placed.len() < self.links.len() {
+                placed.resize(self.links.len(), PlacedLink::default());
+            }
+            let placed = &mut placed[..self.links.len()];
             let pitch = registers.pitch_in_lanes() as u32;
-            let window_start = registers.window().start as u32;
-            placed.extend(self.links.iter().map(|link| PlacedLink {
-                code: link.code,
-                start: link.start,
-                words: link.places.map(|place| place.word(pitch, window_start)),
-            }));
-            let count = registers.window().len();
-            dispatch!(registers.level(), simd => run_with(simd, placed, registers.all_lanes(), count));
+            let window = registers.window();
+            dispatch!(registers.level(), simd => {
+                for (placed, link) in placed.iter_mut().zip(&self.links) {
+                    placed.code = link.code;
+                    placed.start = link.start;
+                    placed.words = link.places.words(simd, pitch, window.start as u32);
+                }
+                run_with(simd, placed, registers.all_lanes(), window.len());
+            });
         });
     }
 }
@@ -276,34 +281,40 @@ impl Link {
                 Some(Operand::Register(_)) => Start::Register,
                 Some(Operand::Constant(_)) => Start::Constant,
             },
-            places: operands.map(|operand| Place::new(operand, constants)),
+            places: Places::new(operands, constants),
         }
     }
 }
 
-impl Place {
-    fn new(operand: Option<Operand>, constants: &[f32]) -> Self {
-        match operand {
-            None => Self::default(),
-            Some(Operand::Constant(index)) => Self::of_bits(constants[index as usize].to_bits()),
-            Some(Operand::Register(register)) => Self {
-                bits: 0,
-                register: register.index() as u32,
-                is_lasting: u32::from(!register.is_transient()),
-            },
+impl Places {
+    fn new(operands: [Option<Operand>; 4], constants: &[f32]) -> Self {
+        let mut places = Self::default();
+        for (place, operand) in operands.into_iter().enumerate() {
+            match operand {
+                None => {}
+                Some(Operand::Constant(index)) => {
+                    places.bits[place] = constants[index as usize].to_bits();
+                }
+                Some(Operand::Register(register)) => {
+                    places.registers[place] = register.index() as u32;
+                    places.are_lasting[place] = if register.is_transient() { 0 } else { !0 };
+                }
+            }
         }
+        places
     }
 
-    fn of_bits(bits: u32) -> Self {
-        Self {
-            bits,
-            ..Self::default()
-        }
+    fn drop_store(&mut self) {
+        self.bits[STORE] = NOWHERE;
+        self.registers[STORE] = 0;
+        self.are_lasting[STORE] = 0;
     }
 
     #[inline(always)]
-    fn word(self, pitch: u32, window_start: u32) -> u32 {
-        self.bits + self.register * pitch + self.is_lasting * window_start
+    fn words(&self, simd: impl Simd, pitch: u32, window_start: u32) -> [u32; 4] {
+        let firsts = u32x4::load_array(simd, self.registers) * pitch;
+        let shifts = u32x4::load_array(simd, self.are_lasting) & window_start;
+        (u32x4::load_array(simd, self.bits) + firsts + shifts).to_array()
     }
 }
 
