@@ -39,10 +39,15 @@ impl Table {
         self.bytes[usize::from(index)]
     }
 
+    /// Whether [`Self::get`] takes only a few instructions.
+    pub const fn is_quick<S: Simd>() -> bool {
+        cfg!(target_arch = "aarch64") || native_width::<S>() == 16
+    }
+
     #[inline(always)]
     pub fn get<S: Simd>(&self, indices: u8x64<S>) -> u8x64<S> {
         let simd = indices.simd;
-        if const { cfg!(target_arch = "aarch64") || native_width::<S>() == 16 } {
+        if const { Self::is_quick::<S>() } {
             return self.get_by_halves(indices);
         }
         let mut bytes = indices.to_array();

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{i32x16, prelude::*, u32x16};
 
 use super::block::{F, ROUNDER, fma, max, min, splat};
 use super::kernels;
@@ -63,11 +63,12 @@ fn sin_cos<S: Simd>(x: F<S>) -> [F<S>; 2] {
         [1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0],
     );
     // Turn by k quarters.
-    let quarters = bits(rounded) << 30;
-    let even = (quarters << 1).simd_eq(0);
+    let odd_quarter = bits(rounded) << 31;
+    let odd_half = (bits(rounded) << 30) & 0x8000_0000;
+    let swaps = odd_quarter.bitcast::<i32x16<S>>().simd_lt(0);
     [
-        (bits(even.select(sin, cos)) ^ (quarters & 0x8000_0000)).bitcast(),
-        (bits(even.select(cos, sin)) ^ ((quarters + 0x4000_0000) & 0x8000_0000)).bitcast(),
+        (bits(swaps.select(cos, sin)) ^ odd_half).bitcast(),
+        (bits(swaps.select(sin, cos)) ^ (odd_half ^ odd_quarter)).bitcast(),
     ]
 }
 

@@ -11,7 +11,7 @@ use fearless_simd::{prelude::*, u8x64, u32x16};
 use super::{HASHES, SCALES, fade, lerp};
 use crate::simd::block::{F, ROUNDER, fma, splat};
 use crate::simd::lookup::{PERMUTATION, Table, repeated, spread};
-use crate::simd::{Operand, Register, Registers, dispatch};
+use crate::simd::{LANES, Operand, Register, Registers, dispatch};
 
 /// The number, from 1 to 12, of the gradient that the low four bits of a hash choose. Four of them come twice.
 const GRADIENT_NUMBERS: [u8; 16] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 1, 10, 2, 12];
@@ -69,13 +69,9 @@ impl Cell {
     /// It is not inlined, so that the gradients stay in memory, from where an instruction can broadcast each.
     #[inline(never)]
     fn move_to(&mut self, origin: [f32; 3]) {
-        let [i, j, k] = origin.map(|whole| (whole + ROUNDER).to_bits() as u8);
-        for corner in 0..4 {
-            let of_k = HASHES.get_one(k.wrapping_add(corner % 2));
-            let of_j = HASHES.get_one(of_k.wrapping_add(j).wrapping_add(corner / 2));
-            let pair = GRADIENT_PAIRS.get_one(of_j.wrapping_add(i));
-            self.gradients[usize::from(corner)] = GRADIENTS[usize::from(pair % 16)];
-            self.gradients[usize::from(corner + 4)] = GRADIENTS[usize::from(pair / 16)];
+        for (corner, pair) in pairs_of_one(origin).into_iter().enumerate() {
+            self.gradients[corner] = GRADIENTS[usize::from(pair % 16)];
+            self.gradients[corner + 4] = GRADIENTS[usize::from(pair / 16)];
         }
         self.origin = origin;
     }
@@ -122,15 +118,57 @@ fn is_within_cell<S: Simd>([x, y, z]: [F<S>; 3]) -> bool {
     greatest.simd_lt(1f32.to_bits()).all_true()
 }
 
+/// The gradients' numbers for the cell with this least corner. Byte `b` serves corners `b` and `b + 4`.
+#[inline(always)]
+fn pairs_of_one([i, j, k]: [f32; 3]) -> [u8; 4] {
+    let byte = |whole: f32| (whole + ROUNDER).to_bits() as u8;
+    let mut pairs = [0; 4];
+    for (corner, pair) in (0..).zip(&mut pairs) {
+        let of_k = HASHES.get_one(byte(k).wrapping_add(corner % 2));
+        let of_j = HASHES.get_one(of_k.wrapping_add(byte(j)).wrapping_add(corner / 2));
+        *pair = GRADIENT_PAIRS.get_one(of_j.wrapping_add(byte(i)));
+    }
+    pairs
+}
+
+/// The same in each lane.
+#[inline(always)]
+fn pairs_of_each<S: Simd>([i, j, k]: [F<S>; 3]) -> u32x16<S> {
+    if const { !Table::is_quick::<S>() }
+        && let Some(pairs) = pairs_of_two([i, j, k])
+    {
+        return pairs;
+    }
+    let steps_in_z: u8x64<S> = u32x16::splat(i.simd, 0x0100_0100).bitcast();
+    let steps_in_y: u8x64<S> = u32x16::splat(i.simd, 0x0101_0000).bitcast();
+    let of_k = HASHES.get(spread(k) + steps_in_z);
+    let of_j = HASHES.get(of_k + (spread(j) + steps_in_y));
+    GRADIENT_PAIRS.get(of_j + spread(i)).bitcast()
+}
+
+/// A block that leaves a cell mostly enters just one beside it, and two cells are hashed sooner than sixteen.
+#[inline(always)]
+fn pairs_of_two<S: Simd>([i, j, k]: [F<S>; 3]) -> Option<u32x16<S>> {
+    let first = [i[0], j[0], k[0]];
+    let last = [i[LANES - 1], j[LANES - 1], k[LANES - 1]];
+    let apart = |axis: usize| (first[axis] - last[axis]).abs();
+    if apart(0) + apart(1) + apart(2) != 1.0 {
+        return None;
+    }
+    let in_first = i.simd_eq(first[0]) & j.simd_eq(first[1]) & k.simd_eq(first[2]);
+    let in_last = i.simd_eq(last[0]) & j.simd_eq(last[1]) & k.simd_eq(last[2]);
+    if (in_first | in_last).any_false() {
+        return None;
+    }
+    let of_first = u32x16::splat(i.simd, u32::from_le_bytes(pairs_of_one(first)));
+    let of_last = u32x16::splat(i.simd, u32::from_le_bytes(pairs_of_one(last)));
+    Some(in_first.select(of_first, of_last))
+}
+
 #[inline(always)]
 fn in_many_cells<S: Simd>(p: [F<S>; 3], [i, j, k]: [F<S>; 3]) -> F<S> {
     let simd = i.simd;
-    // Byte `b` of a lane serves corners `b` and `b + 4`.
-    let steps_in_z: u8x64<S> = u32x16::splat(simd, 0x0100_0100).bitcast();
-    let steps_in_y: u8x64<S> = u32x16::splat(simd, 0x0101_0000).bitcast();
-    let of_k = HASHES.get(spread(k) + steps_in_z);
-    let of_j = HASHES.get(of_k + (spread(j) + steps_in_y));
-    let pairs: u32x16<S> = GRADIENT_PAIRS.get(of_j + spread(i)).bitcast();
+    let pairs = pairs_of_each([i, j, k]);
     let offset = [p[0] - i, p[1] - j, p[2] - k];
     let mut slopes = [i; 8];
     for (corner, slope) in slopes.iter_mut().enumerate() {
