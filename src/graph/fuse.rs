@@ -7,7 +7,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Op, Operation, Step, Value, Values, reading_counts};
-use crate::simd::arithmetic::{ADD, FIXED_SMOOTHSTEP, MUL, MUL_ADD, SMOOTHSTEP, SQUARE, SUB};
+use crate::simd::arithmetic::{
+    ADD, FIXED_SMOOTHSTEP, MOD, MOD_BY_POWER_OF_TWO, MUL, MUL_ADD, SMOOTHSTEP, SQUARE, SUB,
+};
 
 /// Within these widths, a smoothstep's reciprocal neither overflows nor loses anything that its result would keep.
 const ORDINARY_WIDTHS: std::ops::Range<f32> = 1e-6..1e12;
@@ -54,6 +56,14 @@ fn cheaper(mut op: Op) -> Op {
         [a, b] if kernel == Some(&MUL) && a == b => {
             op.operation = Operation::Kernel(&SQUARE);
             op.inputs.truncate(1);
+        }
+        [_, divisor] if kernel == Some(&MOD) => {
+            let is_power_of_two = |&b: &f32| (b as u16).is_power_of_two() && b.fract() == 0.0;
+            if let Some(b) = divisor.uniform().filter(is_power_of_two) {
+                op.operation = Operation::Kernel(&MOD_BY_POWER_OF_TWO);
+                op.inputs
+                    .extend([b.recip(), b.next_down()].map(Value::from));
+            }
         }
         [low, high, _] if kernel == Some(&SMOOTHSTEP) => {
             let width = high
@@ -179,10 +189,11 @@ mod tests {
                 let recent = values[values.len() - 1 - below(3)];
                 let other = [values[below(values.len())], 0.7.into()][below(2)];
                 let pair = [[recent, other], [other, recent]][below(2)];
-                values.push(match below(6) {
+                values.push(match below(7) {
                     0 => graph.op(&ABS, &[recent]),
                     1 => graph.op(&SMOOTHSTEP, &[(-2.0).into(), 1.3.into(), recent]),
-                    kernel => graph.op([&ADD, &SUB, &MUL, &MUL][kernel - 2], &pair),
+                    2 => graph.op(&MOD, &[recent, [0.5, 1.0, 2.0, 2.5, 3.0][below(5)].into()]),
+                    kernel => graph.op([&ADD, &SUB, &MUL, &MUL][kernel - 3], &pair),
                 });
             }
             let results = &values[values.len() - 3..];

@@ -22,7 +22,13 @@ kernels! {
     /// Halves go away from zero.
     lanes ROUND(a) -> 1 = [a.round()];
     /// The result has the sign of `b` and is smaller than it; it is 0 where `b` is.
-    lanes MOD(a, b) -> 1 = [modulo(a, b, a / b)];
+    lanes MOD(a, b) -> 1 = [modulo(a, b)];
+    /// `MOD` by 1, 2, 4 and so on, given `1 / b` and the float before `b`. Only a rest just short of `b` is rounded.
+    lanes MOD_BY_POWER_OF_TWO(a, b, reciprocal, before_b) -> 1 = {
+        let rest = a - b * (a * reciprocal).floor();
+        // The least negative numbers have a quotient of 0.
+        [rest.simd_lt(0.0).select(before_b, min(rest, before_b))]
+    };
     lanes MIN(a, b) -> 1 = [min(a, b)];
     lanes MAX(a, b) -> 1 = [max(a, b)];
     lanes CLAMP(a, low, high) -> 1 = [a.simd_lt(low).select(low, min(a, high))];
@@ -56,8 +62,8 @@ kernels! {
 }
 
 #[inline(always)]
-fn modulo<S: Simd>(a: F<S>, b: F<S>, quotient: F<S>) -> F<S> {
-    let rest = a - b * quotient.floor();
+fn modulo<S: Simd>(a: F<S>, b: F<S>) -> F<S> {
+    let rest = a - b * (a / b).floor();
     // The quotient may have rounded up to a whole number.
     let rest = (rest * b).simd_lt(0.0).select(rest + b, rest);
     // A rest just short of `b` may have rounded up to it, and then the float before `b` is the nearest answer.

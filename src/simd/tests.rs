@@ -218,6 +218,20 @@ fn a_remainder_is_smaller_than_its_divisor_and_has_its_sign() {
 }
 
 #[test]
+fn a_remainder_by_a_power_of_two_needs_no_division() {
+    let set = InstructionSet::chosen();
+    let mut dividends = awkward_inputs(1).remove(0);
+    dividends[COUNT - 4..].copy_from_slice(&[-1e-45, -1e-9, -0.3, f32::MIN]);
+    for divisor in [1.0_f32, 2.0, 256.0] {
+        let constants = [divisor, divisor.recip(), divisor.next_down()];
+        let mut inputs = vec![dividends.clone()];
+        inputs.extend(constants.map(|constant| vec![constant; COUNT]));
+        let wanted = run(set, &MOD, &inputs[..2]);
+        assert_same_bits(&run(set, &MOD_BY_POWER_OF_TWO, &inputs), &wanted, "mod");
+    }
+}
+
+#[test]
 fn a_smoothstep_rounds_alike_with_and_without_its_division() {
     let mut inputs = spread(&[[-3.0, 0.0], [0.001, 3.0], [-1.0, 1.0]]);
     let wanted = run(InstructionSet::chosen(), &SMOOTHSTEP, &inputs);
