@@ -127,9 +127,13 @@ impl<'a, S: BatchShader> Batches<'a, S> {
             queue.order_by_key(Queued::kind);
         }
         let mut waiting = &queue[..];
+        let mut last = &queue[..0];
         while let Some(batch) = next_batch(&mut waiting) {
             self.task.cancel.check()?;
-            self.run_tiles(worker, parts, batch)?;
+            // A shader with a motion changes the fields.
+            let follows_its_face = self.task.shader.motion().is_none() && are_alike(last, batch);
+            self.run_tiles(worker, parts, batch, follows_its_face)?;
+            last = batch;
         }
         Ok(())
     }
@@ -152,6 +156,7 @@ impl<'a, S: BatchShader> Batches<'a, S> {
         worker: &mut S::Worker,
         parts: &mut [Part],
         batch: &[Queued],
+        follows_its_face: bool,
     ) -> Result<()> {
         let started = Instant::now();
         let shader = self.task.shader;
@@ -167,7 +172,7 @@ impl<'a, S: BatchShader> Batches<'a, S> {
         for Queued { part, tile, .. } in batch {
             let part = &mut parts[*part];
             registers.set_window(lane..lane + tile.lanes());
-            part.filler.fill(registers, tile);
+            part.filler.fill(registers, tile, follows_its_face);
             tile.route(lane, &mut part.routes);
             lane += tile.lanes();
         }
@@ -193,6 +198,12 @@ impl<'a, S: BatchShader> Batches<'a, S> {
         }
         Ok(())
     }
+}
+
+/// Whether two batches are one tile each, of the same face and size.
+fn are_alike(first: &[Queued], second: &[Queued]) -> bool {
+    let key = |one: &Queued| (one.part, one.tile.patch.face, one.tile.lanes());
+    matches!((first, second), ([first], [second]) if key(first) == key(second))
 }
 
 /// The border is known by its vertices, since a distance to it is not exactly 0 there.

@@ -38,8 +38,9 @@ impl<'a> Filler<'a> {
         }
     }
 
-    /// Fills all but `Real`, in a window that is the tile's lanes.
-    pub fn fill(&mut self, registers: &mut Registers, tile: &Tile) {
+    /// Fills all but `Real`, in a window that is the tile's lanes. If it `follows_its_face`, those lanes still hold the
+    /// fields of another tile of that face.
+    pub fn fill(&mut self, registers: &mut Registers, tile: &Tile, follows_its_face: bool) {
         let mesh = self.mesh;
         let face = tile.patch.face;
         let LaneMap {
@@ -55,7 +56,7 @@ impl<'a> Filler<'a> {
         if mesh.is_face_curved(face) {
             self.curved(registers, tile);
         } else {
-            self.polygon(registers, face, corners);
+            self.polygon(registers, face, corners, follows_its_face);
         }
         if mesh.projector.is_some() {
             self.project(registers, face);
@@ -152,7 +153,13 @@ impl<'a> Filler<'a> {
         }
     }
 
-    fn polygon(&self, registers: &mut Registers, face: FaceId, corners: [DVec2; 4]) {
+    fn polygon(
+        &self,
+        registers: &mut Registers,
+        face: FaceId,
+        corners: [DVec2; 4],
+        follows_its_face: bool,
+    ) {
         let mesh = self.mesh;
         let shape = mesh.shape(face);
         self.blend(registers, Field::P, corners.map(|uv| shape.at(uv)));
@@ -162,7 +169,9 @@ impl<'a> Filler<'a> {
         } else {
             corners.map(|uv| normals.at(uv))
         };
-        self.blend_direction(registers, Field::N, normals);
+        if !(mesh.is_flat() && follows_its_face) {
+            self.blend_direction(registers, Field::N, normals);
+        }
         if self.wants(Field::Ng) {
             // The cross product of a bilinear face's tangents is linear.
             let facets = corners
