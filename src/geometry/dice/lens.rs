@@ -80,16 +80,20 @@ impl Lens {
         self.sides.iter().map(beyond).fold(behind, f64::max)
     }
 
-    /// From the eye. A point very near the eye counts as a quarter of the bound away: displacement is likely to
-    /// move it that far, so dicing it for where it rests would be wasted.
+    /// From the eye.
     #[inline]
     pub fn distance(&self, point: DVec3) -> f64 {
         match self.sight {
-            Sight::Perspective { eye, .. } => {
-                greater(point.distance(eye), (0.25 * self.bound).max(1e-30))
-            }
+            Sight::Perspective { eye, .. } => greater(point.distance(eye), self.least_distance()),
             Sight::Orthographic { .. } => f64::INFINITY,
         }
+    }
+
+    /// A point very near the eye counts as a quarter of the bound away: displacement is likely to move it that far, so
+    /// dicing it for where it rests would be wasted.
+    #[inline(always)]
+    fn least_distance(&self) -> f64 {
+        greater(0.25 * self.bound, 1e-30)
     }
 
     /// A step, in micropolygons. Its part along the line of sight counts for a little, and for more where
@@ -99,11 +103,21 @@ impl Lens {
         let (sight, depth, foreshortening) = match self.sight {
             Sight::Orthographic { direction } => (direction, 1.0, MOST_FORESHORTENING),
             Sight::Perspective { eye, depth } => {
-                let distance = greater(0.25 * step.length(), self.distance(middle));
+                let from_eye = middle - eye;
+                let length = from_eye.length_squared().sqrt();
+                let mut distance = greater(length, self.least_distance());
+                // Few steps are this long, and the others are spared a square root.
+                if step.length_squared() > distance * distance {
+                    distance = greater(0.25 * step.length(), distance);
+                }
                 let depth = lesser(depth.dot(middle.extend(1.0)), distance);
                 let relief = 2.0 * self.bound / distance;
                 (
-                    (middle - eye).normalize_or_zero(),
+                    if length > 0.0 && length.is_finite() {
+                        from_eye * (1.0 / length)
+                    } else {
+                        DVec3::ZERO
+                    },
                     greater(depth, 0.7 * distance),
                     lesser(
                         greater(relief, self.least_foreshortening),

@@ -156,6 +156,24 @@ impl Halvings {
         from.halfway(to, *node)
     }
 
+    /// Halves a piece, and then its parts, for as long as `axis_to_halve` gives an axis.
+    pub fn split_all(
+        &mut self,
+        whole: Piece,
+        axis_to_halve: &mut dyn FnMut(&Piece) -> Option<usize>,
+    ) -> Vec<Piece> {
+        let mut done = Vec::new();
+        let mut waiting = vec![whole];
+        while let Some(piece) = waiting.pop() {
+            match axis_to_halve(&piece) {
+                Some(axis) => self.split(&piece, axis, &mut waiting),
+                None => done.push(piece),
+            }
+        }
+        done.shrink_to_fit();
+        done
+    }
+
     /// Halves a parallelogram along `axis`. A triangle becomes a parallelogram and two triangles.
     ///
     /// ```text
@@ -165,7 +183,7 @@ impl Halvings {
     ///   |   | \
     ///   a---ab--b
     /// ```
-    pub fn split(&mut self, piece: &Piece, axis: usize, parts: &mut Vec<Piece>) {
+    fn split(&mut self, piece: &Piece, axis: usize, parts: &mut Vec<Piece>) {
         let [a, b, c, d] = piece.corners;
         let part = |corners: &[Corner]| Piece::new(piece.face, corners);
         if piece.is_triangle() {

@@ -5,6 +5,7 @@
 //! the same rate and the same nodes along it: that is why a closed mesh stays closed.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +16,7 @@ use super::ruler::Ruler;
 use crate::geometry::ControlMesh;
 use crate::geometry::control::{FaceId, Handle};
 use crate::geometry::shares;
+use crate::parallel;
 
 /// Into how many shares the faces are divided among threads.
 const SHARES: usize = 256;
@@ -100,7 +102,7 @@ impl<'a> Plan<'a> {
         self.held.stays_whole(self.mesh, face)
     }
 
-    fn split_faces(&mut self, mut splits_left: u64) -> Option<()> {
+    fn split_faces(&mut self, most_splits: u64) -> Option<()> {
         let too_large = self.in_parallel(|ruler, faces| {
             let wants_halving = |&face: &FaceId| {
                 ruler.lay_on(&Piece::whole(self.mesh, face));
@@ -111,23 +113,34 @@ impl<'a> Plan<'a> {
                 .filter(wants_halving)
                 .collect::<Vec<_>>()
         });
-        let mut ruler = Ruler::new(self.mesh, self.dicing);
-        let mut waiting = Vec::new();
-        for face in too_large.into_iter().flatten() {
-            let mut done = Vec::new();
-            waiting.push(Piece::whole(self.mesh, face));
-            while let Some(piece) = waiting.pop() {
-                ruler.lay_on(&piece);
-                match ruler.axis_to_halve() {
-                    Some(axis) => {
-                        splits_left = splits_left.checked_sub(1)?;
-                        self.halvings.split(&piece, axis, &mut waiting);
-                    }
-                    None => done.push(piece),
-                }
+        let too_large = too_large.concat();
+
+        // Measuring is most of the work, and threads share it. Nodes are numbered in order, so that is done after.
+        let splits = AtomicU64::new(0);
+        let shares = too_large.chunks(too_large.len().div_ceil(SHARES).max(1));
+        let choices = parallel::map(shares, |faces| {
+            let mut ruler = Ruler::new(self.mesh, self.dicing);
+            let mut scratch = Halvings::new(self.halvings.node_count);
+            let mut choices = Vec::new();
+            for &face in faces {
+                scratch.split_all(Piece::whole(self.mesh, face), &mut |piece| {
+                    ruler.lay_on(piece);
+                    let is_allowed = |_: &usize| splits.fetch_add(1, Relaxed) < most_splits;
+                    let axis = ruler.axis_to_halve().filter(is_allowed);
+                    choices.push(axis);
+                    axis
+                });
             }
-            done.shrink_to_fit();
-            self.pieces.insert(face, done);
+            choices
+        });
+        if splits.into_inner() > most_splits {
+            return None;
+        }
+        let mut choices = choices.into_iter().flatten();
+        for face in too_large {
+            let whole = Piece::whole(self.mesh, face);
+            let pieces = self.halvings.split_all(whole, &mut |_| choices.next()?);
+            self.pieces.insert(face, pieces);
         }
         Some(())
     }

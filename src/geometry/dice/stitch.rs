@@ -275,9 +275,9 @@ impl<'a> Stitcher<'a, '_> {
             };
             let within = inner[side][0];
             // A sharp corner is cut off, where the line from it to the inside would be the longer diagonal.
-            let apart = self.length(previous, next);
+            let apart = self.step(previous, next).length();
             if apart > 0.0
-                && apart < 0.8 * self.length(corner, within)
+                && apart < 0.8 * self.step(corner, within).length()
                 && turns_left(previous, next, within)
             {
                 self.emit([previous, corner, next]);
@@ -298,7 +298,7 @@ impl<'a> Stitcher<'a, '_> {
                 (&[from, to, ..], &[near, far, ..]) => {
                     !turns_left(from, far, near)
                         || (turns_left(to, far, near)
-                            && self.length(to, near) <= self.length(from, far))
+                            && is_no_longer(self.step(to, near), self.step(from, far)))
                 }
                 ([_, _, ..], _) => true,
                 (_, [_, _, ..]) => false,
@@ -317,21 +317,30 @@ impl<'a> Stitcher<'a, '_> {
         }
     }
 
+    /// As lengths are compared.
     #[inline(always)]
-    fn length(&self, from: SeamVertex, to: SeamVertex) -> f64 {
+    fn step(&self, from: SeamVertex, to: SeamVertex) -> DVec3 {
         let from = from.position;
         let to = to.position;
         // A measure as skewed as perspective could lead a seam across a triangle's staircase.
         match self.lens {
-            Some(lens) if !self.shape.is_triangle() => {
-                lens.seen(from.midpoint(to), to - from).length()
-            }
-            _ => from.distance(to),
+            Some(lens) if !self.shape.is_triangle() => lens.seen(from.midpoint(to), to - from),
+            _ => to - from,
         }
     }
 
     fn emit(&mut self, corners: [SeamVertex; 3]) {
         self.out.push(corners.map(|corner| corner.vertex));
+    }
+}
+
+/// Squares that differ may have the same root, which matters only where they are close.
+#[inline(always)]
+fn is_no_longer(first: DVec3, second: DVec3) -> bool {
+    let [a, b] = [first.length_squared(), second.length_squared()];
+    match (a - b).abs() > 1e-9 * b {
+        true => a < b,
+        false => a.sqrt() <= b.sqrt(),
     }
 }
 
