@@ -135,14 +135,24 @@ impl Tile {
     #[inline(always)]
     pub fn hides<S: Simd>(&self, simd: S, area: Bounds, nearness: f32) -> bool {
         let area = area.intersection(self.bounds);
-        for left in (area.left..=area.right).step_by(LANES) {
+        if area.is_empty() {
+            return true;
+        }
+        for left in (area.left..area.right + 1).step_by(LANES) {
+            let first = self.sample_at(left, area.top);
+            // What is not hidden mostly shows at its first sample.
+            if self.nearness[first] < nearness {
+                return false;
+            }
+            let rows = &self.nearness[first..self.sample_at(left, area.bottom) + LANES];
+            let mut farthest = F::splat(simd, f32::INFINITY);
+            for row in rows.chunks(STRIDE) {
+                farthest = farthest.min(F::from_slice(simd, &row[..LANES]));
+            }
             let columns = (area.right - left + 1).min(LANES as i32);
             let wanted = (1 << columns) - 1;
-            for y in area.top..=area.bottom {
-                let there = F::from_slice(simd, &self.nearness[self.sample_at(left, y)..][..LANES]);
-                if there.simd_ge(nearness).to_bitmask() & wanted != wanted {
-                    return false;
-                }
+            if farthest.simd_ge(nearness).to_bitmask() & wanted != wanted {
+                return false;
             }
         }
         true
