@@ -4,7 +4,6 @@
 //! The triangles are ordered so that each aligned run of 4, 8, 16... lies close together, and each run has a box.
 
 use glam::{DVec3, Vec3};
-use smallvec::SmallVec;
 
 use super::distance::distance_squared_within;
 use crate::geometry::shares;
@@ -167,40 +166,57 @@ impl<'a> TriangleTree<'a> {
 
     /// The nearest triangle, if one is no further than `reach`.
     pub fn nearest(&self, point: DVec3, reach: f64) -> Option<Nearest> {
-        let mut best = None;
-        let mut least = reach * reach;
-        let mut stack: SmallVec<[_; 64]> = SmallVec::new();
+        let mut search = Search {
+            point,
+            least: reach * reach,
+            best: None,
+        };
         if !self.order.is_empty() {
-            stack.push((self.levels.len() - 1, 0, 0.0));
+            self.search(self.levels.len() - 1, 0, &mut search);
         }
-        while let Some((level, index, gap)) = stack.pop() {
-            if gap > least {
-                continue;
-            }
-            if level > 0 {
-                let below = &self.levels[level - 1];
-                let children = 2 * index..below.len().min(2 * index + 2);
-                let first = stack.len();
-                stack.extend(children.map(|k| (level - 1, k, below[k].distance_squared(point))));
-                // The nearer child is searched first, which usually rules the other out.
-                if stack.len() == first + 2 && stack[first].2 < stack[first + 1].2 {
-                    stack.swap(first, first + 1);
-                }
-                continue;
-            }
-            for &triangle in self.leaf(index) {
-                let corners = self.corners(triangle).map(|corner| corner.as_dvec3());
-                if let Some(squared) = distance_squared_within(point, &corners, least) {
-                    least = squared;
-                    best = Some(triangle);
-                }
-            }
-        }
-        best.map(|triangle| Nearest {
+        search.best.map(|triangle| Nearest {
             triangle,
-            distance: least.sqrt(),
+            distance: search.least.sqrt(),
         })
     }
+
+    fn search(&self, level: usize, run: usize, search: &mut Search) {
+        if level == 0 {
+            for &triangle in self.leaf(run) {
+                let [a, b, c] = self.corners(triangle);
+                let corners = [a.as_dvec3(), b.as_dvec3(), c.as_dvec3()];
+                if let Some(squared) = distance_squared_within(search.point, &corners, search.least)
+                {
+                    search.least = squared;
+                    search.best = Some(triangle);
+                }
+            }
+            return;
+        }
+        let below = &self.levels[level - 1];
+        let gap = |half: usize| {
+            below
+                .get(half)
+                .map(|half| half.distance_squared(search.point))
+        };
+        let mut halves = [(gap(2 * run + 1), 2 * run + 1), (gap(2 * run), 2 * run)];
+        // The nearer half is searched first, which usually rules the other out.
+        if halves[1].0 < halves[0].0 {
+            halves.swap(0, 1);
+        }
+        for (gap, half) in halves {
+            if gap.is_some_and(|gap| gap <= search.least) {
+                self.search(level - 1, half, search);
+            }
+        }
+    }
+}
+
+/// The nearest triangle to a point so far, and its squared distance.
+struct Search {
+    point: DVec3,
+    least: f64,
+    best: Option<u32>,
 }
 
 /// Orders the triangles by their centres. It splits them along the longest axis at a power of two, so that the parts

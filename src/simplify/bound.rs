@@ -107,6 +107,8 @@ impl<'a> Bound<'a> {
             let shapes: SmallVec<[_; 32]> = (candidates.iter())
                 .map(|candidate| corners(positions, candidate.points))
                 .collect();
+            let box_round = |&[a, b, c]: &[DVec3; 3]| [a.min(b).min(c), a.max(b).max(c)];
+            let boxes: SmallVec<[_; 32]> = shapes.iter().map(box_round).collect();
             // Fine triangles that follow each other are usually under the same candidate.
             let mut latest = 0;
             for &triangle in &fine {
@@ -119,7 +121,7 @@ impl<'a> Bound<'a> {
                     continue;
                 }
                 let mut nearest = |point: DVec3| {
-                    latest = nearest_of(&shapes, point, self.reach)?;
+                    latest = nearest_of(&shapes, &boxes, point, self.reach)?;
                     pairs.push((candidates[latest].triangle, triangle));
                     Some(shapes[latest])
                 };
@@ -163,12 +165,17 @@ fn candidates(fans: &Fans, collapse: &Collapse) -> SmallVec<[Candidate; 32]> {
     candidates
 }
 
-fn nearest_of(shapes: &[[DVec3; 3]], point: DVec3, reach: f64) -> Option<usize> {
+/// `boxes` has the least and the greatest corner of the box round each of the shapes.
+fn nearest_of(
+    shapes: &[[DVec3; 3]],
+    boxes: &[[DVec3; 2]],
+    point: DVec3,
+    reach: f64,
+) -> Option<usize> {
     let mut best = None;
     let mut least = reach * reach;
-    for (index, shape) in shapes.iter().enumerate() {
-        let [a, b, c] = *shape;
-        let in_box = point.max(a.min(b).min(c)).min(a.max(b).max(c));
+    for (index, (shape, &[low, high])) in shapes.iter().zip(boxes).enumerate() {
+        let in_box = point.max(low).min(high);
         if in_box.distance_squared(point) > least {
             continue;
         }

@@ -8,7 +8,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use crate::asset::distance_squared;
+use crate::asset::distance_squared_within;
 
 /// Cuts within cuts, after which a polygon counts as not covered.
 const MOST_CUTS: u32 = 48;
@@ -21,33 +21,36 @@ pub fn is_covered(
     reach: f64,
     nearest: &mut impl FnMut(DVec3) -> Option<[DVec3; 3]>,
 ) -> bool {
-    let mut waiting: SmallVec<[_; 8]> = SmallVec::new();
-    waiting.push((Polygon::from_slice(&triangle), 0));
-    while let Some((polygon, cuts)) = waiting.pop() {
-        let middle = polygon.iter().sum::<DVec3>() / polygon.len() as f64;
-        let Some(cover) = nearest(middle) else {
-            return false;
-        };
-        let is_outside = |corner: &&DVec3| distance_squared(**corner, &cover) > reach * reach;
-        let Some(&outside) = polygon.iter().find(is_outside) else {
-            continue;
-        };
-        let plane = match side_between(&cover, middle, outside) {
-            Some(plane) => plane,
-            None if nearest(outside).is_some() => Plane::halving(middle, outside),
-            None => return false,
-        };
-        if cuts == MOST_CUTS {
-            return false;
-        }
-        let parts = plane.cut(&polygon).into_iter();
-        waiting.extend(
-            parts
-                .filter(|part| !part.is_empty())
-                .map(|part| (part, cuts + 1)),
-        );
+    is_polygon_covered(&triangle, MOST_CUTS, reach, nearest)
+}
+
+fn is_polygon_covered(
+    polygon: &[DVec3],
+    cuts_left: u32,
+    reach: f64,
+    nearest: &mut impl FnMut(DVec3) -> Option<[DVec3; 3]>,
+) -> bool {
+    let middle = polygon.iter().sum::<DVec3>() / polygon.len() as f64;
+    let Some(cover) = nearest(middle) else {
+        return false;
+    };
+    let is_outside =
+        |corner: &&DVec3| distance_squared_within(**corner, &cover, reach * reach).is_none();
+    let Some(&outside) = polygon.iter().find(is_outside) else {
+        return true;
+    };
+    let plane = match side_between(&cover, middle, outside) {
+        Some(plane) => plane,
+        None if nearest(outside).is_some() => Plane::halving(middle, outside),
+        None => return false,
+    };
+    if cuts_left == 0 {
+        return false;
     }
-    true
+    let mut parts = [Polygon::new(), Polygon::new()];
+    plane.cut(polygon, &mut parts);
+    let mut filled = parts.iter().rev().filter(|part| !part.is_empty());
+    filled.all(|part| is_polygon_covered(part, cuts_left - 1, reach, nearest))
 }
 
 struct Plane {
@@ -67,9 +70,8 @@ impl Plane {
         (point - self.through).dot(self.normal)
     }
 
-    /// The parts below and above.
-    fn cut(&self, polygon: &[DVec3]) -> [Polygon; 2] {
-        let mut parts = [Polygon::new(), Polygon::new()];
+    /// Adds the corners of the parts below and above.
+    fn cut(&self, polygon: &[DVec3], parts: &mut [Polygon; 2]) {
         let mut before = polygon[polygon.len() - 1];
         for &corner in polygon {
             let heights = [self.height(before), self.height(corner)];
@@ -80,7 +82,6 @@ impl Plane {
             parts[usize::from(heights[1] > 0.0)].push(corner);
             before = corner;
         }
-        parts
     }
 }
 
@@ -88,10 +89,11 @@ impl Plane {
 fn side_between(triangle: &[DVec3; 3], middle: DVec3, corner: DVec3) -> Option<Plane> {
     let [a, b, c] = *triangle;
     let up = (b - a).cross(c - a);
-    let walls = [(a, b), (b, c), (c, a)].map(|(start, end)| Plane {
+    let sides = [(a, b), (b, c), (c, a)].into_iter();
+    let mut walls = sides.map(|(start, end)| Plane {
         through: start,
         normal: (end - start).cross(up).normalize_or_zero(),
     });
     let least = 0.02 * middle.distance(corner);
-    (walls.into_iter()).find(|wall| wall.height(middle) <= 0.0 && wall.height(corner) > least)
+    walls.find(|wall| wall.height(middle) <= 0.0 && wall.height(corner) > least)
 }
