@@ -2,7 +2,8 @@
 //!
 //! Half the work is finding the gradients at the corners of each lane's cell. But neighbouring vertices mostly lie in
 //! one cell, so the kernel keeps the gradients of the last cell that held a whole block, and uses them while it can.
-//! Either way the arithmetic on the gradients is the same, and so are the bits.
+//! Where table lookups are slow, a block that lies in two cells hashes just those two. Each way the arithmetic on the
+//! gradients is the same, and so are the bits.
 //!
 //! Corner `4i + 2j + k` is `i`, `j` and `k` steps along x, y and z. Gradients are halved, which is exact.
 
