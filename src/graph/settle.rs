@@ -19,6 +19,10 @@ kernels! {
 /// The sum of two squares below this is finite.
 const ORDINARY: f32 = 1e38;
 
+#[expect(
+    clippy::redundant_closure,
+    reason = "a function is called through a shim, which would not be inlined into the vector loop"
+)]
 fn settle_unit(registers: &mut Registers, inputs: &[Operand], outputs: &[Register]) {
     if !settle_in_place(registers, inputs, outputs) {
         dispatch!(registers.level(), simd => {

@@ -5,7 +5,7 @@ use noise::core::worley::{ReturnType, distance_functions::euclidean, worley_3d};
 use noise::permutationtable::{NoiseHasher, PermutationTable};
 use noise::{NoiseFn, Simplex};
 
-use super::arithmetic::{self, FIXED_SMOOTHSTEP, MOD, SMOOTHSTEP};
+use super::arithmetic::{self, FIXED_SMOOTHSTEP, MOD, MOD_BY_POWER_OF_TWO, SMOOTHSTEP};
 use super::lookup::PERMUTATION;
 use super::perlin::{self, NOISE, PERIODIC_NOISE};
 use super::scattered::{self, SIMPLEX, WORLEY};
