@@ -50,13 +50,16 @@ pub fn run(Arguments { folder }: &Arguments) -> Result<Verdict> {
         "made {} with {name}.sl, {name}.toml and {name}.ref. In that folder:",
         folder.display()
     ));
-    say(format!(
-        "  rumple view {name}.toml    see it change as you edit"
-    ));
-    say(format!(
-        "  rumple run {name}.toml     write a picture and a mesh"
-    ));
-    say("  rumple test    see what has moved since the reference");
+    let view = format!("view {name}.toml");
+    let run = format!("run {name}.toml");
+    let width = view.chars().count();
+    for (command, purpose) in [
+        (view.as_str(), "see it change as you edit"),
+        (run.as_str(), "write a picture and a mesh"),
+        ("test", "see what has moved since the reference"),
+    ] {
+        say(format!("  rumple {command:width$}    {purpose}"));
+    }
     Ok(Verdict::Passed)
 }
 
