@@ -88,8 +88,14 @@ fn hidden_unless_everyday(argument: Arg) -> Arg {
     argument.hide_short_help(is_grouped && !is_everyday)
 }
 
+/// Even where one is out of range, since it would otherwise be refused as an unknown flag.
+fn taking_negative_numbers(argument: Arg) -> Arg {
+    let takes_values = argument.get_action().takes_values();
+    argument.allow_negative_numbers(takes_values)
+}
+
 #[derive(Args)]
-#[command(mut_args = hidden_unless_everyday)]
+#[command(mut_args = hidden_unless_everyday, mut_args = taking_negative_numbers)]
 pub struct ShotFlags {
     /// A file to write, by its extension: png jpg tif exr gif apng, obj ply stl glb 3mf, csv. #### is the frame number
     /// [default: a PNG named after the shader]
@@ -116,7 +122,7 @@ pub struct ShotFlags {
     /// Show which lines of the shaders take the most time
     #[arg(long, help_heading = "Checking")]
     profile: bool,
-    /// The most rounds of a loop and those within it [default: 250000]
+    /// The most rounds that a vertex may take in a loop and those within it [default: 250000]
     #[arg(long, value_name = "N", help_heading = "Checking")]
     max_iterations: Option<u64>,
 
@@ -124,12 +130,7 @@ pub struct ShotFlags {
     #[arg(long, value_name = "N", conflicts_with = "edge", help_heading = "Mesh")]
     dice: Option<u32>,
     /// Dice until no side of a micropolygon is longer, before displacement
-    #[arg(
-        long,
-        value_name = "LENGTH",
-        allow_negative_numbers = true,
-        help_heading = "Mesh"
-    )]
+    #[arg(long, value_name = "LENGTH", help_heading = "Mesh")]
     edge: Option<f32>,
     /// Dice the Catmull-Clark limit surface
     #[arg(long, help_heading = "Mesh")]
@@ -147,7 +148,7 @@ pub struct ShotFlags {
     #[arg(long, value_name = "N", help_heading = "Mesh")]
     max_vertices: Option<u64>,
 
-    /// Displace only the parts of this name, which may have * and ?; `rumple info MESH` lists them
+    /// Displace only the parts that have this name, in which * and ? are wildcards; `rumple info MESH` lists them
     #[arg(long, value_name = "PATTERN", help_heading = "Faces")]
     only: Vec<String>,
     /// Displace only the faces at whose centre this holds: "N[1] > 0.5"
@@ -162,24 +163,14 @@ pub struct ShotFlags {
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Faces")]
     pick: Vec<[f32; 3]>,
     /// Ease the displacement in over this distance from the other faces
-    #[arg(
-        long,
-        value_name = "LENGTH",
-        allow_negative_numbers = true,
-        help_heading = "Faces"
-    )]
+    #[arg(long, value_name = "LENGTH", help_heading = "Faces")]
     fade: Option<f32>,
 
     #[command(flatten)]
     asset: AssetFlags,
 
     /// The `time` of frame 1, in seconds [default: 0]
-    #[arg(
-        long,
-        value_name = "T",
-        allow_negative_numbers = true,
-        help_heading = "Animation"
-    )]
+    #[arg(long, value_name = "T", help_heading = "Animation")]
     time: Option<f64>,
     /// Frames 1 to N, or A to B
     #[arg(long, value_name = "N|A..B", help_heading = "Animation")]
@@ -280,6 +271,12 @@ impl ShotFlags {
         };
         self.preprocessor.apply(&mut shot);
         shot
+    }
+
+    /// Whether they ask for any file to be written.
+    pub fn name_files(&self) -> bool {
+        let bakes = !self.asset.settings().maps().is_empty();
+        !self.output.is_empty() || self.report.is_some() || bakes
     }
 
     fn scene_keys(&self) -> SceneKeys {

@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
                     .ok_or_else(|| Error::in_file(path, "this is not built in"))?,
             );
         }
-        Some(path) if holds_mesh(path) || is_primitive(path) => {
+        Some(path) if holds_mesh(path) || Shape::is_primitive(path) => {
             let shape = path.to_string_lossy().parse().map_err(Error::new)?;
             let mesh = MeshInfo::read(shape, &Context::new(&Terminal::new()))?;
             show(&mesh, arguments.json, print_mesh);
@@ -69,10 +69,6 @@ fn show<T: Serialize>(value: &T, json: bool, as_text: impl FnOnce(&T)) {
     } else {
         as_text(value)
     }
-}
-
-fn is_primitive(name: &Path) -> bool {
-    !name.is_file() && matches!(name.to_string_lossy().parse(), Ok(Shape::Primitive(..)))
 }
 
 fn print_mesh(mesh: &MeshInfo) {

@@ -1,12 +1,12 @@
 //! `rumple probe`.
 
-use clap::Args;
+use clap::{Arg, Args};
 
 use super::command::Verdict;
 use super::subject::Subject;
 use super::terminal::{print, print_json, say};
 use crate::eval::{Datum, Event, EventKind};
-use crate::lang::Diagnostic;
+use crate::lang::{Diagnostic, Severity};
 use crate::pipeline::{Context, Listener, Probed, Sequence, Spot, probe};
 use crate::scene::{Frames, Scene};
 use crate::sorting::Order;
@@ -14,7 +14,7 @@ use crate::words::counted;
 use crate::{Error, Result};
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = hidden_if_for_files)]
 pub struct Arguments {
     #[command(flatten)]
     place: Place,
@@ -44,6 +44,14 @@ Examples:
   rumple probe waves --st 0.5,0.25
   rumple probe rock.sl sphere --at 0,1,0
   rumple probe sea.toml --part 30 --pixel 400,310 --json";
+
+/// The probe writes no files. It accepts the flags about them, so that the line of a run can be probed as it is.
+fn hidden_if_for_files(argument: Arg) -> Arg {
+    let starts = ["output", "report", "profile", "simplify", "bake", "bones"];
+    let id = argument.get_id().as_str();
+    let is_for_files = starts.iter().any(|start| id.starts_with(start));
+    argument.hide(is_for_files)
+}
 
 /// Values of one variable on one line that are all shown. Of more, only the first few and the last are.
 const UNFOLDED: usize = 6;
@@ -83,6 +91,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     let context = Context::new(&Warnings);
     let (scenes, delivery) = arguments.subject.read(&context.journal)?;
+    if arguments.subject.flags.name_files() {
+        let message = "`probe` writes no files; `run` does";
+        context.journal.say(Severity::Note, message);
+    }
     let (scene, number) = probed_frame(scenes, delivery.part)?;
     let wanted = spot.wanted(&scene, &context)?;
     let mut sequence = Sequence::new(scene, wanted, &context)?;
@@ -99,17 +111,15 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
 /// The first frame that a run would make, and its scene.
 fn probed_frame(scenes: Vec<Scene>, part: Option<Frames>) -> Result<(Scene, u32)> {
-    for scene in scenes {
-        let frames = scene.timeline.frames;
-        let number = part.unwrap_or(frames).first;
-        if frames.contains(number) {
-            return Ok((scene, number));
-        }
+    let all = Scene::frames_of(&scenes);
+    let number = part.unwrap_or(all).first;
+    let mut scenes = scenes.into_iter();
+    match scenes.find(|scene| scene.timeline.frames.contains(number)) {
+        Some(scene) => Ok((scene, number)),
+        None => Err(Error::new(format!(
+            "there is no frame {number} to probe among the frames {all}"
+        ))),
     }
-    Err(Error::new(match part {
-        Some(_) => "`part` must lie within `frames`",
-        None => "there is no frame to probe",
-    }))
 }
 
 fn listing(probed: &Probed) -> String {

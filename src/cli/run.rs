@@ -12,6 +12,7 @@ use super::terminal::{Terminal, say};
 use crate::Result;
 use crate::eval::Profile;
 use crate::pipeline::{self, Context, DicingReport, Report};
+use crate::scene::{Scene, Show};
 use crate::watch::Watch;
 use crate::words::counted;
 
@@ -65,9 +66,12 @@ fn once(subject: &Subject) -> (Result<()>, BTreeSet<PathBuf>) {
                 .map(|scene| scene.timeline.frames.count())
                 .sum();
             terminal.name_frames(frames > 1);
+            let shows_faults = |scene: &Scene| scene.picture.show == Some(Show::Faults);
+            let are_faults_shown = scenes.iter().any(shows_faults);
             let report = pipeline::run(scenes, &delivery, &context)?;
             terminal.clear_bar();
-            summarize(&report, std::mem::replace(&mut started, Instant::now()));
+            let since = std::mem::replace(&mut started, Instant::now());
+            summarize(&report, are_faults_shown, since);
         }
         Ok(())
     });
@@ -79,7 +83,7 @@ fn rounded(number: f32) -> f32 {
     format!("{number:.3e}").parse().unwrap_or(number)
 }
 
-fn summarize(report: &Report, started: Instant) {
+fn summarize(report: &Report, are_faults_shown: bool, started: Instant) {
     let dicing = match report.dicing {
         Some(DicingReport::Dice(rate)) => format!(", at --dice {rate}"),
         Some(DicingReport::Edge(length)) => format!(", at --edge {}", rounded(length)),
@@ -105,13 +109,13 @@ fn summarize(report: &Report, started: Instant) {
         counted(report.non_finite, "not finite", "not finite"),
         counted(report.open_edges, "open edge", "open edges"),
     ));
-    if report.folded + report.non_finite > 0 {
+    if report.folded + report.non_finite > 0 && !are_faults_shown {
         let why = if report.frames.len() > 1 {
             "; such places flash in an animation"
         } else {
             ""
         };
-        say(format!("`--show folds` draws where{why}"));
+        say(format!("to see where, add `--show folds`{why}"));
     }
     report.asset.summary().iter().for_each(say);
     if let Some(profile) = &report.profile {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::ShotFlags;
+use crate::lang::Severity;
 use crate::pipeline::Journal;
 use crate::scene::{Delivery, Frames, Methods, Scene, Shape};
 use crate::shot::Shot;
@@ -112,6 +113,17 @@ impl Subject {
         let flags = self.flags();
         flags.apply(&mut scene)?;
         flags.deliver(&mut delivery);
+        if shot.keys.is_part_a_count
+            && flags.keys.part.is_none()
+            && let Some(Frames {
+                last: last @ 2.., ..
+            }) = shot.keys.part
+        {
+            let message = format!(
+                "`part = {last}` makes frames 1 to {last}; for that frame alone, as `--part {last}` gives it, write \"{last}..{last}\""
+            );
+            journal.say(Severity::Note, message);
+        }
         Ok((vec![scene], delivery))
     }
 }

@@ -29,7 +29,7 @@ pub struct Arguments {
     /// As --update, and also move references of an older format to today's defaults
     #[arg(long)]
     upgrade: bool,
-    /// Write the report with pictures here, even if nothing fails [default: rumple-report.html, on a failure]
+    /// Write the report with pictures here, even if nothing fails [default: rumple-report.html, on a failure or if it is there]
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     /// Write the results as JUnit XML

@@ -130,16 +130,20 @@ fn anywhere<'a>(name: &str, programs: &'a [Arc<Program>], others: &[&str]) -> Fo
     known.order();
     known.dedup();
     let known = others.iter().copied().chain(known);
-    Err(format!(
-        "there is no `{name}` to show{}",
-        choices(name, known)
-    ))
+    let hint = match name {
+        // `bake` has a `height`.
+        "height" => "; `displacement` is the distance moved".into(),
+        _ => choices(name, known),
+    };
+    Err(format!("there is no `{name}` to show{hint}"))
 }
 
 fn on_a_line<'a>(name: &str, place: &str, programs: &'a [Arc<Program>]) -> Found<'a> {
     let (file_name, line) = place.rsplit_once(':').unwrap_or(("", place));
     let number: usize = line.parse().map_err(|_| {
-        format!("`{line}` is no line number: write `{name}:LINE` or `{name}:FILE:LINE`")
+        format!(
+            "`{line}` is no line number: write NAME:LINE or NAME:FILE:LINE, with the variable first"
+        )
     })?;
     for program in programs {
         let sources = &program.sources;

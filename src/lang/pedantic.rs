@@ -10,6 +10,7 @@ pub fn pedantic(program: &Program, library: &dyn Library) -> Vec<Problem> {
         library,
         uses: vec![Uses::default(); program.variables.len()],
         problems: Vec::new(),
+        normal: Normal::Unknown,
     };
     search.statements(&program.preamble);
     for function in program.functions.iter().filter(|one| one.builtin.is_none()) {
@@ -18,7 +19,9 @@ pub fn pedantic(program: &Program, library: &dyn Library) -> Vec<Problem> {
     for parameter in &program.shader.parameters {
         search.initial_values(&parameter.declaration);
     }
+    search.normal = Normal::AtRest;
     search.statements(&program.shader.body);
+    search.normal_before_the_move();
     let ids = (0..program.variables.len() as u32).map(VariableId);
     let mut problems: Vec<_> = ids.filter_map(|id| search.never_read(id)).collect();
     problems.append(&mut search.problems);
@@ -35,12 +38,25 @@ struct Uses {
     is_read: bool,
 }
 
+/// How `N` stands to `P`, so far in the text of the shader's body.
+#[derive(Clone, Copy)]
+enum Normal {
+    /// Neither has been assigned.
+    AtRest,
+    /// It was calculated here, from a `P` that had not moved.
+    OfRest(Span),
+    /// `P` has moved since.
+    Stale(Span),
+    Unknown,
+}
+
 struct Search<'a> {
     program: &'a Program,
     library: &'a dyn Library,
     /// For each variable.
     uses: Vec<Uses>,
     problems: Vec<Problem>,
+    normal: Normal,
 }
 
 /// The float that is written there, or that fills the triple.
@@ -143,9 +159,16 @@ impl<'a> Search<'a> {
                 }
                 if let Some(root) = whole.root() {
                     self.set(root, value);
+                    self.follow_normal(root, value);
                 }
             }
             Kind::Call { arguments, .. } => {
+                // The author's own function may set either.
+                if self.builtin(expression).is_none()
+                    && matches!(self.normal, Normal::AtRest | Normal::Stale(_))
+                {
+                    self.normal = Normal::Unknown;
+                }
                 self.reversed_edges(expression);
                 self.all(arguments);
             }
@@ -169,6 +192,30 @@ impl<'a> Search<'a> {
             }
         };
         Some((name, arguments))
+    }
+
+    fn follow_normal(&mut self, assigned: VariableId, value: &Expression) {
+        let is_position = |id: VariableId| id == Global::P.into();
+        let is_normal_of_position = matches!(
+            self.builtin(value),
+            Some(("calculatenormal", [Expression { kind: Kind::Variable(id), .. }])) if is_position(*id)
+        );
+        let is_normal = assigned == Global::N.into();
+        self.normal = match self.normal {
+            Normal::AtRest if is_normal && is_normal_of_position => Normal::OfRest(value.span),
+            Normal::OfRest(at) | Normal::Stale(at) if is_position(assigned) => Normal::Stale(at),
+            _ if is_normal || is_position(assigned) => Normal::Unknown,
+            unchanged => unchanged,
+        };
+    }
+
+    fn normal_before_the_move(&mut self) {
+        if let Normal::Stale(calculated) = self.normal {
+            let message = "`N` is calculated before `P` moves, so the surface will be lit as if it had not moved";
+            let help = "end the shader with `N = calculatenormal(P);`";
+            self.problems
+                .push(Problem::warning(calculated, message).help(help));
+        }
     }
 
     fn reversed_edges(&mut self, call: &Expression) {

@@ -6,11 +6,9 @@ use std::sync::Arc;
 use glam::DMat4;
 use rustc_hash::FxHashMap;
 
-use super::{Context, Journal, parameters};
-use crate::builtins::{shaders, table};
-use crate::error::{choices, closest};
+use super::{Context, Journal, accept, compile_file, compile_text, parameters};
 use crate::lang::tree::Program;
-use crate::lang::{self, Compilation, Global, Input, Options, Severity, ShaderKind};
+use crate::lang::{Global, Options, ShaderKind};
 use crate::scene::{Moment, Need, Object, Parameters, Scene, ShaderSource, ShaderUse};
 use crate::sorting::Order;
 use crate::{Error, Result};
@@ -119,7 +117,7 @@ fn refuse_untaken<'a>(
     {
         Some((name, value)) => Err(value.error(format!(
             "no object's shader has a parameter `{name}`{}",
-            choices(name, known)
+            value.alternatives(name, known)
         ))),
         None => Ok(()),
     }
@@ -233,9 +231,15 @@ impl<'a> Compiler<'a> {
             ),
             false => {
                 refuse_values_for_nothing(&object.displacement)?;
-                let first = self.with_values(first, &object.displacement)?;
                 let surface =
-                    with_surfaces.then(|| self.shader(&object.surface, &[ShaderKind::Surface]));
+                    with_surfaces.then(|| self.program(&object.surface, &[ShaderKind::Surface]));
+                let surface = surface.transpose()?;
+                if let Some(surface) = &surface {
+                    refuse_values_of_other(&object.displacement, &first, surface)?;
+                    refuse_values_of_other(&object.surface, surface, &first)?;
+                }
+                let first = self.with_values(first, &object.displacement)?;
+                let surface = surface.map(|surface| self.with_values(surface, &object.surface));
                 (first, surface.transpose()?)
             }
         };
@@ -285,6 +289,29 @@ fn only_for_pictures(surface: &Program) -> Error {
     ))
 }
 
+/// Refuses a value that is `given` to an object's displacement and belongs to its surface, or the other way round.
+fn refuse_values_of_other(given: &ShaderUse, own: &Program, other: &Program) -> Result<()> {
+    let has = |program: &Program, name: &str| parameters::names(program).any(|own| own == name);
+    for (name, value) in &given.params {
+        if value.need != Need::Required || has(own, name) || !has(other, name) {
+            continue;
+        }
+        let way = match (other.shader.kind, value.place.is_some()) {
+            (ShaderKind::Surface, true) => "`surface_params`",
+            (ShaderKind::Surface, false) => "-s",
+            (_, true) => "`params`",
+            (_, false) => "-p",
+        };
+        return Err(value.error(format!(
+            "the shader `{}` has no parameter `{name}`; that of the {} `{}` is set by {way}",
+            own.shader.name,
+            other.shader.kind.name(),
+            other.shader.name,
+        )));
+    }
+    Ok(())
+}
+
 fn refuse_values_for_nothing(displacement: &ShaderUse) -> Result<()> {
     let required = displacement
         .params
@@ -296,63 +323,4 @@ fn refuse_values_for_nothing(displacement: &ShaderUse) -> Result<()> {
         ))),
         None => Ok(()),
     }
-}
-
-/// A file, or the name of a built-in shader.
-pub fn compile_file(path: &Path, options: &Options) -> Result<Compilation> {
-    let name = path.to_string_lossy();
-    if let Some(text) = shaders::find(&format!("{name}.sl")).filter(|_| !path.is_file()) {
-        return compile_text(&format!("<{name}>"), text, options);
-    }
-    if matches!(&*crate::files::extension(path), "rib" | "ribz") {
-        let cause =
-            "this is a RIB scene, and a shader is wanted here; `rumple run` takes it by itself";
-        return Err(Error::in_file(path, cause));
-    } else if crate::formats::holds_mesh(path) {
-        let usage = format!("rumple run SHADER {name}");
-        return Err(Error::in_file(
-            path,
-            format!(
-                "this is a mesh, and a shader is wanted here; the mesh comes second, as in `{usage}`"
-            ),
-        ));
-    }
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let input = Input::read(path).map_err(|error| match closest(&stem, shaders::names()) {
-        Some(near) if !path.exists() => Error::new(format!(
-            "{error}; did you mean the built-in shader `{near}`?"
-        )),
-        _ => error,
-    })?;
-    lang::compile(&input, options, table())
-}
-
-pub fn compile_text(name: &str, text: &str, options: &Options) -> Result<Compilation> {
-    let input = Input {
-        name: name.into(),
-        text: text.into(),
-        path: None,
-    };
-    lang::compile(&input, options, table())
-}
-
-/// Tells the warnings. The errors are the failure.
-pub fn accept(compilation: Compilation, name: &str, journal: &Journal) -> Result<Arc<Program>> {
-    journal.add_inputs(compilation.files);
-    let (errors, others): (Vec<_>, _) = compilation
-        .diagnostics
-        .into_iter()
-        .partition(|diagnostic| diagnostic.severity == Severity::Error);
-    if compilation.program.is_none() && errors.is_empty() {
-        let message = format!("{name}: there is no shader in this file");
-        return Err(Error::in_shader(Error::new(message).styled()));
-    }
-    others
-        .into_iter()
-        .for_each(|diagnostic| journal.tell(diagnostic));
-    let rendered: Vec<_> = errors.into_iter().map(|error| error.styled).collect();
-    compilation
-        .program
-        .map(Arc::new)
-        .ok_or_else(|| Error::in_shader(rendered.join("\n\n")))
 }

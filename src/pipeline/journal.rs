@@ -178,7 +178,7 @@ impl<'a> Journal<'a> {
     /// With `strict`, a warning is a failure.
     pub fn enforce(&self, strict: bool) -> Result<()> {
         if strict && !self.warnings().is_empty() {
-            let message = "there are warnings, and `--strict` makes them fail";
+            let message = "there are warnings, and `strict` makes them fail";
             return Err(Error::in_shader(Error::new(message).styled()));
         }
         Ok(())

@@ -11,7 +11,7 @@
 //! `maps`, `materials` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. `crowds`
 //! lets many objects share one executable. A stage speaks to the user only through the `journal`.
 //! `probe` follows the shaders at one place. `info` describes a shader, and `mesh_info` a mesh.
-//! `condition` judges faces for `select`.
+//! `condition` judges faces for `select`, and `shader_file` compiles one shader for `compile`.
 
 mod asset;
 mod batches;
@@ -38,10 +38,11 @@ mod report;
 mod run;
 mod select;
 mod sequence;
+mod shader_file;
 mod survey;
 
 pub use asset::{AssetReport, BakedMap, Finished, baked_files, finish};
-pub use compile::{Compiler, Shader, accept, compile, compile_file, compile_text};
+pub use compile::{Compiler, Shader, compile};
 pub use displace::{Frame, FrameObject, rest_positions};
 pub use draw::{Drawn, heat};
 pub use info::{ParameterInfo, ShaderInfo, built_in_shaders, built_in_source};
@@ -53,5 +54,6 @@ pub use parameters::{check_values, string_parameters};
 pub use prepare::{Kept, Prepared};
 pub use probe::{Probed, Spot, probe};
 pub use report::{DicingReport, FrameReport, Report};
-pub use run::run;
+pub use run::{check_delivery, run};
 pub use sequence::{Sequence, Wanted};
+pub use shader_file::{accept, compile_file, compile_text};

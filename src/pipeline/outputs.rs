@@ -10,7 +10,7 @@ use crate::formats::{
     write_models, write_picture,
 };
 use crate::render::Picture;
-use crate::scene::{Delivery, Scene};
+use crate::scene::{Delivery, Frames, Scene};
 use crate::{Error, Result};
 
 struct OutputFile<Animation> {
@@ -62,7 +62,7 @@ impl<Animation> OutputFile<Animation> {
         } else if is_animation && !holds_animation(path) {
             return Err(Error::in_file(
                 path,
-                "this holds one frame; put #### in its name to get a file for each",
+                "the shot has several frames, and this format holds one; put #### in its name for the frame's number",
             ));
         }
         Ok(Self {
@@ -85,7 +85,7 @@ impl OutputFiles {
         let mut outputs = Self {
             meshes: Vec::new(),
             pictures: Vec::new(),
-            frames: frames_of_part(all, delivery)?,
+            frames: frames_of_part(all, Scene::frames_of(scenes), delivery)?,
             fps: scenes
                 .first()
                 .map_or(1.0, |scene| scene.timeline.fps as f32),
@@ -208,10 +208,12 @@ impl OutputFiles {
     }
 }
 
-fn frames_of_part(mut frames: Vec<u32>, delivery: &Delivery) -> Result<Vec<u32>> {
+fn frames_of_part(mut frames: Vec<u32>, all: Frames, delivery: &Delivery) -> Result<Vec<u32>> {
     if let Some(part) = delivery.part {
         if !(frames.contains(&part.first) && frames.contains(&part.last)) {
-            return Err(Error::new("`part` must lie within `frames`"));
+            return Err(Error::new(format!(
+                "`part` is {part}, and must lie within `frames`, which is {all}"
+            )));
         }
         frames.retain(|&frame| part.contains(frame));
     }

@@ -1,7 +1,6 @@
 //! From the values that a scene gives to the settings of a shader's parameters.
 
 use super::Journal;
-use crate::error::choices;
 use crate::eval::Setting;
 use crate::lang::tree::Program;
 use crate::lang::{Base, Severity, Type};
@@ -56,7 +55,7 @@ pub fn settings(
     for (name, value) in given {
         let Some(index) = parameters.iter().rposition(|(own, _)| own == name) else {
             let shader = &program.shader.name;
-            let known = choices(name, names(program));
+            let known = value.alternatives(name, names(program));
             return Err(value.error(format!(
                 "the shader `{shader}` has no parameter `{name}`{known}"
             )));

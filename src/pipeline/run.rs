@@ -74,6 +74,13 @@ pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result
     Ok(report)
 }
 
+/// Refuses outputs that do not suit the scene's settings, as a run would, but reads no file.
+pub fn check_delivery(scene: &Scene, delivery: &Delivery) -> Result<()> {
+    let write_maps = asset::writes_maps(scene);
+    let outputs = OutputFiles::new(std::slice::from_ref(scene), delivery, write_maps)?;
+    asset::check_demands(scene, &outputs)
+}
+
 /// Completes the report, and gives its file if one is wanted.
 fn conclude(
     report: &mut Report,

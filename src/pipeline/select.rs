@@ -201,10 +201,14 @@ fn meeting(
         verdicts.by_ref().take(count).collect()
     };
     let faces = candidates.iter().map(of_one).collect();
-    match has_any(&faces) {
-        true => Ok(faces),
-        false => Err(Error::new(format!(
-            "`{condition}` holds at the centre of no face; `rumple info MESH` gives the mesh's size"
-        ))),
+    if has_any(&faces) {
+        return Ok(faces);
     }
+    let hint = match faces.iter().map(Vec::len).sum::<usize>() {
+        1 => "the mesh is one face, which is chosen whole, so put the condition in the shader",
+        _ => "faces are chosen whole, before dicing, and `rumple info MESH` gives the mesh's size",
+    };
+    Err(Error::new(format!(
+        "`{condition}` holds at the centre of no face; {hint}"
+    )))
 }

@@ -46,7 +46,7 @@ pub fn broken(
     for (object, finished) in finished.iter().enumerate() {
         if let Some(count @ 1..) = finished.intersections {
             let how = format!(
-                "the surface crosses itself: {}; `--show intersections` draws where",
+                "the surface crosses itself: {}; `--show intersections` paints the places",
                 counted(count, "intersection", "intersections")
             );
             broken.push((object, Assertion::NoIntersections, how));
@@ -204,7 +204,15 @@ fn vertex_at(
     (0..places.len())
         .min_by(|&a, &b| away(a).total_cmp(&away(b)))
         .filter(|&nearest| away(nearest) <= (NEAR_ENOUGH * diagonal(&places)).max(POINT_TOLERANCE))
-        .ok_or_else(|| Error::new("one of `test.points` is not near any vertex"))
+        .ok_or_else(|| {
+            let (key, place) = match point.st {
+                Some(st) => ("st", tuple(&st)),
+                None => ("at", tuple(wanted.as_ref())),
+            };
+            Error::new(format!(
+                "in `test.points`, `{key}` = {place} is not near any vertex"
+            ))
+        })
 }
 
 /// How the vertex differs from what is expected of it, if it does. It is an error to expect what it cannot hold.

@@ -11,7 +11,8 @@ use super::reference::is_reference;
 use super::stale::written_by;
 use crate::error::closest;
 use crate::geometry::Primitive;
-use crate::scene::{Methods, ShaderUse, Shape};
+use crate::pipeline::check_delivery;
+use crate::scene::{Delivery, Methods, ShaderUse, Shape};
 use crate::shot::Shot;
 use crate::sorting::Order;
 use crate::words::counted;
@@ -65,6 +66,7 @@ impl Suite {
             seen.insert([&test.path, &test.reference].map(|path| files::resolved(path)))
         });
         suite.note_what_is_left(&found)?;
+        suite.note_impossible_outputs();
         Ok(suite)
     }
 
@@ -114,14 +116,35 @@ impl Suite {
                 .filter(|path| is_reference(path))
                 .map(|path| format!("no test uses {}", path.display())),
         );
-        if let Some(shader) = left("sl").next() {
-            let count = counted(left("sl").count(), "shader", "shaders");
+        // A shot that cannot be read may be the one that runs a shader.
+        let are_all_read = self.tests.iter().all(|test| test.shot.is_ok());
+        if let Some(shader) = left("sl").next().filter(|_| are_all_read) {
+            let count = counted(left("sl").count(), "shader here is", "shaders here are");
             self.notes.push(format!(
-                "no shot runs {count} here; `rumple test {} --update` puts one under test",
+                "{count} in no test; to add one, run `rumple test {} --update`",
                 shader.display()
             ));
         }
         Ok(())
+    }
+
+    /// A test writes none of its shot's outputs, so it passes even if they cannot be made.
+    fn note_impossible_outputs(&mut self) {
+        for test in &self.tests {
+            let Ok(shot) = &test.shot else { continue };
+            let Ok(scene) = shot.scene(Methods::default()) else {
+                continue;
+            };
+            let mut delivery = Delivery::default();
+            shot.deliver(&mut delivery);
+            // With none in the shot, flags may give outputs that suit it.
+            if !delivery.outputs.is_empty()
+                && let Err(cause) = check_delivery(&scene, &delivery)
+            {
+                let note = format!("`rumple run` would refuse {}: {cause}", test.name);
+                self.notes.push(note);
+            }
+        }
     }
 }
 

@@ -50,6 +50,16 @@ fn name_of(map: &BakedMap) -> String {
     }
 }
 
+/// Whether [`as_points`] made the mesh. No output of a shader has a space in its name.
+pub fn is_map(mesh: &Mesh) -> bool {
+    let first = mesh.attributes.first();
+    first.is_some_and(|first| first.name == channel_name(0))
+}
+
+fn channel_name(number: usize) -> String {
+    format!("channel {number}")
+}
+
 /// A point for each texel that is kept, at its column and row, with an output for each channel.
 fn as_points(map: &BakedMap) -> Mesh {
     let BakedMap {
@@ -63,7 +73,7 @@ fn as_points(map: &BakedMap) -> Mesh {
         .flat_map(|row| along(width).map(move |column| [column, row]))
         .collect();
     let channel = |number: usize| Attribute {
-        name: format!("channel {number}"),
+        name: channel_name(number),
         kind: AttributeKind::Float,
         values: texels
             .iter()

@@ -1,6 +1,7 @@
 //! Compares two meshes, vertex by vertex.
 
 use super::finding::{Finding, Quantity, Spread, brief, distance, place, tuple};
+use super::finished::is_map;
 use super::{Ranges, Tolerance};
 use crate::geometry::Mesh;
 use crate::words::{counted, grouped};
@@ -18,7 +19,10 @@ pub fn compare_meshes(
             counted(mesh.positions.len(), "vertex", "vertices")
         )
     };
-    if counts(before) != counts(after) {
+    if is_map(before) && before.positions != after.positions {
+        let message = "the map has another size".into();
+        return vec![Finding::unpaired(Quantity::Position, message)];
+    } else if counts(before) != counts(after) {
         let message = format!(
             "the mesh had {}, and now has {}",
             counts(before),
@@ -72,14 +76,20 @@ fn compare_values(
     };
     let spread = Spread::new(allowed.iter().enumerate().map(excess).collect())?;
     let [before, after] = at(spread.worst).map(tuple);
+    let (all, worst) = if is_map(mesh) {
+        let [column, _, row] = mesh.positions[spread.worst].to_array();
+        let worst = format!("column {column}, row {row} from the top");
+        (counted(allowed.len(), "texel", "texels"), worst)
+    } else {
+        let worst = place(mesh, spread.worst);
+        (counted(allowed.len(), "vertex", "vertices"), worst)
+    };
     let message = format!(
-        "`{}` differs at {} of {}, by up to {} where {} is allowed\n  worst: {}\n  was {before}, now {after}",
+        "`{}` differs at {} of {all}, by up to {} where {} is allowed\n  worst: {worst}\n  was {before}, now {after}",
         quantity.name(),
         grouped(spread.count()),
-        counted(allowed.len(), "vertex", "vertices"),
         brief(spread.greatest()),
         brief(allowed[spread.worst]),
-        place(mesh, spread.worst),
     );
     Some(Finding {
         quantity,

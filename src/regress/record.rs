@@ -38,17 +38,6 @@ pub struct Recorder<'a> {
     pub outcome: &'a mut Outcome,
 }
 
-/// The first to the last frame of all the scenes.
-pub fn span(scenes: &[Scene]) -> Frames {
-    let ranges = scenes.iter().map(|scene| scene.timeline.frames);
-    ranges
-        .reduce(|a, b| Frames {
-            first: a.first.min(b.first),
-            last: a.last.max(b.last),
-        })
-        .unwrap_or_default()
-}
-
 /// What starts a message about one frame of one object, as far as there is more than one.
 pub fn heading(all: Frames, frame: u32, object: Option<&str>) -> String {
     let frame = (all.count() > 1).then(|| format!("frame {frame}: "));
@@ -104,9 +93,9 @@ impl Recorder<'_> {
         stored: Option<&Recording>,
     ) -> Result<Recording> {
         let settings = &self.shot.keys.test;
-        let all = span(&scenes);
+        let all = Scene::frames_of(&scenes);
         let misplaced = (self.is_surface && settings.asserts_geometry())
-            .then_some("a surface shader has no geometry to assert on");
+            .then(|| "a surface shader has no geometry to assert on".into());
         if let Some(fault) = settings.fault(all).or(misplaced) {
             return Err(Error::new(fault));
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::compare::Comparison;
-use super::record::{Recorder, span};
+use super::record::Recorder;
 use super::recording::Recording;
 use super::snapshot::Snapshot;
 use super::stale::stale_inputs;
@@ -122,13 +122,13 @@ impl Attempt<'_> {
         let (stored, damage) = match exists.then(|| reference::read(path)).transpose() {
             Ok(stored) => (stored, None),
             Err(error) if update == Update::Nothing => return Err(error),
-            Err(error) => (None, Some(error.to_string())),
+            Err(_) => (None, Some("the old reference could not be read".to_owned())),
         };
         let format = stored
             .as_ref()
             .map_or(Methods::FORMAT, |stored| stored.format);
         let scenes = self.scenes(format)?;
-        let all = span(&scenes);
+        let all = Scene::frames_of(&scenes);
         let fresh = self.record(scenes, format, stored.as_ref())?;
         self.outcome
             .messages

@@ -1,6 +1,6 @@
 //! The camera: where it stands, and how it projects.
 
-use glam::{DMat4, Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{DMat4, DVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
 
 /// The share of the picture's width or height that [`Camera::framing`] fills.
 const FRAMED_SHARE: f32 = 0.92;
@@ -126,6 +126,22 @@ impl Camera {
     /// depth; otherwise it is 1.
     pub fn world_to_clip(&self) -> Mat4 {
         self.camera_to_clip() * self.world_to_camera()
+    }
+
+    /// Whether the points are all behind it, or all beyond the same side of its view.
+    pub fn misses(&self, points: &[Vec3]) -> bool {
+        let to_clip = self.precise_world_to_clip();
+        let is_beyond: [fn(DVec4) -> bool; 5] = [
+            |point| point.w < 0.0,
+            |point| point.x < -point.w,
+            |point| point.x > point.w,
+            |point| point.y < -point.w,
+            |point| point.y > point.w,
+        ];
+        let in_clip_space = |point: &Vec3| to_clip * point.as_dvec3().extend(1.0);
+        is_beyond
+            .into_iter()
+            .any(|is_beyond| points.iter().map(in_clip_space).all(is_beyond))
     }
 
     /// Moving the eye to the origin in double precision keeps a scene far from the origin steady.

@@ -104,6 +104,18 @@ impl Scene {
         idle
     }
 
+    /// Whether `bake_green` is set where there are maps, but never beside a normal map.
+    pub(super) fn has_idle_green(&self) -> bool {
+        let mut names = Vec::new();
+        for object in &self.objects {
+            let settings = self.asset_of(object);
+            if settings.bake_green.is_some() {
+                names.extend(settings.maps().iter().flat_map(|map| map.names.clone()));
+            }
+        }
+        !names.is_empty() && !names.iter().any(|name| name == "normal")
+    }
+
     /// Has every map written under `folder`, for a run that must leave the user's files alone.
     pub fn divert_maps(&mut self, folder: &Path) {
         let of_objects = self.objects.iter_mut().map(|object| &mut object.asset);

@@ -164,6 +164,11 @@ impl Object {
         if color.is_some_and(|color| color.iter().any(|&channel| channel > 16.0)) {
             mistakes.push("`color` is linear light, in which white is 1 and not 255".into());
         }
+        let opacity = self.opacity.as_ref();
+        let opacity = opacity.and_then(|opacity| opacity.numbers(moment).ok());
+        if opacity.is_some_and(|all| all.iter().any(|one| !(0.0..=1.0).contains(one))) {
+            mistakes.push("`opacity` runs from 0, which is clear, to 1, which is opaque".into());
+        }
         mistakes
     }
 }

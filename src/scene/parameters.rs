@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::Track;
 use crate::Error;
+use crate::error::choices;
 
 /// By name.
 pub type Parameters = BTreeMap<String, Parameter>;
@@ -16,6 +17,8 @@ pub struct Parameter {
     pub track: Track,
     pub need: Need,
     pub place: Option<Place>,
+    /// Where its name goes as a key of a shot, if it is one. That is the likely meaning if no shader takes it.
+    pub home_as_key: Option<&'static str>,
 }
 
 /// What it means if the shader has no parameter of the name.
@@ -35,6 +38,7 @@ impl<T: Into<Track>> From<T> for Parameter {
             track: value.into(),
             need: Need::Required,
             place: None,
+            home_as_key: None,
         }
     }
 }
@@ -52,6 +56,14 @@ impl Parameter {
         match &self.place {
             Some(place) => place.error(message.as_ref()),
             None => Error::new(message.as_ref()),
+        }
+    }
+
+    /// What may have been meant by its `name`, which is not among the `known` parameters. It follows a message.
+    pub fn alternatives<'a>(&self, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+        match self.home_as_key {
+            Some(home) => format!("; the key `{name}` goes {home}"),
+            None => choices(name, known),
         }
     }
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::{Moment, Track};
-use crate::error::choices;
 use crate::limits;
 use crate::render::{Camera, Film};
 
@@ -179,8 +178,7 @@ impl FromStr for Background {
             (_, Ok(&[red, green, blue])) => Ok(Self::Color([red, green, blue])),
             (_, Err(_)) if text.contains('.') => Ok(Self::Map(text.into())),
             _ => Err(format!(
-                "`{text}` is no colour such as 0.1,0.2,0.3, picture or name{}",
-                choices(text, named.map(|named| named.0))
+                "`{text}` is not a background; give studio, sky, transparent, a colour such as 1,1,1, or a picture's file"
             )),
         }
     }

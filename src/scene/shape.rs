@@ -1,7 +1,7 @@
 //! The surface of an object before it is displaced.
 
 use std::fmt::Debug;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -24,6 +24,13 @@ pub enum Shape {
 pub trait Builder: Debug + Send + Sync {
     /// `placement` leads from the shape's own coordinates to the world.
     fn build(&self, placement: DMat4, options: SurfaceOptions) -> crate::Result<ControlMesh>;
+}
+
+impl Shape {
+    /// Whether a name that may be a file's is that of a primitive instead.
+    pub fn is_primitive(name: &Path) -> bool {
+        !name.is_file() && matches!(name.to_string_lossy().parse(), Ok(Self::Primitive(..)))
+    }
 }
 
 impl Default for Shape {

@@ -1,5 +1,6 @@
 //! The frames of a scene, and the time of each.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::limits;
@@ -40,6 +41,12 @@ impl Frames {
         let span = u64::from(self.last - self.first);
         let steps = u64::from(count.saturating_sub(1).max(1));
         (0..count).map(move |index| self.first + (u64::from(index) * span / steps) as u32)
+    }
+}
+
+impl fmt::Display for Frames {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}..{}", self.first, self.last)
     }
 }
 

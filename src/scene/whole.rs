@@ -47,6 +47,16 @@ pub struct Delivery {
 }
 
 impl Scene {
+    /// The first to the last frame of all the scenes.
+    pub fn frames_of(scenes: &[Self]) -> Frames {
+        let ranges = scenes.iter().map(|scene| scene.timeline.frames);
+        let joined = |a: Frames, b: Frames| Frames {
+            first: a.first.min(b.first),
+            last: a.last.max(b.last),
+        };
+        ranges.reduce(joined).unwrap_or_default()
+    }
+
     /// Whether shaders and their values mean what they do in RenderMan, where that differs from a shot.
     pub fn is_renderman(&self) -> bool {
         self.world_to_current.is_some()
@@ -94,6 +104,9 @@ impl Scene {
             mistakes.insert(format!(
                 "`{key}` has no effect, since nothing is baked; set `bake`"
             ));
+        }
+        if self.has_idle_green() {
+            mistakes.insert("`bake_green` has no effect, since no `normal` is baked".into());
         }
         mistakes
     }

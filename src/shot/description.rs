@@ -41,6 +41,8 @@ pub struct SceneKeys {
     pub frames: Option<Frames>,
     pub fps: Option<f64>,
     pub part: Option<Frames>,
+    /// Whether a file gave `part` as one number. That counts frames there, though to the flag it names one.
+    pub is_part_a_count: bool,
 
     pub output: Vec<PathBuf>,
     pub report: Option<PathBuf>,

@@ -8,7 +8,10 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::error::choices;
+use crate::error::{choices, closest};
+
+/// A message lists the keys of a table that has no more than these.
+const MOST_LISTED: usize = 20;
 
 /// A value, and where it is in the text.
 pub type Value<'a> = Spanned<DeValue<'a>>;
@@ -82,8 +85,20 @@ impl<'a> Keys<'a> {
         self.table.get(key)
     }
 
-    /// Refuses the first key that was never asked for.
-    pub fn finish(&self) -> Read<()> {
+    /// All that `read` asks for.
+    pub fn asked_for<T>(read: fn(&mut Keys) -> Read<T>) -> Vec<&'static str> {
+        let mut keys = Keys {
+            table: &DeTable::new(),
+            span: 0..0,
+            known: Vec::new(),
+        };
+        // Only the asking matters, and no key of an empty table can be misread.
+        let _ = read(&mut keys);
+        keys.known
+    }
+
+    /// Refuses the first key that was never asked for. `home_of` says where a key of another table goes.
+    pub fn finish(&self, home_of: fn(&str) -> Option<&'static str>) -> Read<()> {
         let unknown = self
             .table
             .keys()
@@ -92,7 +107,13 @@ impl<'a> Keys<'a> {
             return Ok(());
         };
         let name = key.get_ref();
-        let hint = choices(name, self.known.iter().copied());
+        let known = || self.known.iter().copied();
+        let is_worth_listing = self.known.len() <= MOST_LISTED || closest(name, known()).is_some();
+        let hint = match home_of(name) {
+            Some(home) => format!("; it goes {home}"),
+            None if is_worth_listing => choices(name, known()),
+            None => "; a shader's parameter goes in `params`, and the other keys are named as the flags of `rumple run`".into(),
+        };
         Err(Misread::at(
             key.span(),
             format!("there is no key `{name}` here{hint}"),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::schema::home_of;
 use crate::builtins::shaders;
 use crate::geometry::Projection;
 use crate::scene::{
@@ -81,6 +82,7 @@ impl Giver<'_> {
             track: given.track.clone(),
             need: self.need,
             place: self.document.zip(given.offset).map(place),
+            home_as_key: self.document.and_then(|_| home_of(&given.name)),
         }
     }
 

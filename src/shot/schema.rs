@@ -3,24 +3,44 @@
 use super::keys::{Keys, Read, Value};
 use super::values::{
     assignments, double, float, floats, joined, list, map_requests, path, paths, points, setting,
-    string, strings, tables, track, truth, whole,
+    string, strings, tables, track, truth, whole, words,
 };
 use super::{ObjectKeys, PointCheck, SceneKeys, ShaderKeys, Shot, TestSettings};
 use crate::scene::{AssetSettings, CameraSettings, MethodKeys, PictureSettings};
 
 pub fn shot(value: &Value) -> Read<Shot> {
+    table(value, top_keys)
+}
+
+/// Where a key goes, for one that is found in another table. In TOML, a key belongs to the last heading above it.
+pub fn home_of(key: &str) -> Option<&'static str> {
+    let homes = [
+        (Keys::asked_for(top_keys), "above the first [heading]"),
+        (Keys::asked_for(camera_keys), "under `[camera]`"),
+        (Keys::asked_for(test_keys), "under `[test]`"),
+    ];
+    let found = homes.into_iter().find(|(keys, _)| keys.contains(&key));
+    found.map(|(_, home)| home)
+}
+
+/// One that has no keys but those that `read` asks for.
+fn table<T>(value: &Value, read: fn(&mut Keys) -> Read<T>) -> Read<T> {
     let mut keys = Keys::of(value)?;
-    let shot = Shot {
-        object: object_keys(&mut keys)?,
+    let contents = read(&mut keys)?;
+    keys.finish(home_of)?;
+    Ok(contents)
+}
+
+fn top_keys(keys: &mut Keys) -> Read<Shot> {
+    Ok(Shot {
+        object: object_keys(keys)?,
         objects: keys.or_default("objects", |value| tables(value, named_object))?,
-        keys: scene_keys(&mut keys)?,
-        picture: picture_keys(&mut keys)?,
-        asset: asset_keys(&mut keys)?,
-        methods: method_keys(&mut keys)?,
+        keys: scene_keys(keys)?,
+        picture: picture_keys(keys)?,
+        asset: asset_keys(keys)?,
+        methods: method_keys(keys)?,
         document: None,
-    };
-    keys.finish()?;
-    Ok(shot)
+    })
 }
 
 fn named_object(value: &Value) -> Read<(String, ObjectKeys)> {
@@ -28,7 +48,7 @@ fn named_object(value: &Value) -> Read<(String, ObjectKeys)> {
     let mut object = object_keys(&mut keys)?;
     object.asset = asset_keys(&mut keys)?;
     let name = keys.optional("name", string)?;
-    keys.finish()?;
+    keys.finish(home_of)?;
     Ok((name.ok_or_else(|| keys.missing("name"))?, object))
 }
 
@@ -63,13 +83,17 @@ fn shaders(value: &Value) -> Read<Vec<ShaderKeys>> {
         let mut keys = Keys::of(value)?;
         let shader = keys.optional("shader", path)?;
         let params = keys.or_default("params", assignments)?;
-        keys.finish()?;
+        keys.finish(home_of)?;
         let shader = shader.ok_or_else(|| keys.missing("shader"))?;
         Ok(ShaderKeys { shader, params })
     })
 }
 
 fn scene_keys(keys: &mut Keys) -> Read<SceneKeys> {
+    let part = keys.optional("part", |value| {
+        let is_a_count = !words(value)?.concat().contains("..");
+        Ok((setting(value)?, is_a_count))
+    })?;
     Ok(SceneKeys {
         include: keys.or_default("include", paths)?,
         define: keys.or_default("define", strings)?,
@@ -80,17 +104,18 @@ fn scene_keys(keys: &mut Keys) -> Read<SceneKeys> {
         time: keys.optional("time", double)?,
         frames: keys.optional("frames", setting)?,
         fps: keys.optional("fps", double)?,
-        part: keys.optional("part", setting)?,
+        part: part.map(|(frames, _)| frames),
+        is_part_a_count: part.is_some_and(|(_, is_a_count)| is_a_count),
         output: keys.or_default("output", paths)?,
         report: keys.optional("report", path)?,
         lights: keys.optional("lights", shaders)?,
-        test: keys.or_default("test", test)?,
+        test: keys.or_default("test", |value| table(value, test_keys))?,
     })
 }
 
 fn picture_keys(keys: &mut Keys) -> Read<PictureSettings> {
     Ok(PictureSettings {
-        camera: keys.or_default("camera", camera)?,
+        camera: keys.or_default("camera", |value| table(value, camera_keys))?,
         size: keys.optional("size", setting)?,
         samples: keys.optional("samples", whole)?,
         background: keys.optional("background", setting)?,
@@ -100,9 +125,8 @@ fn picture_keys(keys: &mut Keys) -> Read<PictureSettings> {
     })
 }
 
-fn camera(value: &Value) -> Read<CameraSettings> {
-    let mut keys = Keys::of(value)?;
-    let camera = CameraSettings {
+fn camera_keys(keys: &mut Keys) -> Read<CameraSettings> {
+    Ok(CameraSettings {
         eye: keys.optional("eye", track)?,
         target: keys.optional("target", track)?,
         up: keys.optional("up", track)?,
@@ -110,9 +134,7 @@ fn camera(value: &Value) -> Read<CameraSettings> {
         orbit: keys.optional("orbit", track)?,
         zoom: keys.optional("zoom", track)?,
         lens: None,
-    };
-    keys.finish()?;
-    Ok(camera)
+    })
 }
 
 fn asset_keys(keys: &mut Keys) -> Read<AssetSettings> {
@@ -137,10 +159,10 @@ fn method_keys(keys: &mut Keys) -> Read<MethodKeys> {
     Ok(methods)
 }
 
-fn test(value: &Value) -> Read<TestSettings> {
-    let mut keys = Keys::of(value)?;
-    let settings = TestSettings {
-        frames: keys.optional("frames", |value| list(value, "a list of frames", whole))?,
+fn test_keys(keys: &mut Keys) -> Read<TestSettings> {
+    let frames = |value: &Value| list(value, "a list of frames, such as [1, 12]", whole);
+    Ok(TestSettings {
+        frames: keys.optional("frames", frames)?,
         reference: keys.optional("reference", truth)?,
         picture: keys.or_default("picture", truth)?,
         dice: keys.optional("dice", whole)?,
@@ -155,9 +177,7 @@ fn test(value: &Value) -> Read<TestSettings> {
         displacement: keys.optional("displacement", floats)?,
         loops: keys.or_default("loops", truth)?,
         points: keys.or_default("points", |value| tables(value, point_check))?,
-    };
-    keys.finish()?;
-    Ok(settings)
+    })
 }
 
 fn point_check(value: &Value) -> Read<PointCheck> {
@@ -171,7 +191,7 @@ fn point_check(value: &Value) -> Read<PointCheck> {
         expect: Vec::new(),
     };
     let expect = keys.optional("expect", assignments)?;
-    keys.finish()?;
+    keys.finish(home_of)?;
     point.expect = expect.ok_or_else(|| keys.missing("expect"))?;
     Ok(point)
 }

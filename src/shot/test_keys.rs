@@ -28,13 +28,18 @@ pub struct TestSettings {
 
 impl TestSettings {
     /// The first setting that makes no sense in a shot of these frames.
-    pub fn fault(&self, frames: Frames) -> Option<&'static str> {
+    pub fn fault(&self, frames: Frames) -> Option<String> {
         let mut named = self
             .frames
             .iter()
             .flatten()
             .copied()
             .chain(self.points.iter().filter_map(|point| point.frame));
+        if let Some(frame) = named.find(|&frame| !frames.contains(frame)) {
+            return Some(format!(
+                "frame {frame} under `[test]` is not among the shot's `frames`, which are {frames}"
+            ));
+        }
         let of_points = self.points.iter().map(|point| point.tolerance);
         let mut tolerances = [self.tolerance, self.normal_tolerance]
             .into_iter()
@@ -44,10 +49,6 @@ impl TestSettings {
             (
                 self.frames.as_ref().is_none_or(|list| !list.is_empty()),
                 "`test.frames` needs at least one frame",
-            ),
-            (
-                named.all(|frame| frames.contains(frame)),
-                "a frame under `[test]` is not among the shot's `frames`",
             ),
             (
                 tolerances.all(|tolerance| (0.0..f32::MAX).contains(&tolerance)),
@@ -70,7 +71,10 @@ impl TestSettings {
                 "each of `test.points` must `expect` something",
             ),
         ];
-        rules.into_iter().find(|rule| !rule.0).map(|rule| rule.1)
+        rules
+            .into_iter()
+            .find(|rule| !rule.0)
+            .map(|rule| rule.1.into())
     }
 
     pub fn asserts_geometry(&self) -> bool {

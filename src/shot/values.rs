@@ -132,7 +132,7 @@ pub fn joined<T: FromStr<Err = String>>(value: &Value, separator: &str) -> Read<
     parsed(&words(value)?.join(separator), value)
 }
 
-fn words(value: &Value) -> Read<Vec<String>> {
+pub fn words(value: &Value) -> Read<Vec<String>> {
     let word = |item: &Value| match item.get_ref() {
         DeValue::String(text) => Ok(text.to_string()),
         DeValue::Integer(_) | DeValue::Float(_) => Ok(double(item)?.to_string()),

@@ -8,6 +8,7 @@ mod drawing;
 mod examples;
 mod failures;
 mod formats;
+mod hints;
 mod library;
 mod manual;
 mod pictures;

@@ -94,7 +94,7 @@ fn a_change_cannot_hide_behind_a_huge_value_or_between_frames() {
 fn nothing_is_passed_over_in_silence() {
     let sandbox = recorded(SHOT);
     sandbox.write("lift.sl", LIFT);
-    sandbox.says(0, "test", "no shot runs 1 shader here");
+    sandbox.says(0, "test", "1 shader here is in no test");
     sandbox.write("far.toml", "shader = 'lift.sl'\nmesh = 'plane:1e6'");
     sandbox.says(0, "test --update", "a change of 1% may pass");
     sandbox.write("typo.toml", "shadr = 'lift.sl'");

@@ -3,8 +3,12 @@
 use crate::support::{folder_with, rumple};
 
 /// What `--pedantic` says, where `--strict` says nothing.
-fn objection(body: &str) -> Option<String> {
-    let text = format!("displacement d() {{ {body} N = calculatenormal(P); }}");
+fn objection(start: &str) -> Option<String> {
+    objection_to_whole(&format!("{start} N = calculatenormal(P);"))
+}
+
+fn objection_to_whole(body: &str) -> Option<String> {
+    let text = format!("displacement d() {{ {body} }}");
     let folder = folder_with(&[("d.sl", &text)]);
     assert_eq!(
         rumple(folder.path(), "check --strict d.sl").status,
@@ -46,5 +50,18 @@ fn what_only_looks_like_one_passes() {
         "P += N * float noise(P) + noise(P) * N + N * vector noise(P);",
     ] {
         assert_eq!(objection(body), None, "{body}");
+    }
+}
+
+#[test]
+fn a_normal_must_not_be_calculated_only_before_the_move() {
+    let said = objection_to_whole("N = calculatenormal(P); P += s * normalize(N);");
+    assert!(said.is_some_and(|said| said.contains("before `P` moves")));
+    for body in [
+        "N = calculatenormal(P); P += s * N; N = calculatenormal(P);",
+        "point moved = P + s * N; N = calculatenormal(moved); P = moved;",
+        "point rest = P; P += s * N; N = calculatenormal(P); P = rest;",
+    ] {
+        assert_eq!(objection_to_whole(body), None, "{body}");
     }
 }

@@ -29,7 +29,10 @@ fn parse_table(bytes: &[u8], axes: Axes) -> Parsed<Loaded> {
     }
     let text = files::text(bytes);
     let text = text.trim_end_matches(['\0', '\x1a']);
-    let dialect = Dialect::find(text, axes).ok_or(match axes {
+    let dialect = Dialect::find(text, axes).ok_or_else(|| match axes {
+        Axes::All if Dialect::find(text, Axes::Ground).is_some() => {
+            "the table has x and z but no y; add that column, or `--at-xz` to find the surface at those places"
+        }
         Axes::All => {
             "found no points: a table needs columns headed x, y and z, or rows of three numbers"
         }

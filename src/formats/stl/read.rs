@@ -17,8 +17,13 @@ pub fn parse(_: &Path, bytes: &[u8]) -> Parsed<Loaded> {
     let start = files::text(&bytes[..bytes.len().min(1_024)]);
     let is_text = start.trim_start().to_lowercase().starts_with("solid")
         && !start.trim_end_matches('\0').contains('\0');
+    let is_other_text =
+        !start.contains(|letter: char| letter.is_control() && !letter.is_whitespace());
     match count {
         _ if is_text && !fits => text::parse(&files::text(bytes)),
+        Some(_) if is_other_text && !fits => Err(
+            "this is text that does not start with `solid`, so it is not an STL file; is its extension right?".into(),
+        ),
         Some(count) => binary::parse(bytes, count),
         None => Err(
             "this is not an STL file: it neither starts with `solid` nor has a whole binary header"

@@ -55,7 +55,11 @@ pub fn is_numbered(path: &Path) -> bool {
 }
 
 /// Refuses settings that contradict each other, or that no output has a use for.
-pub fn check(settings: &AssetSettings, scene: &Scene, outputs: &OutputFiles) -> Result<()> {
+pub fn check_demands(scene: &Scene, outputs: &OutputFiles) -> Result<()> {
+    all_settings(scene).try_for_each(|settings| check(&settings, scene, outputs))
+}
+
+fn check(settings: &AssetSettings, scene: &Scene, outputs: &OutputFiles) -> Result<()> {
     let paths = outputs.mesh_paths();
     let frames = scene.timeline.frames;
     let has_several_frames = frames.count() > 1 || outputs.frames.len() > 1;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 
-use super::demands::{check, is_for_printing, is_glb, is_numbered};
+use super::demands::{check_demands, is_for_printing, is_glb, is_numbered};
 use super::map_files::{MapFiles, shares_a_map_file};
 use super::plan::{Plan, Shaped, Subject, Uses};
 use super::report::{AssetReport, LevelReport, SkinReport, Whereabouts};
@@ -48,9 +48,7 @@ impl Exporter {
             .iter()
             .map(|object| scene.asset_of(object))
             .collect();
-        for settings in &settings {
-            check(settings, scene, outputs)?;
-        }
+        check_demands(scene, outputs)?;
         if paths.is_empty() && settings.iter().any(AssetSettings::simplifies) {
             let message =
                 "nothing is simplified, since no mesh is written; a picture shows the fine surface";

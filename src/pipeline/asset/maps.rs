@@ -53,6 +53,14 @@ fn quantities_of(request: &MapRequest, subject: Subject) -> Result<Vec<Quantity>
         .iter()
         .map(|name| Quantity::named(name, outputs));
     let quantities: Vec<_> = quantities.collect::<Result<_>>()?;
+    for Quantity { name, kind, .. } in &quantities {
+        if !matches!(kind, Kind::Output(_)) && outputs.iter().any(|output| output.name == *name) {
+            let message = format!(
+                "the map has the built-in `{name}`, not the shader's output of that name; rename the output to bake it"
+            );
+            subject.context.journal.say(Severity::Note, message);
+        }
+    }
     let channels = quantities.iter().map(|quantity| quantity.width).sum();
     if channels > 4 {
         let names = request.names.join(",");

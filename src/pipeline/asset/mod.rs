@@ -22,7 +22,7 @@ mod report;
 mod skin;
 
 pub(super) use at_xz::dice_at_xz;
-pub(super) use demands::{wanted, writes_maps};
+pub(super) use demands::{check_demands, wanted, writes_maps};
 pub(super) use exporter::Exporter;
 pub use inspect::{BakedMap, Finished, finish};
 pub use map_files::baked_files;

@@ -52,10 +52,18 @@ impl Quantity {
                 kind,
                 width,
             }),
-            None => Err(Error::new(format!(
-                "`{name}` cannot be baked, since it is no output of the shader{}",
-                choices(name, all.iter().map(|known| known.0))
-            ))),
+            None => {
+                let hint = match name {
+                    // `show` has a `displacement`.
+                    "displacement" => {
+                        "; `height` is the move along the normal, and `offset` all of it".into()
+                    }
+                    _ => choices(name, all.iter().map(|known| known.0)),
+                };
+                Err(Error::new(format!(
+                    "`{name}` cannot be baked, since it is no output of the shader{hint}"
+                )))
+            }
         }
     }
 

@@ -141,7 +141,7 @@ impl AssetReport {
         };
         let object = first.object.as_ref().map(|name| format!(" of `{name}`"));
         format!(
-            "{counted}: triangles{} cross each other at {}, within {} to {}; `--show intersections` draws where",
+            "{counted}: triangles{} cross each other at {}, within {} to {}; `--show intersections` paints them",
             object.unwrap_or_default(),
             point(first.at),
             point(first.min),

@@ -19,7 +19,7 @@ use crate::parallel;
 use crate::pipeline::compile::{Compiler, Shader};
 use crate::pipeline::instances::Posed;
 use crate::pipeline::survey::Survey;
-use crate::pipeline::{Context, Frame, Prepared};
+use crate::pipeline::{Context, Frame, FrameObject, Prepared};
 use crate::render::{Camera, Drawing, Paint, Picture, Shape, Sides};
 use crate::scene::Show;
 use crate::{Error, Result};
@@ -82,6 +82,11 @@ pub fn draw(
     context: &Context,
 ) -> Result<Drawn> {
     let view = FrameView::new(prepared, survey, lighting, frame, context)?;
+    let is_missed = |object: &FrameObject| view.camera.misses(&object.displaced.mesh.positions);
+    if prepared.scene.timeline.frames.count() == 1 && frame.objects.iter().all(is_missed) {
+        let message = "nothing is in the camera's view, so the picture is empty";
+        context.journal.say(Severity::Note, message);
+    }
     match &prepared.scene.picture.show {
         Some(show) => view.in_false_color(show, survey),
         None => view.shaded(),

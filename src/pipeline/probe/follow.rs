@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::batch::{AtRest, Batch};
 use super::spot::{Spot, Vertex};
+use crate::batch::Field;
 use crate::eval::{Event, EventKind, Executable};
 use crate::geometry::BatchShader;
 use crate::lang::Severity;
@@ -78,6 +79,10 @@ pub fn probe(sequence: &Sequence, frame: &Frame, spot: Spot, context: &Context) 
     batch.copy_to(shader.registers(&mut worker));
     shader.run(&mut worker)?;
     let trace = probe.trace();
+    if shader.needs().includes(Field::Fade) {
+        let fades = shader.registers(&mut worker).lanes(Field::Fade.register(0));
+        note_fade(fades[batch.lane], context);
+    }
 
     let [position, normal] = match slid_to {
         Some(_) => {
@@ -99,6 +104,19 @@ pub fn probe(sequence: &Sequence, frame: &Frame, spot: Spot, context: &Context) 
         is_cut_short: trace.is_cut_short,
         files: trace.files,
     })
+}
+
+/// Explains why a place does not end up where its shader puts it. `fade` is the part of the displacement that it gets.
+fn note_fade(fade: f32, context: &Context) {
+    let message = match fade {
+        1.0.. => return,
+        ..=0.0 => "this place is held, so it stays at rest whatever the shader gives".into(),
+        _ => format!(
+            "this place is near held faces, so it moves {:.0}% as far as the shader says",
+            100.0 * fade
+        ),
+    };
+    context.journal.say(Severity::Note, message);
 }
 
 /// `P` and `N` in the batch's lane.

@@ -1,0 +1,99 @@
+//! Compiles one shader, from the name that a user gave for it or from its text.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Journal;
+use crate::builtins::{shaders, table};
+use crate::error::closest;
+use crate::formats::{OutputKind, holds_mesh, output_kind};
+use crate::lang::tree::Program;
+use crate::lang::{self, Compilation, Input, Options, Severity};
+use crate::scene::Shape;
+use crate::{Error, Result, files};
+
+/// A file, or the name of a built-in shader.
+pub fn compile_file(path: &Path, options: &Options) -> Result<Compilation> {
+    let name = path.to_string_lossy();
+    if let Some(text) = shaders::find(&format!("{name}.sl")).filter(|_| !path.is_file()) {
+        return compile_text(&format!("<{name}>"), text, options);
+    }
+    if let Some((kind, advice)) = other_kind(path) {
+        let cause = format!("this is {kind}, and a shader is wanted here{advice}");
+        return Err(Error::in_file(path, cause));
+    }
+    let input = Input::read(path).map_err(|error| match hint_for_missing(path) {
+        Some(hint) => Error::new(format!("{error}; {hint}")),
+        None => error,
+    })?;
+    lang::compile(&input, options, table())
+}
+
+/// What the path names if that is plainly no shader, and advice that can follow a message.
+fn other_kind(path: &Path) -> Option<(&'static str, String)> {
+    let name = path.display();
+    let by_itself = || "; `rumple run` takes it by itself".to_owned();
+    Some(match &*files::extension(path) {
+        "rib" | "ribz" => ("a RIB scene", by_itself()),
+        "toml" => ("a shot", by_itself()),
+        _ if holds_mesh(path) || Shape::is_primitive(path) => {
+            let advice = format!("; the mesh comes second, as in `rumple run SHADER {name}`");
+            ("a mesh", advice)
+        }
+        _ if path.is_dir() => {
+            let example = path.join("*.sl");
+            ("a folder", format!(", such as {}", example.display()))
+        }
+        _ if matches!(output_kind(path), Ok(OutputKind::Picture)) => ("a picture", String::new()),
+        _ => return None,
+    })
+}
+
+fn hint_for_missing(path: &Path) -> Option<String> {
+    if path.exists() {
+        return None;
+    }
+    let with_extension = path.with_added_extension("sl");
+    if with_extension.is_file() {
+        return Some(format!("did you mean `{}`?", with_extension.display()));
+    }
+    let name = path.to_string_lossy();
+    if files::extension(path) == "h" && shaders::find(&name).is_some() {
+        return Some(format!(
+            "`rumple info --source {name}` prints the built-in header"
+        ));
+    }
+    let stem = path.file_stem()?.to_string_lossy();
+    let near = closest(&stem, shaders::names())?;
+    Some(format!("did you mean the built-in shader `{near}`?"))
+}
+
+pub fn compile_text(name: &str, text: &str, options: &Options) -> Result<Compilation> {
+    let input = Input {
+        name: name.into(),
+        text: text.into(),
+        path: None,
+    };
+    lang::compile(&input, options, table())
+}
+
+/// Tells the warnings. The errors are the failure.
+pub fn accept(compilation: Compilation, name: &str, journal: &Journal) -> Result<Arc<Program>> {
+    journal.add_inputs(compilation.files);
+    let (errors, others): (Vec<_>, _) = compilation
+        .diagnostics
+        .into_iter()
+        .partition(|diagnostic| diagnostic.severity == Severity::Error);
+    if compilation.program.is_none() && errors.is_empty() {
+        let message = format!("{name}: there is no shader in this file");
+        return Err(Error::in_shader(Error::new(message).styled()));
+    }
+    others
+        .into_iter()
+        .for_each(|diagnostic| journal.tell(diagnostic));
+    let rendered: Vec<_> = errors.into_iter().map(|error| error.styled).collect();
+    compilation
+        .program
+        .map(Arc::new)
+        .ok_or_else(|| Error::in_shader(rendered.join("\n\n")))
+}
