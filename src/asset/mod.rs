@@ -1,12 +1,11 @@
 //! What an engine or a slicer needs to know about a displaced mesh.
 //!
 //! `crossings` finds the triangles that pass through each other, with the help of `triangle_tree`, which also finds
-//! the triangle at the least `distance` from a point. `rig` binds a mesh to bones, `at_xz` finds the rest points that
+//! the triangle nearest to a point. `rig` binds a mesh to bones, `at_xz` finds the rest points that
 //! end up over given places, and `normals` shades a coarse mesh smoothly.
 
 mod at_xz;
 mod crossings;
-mod distance;
 mod normals;
 mod rig;
 #[cfg(test)]
@@ -17,7 +16,6 @@ mod triangle_tree;
 
 pub use at_xz::find_rest_points;
 pub use crossings::find_crossings;
-pub use distance::{distance_squared, distance_squared_within, nearest_weights};
 pub use normals::smooth_normals;
 pub use rig::{Rig, grid_of_bones};
 pub use triangle_tree::{Bounds, TriangleTree};

@@ -6,8 +6,8 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Bounds, TriangleTree, nearest_weights};
-use crate::geometry::shares;
+use super::{Bounds, TriangleTree};
+use crate::geometry::{nearest_weights, shares};
 use crate::sorting::Order;
 
 /// Bones whose coordinates differ by less than this part of the rig's size stand in one row.

@@ -5,6 +5,7 @@ use proptest::test_runner::RngSeed;
 use super::crossings::cross;
 use super::shapes::{grid, sheet, torus};
 use super::*;
+use crate::geometry::distance_squared;
 
 fn config() -> ProptestConfig {
     ProptestConfig {

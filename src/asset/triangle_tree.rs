@@ -5,8 +5,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::distance::distance_squared_within;
-use crate::geometry::shares;
+use crate::geometry::{distance_squared_within, shares};
 use crate::parallel;
 
 /// Triangles in the smallest run.

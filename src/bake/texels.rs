@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DMat2, DVec2, DVec3, Vec2};
 
-use crate::asset::distance_squared;
+use crate::geometry::distance_squared;
 
 /// Marks a texel with no triangle under it.
 pub const BARE: u32 = u32::MAX;

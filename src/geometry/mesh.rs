@@ -7,7 +7,8 @@ use glam::{Vec2, Vec3};
 use super::Attribute;
 use crate::bulk::Bulk;
 
-/// An index into the vertex arrays of a [`Mesh`].
+/// An index into the vertex arrays of a [`Mesh`]. Unlike the handles of a control mesh it is a plain number, since
+/// triangles go as they are to file formats, to other crates and to the public library.
 pub type VertexId = u32;
 
 /// How the vertices connect. It is the same in every frame.

@@ -4,9 +4,11 @@
 //! and `shade` runs a shader over the patches and welds the results into a `mesh`.
 //!
 //! `edges`, `sets` and `shares` are tools for any mesh: they match sides, join regions and spread loops over threads.
+//! `distance` measures from a point to a triangle.
 
 mod control;
 mod dice;
+mod distance;
 pub mod edges;
 mod mesh;
 mod polygons;
@@ -20,6 +22,7 @@ pub use control::{
     ControlMesh, ExactSurface, Primitive, Projection, SubdivisionTags, SurfaceOptions,
 };
 pub use dice::{Budget, Diced, Dicing, View};
+pub use distance::{distance_squared, distance_squared_within, nearest_weights};
 pub use mesh::{Mesh, Origin, Provenance, Topology, VertexId};
 pub use polygons::{Attribute, AttributeKind, CornerValues, Part, PartKind, Polygons};
 pub use sets::Sets;

@@ -33,7 +33,7 @@ impl Graph {
             return Value::ZERO;
         }
         let changes = [0, 1].map(|parameter| {
-            let mut rule = ChainRule {
+            let mut rule = Changes {
                 graph: self,
                 parameter,
                 known: FxHashMap::default(),
@@ -80,14 +80,14 @@ impl Graph {
 }
 
 /// Changes over one step of `u` or `v`.
-struct ChainRule<'a> {
+struct Changes<'a> {
     graph: &'a mut Graph,
     /// 0 for `u` and 1 for `v`.
     parameter: usize,
     known: FxHashMap<Node, Value>,
 }
 
-impl ChainRule<'_> {
+impl Changes<'_> {
     fn change(&mut self, value: Value, depth: usize) -> Value {
         let Some(node) = value.node().filter(|_| depth > 0) else {
             return Value::ZERO;

@@ -17,8 +17,8 @@ use smallvec::{SmallVec, smallvec};
 use super::Input;
 use super::cover::is_covered;
 use super::fans::{Collapse, Fans, Ring};
-use crate::asset::{TriangleTree, distance_squared_within};
-use crate::geometry::shares;
+use crate::asset::TriangleTree;
+use crate::geometry::{distance_squared_within, shares};
 
 /// The triangles that one thread checks at a time. A large one takes many searches of the tree.
 const TRIANGLES_IN_A_SHARE: usize = 64;

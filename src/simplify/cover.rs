@@ -8,7 +8,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use crate::asset::distance_squared_within;
+use crate::geometry::distance_squared_within;
 
 /// Cuts within cuts, after which a polygon counts as not covered.
 const MOST_CUTS: u32 = 48;

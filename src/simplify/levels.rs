@@ -6,8 +6,8 @@ use super::Subset;
 use super::bound::{Bound, are_near};
 use super::collapser::{Collapser, Limit};
 use super::swaps::swap_edges;
-use crate::asset::{TriangleTree, distance_squared};
-use crate::geometry::{Topology, shares};
+use crate::asset::TriangleTree;
+use crate::geometry::{Topology, distance_squared, shares};
 use crate::{Error, Result};
 
 /// As parts of the error: how far from a plane a point of a flat part may lie, and what all of those may add up to.

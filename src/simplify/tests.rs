@@ -4,9 +4,9 @@ use glam::Vec3;
 use libm::{cosf, sinf};
 
 use super::*;
+use crate::asset::TriangleTree;
 use crate::asset::shapes::{sheet, torus};
-use crate::asset::{TriangleTree, distance_squared};
-use crate::geometry::Mesh;
+use crate::geometry::{Mesh, distance_squared};
 
 fn input<'a>(mesh: &'a Mesh, frames: &'a [Vec<Vec3>]) -> Input<'a> {
     Input {

@@ -46,7 +46,7 @@ impl<'a> Walker<'a> {
         }
         let mut trial = Walker::new(first, self.conditions, self.most_depth);
         trial.facets = Some(Facets::Ignored);
-        let rest = trial.patch_of_fields();
+        let rest = trial.surface_at_rest();
         let stacked = trial.run_stack(stack, rest);
 
         let mut marking = Marking {
@@ -66,7 +66,7 @@ impl<'a> Walker<'a> {
         while std::mem::take(&mut marking.grew) {
             marking.steps(&steps);
         }
-        let mut results = [stacked.patch.position, stacked.patch.normal].concat();
+        let mut results = [stacked.state.position, stacked.state.normal].concat();
         results.extend(stacked.outputs.iter().flat_map(|output| &output.1));
         let marks = marking.of(&results) | marking.reported;
         self.facets = Some(match (marks & CORRECTED, marks & (NG | DIFFERENCE)) {

@@ -1,7 +1,7 @@
 //! Easing a displacement in from the border with held faces.
 
 use super::Output;
-use super::globals::{Patch, triple};
+use super::globals::{SurfaceState, triple};
 use crate::batch::Field;
 use crate::builtins::{derivative, true_normal};
 use crate::graph::{Graph, Triple, Value, Values};
@@ -12,7 +12,7 @@ use crate::simd::arithmetic::{ADD, MUL, NORMALIZE, SUB};
 /// The normal is that of the faded surface, plus the same part of whatever the shader added to the normal of the
 /// unfaded one, as a bump does. Where the fade is a constant 1 or 0, position and normal are exactly the shader's, or
 /// exactly those at rest.
-pub fn faded(graph: &mut Graph, moved: Patch, rest: Patch) -> Patch {
+pub fn faded(graph: &mut Graph, moved: SurfaceState, rest: SurfaceState) -> SurfaceState {
     let [fade] = graph.field(Field::Fade);
     let ends = [0.0, 1.0].map(|end| graph.equal(fade, end));
     let position = blend(graph, [rest.position, moved.position], fade, ends);
@@ -32,7 +32,7 @@ pub fn faded(graph: &mut Graph, moved: Patch, rest: Patch) -> Patch {
     let is_level = graph.and(level_in_u, level_in_v);
     let ends = ends.map(|is_end| graph.and(is_end, is_level));
     let normal = exact_at_ends(graph, [rest.normal, moved.normal], triple(&between), ends);
-    Patch {
+    SurfaceState {
         position,
         normal,
         color,

@@ -12,7 +12,7 @@ use crate::simd::arithmetic::{ADD, SUB};
 
 /// The surface as one shader hands it to the next, in world space.
 #[derive(Clone, Copy)]
-pub struct Patch {
+pub struct SurfaceState {
     pub position: Triple,
     pub normal: Triple,
     pub face_normal: Triple,
@@ -41,7 +41,7 @@ pub fn given(graph: &mut Graph, setting: &Setting) -> Values {
     }
 }
 
-impl Patch {
+impl SurfaceState {
     /// The same patch at another position, where its tangents are those of the moved surface.
     pub fn moved_to(self, graph: &mut Graph, position: Triple) -> Self {
         if position == self.position {
@@ -73,13 +73,13 @@ impl Patch {
 
 impl Walker<'_> {
     /// The surface as the fields of a batch give it.
-    pub fn patch_of_fields(&mut self) -> Patch {
+    pub fn surface_at_rest(&mut self) -> SurfaceState {
         let graph = &mut self.graph;
         let [position, normal, face_normal] =
             [Field::P, Field::N, Field::Ng].map(|field| graph.field(field));
         graph.assume_unit_length(normal);
         graph.assume_unit_length(face_normal);
-        Patch {
+        SurfaceState {
             position,
             normal,
             face_normal,
@@ -90,9 +90,9 @@ impl Walker<'_> {
     }
 
     /// The components of all the globals, in order.
-    pub fn globals_on(&mut self, patch: Patch, surroundings: &Surroundings) -> Values {
+    pub fn globals_on(&mut self, state: SurfaceState, surroundings: &Surroundings) -> Values {
         let graph = &mut self.graph;
-        let patch = patch.in_current_space(graph, surroundings);
+        let state = state.in_current_space(graph, surroundings);
         let [st, uv, steps] = [Field::St, Field::Uv, Field::Steps].map(|f| graph.field::<2>(f));
         let st_is_bounded = self.conditions.st_in_unit_square;
         let bounded = [uv, steps].into_iter().chain(st_is_bounded.then_some(st));
@@ -100,13 +100,13 @@ impl Walker<'_> {
             graph.assume(value, Bounds::UNIT);
         }
         let eye = constant(surroundings.eye());
-        let incident = incident(graph, patch.position, surroundings);
+        let incident = incident(graph, state.position, surroundings);
         let of_global = |&global: &Global| match global {
-            Global::P | Global::Ps => patch.position,
-            Global::N | Global::Ns => patch.normal,
-            Global::Ng => patch.face_normal,
-            Global::DPdu => patch.tangents[0],
-            Global::DPdv => patch.tangents[1],
+            Global::P | Global::Ps => state.position,
+            Global::N | Global::Ns => state.normal,
+            Global::Ng => state.face_normal,
+            Global::DPdu => state.tangents[0],
+            Global::DPdv => state.tangents[1],
             Global::S => [st[0]; 3],
             Global::T => [st[1]; 3],
             Global::U => [uv[0]; 3],
@@ -118,8 +118,8 @@ impl Walker<'_> {
             Global::Time => [surroundings.time.into(); 3],
             Global::Dtime => [surroundings.frame_time.into(); 3],
             Global::Ncomps => [3.0.into(); 3],
-            Global::Cs => patch.color,
-            Global::Os | Global::Oi => patch.opacity,
+            Global::Cs => state.color,
+            Global::Os | Global::Oi => state.opacity,
             Global::Ol | Global::Alpha => [Value::ONE; 3],
             Global::DPdtime | Global::Ci | Global::L | Global::Cl => [Value::ZERO; 3],
         };

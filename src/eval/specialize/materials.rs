@@ -1,6 +1,6 @@
 //! The colour and opacity that an asset's materials give its surface.
 
-use super::globals::{Patch, given, triple};
+use super::globals::{SurfaceState, given, triple};
 use super::walker::Walker;
 use crate::batch::Field;
 use crate::builtins::color_of_map;
@@ -10,7 +10,7 @@ use crate::simd::arithmetic::{ABS, MUL};
 
 impl Walker<'_> {
     /// Multiplies `Cs` and `Os` by the material at each vertex.
-    pub fn with_materials(&mut self, patch: Patch) -> Patch {
+    pub fn with_materials(&mut self, state: SurfaceState) -> SurfaceState {
         let conditions = self.conditions;
         let number = given(&mut self.graph, &conditions.material_number);
         let number = number.first().copied().unwrap_or(Value::ZERO);
@@ -23,10 +23,10 @@ impl Walker<'_> {
             let own = |walker: &mut Self| color_and_alpha(&mut walker.graph, material);
             tint = self.choose(is_here, 4, &own, &|_| tint.clone());
         }
-        Patch {
-            color: triple(&self.graph.each(&MUL, &[&patch.color, &tint[..3]])),
-            opacity: triple(&self.graph.each(&MUL, &[&patch.opacity, &tint[3..]])),
-            ..patch
+        SurfaceState {
+            color: triple(&self.graph.each(&MUL, &[&state.color, &tint[..3]])),
+            opacity: triple(&self.graph.each(&MUL, &[&state.opacity, &tint[3..]])),
+            ..state
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Specialized;
 use super::facets::Facets;
 use super::fade::{faded, keep_defaults_where_held};
-use super::globals::{Patch, triple};
+use super::globals::{SurfaceState, triple};
 use super::walker::Walker;
 use crate::batch::Field;
 use crate::builtins::{Argument, true_normal};
@@ -23,7 +23,7 @@ pub struct Output {
 /// What a stack leaves.
 pub struct Stacked {
     /// Its normal may have any length, and nothing in it need be finite.
-    pub patch: Patch,
+    pub state: SurfaceState,
     pub outputs: Vec<(Output, Values)>,
 }
 
@@ -56,12 +56,12 @@ fn as_outputs((name, parameter): &(String, Argument)) -> Vec<(Output, Values)> {
 
 /// The results are those of [`SETTLE`], then the components of the outputs.
 pub fn displace<'a>(mut walker: Walker<'a>, stack: &'a [Instance]) -> Specialized {
-    let rest = walker.patch_of_fields();
-    let Stacked { patch, outputs } = walker.run_stack(stack, rest);
-    let mut results = settle(&mut walker.graph, patch, rest).to_vec();
+    let rest = walker.surface_at_rest();
+    let Stacked { state, outputs } = walker.run_stack(stack, rest);
+    let mut results = settle(&mut walker.graph, state, rest).to_vec();
     results.extend(outputs.iter().flat_map(|output| &output.1));
     Specialized {
-        unsettled: [patch.position, patch.normal].concat().into(),
+        unsettled: [state.position, state.normal].concat().into(),
         outputs: outputs.into_iter().map(|output| output.0).collect(),
         ..walker.finish(results)
     }
@@ -76,26 +76,26 @@ pub fn stay(conditions: &Conditions) -> Specialized {
     Specialized::new(graph, results.to_vec())
 }
 
-pub fn settle(graph: &mut Graph, moved: Patch, rest: Patch) -> Values {
+pub fn settle(graph: &mut Graph, moved: SurfaceState, rest: SurfaceState) -> Values {
     let inputs = [moved.position, moved.normal, rest.position, rest.normal];
     graph.ops(&SETTLE, &inputs.concat())
 }
 
 impl<'a> Walker<'a> {
     /// Each shader's number is its place in the stack.
-    pub fn run_stack(&mut self, stack: &'a [Instance], rest: Patch) -> Stacked {
+    pub fn run_stack(&mut self, stack: &'a [Instance], rest: SurfaceState) -> Stacked {
         self.decide_on_facets(stack);
-        let mut patch = rest;
+        let mut state = rest;
         let mut outputs = Vec::new();
         let mut defaults = Vec::new();
         for (number, instance) in stack.iter().enumerate() {
-            patch = ready_for_the_next(&mut self.graph, patch, rest);
+            state = ready_for_the_next(&mut self.graph, state, rest);
             let was_muted = self.graph.muted;
             // A surface shader has its say when it shades.
             self.graph.muted |= instance.program.shader.kind == ShaderKind::Surface;
-            self.enter_displacement(instance, number, patch);
+            self.enter_displacement(instance, number, state);
             defaults.extend(self.output_parameters().iter().flat_map(as_outputs));
-            patch = self.run_displacement(patch);
+            state = self.run_displacement(state);
             self.graph.muted = was_muted;
             let parameters = self.output_parameters();
             for output in parameters.iter().flat_map(as_outputs) {
@@ -104,7 +104,7 @@ impl<'a> Walker<'a> {
             self.handed_on.extend(parameters);
         }
         if self.conditions.fades {
-            patch = faded(&mut self.graph, patch, rest);
+            state = faded(&mut self.graph, state, rest);
             keep_defaults_where_held(&mut self.graph, &mut outputs, &defaults);
         }
         if self.conditions.paint && stack.iter().any(Instance::paints) {
@@ -113,7 +113,7 @@ impl<'a> Walker<'a> {
                 name,
                 base: Base::Color,
             };
-            add_output(&mut outputs, (color, patch.color[..].into()));
+            add_output(&mut outputs, (color, state.color[..].into()));
         }
         if let Some(watch) = &self.conditions.watch
             && watch.is_of_displacement()
@@ -122,26 +122,31 @@ impl<'a> Walker<'a> {
             let (base, values) = self.watched();
             add_output(&mut outputs, (Output { name, base }, values));
         }
-        Stacked { patch, outputs }
+        Stacked { state, outputs }
     }
 
-    fn enter_displacement(&mut self, instance: &'a Instance, number: usize, mut patch: Patch) {
+    fn enter_displacement(
+        &mut self,
+        instance: &'a Instance,
+        number: usize,
+        mut state: SurfaceState,
+    ) {
         let is_surface = instance.program.shader.kind == ShaderKind::Surface;
         let corrects = !instance.program.facet_corrections.is_empty();
         let facets = self
             .facets
-            .filter(|_| corrects && patch.face_normal != patch.normal);
+            .filter(|_| corrects && state.face_normal != state.normal);
         if is_surface || facets == Some(Facets::Hidden) {
-            patch.face_normal = patch.normal;
+            state.face_normal = state.normal;
         }
-        let globals = self.globals_on(patch, &instance.surroundings);
+        let globals = self.globals_on(state, &instance.surroundings);
         self.enter(instance, number, &globals);
         self.frame.faceted_normals = !is_surface && facets == Some(Facets::InNormals);
         self.declare_parameters();
     }
 
     /// Gives the patch with the shader's `P`, `N` and `Cs`.
-    fn run_displacement(&mut self, patch: Patch) -> Patch {
+    fn run_displacement(&mut self, state: SurfaceState) -> SurfaceState {
         let surroundings = &self.frame.instance.surroundings;
         let before = [Global::P, Global::N].map(|global| triple(&self.global(global)));
         self.run_body();
@@ -149,29 +154,29 @@ impl<'a> Walker<'a> {
 
         let color = match self.conditions.paint {
             true => triple(&self.global(Global::Cs)),
-            false => patch.color,
+            false => state.color,
         };
         let is_surface = self.program().shader.kind == ShaderKind::Surface;
         let graph = &mut self.graph;
-        let position = surroundings.moved_in_world(graph, patch.position, before[0], after[0]);
+        let position = surroundings.moved_in_world(graph, state.position, before[0], after[0]);
         if is_surface {
             // Its own `N` is for shading, and may have been turned towards the eye.
             let normal = true_normal(graph, position);
-            return Patch {
+            return SurfaceState {
                 position,
                 normal,
-                ..patch
+                ..state
             };
         }
         let normal = match after[1] == before[1] {
-            true => patch.normal,
+            true => state.normal,
             false => surroundings.normal_in_world(graph, after[1]),
         };
-        Patch {
+        SurfaceState {
             position,
             normal,
             color,
-            ..patch
+            ..state
         }
     }
 
@@ -193,10 +198,10 @@ impl<'a> Walker<'a> {
 }
 
 /// Brings the rest of a patch into line with the `P` and `N` that a shader left in it.
-fn ready_for_the_next(graph: &mut Graph, left: Patch, rest: Patch) -> Patch {
+fn ready_for_the_next(graph: &mut Graph, left: SurfaceState, rest: SurfaceState) -> SurfaceState {
     let normal = triple(&graph.ops(&NORMALIZE, &left.normal));
     let has_moved = left.position != rest.position;
-    Patch {
+    SurfaceState {
         normal,
         face_normal: if has_moved { normal } else { rest.face_normal },
         tangents: rest.moved_to(graph, left.position).tangents,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Specialized;
-use super::globals::{Patch, triple};
+use super::globals::{SurfaceState, triple};
 use super::observe::WATCHED;
 use super::stack::{Output, Stacked, settle};
 use super::walker::Walker;
@@ -28,26 +28,26 @@ pub fn shade<'a>(
     let shapes_itself = stack
         .last()
         .is_some_and(|last| last.program.shader.kind == ShaderKind::Surface);
-    let rest = walker.patch_of_fields();
+    let rest = walker.surface_at_rest();
     walker.graph.muted = true;
-    let mut patch = if stored && !shapes_itself {
+    let mut state = if stored && !shapes_itself {
         walker.read_stack(stack, rest)
     } else {
         walker.settle_stack(stack, rest)
     };
-    walker.shadowed = [patch.position, patch.normal].concat().into();
+    walker.shadowed = [state.position, state.normal].concat().into();
     if shapes_itself {
         // It starts from the surface that it found, and moves that again.
         walker.handed_on.clear();
-        patch = walker.settle_stack(&stack[..stack.len() - 1], rest);
+        state = walker.settle_stack(&stack[..stack.len() - 1], rest);
     }
     walker.graph.muted = false;
-    walker.graph.assume_unit_length(patch.normal);
-    patch.face_normal = patch.normal;
-    let patch = walker.with_materials(patch);
+    walker.graph.assume_unit_length(state.normal);
+    state.face_normal = state.normal;
+    let state = walker.with_materials(state);
 
     walker.unlit = look.unlit;
-    walker.run_surface(look, stack.len(), patch, shapes_itself);
+    walker.run_surface(look, stack.len(), state, shapes_itself);
     let mut results = [walker.global(Global::Ci), walker.global(Global::Oi)].concat();
     let watch = walker.conditions.watch.as_ref();
     let mut outputs = Vec::new();
@@ -69,10 +69,10 @@ pub fn shade<'a>(
 const OF_A_PIXEL: [Global; 3] = [Global::Ci, Global::Oi, Global::Alpha];
 
 pub fn image<'a>(mut walker: Walker<'a>, imager: &'a Instance) -> Specialized {
-    let patch = walker.patch_of_fields();
-    let globals = walker.globals_on(patch, &imager.surroundings);
+    let state = walker.surface_at_rest();
+    let globals = walker.globals_on(state, &imager.surroundings);
     walker.enter(imager, 0, &globals);
-    walker.set_global(Global::P, &patch.position);
+    walker.set_global(Global::P, &state.position);
     let mut registers = (0..).map(Field::attribute_register);
     for global in OF_A_PIXEL {
         let own = registers.by_ref().take(global.base().width());
@@ -85,14 +85,14 @@ pub fn image<'a>(mut walker: Walker<'a>, imager: &'a Instance) -> Specialized {
 }
 
 impl<'a> Walker<'a> {
-    fn settle_stack(&mut self, stack: &'a [Instance], rest: Patch) -> Patch {
-        let moved = self.run_stack(stack, rest).patch;
+    fn settle_stack(&mut self, stack: &'a [Instance], rest: SurfaceState) -> SurfaceState {
+        let moved = self.run_stack(stack, rest).state;
         let settled = settle(&mut self.graph, moved, rest);
         let tangents = match moved.position == rest.position {
             true => rest.tangents,
             false => rest.moved_to(&mut self.graph, triple(&settled)).tangents,
         };
-        Patch {
+        SurfaceState {
             position: triple(&settled),
             normal: triple(&settled[3..]),
             tangents,
@@ -101,8 +101,8 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks the stack only to learn its parameters, and takes what varies among its outputs from registers.
-    fn read_stack(&mut self, stack: &'a [Instance], fields: Patch) -> Patch {
-        let Stacked { patch, outputs } = self.run_stack(stack, fields);
+    fn read_stack(&mut self, stack: &'a [Instance], fields: SurfaceState) -> SurfaceState {
+        let Stacked { state, outputs } = self.run_stack(stack, fields);
         let by_object = self.graph.keep_steps_by_object();
         let components = outputs.iter().flat_map(|output| &output.1);
         let mut stored = FxHashMap::default();
@@ -125,18 +125,18 @@ impl<'a> Walker<'a> {
             message.values = message.values.iter().copied().map(read).collect();
             message.values.iter().all(is_known)
         });
-        let color: Triple = patch.color.map(read);
+        let color: Triple = state.color.map(read);
         let is_kept = color.iter().all(is_known);
-        Patch {
+        SurfaceState {
             color: if is_kept { color } else { fields.color },
             ..fields
         }
     }
 
     /// Ends in the frame whose `Ci` and `Oi` reach the camera.
-    fn run_surface(&mut self, look: &'a Look, number: usize, patch: Patch, may_move: bool) {
+    fn run_surface(&mut self, look: &'a Look, number: usize, state: SurfaceState, may_move: bool) {
         let lights: Vec<_> = (number + 1..).zip(&look.lights).collect();
-        let globals = self.globals_on(patch, &look.surface.surroundings);
+        let globals = self.globals_on(state, &look.surface.surroundings);
         self.enter(&look.surface, number, &globals);
         self.frame.lights = lights.clone();
         let position = self.global(Global::P);

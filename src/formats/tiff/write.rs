@@ -12,7 +12,7 @@ use crate::render::{Encoding, Picture};
 
 /// In 8-bit sRGB. A picture that is quantized as in RenderMan keeps its own depth, and its premultiplied colours.
 pub fn write(out: &mut Sink, picture: &Picture) -> io::Result<()> {
-    let mut layout = Layout {
+    let mut description = Description {
         size: [picture.width, picture.height],
         channels: if picture.is_opaque() { 3 } else { 4 },
         format: SampleFormat::Uint,
@@ -20,21 +20,21 @@ pub fn write(out: &mut Sink, picture: &Picture) -> io::Result<()> {
     };
     let written = match picture.encoding {
         Encoding::Srgb => {
-            layout.fourth_channel = ExtraSamples::UnassociatedAlpha;
-            layout.write_pixels(out, &picture.to_srgb8())
+            description.fourth_channel = ExtraSamples::UnassociatedAlpha;
+            description.write_pixels(out, &picture.to_srgb8())
         }
         Encoding::Quantized(quantize) if quantize.one == 0.0 => {
-            layout.format = SampleFormat::IEEEFP;
-            layout.write_pixels(out, &picture.pixels)
+            description.format = SampleFormat::IEEEFP;
+            description.write_pixels(out, &picture.pixels)
         }
         Encoding::Quantized(quantize) => {
             let codes =
                 |pixel: [f32; 4], index| pixel.map(|value| quantize.code(value, index) as u16);
             match quantize.max > 255.0 {
-                true => layout.write_pixels(out, &picture.encoded(codes)),
+                true => description.write_pixels(out, &picture.encoded(codes)),
                 false => {
                     let bytes = |pixel, index| codes(pixel, index).map(|code| code as u8);
-                    layout.write_pixels(out, &picture.encoded(bytes))
+                    description.write_pixels(out, &picture.encoded(bytes))
                 }
             }
         }
@@ -49,17 +49,17 @@ pub fn write_data(
     channels: usize,
     words: &[u16],
 ) -> io::Result<()> {
-    let layout = Layout {
+    let description = Description {
         size,
         channels,
         format: SampleFormat::Uint,
         fourth_channel: ExtraSamples::UnassociatedAlpha,
     };
-    let written = layout.write(out, bytemuck::cast_slice(words), size_of::<u16>());
+    let written = description.write(out, bytemuck::cast_slice(words), size_of::<u16>());
     written.map_err(io::Error::other)
 }
 
-struct Layout {
+struct Description {
     size: [u32; 2],
     /// 1, 3 or 4.
     channels: usize,
@@ -67,7 +67,7 @@ struct Layout {
     fourth_channel: ExtraSamples,
 }
 
-impl Layout {
+impl Description {
     fn write_pixels<T: Pod>(&self, out: &mut Sink, pixels: &[[T; 4]]) -> TiffResult<()> {
         let samples = pixels.iter().flat_map(|pixel| &pixel[..self.channels]);
         let samples: Vec<T> = samples.copied().collect();

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// A number that names one point, wedge or face.
+/// A number that names one point, wedge, face or node.
 pub trait Handle: Copy {
     /// Names nothing.
     const NONE: Self;
@@ -49,6 +49,10 @@ handle! {
 handle! {
     /// One of its faces, which is not the same as a source face.
     FaceId
+}
+handle! {
+    /// A place on its surface that patches share. The first nodes are its points, and dicing adds the others.
+    NodeId
 }
 
 /// Names an edge, whichever way it is walked.

@@ -51,7 +51,7 @@ pub use projection::Projection;
 pub use subdivision::SubdivisionTags;
 pub(super) use {
     face::{Bilinear, Face, Wedge},
-    handles::{FaceId, Handle, PointId, WedgeId},
+    handles::{FaceId, Handle, NodeId, PointId, WedgeId},
     round_grid::SampleLanes,
     surface::{FaceSurface, Sample},
 };

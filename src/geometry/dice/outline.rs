@@ -1,16 +1,16 @@
 //! The edges round a patch, and the lattice that fits them.
 
-use super::piece::{Corner, NodeId, Piece};
+use super::piece::{Corner, Piece};
 use super::ruler::Ruler;
 use super::shape::{Pattern, Stretch};
-use crate::geometry::control::FaceId;
+use crate::geometry::control::{FaceId, Handle, NodeId};
 
 /// A triangle with an angle whose cosine is below this is cut in two, since a lattice that skewed wastes vertices.
 const BLUNT: f64 = -0.2;
 
 /// An edge as one patch walks it.
 #[derive(Clone, Copy, Debug)]
-pub struct Run {
+pub struct EdgeRun {
     pub from: Corner,
     pub to: Corner,
     pub side: u8,
@@ -20,7 +20,7 @@ pub struct Run {
     stride: i32,
 }
 
-impl Run {
+impl EdgeRun {
     /// `lowest` is the first inner node, going up from the lower end.
     pub fn new(from: Corner, to: Corner, side: u8, (rate, lowest): (u32, NodeId)) -> Self {
         if from.node > to.node {
@@ -46,12 +46,11 @@ impl Run {
 
     /// Ids wrap round in a plan that is too large to be laid out.
     pub fn node(&self, step: u32) -> NodeId {
-        match step {
-            0 => self.from.node,
-            _ => self
-                .second
-                .wrapping_add_signed(self.stride.wrapping_mul(step as i32 - 1)),
+        if step == 0 {
+            return self.from.node;
         }
+        let offset = self.stride.wrapping_mul(step as i32 - 1);
+        NodeId::new(self.second.number().wrapping_add_signed(offset) as usize)
     }
 
     pub fn is_collapsed(&self) -> bool {
@@ -98,7 +97,7 @@ impl Run {
 pub struct Outline<'a> {
     pub face: FaceId,
     pub lattice: [u32; 2],
-    pub runs: &'a [Run],
+    pub runs: &'a [EdgeRun],
     /// Whether it is a held face that stays whole.
     pub rim_only: bool,
 }
@@ -118,7 +117,7 @@ impl Outline<'_> {
     }
 }
 
-fn side_rates(runs: &[Run]) -> [u32; 4] {
+fn side_rates(runs: &[EdgeRun]) -> [u32; 4] {
     runs.iter().fold([0; 4], |mut rates, run| {
         rates[usize::from(run.side)] = rates[usize::from(run.side)].saturating_add(run.rate);
         rates
@@ -126,7 +125,7 @@ fn side_rates(runs: &[Run]) -> [u32; 4] {
 }
 
 /// The lattice follows the finer of two opposite sides, unless that is far finer than the piece needs.
-pub fn fit_parallelogram(runs: &mut [Run], wanted: [u32; 2]) -> [u32; 2] {
+pub fn fit_parallelogram(runs: &mut [EdgeRun], wanted: [u32; 2]) -> [u32; 2] {
     let rates = side_rates(runs);
     let lattice = [0, 1].map(|axis| {
         rates[axis]
@@ -140,7 +139,7 @@ pub fn fit_parallelogram(runs: &mut [Run], wanted: [u32; 2]) -> [u32; 2] {
 }
 
 /// Turns a triangle so that its second side is the finest; the lattice follows the other two.
-pub fn fit_triangle(runs: &mut [Run]) -> [u32; 2] {
+pub fn fit_triangle(runs: &mut [EdgeRun]) -> [u32; 2] {
     let rates = side_rates(runs);
     let mut finest = 1;
     for side in [0, 2] {
@@ -174,9 +173,9 @@ pub fn fit_triangle(runs: &mut [Run]) -> [u32; 2] {
 pub fn cut_blunt(
     ruler: &mut Ruler,
     piece: &Piece,
-    runs: &[Run],
+    runs: &[EdgeRun],
     node_count: &mut u64,
-) -> Option<[[Run; 3]; 2]> {
+) -> Option<[[EdgeRun; 3]; 2]> {
     let &[a, b, c] = runs else { return None };
     if a.rate.min(b.rate).min(c.rate) < 2 || (a.rate == b.rate && b.rate == c.rate) {
         return None;
@@ -195,17 +194,17 @@ pub fn cut_blunt(
     let rate = ruler
         .rate(left.to.uv(), rising.to.uv())
         .min(rising.rate.max(falling.rate));
-    let height = Run {
+    let height = EdgeRun {
         from: left.to,
         to: rising.to,
         side: 0,
         rate,
-        second: *node_count as NodeId,
+        second: NodeId::new(*node_count as usize),
         stride: 1,
     };
     *node_count += u64::from(rate - 1);
-    let number = |half: [Run; 3]| {
-        [0, 1, 2].map(|side| Run {
+    let number = |half: [EdgeRun; 3]| {
+        [0, 1, 2].map(|side| EdgeRun {
             side,
             ..half[usize::from(side)]
         })

@@ -4,10 +4,7 @@ use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
 use crate::geometry::ControlMesh;
-use crate::geometry::control::{FaceId, Handle};
-
-/// A place on the surface that patches share. The first nodes are the points of the control mesh.
-pub type NodeId = u32;
+use crate::geometry::control::{FaceId, Handle, NodeId};
 
 /// The side of a face's square. Whole numbers keep halving exact.
 const UNIT: i32 = 1 << 28;
@@ -70,7 +67,7 @@ impl Piece {
         let mut corners = [Corner::default(); 4];
         for (k, &wedge) in wedges.iter().enumerate() {
             let arriving = if k == 0 { count - 1 } else { k - 1 };
-            let node = mesh.wedge(wedge).point.number();
+            let node = NodeId::new(mesh.wedge(wedge).point.index());
             corners[k] = Corner {
                 node,
                 place: Self::place(k, count),
@@ -151,7 +148,7 @@ impl Halvings {
             .entry(edge_key(from.node, to.node))
             .or_insert_with(|| {
                 self.node_count += 1;
-                self.node_count - 1
+                NodeId::new(self.node_count as usize - 1)
             });
         from.halfway(to, *node)
     }

@@ -10,11 +10,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rustc_hash::FxHashMap;
 
 use super::Dicing;
-use super::outline::{Outline, Run, cut_blunt, fit_parallelogram, fit_triangle};
-use super::piece::{Corner, Halvings, NodeId, Piece, edge_key};
+use super::outline::{EdgeRun, Outline, cut_blunt, fit_parallelogram, fit_triangle};
+use super::piece::{Corner, Halvings, Piece, edge_key};
 use super::ruler::Ruler;
 use crate::geometry::ControlMesh;
-use crate::geometry::control::{FaceId, Handle};
+use crate::geometry::control::{FaceId, Handle, NodeId};
 use crate::geometry::shares;
 use crate::parallel;
 
@@ -92,7 +92,7 @@ impl<'a> Plan<'a> {
         plan.measure();
         plan.node_count = u64::from(plan.halvings.node_count);
         for (rate, first) in plan.edges.values_mut() {
-            *first = plan.node_count as NodeId;
+            *first = NodeId::new(plan.node_count as usize);
             plan.node_count += u64::from(*rate - 1);
         }
         Some(plan)
@@ -191,15 +191,15 @@ impl<'a> Plan<'a> {
         for (edges, lattices) in measured {
             self.wanted_lattices.extend(lattices);
             for (edge, wanted) in edges {
-                let (rate, _) = self.edges.entry(edge).or_insert((1, 0));
+                let (rate, _) = self.edges.entry(edge).or_insert((1, NodeId::NONE));
                 *rate = wanted.max(*rate);
             }
         }
     }
 
-    fn run(&self, from: Corner, to: Corner, side: u8) -> Run {
+    fn run(&self, from: Corner, to: Corner, side: u8) -> EdgeRun {
         let cut = self.edges.get(&edge_key(from.node, to.node));
-        Run::new(from, to, side, cut.copied().unwrap_or((1, from.node)))
+        EdgeRun::new(from, to, side, cut.copied().unwrap_or((1, from.node)))
     }
 
     /// Visits the same patches in the same order every time, and returns how many nodes there are.
@@ -215,7 +215,7 @@ impl<'a> Plan<'a> {
                     .edges(ends, &mut |from, to| runs.push(self.run(from, to, side)));
             }
             let stays_whole = self.stays_whole(piece.face);
-            let mut add = |lattice, runs: &[Run]| {
+            let mut add = |lattice, runs: &[EdgeRun]| {
                 visit(&Outline {
                     face: piece.face,
                     lattice,

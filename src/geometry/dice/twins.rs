@@ -7,9 +7,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::outline::Run;
-use super::piece::NodeId;
-use crate::geometry::control::{FaceId, Handle, WedgeId};
+use super::outline::EdgeRun;
+use crate::geometry::control::{FaceId, Handle, NodeId, WedgeId};
 use crate::geometry::{ControlMesh, VertexId};
 
 /// The wedges at the ends of the control edge that a vertex lies on, in order; at a corner, its wedge twice.
@@ -45,7 +44,7 @@ impl<'a> Twins<'a> {
     }
 
     /// Adds the vertices of a run to `rim`, all but its last.
-    pub fn claim_run(&mut self, face: FaceId, run: &Run, rim: &mut Vec<VertexId>) {
+    pub fn claim_run(&mut self, face: FaceId, run: &EdgeRun, rim: &mut Vec<VertexId>) {
         let wedges = self.mesh.face(face).wedges();
         rim.push(self.claim(run.from.node, ends_on(wedges, run.from.sides)));
         if run.rate > 1 {
@@ -56,9 +55,9 @@ impl<'a> Twins<'a> {
 
     fn claim(&mut self, node: NodeId, ends: Ends) -> VertexId {
         let new = self.leaders.len() as VertexId;
-        let (leader, leader_ends) = self.first[node as usize];
+        let (leader, leader_ends) = self.first[node.index()];
         if leader == UNCLAIMED {
-            self.first[node as usize] = (new, ends);
+            self.first[node.index()] = (new, ends);
             self.leaders.push(new);
             self.smooth_leaders.push(new);
             return new;
@@ -88,7 +87,7 @@ impl<'a> Twins<'a> {
     /// The edge at a pole is one node, but each vertex along it has texture coordinates of its own.
     fn is_along_a_pole(&self, node: NodeId, [from, to]: Ends) -> bool {
         from != to
-            && (node as usize) < self.mesh.points.len()
+            && node.index() < self.mesh.points.len()
             && self.mesh.wedge(from).point == self.mesh.wedge(to).point
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::Vec3;
 
 use super::demands::{check_demands, is_for_printing, is_glb, is_numbered};
-use super::map_files::{MapFiles, shares_a_map_file};
+use super::map_files::{MapWriter, shares_a_map_file};
 use super::plan::{Plan, Shaped, Subject, Uses};
 use super::report::{AssetReport, LevelReport, SkinReport, Whereabouts};
 use super::skin::Skin;
@@ -32,7 +32,7 @@ pub struct Exporter {
 /// One object through its frames.
 struct Exported {
     plan: Plan,
-    maps: MapFiles,
+    maps: MapWriter,
     skin: Option<Skin>,
     is_still: bool,
     /// For each face of its file, whether the run may change it, unless it may change all.
@@ -170,11 +170,11 @@ impl Exported {
                 error: level.error?,
             })
         }));
-        let mut maps = MapFiles::default();
+        let mut maps = MapWriter::default();
         if let Some(baker) = &plan.baker {
             let has_numbered_glb = paths.iter().any(|path| is_glb(path) && is_numbered(path));
             let is_shared = shares_a_map_file(subject.index, all_settings);
-            maps = MapFiles::new(subject, baker, has_numbered_glb, is_shared)?;
+            maps = MapWriter::new(subject, baker, has_numbered_glb, is_shared)?;
         }
         let skin = match (&subject.settings.bones, &plan.at_rest) {
             (Some(layout), Some(at_rest)) => {

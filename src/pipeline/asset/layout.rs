@@ -14,14 +14,14 @@ use crate::simplify::Subset;
 use crate::words::counted;
 
 /// The fine mesh, cut along the seams of its atlas if it has one.
-pub struct Layout {
+pub struct UvLayout {
     pub cut: Subset,
     /// For each vertex of `cut`.
     pub st: Vec<Vec2>,
     pub is_atlas: bool,
 }
 
-impl Layout {
+impl UvLayout {
     pub fn own(mesh: &Mesh) -> Self {
         Self {
             cut: Subset::whole(&mesh.topology, mesh.positions.len()),

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::layout::Layout;
+use super::layout::UvLayout;
 use super::plan::Subject;
 use crate::asset::smooth_normals;
 use crate::bake::split_for_tangents;
@@ -19,7 +19,7 @@ const MOST_POSITIONS: u64 = 200_000_000;
 const FIRST_HELD_GROUP: u32 = 1 << 31;
 
 pub struct Level {
-    pub layout: Layout,
+    pub layout: UvLayout,
     pub provenance: Option<Provenance>,
     /// If it was simplified, the greatest distance of a fine vertex from it.
     pub error: Option<f32>,
@@ -28,7 +28,7 @@ pub struct Level {
 }
 
 impl Level {
-    pub fn unsimplified(layout: Layout) -> Self {
+    pub fn unsimplified(layout: UvLayout) -> Self {
         Self {
             layout,
             provenance: None,
@@ -56,7 +56,7 @@ impl Level {
 
 pub fn simplified(
     subject: Subject,
-    layout: &Layout,
+    layout: &UvLayout,
     rest: &[Vec3],
     provenance: &Provenance,
 ) -> Result<Vec<Level>> {
@@ -97,7 +97,7 @@ pub fn simplified(
     Ok(levels)
 }
 
-fn positions_in_all_frames(subject: Subject, layout: &Layout) -> Result<Vec<Vec<Vec3>>> {
+fn positions_in_all_frames(subject: Subject, layout: &UvLayout) -> Result<Vec<Vec<Vec3>>> {
     let numbers = subject.frames_that_differ();
     let count = numbers.len() as u64 * layout.st.len() as u64;
     if count > MOST_POSITIONS {
@@ -150,7 +150,7 @@ fn groups(subject: Subject, held: &[bool], provenance: &Provenance) -> Vec<u32> 
 }
 
 /// The other vertices of a held face lie on its straight sides, and can go without changing it.
-fn corners_of_held_faces(layout: &Layout, held: &[bool], provenance: &Provenance) -> Vec<u32> {
+fn corners_of_held_faces(layout: &UvLayout, held: &[bool], provenance: &Provenance) -> Vec<u32> {
     let triangles = layout.cut.topology.triangles.iter().zip(held);
     let vertices = triangles
         .filter(|(_, is_held)| **is_held)

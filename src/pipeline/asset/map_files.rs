@@ -16,7 +16,7 @@ use crate::pipeline::numbered;
 use crate::scene::{AssetSettings, Green, MapRequest, Scene};
 
 #[derive(Default)]
-pub struct MapFiles {
+pub struct MapWriter {
     /// Whether each frame has maps of its own. If not, those of the first serve for all.
     is_flipbook: bool,
     /// Whether several objects are given the same files, so that each must add its name to them.
@@ -27,7 +27,7 @@ pub struct MapFiles {
     has_baked: bool,
 }
 
-impl MapFiles {
+impl MapWriter {
     pub fn new(
         subject: Subject,
         baker: &Baker,

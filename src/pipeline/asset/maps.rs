@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::layout::Layout;
+use super::layout::UvLayout;
 use super::plan::{Shaped, Subject};
 use super::quantities::{Kind, Quantity};
 use crate::bake::{Canvas, MapSize, TangentFrames, pad};
@@ -112,7 +112,7 @@ impl Baker {
         })
     }
 
-    pub fn new(subject: Subject, layout: &Layout, size: MapSize) -> Result<Self> {
+    pub fn new(subject: Subject, layout: &UvLayout, size: MapSize) -> Result<Self> {
         let diced = Arc::clone(&subject.made().diced);
         Ok(Self {
             quantities: all_quantities(subject)?,

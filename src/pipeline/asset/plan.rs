@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::Vec4;
 
-use super::layout::Layout;
+use super::layout::UvLayout;
 use super::levels::{Level, simplified};
 use super::maps::Baker;
 use crate::bake::tangents;
@@ -128,10 +128,10 @@ impl Plan {
         }
 
         let rest = diced.rest();
-        let mut layout = Layout::own(fine);
+        let mut layout = UvLayout::own(fine);
         if bakes {
             let size = Baker::size(subject)?;
-            layout = Layout::for_maps(subject.object(), fine, &rest.positions, size, context)?;
+            layout = UvLayout::for_maps(subject.object(), fine, &rest.positions, size, context)?;
             plan.baker = Some(Baker::new(subject, &layout, size)?);
         }
         plan.levels = match plan.provenance.as_ref().filter(|_| simplifies) {

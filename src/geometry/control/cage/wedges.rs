@@ -33,7 +33,7 @@ impl Wedges {
         let mut numbers = vec![WedgeId::NONE; self.wedges.len()];
         // The first wedge of a smooth set may go, and the first that stays takes its part.
         let mut smooth_numbers = numbers.clone();
-        let mut kept = Run::default();
+        let mut kept = RunOfWedges::default();
         for wedge in used {
             let old = wedge.index();
             if numbers[old] == WedgeId::NONE {
@@ -69,7 +69,7 @@ pub struct WedgeMaker<'a> {
 
 /// The wedges of one run of corners, numbered from 0.
 #[derive(Default)]
-struct Run {
+struct RunOfWedges {
     wedges: Vec<Wedge>,
     founders: Vec<u32>,
 }
@@ -113,8 +113,8 @@ impl WedgeMaker<'_> {
         }
     }
 
-    fn run(&self, corners: Range<usize>, assign: impl Fn(usize, usize)) -> Run {
-        let mut run = Run::default();
+    fn run(&self, corners: Range<usize>, assign: impl Fn(usize, usize)) -> RunOfWedges {
+        let mut run = RunOfWedges::default();
         run.wedges
             .reserve(self.cage.points.len().min(corners.len()));
         let mut is_walked = vec![false; corners.len()];
@@ -182,7 +182,7 @@ impl WedgeMaker<'_> {
         &self,
         corners: &[usize],
         fan: &[usize],
-        run: &mut Run,
+        run: &mut RunOfWedges,
         assign: &impl Fn(usize, usize),
     ) {
         let first = run.wedges.len();

@@ -109,7 +109,7 @@ fn squared_gap(a: Bounds, b: Bounds) -> f64 {
 }
 
 /// From a point to the nearest point of a segment.
-pub fn squared_distance(point: DVec3, [from, to]: Segment) -> f64 {
+fn squared_distance(point: DVec3, [from, to]: Segment) -> f64 {
     let along = to - from;
     let offset = point - from;
     let part = match along.length_squared() {

@@ -2,11 +2,10 @@
 
 use glam::{DVec3, Vec3};
 
-use super::fade::squared_distance;
 use crate::geometry::control::ControlMesh;
 use crate::geometry::control::handles::{FaceId, Handle, WedgeId};
 use crate::geometry::edges::{Side, by_edge};
-use crate::geometry::{Sets, shares};
+use crate::geometry::{Sets, distance_squared, shares};
 
 /// The cosine of 20 degrees. A file that is shaded flat has other normals on each side of every edge, even where it
 /// stands for a round surface, so its normals must differ by more than this to make a crease.
@@ -97,19 +96,7 @@ impl ControlMesh {
     fn squared_distance_to(&self, face: FaceId, point: DVec3) -> f64 {
         let steps = if self.is_face_curved(face) { 8 } else { 1 };
         let triangles = self.coarse_triangles(face, steps).into_iter();
-        let distances = triangles.map(|triangle| squared_distance_to_triangle(point, triangle));
+        let distances = triangles.map(|triangle| distance_squared(point, &triangle));
         distances.fold(f64::INFINITY, f64::min)
     }
-}
-
-fn squared_distance_to_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> f64 {
-    let sides = [[a, b], [b, c], [c, a]];
-    let normal = (b - a).cross(c - a);
-    let is_inside = |&[from, to]: &[DVec3; 2]| (to - from).cross(point - from).dot(normal) > 0.0;
-    if sides.iter().all(is_inside) {
-        let height = (point - a).dot(normal);
-        return height * height / normal.length_squared();
-    }
-    let distances = sides.map(|side| squared_distance(point, side));
-    distances.into_iter().fold(f64::INFINITY, f64::min)
 }

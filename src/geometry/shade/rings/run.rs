@@ -43,7 +43,7 @@ pub fn shade<S: BatchShader>(
         diced,
         open_corners,
     };
-    let mut run = Run {
+    let mut run = Shading {
         task,
         passes,
         arrays: Arrays::at_rest(triangles, task.shader, passes)?,
@@ -83,7 +83,7 @@ pub fn shade<S: BatchShader>(
     })
 }
 
-struct Run<'a, S: BatchShader> {
+struct Shading<'a, S: BatchShader> {
     task: &'a Task<'a, S>,
     passes: &'a [PassTask<S>],
     arrays: Arrays<'a>,
@@ -92,7 +92,7 @@ struct Run<'a, S: BatchShader> {
     logs: Vec<S::Log>,
 }
 
-impl<S: BatchShader> Run<'_, S> {
+impl<S: BatchShader> Shading<'_, S> {
     /// Returns an array for each of `stores`. The last pass leaves out the ghosts.
     fn pass(&mut self, number: usize, stores: &[&[Operand]]) -> Result<Vec<Bulk<f32>>> {
         let PassTask { pass, .. } = &self.passes[number];
