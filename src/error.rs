@@ -81,38 +81,3 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// The candidate that `name` is most likely a misspelling of.
-pub(crate) fn closest<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    closest_of(name, &Vec::from_iter(candidates))
-}
-
-/// Not generic, so that it is compiled once for all callers.
-fn closest_of<'a>(name: &str, candidates: &[&'a str]) -> Option<&'a str> {
-    let lowered = name.to_lowercase();
-    let allowed = name.len().div_ceil(3).min(3);
-    let distance = |candidate: &str| strsim::osa_distance(&lowered, &candidate.to_lowercase());
-    candidates
-        .iter()
-        .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed)
-        .map(|&candidate| (distance(candidate), candidate))
-        .filter(|&(distance, _)| distance <= allowed && distance < name.len())
-        .min()
-        .map(|(_, candidate)| candidate)
-}
-
-/// "; did you mean `x`?", or else the list of what there is.
-pub(crate) fn choices<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    choices_of(name, &Vec::from_iter(candidates))
-}
-
-fn choices_of(name: &str, candidates: &[&str]) -> String {
-    match closest_of(name, candidates) {
-        Some(near) => format!("; did you mean `{near}`?"),
-        None if candidates.is_empty() => String::new(),
-        None => format!("; the choices are {}", candidates.join(", ")),
-    }
-}

@@ -6,6 +6,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use crate::pipeline::{Context, Sequence, Silent, Wanted};
 use crate::regress::{Ranges, Tolerance, decode_reference};
 use crate::{Job, Mesh, Shader, files, formats};
 
@@ -52,9 +53,16 @@ pub fn reference(bytes: &[u8]) {
     }
 }
 
-/// The reader of scenes, without running what they describe.
+/// The reader of scenes, their requests, their control meshes and the rendering of messages.
 pub fn rib(bytes: &[u8]) {
-    crate::rib::fuzz(bytes);
+    let coarsely = Wanted {
+        vertices: Some(100),
+        ..Wanted::MESHES
+    };
+    let frames = crate::rib::read_bytes(bytes).frames;
+    for frame in frames.into_iter().flatten().take(2) {
+        let _ = Sequence::new(frame.scene, coarsely, &Context::new(&Silent));
+    }
 }
 
 /// Any picture that a texture may be.

@@ -40,7 +40,7 @@ mod error;
 mod eval;
 mod files;
 mod formats;
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod geometry;
 mod graph;

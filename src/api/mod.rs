@@ -1,4 +1,6 @@
 //! The public library: thin types over the stages, which stay private.
+//!
+//! A `shader` and a `mesh` go into a `job`, which gives a `displaced` mesh or a `picture`.
 
 mod displaced;
 mod job;

@@ -7,8 +7,8 @@
 use glam::Vec3;
 use robust::{Coord3D, orient3d};
 
-use super::{Bounds, TriangleTree};
-use crate::geometry::Topology;
+use super::TriangleTree;
+use crate::geometry::{Bounds, Topology};
 
 #[derive(Clone, Debug, Default)]
 pub struct Crossings {

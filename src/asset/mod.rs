@@ -18,4 +18,4 @@ pub use at_xz::find_rest_points;
 pub use crossings::find_crossings;
 pub use normals::smooth_normals;
 pub use rig::{Rig, grid_of_bones};
-pub use triangle_tree::{Bounds, TriangleTree};
+pub use triangle_tree::TriangleTree;

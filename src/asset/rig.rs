@@ -6,8 +6,8 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Bounds, TriangleTree};
-use crate::geometry::{nearest_weights, shares};
+use super::TriangleTree;
+use crate::geometry::{Bounds, nearest_weights, shares};
 use crate::sorting::Order;
 
 /// Bones whose coordinates differ by less than this part of the rig's size stand in one row.
@@ -20,7 +20,7 @@ pub struct Rig {
     pub bones: Vec<Vec3>,
     /// For each bone, the vertices of the triangle that it follows, and their weights.
     anchors: Vec<([u32; 3], Vec3)>,
-    lattice: Option<Lattice>,
+    grid: Option<BoneGrid>,
 }
 
 /// The two axes along which a box is longest, in order.
@@ -59,7 +59,7 @@ impl Rig {
         };
         Self {
             anchors: bones.iter().map(anchor).collect(),
-            lattice: Lattice::of(&bones),
+            grid: BoneGrid::of(&bones),
             bones,
         }
     }
@@ -76,8 +76,8 @@ impl Rig {
     /// Four bones for each vertex, and their weights, which add up to 1. A bone of weight 0 is the first.
     pub fn bind(&self, vertices: &[Vec3]) -> (Vec<[u16; 4]>, Vec<[f32; 4]>) {
         let bind = |&vertex: &Vec3| {
-            let pairs = match &self.lattice {
-                Some(lattice) => lattice.cell_of(vertex),
+            let pairs = match &self.grid {
+                Some(grid) => grid.cell_of(vertex),
                 None => self.nearest_four(vertex),
             };
             let joints = pairs.map(|(bone, weight)| if weight > 0.0 { bone as u16 } else { 0 });
@@ -111,7 +111,7 @@ impl Rig {
 }
 
 /// Bones in at least two full rows and columns, in any order.
-struct Lattice {
+struct BoneGrid {
     axes: [usize; 2],
     /// The coordinates of the columns, and of the rows, rising.
     lines: [Vec<f32>; 2],
@@ -119,7 +119,7 @@ struct Lattice {
     bones: Vec<usize>,
 }
 
-impl Lattice {
+impl BoneGrid {
     fn of(bones: &[Vec3]) -> Option<Self> {
         let bounds = Bounds::of(bones.iter().copied());
         let axes = sheet_axes(bounds);

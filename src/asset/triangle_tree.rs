@@ -5,46 +5,13 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::geometry::{distance_squared_within, shares};
+use crate::geometry::{Bounds, distance_squared_within, shares};
 use crate::parallel;
 
 /// Triangles in the smallest run.
 const LEAF: usize = 4;
 /// Runs of this level and above are worth sharing among threads.
 const PARALLEL_LEVEL: usize = 10;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    pub low: Vec3,
-    pub high: Vec3,
-}
-
-impl Bounds {
-    const EMPTY: Self = Self {
-        low: Vec3::INFINITY,
-        high: Vec3::NEG_INFINITY,
-    };
-
-    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| Self {
-            low: bounds.low.min(point),
-            high: bounds.high.max(point),
-        })
-    }
-
-    pub fn size(self) -> Vec3 {
-        self.high - self.low
-    }
-
-    fn touches(self, other: Self) -> bool {
-        self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
-    }
-
-    fn distance_squared(self, point: DVec3) -> f64 {
-        let inside = point.max(self.low.as_dvec3()).min(self.high.as_dvec3());
-        inside.distance_squared(point)
-    }
-}
 
 pub struct TriangleTree<'a> {
     positions: &'a [Vec3],

@@ -135,6 +135,8 @@ impl Canvas {
         by_island.map(|texels| self.grid(texels, border)).collect()
     }
 
+    /// The rectangle of lanes that holds some texels of one island, with a border. `texel_of` leads from a lane to a
+    /// column and a row of the map, which may be off its edge, and `lane_of` leads back.
     fn grid(&self, texels: &[(Island, [usize; 2])], border: usize) -> Grid {
         let island = texels[0].0;
         let coordinates = |axis: usize| texels.iter().map(move |texel| texel.1[axis]);
@@ -164,9 +166,8 @@ impl Canvas {
         let mut places = Vec::with_capacity(triangles.len());
         for run in triangles.chunk_by(|a, b| a == b) {
             let place_at = self.placer(run[0] as usize, row_step);
-            places.extend(
-                (places.len()..places.len() + run.len()).map(|lane| place_at(texel_of(lane))),
-            );
+            let lanes = places.len()..places.len() + run.len();
+            places.extend(lanes.map(|lane| place_at(texel_of(lane))));
         }
         let real = (texels.iter())
             .map(|&(_, texel)| (lane_of(texel), texel[1] * self.size.width + texel[0]));

@@ -6,8 +6,8 @@ use glam::{Mat3, Vec3};
 
 use super::call::Call;
 use super::declare::{Family, native};
-use crate::error::choices;
 use crate::graph::{LaneFunction, Values};
+use crate::words::choices;
 
 pub static FAMILY: Family = Family {
     title: "Colours",

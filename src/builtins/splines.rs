@@ -2,10 +2,10 @@
 
 use super::call::{Call, one};
 use super::declare::{Family, native};
-use crate::error::choices;
 use crate::graph::{Graph, Value, Values};
 use crate::lang::Type;
 use crate::simd::arithmetic::{CLAMP, FLOOR, MIN};
+use crate::words::choices;
 
 pub static FAMILY: Family = Family {
     title: "Splines",

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use glam::{DMat4, DVec3, Mat4, Vec3};
 
 use super::{Crowd, Map};
-use crate::error::choices;
 use crate::lock::locked;
 use crate::sorting::Order;
+use crate::words::choices;
 
 /// Finds texture maps by the names that shaders use.
 pub trait Maps: Send + Sync {

@@ -9,8 +9,11 @@ use super::command::Verdict;
 use super::flags::Preprocessor;
 use super::terminal::{Terminal, print, print_json};
 use crate::formats::holds_mesh;
-use crate::pipeline::{Context, MeshInfo, ShaderInfo, built_in_shaders, built_in_source};
-use crate::scene::Shape;
+use crate::pipeline::{
+    Context, MeshInfo, Sequence, ShaderInfo, Wanted, built_in_shaders, built_in_source, plans,
+};
+use crate::scene::{Methods, Shape};
+use crate::shot::Shot;
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -27,6 +30,9 @@ pub struct Arguments {
     /// Print the text of a built-in shader or header, to start your own from
     #[arg(long, requires = "shader", conflicts_with = "json")]
     source: bool,
+    /// Print the vector steps that a displacement becomes, with its defaults, on a plane
+    #[arg(long, requires = "shader", conflicts_with_all = ["json", "source"])]
+    plan: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
@@ -38,6 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
                     .ok_or_else(|| Error::in_file(path, "this is not built in"))?,
             );
         }
+        Some(path) if arguments.plan => print_plan(path, &arguments.preprocessor)?,
         Some(path) if holds_mesh(path) || Shape::is_primitive(path) => {
             let shape = path.to_string_lossy().parse().map_err(Error::new)?;
             let mesh = MeshInfo::read(shape, &Context::new(&Terminal::new()))?;
@@ -61,6 +68,17 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         }
     }
     Ok(Verdict::Passed)
+}
+
+fn print_plan(path: &Path, preprocessor: &Preprocessor) -> Result<()> {
+    let mut shot = Shot::of_shader(path);
+    shot.object.dice = Some(1);
+    preprocessor.apply(&mut shot);
+    let terminal = Terminal::new();
+    let context = Context::new(&terminal);
+    let sequence = Sequence::new(shot.scene(Methods::default())?, Wanted::MESHES, &context)?;
+    print(plans(&sequence.prepared, 1, &context)?.concat());
+    Ok(())
 }
 
 fn show<T: Serialize>(value: &T, json: bool, as_text: impl FnOnce(&T)) {

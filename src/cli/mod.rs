@@ -1,5 +1,7 @@
-//! The command line: one file a subcommand. `subject` and `flags` turn arguments into scenes, `terminal` shows what
-//! happens, and `signals` tidies up after an interrupt.
+//! The command line: `command` chooses a subcommand, and each of those has a file.
+//!
+//! `subject`, `flags` and `asset_flags` turn arguments into scenes. `terminal` shows what happens, `listing` lays out a
+//! probe, and `signals` tidies up after an interrupt. `starter/` has the files that `new` writes.
 
 mod asset_flags;
 mod check;
@@ -7,6 +9,7 @@ mod command;
 mod diff;
 mod flags;
 mod info;
+mod listing;
 mod new;
 mod probe;
 mod run;

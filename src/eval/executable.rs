@@ -191,6 +191,10 @@ impl Executable {
         &self.listing.steps
     }
 
+    pub fn plan_as_text(&self) -> String {
+        self.plan.to_string()
+    }
+
     pub fn listing(&self) -> Listing {
         self.listing.clone()
     }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::error::choices;
 use crate::lang::tree::{Program, Variable, VariableId};
 use crate::lang::{FileId, Global, ShaderKind, Span, Type};
 use crate::sorting::Order;
+use crate::words::choices;
 
 /// The value is the last that the variable takes, or the last that it has on a line. It is NaN at the vertices that
 /// never get there.
@@ -88,30 +88,40 @@ fn declared(program: &Program) -> Vec<(VariableId, &Variable)> {
 
 type Found<'a> = Result<(&'a Arc<Program>, Scope), String>;
 
-fn anywhere<'a>(name: &str, programs: &'a [Arc<Program>], others: &[&str]) -> Found<'a> {
-    let of_kind = |wanted: bool| {
-        let is_displacement = |one: &Arc<Program>| one.shader.kind == ShaderKind::Displacement;
-        programs
-            .iter()
-            .rev()
-            .filter(move |one| is_displacement(one) == wanted)
+/// The last of them first.
+fn of_kind(programs: &[Arc<Program>], kind: ShaderKind) -> impl Iterator<Item = &Arc<Program>> {
+    programs
+        .iter()
+        .rev()
+        .filter(move |one| one.shader.kind == kind)
+}
+
+fn as_global(global: Global, programs: &[Arc<Program>]) -> Found<'_> {
+    let kind = match global {
+        Global::Ci | Global::Oi | Global::I | Global::E => ShaderKind::Surface,
+        _ => ShaderKind::Displacement,
     };
+    let suitable = of_kind(programs, kind).next().or(programs.last());
+    let program = suitable.ok_or("there is no shader")?;
+    // A variable of the shader's own file hides the global; one in some header does not.
+    let hiding = declared(program).into_iter().rfind(|(_, variable)| {
+        variable.name == global.name()
+            && variable.span.file == FileId::MAIN
+            && variable.span > program.shader.span
+    });
+    let id = match hiding {
+        Some((id, variable)) if can_be_shown(variable) => id,
+        _ => global.into(),
+    };
+    Ok((program, Scope::Variable(id)))
+}
+
+fn anywhere<'a>(name: &str, programs: &'a [Arc<Program>], others: &[&str]) -> Found<'a> {
     if let Some(&global) = Global::ALL.iter().find(|global| global.name() == name) {
-        let is_shaded = matches!(global, Global::Ci | Global::Oi | Global::I | Global::E);
-        let mut suitable = of_kind(!is_shaded).chain(programs.last());
-        let program = suitable.next().ok_or("there is no shader")?;
-        // A variable of the shader's own file hides the global; one in some header does not.
-        let own = declared(program).into_iter().rfind(|(_, variable)| {
-            variable.name == name
-                && variable.span.file == FileId::MAIN
-                && variable.span > program.shader.span
-        });
-        let id = own
-            .filter(|own| can_be_shown(own.1))
-            .map_or(global.into(), |own| own.0);
-        return Ok((program, Scope::Variable(id)));
+        return as_global(global, programs);
     }
-    for program in of_kind(true).chain(of_kind(false)) {
+    let displacements = of_kind(programs, ShaderKind::Displacement);
+    for program in displacements.chain(of_kind(programs, ShaderKind::Surface)) {
         let mut variables = declared(program).into_iter();
         let Some((id, variable)) = variables.rfind(|(_, variable)| variable.name == name) else {
             continue;
@@ -124,6 +134,10 @@ fn anywhere<'a>(name: &str, programs: &'a [Arc<Program>], others: &[&str]) -> Fo
             )),
         };
     }
+    Err(no_such_variable(name, programs, others))
+}
+
+fn no_such_variable(name: &str, programs: &[Arc<Program>], others: &[&str]) -> String {
     let variables = programs.iter().flat_map(|program| declared(program));
     let in_main_files = variables.filter(|(_, variable)| variable.span.file == FileId::MAIN);
     let mut known: Vec<_> = in_main_files.map(|(_, variable)| &*variable.name).collect();
@@ -135,7 +149,7 @@ fn anywhere<'a>(name: &str, programs: &'a [Arc<Program>], others: &[&str]) -> Fo
         "height" => "; `displacement` is the distance moved".into(),
         _ => choices(name, known),
     };
-    Err(format!("there is no `{name}` to show{hint}"))
+    format!("there is no `{name}` to show{hint}")
 }
 
 fn on_a_line<'a>(name: &str, place: &str, programs: &'a [Arc<Program>]) -> Found<'a> {

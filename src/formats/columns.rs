@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
+use super::far::{Remainders, is_far};
 use super::reading::{Parsed, colors_from_srgb};
-use super::survey::{Remainders, is_far};
 use crate::geometry::{Attribute, AttributeKind, CornerValues, Polygons};
 use crate::sorting::Order;
 

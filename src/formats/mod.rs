@@ -1,11 +1,12 @@
 //! File formats, one file or folder each.
 //!
 //! `registry` maps extensions to them. A reader of meshes gives polygons, and a `source` with what else the file held.
-//! `reading`, `columns`, `naming`, `paint` and `survey` are what those readers share. A writer takes each object as a
+//! `reading`, `columns`, `naming`, `paint` and `far` are what those readers share. A writer takes each object as a
 //! `model`: `carry` brings the source's values to its vertices, `merge` makes one mesh of several, `losses` tells what
 //! a format cannot hold, and `writing` encodes on all threads.
 //!
-//! `texels` reads pictures as data, and `data_map` writes them. `animated` tells which files move.
+//! `texels` reads pictures as data, and `data_map` writes them. `animated` tells which files move, and
+//! `picture_animation` writes one, with a `palette` if it is a GIF.
 
 mod animated;
 mod carry;
@@ -13,6 +14,7 @@ mod columns;
 mod csv;
 mod data_map;
 mod exr;
+mod far;
 mod gif;
 mod gltf;
 mod jpeg;
@@ -23,13 +25,13 @@ mod naming;
 mod obj;
 mod paint;
 mod palette;
+mod picture_animation;
 mod ply;
 mod png;
 mod reading;
 mod registry;
 mod source;
 mod stl;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod texels;
@@ -41,13 +43,14 @@ pub use animated::is_animated;
 pub use data_map::{DataMap, DataMapFormat, PngBits};
 pub use gltf::MorphAnimation;
 pub use model::{Bones, MapRole, MaterialMap, Model, Written};
+pub use picture_animation::PictureAnimation;
 pub use png::encode_png;
 pub use reading::Loaded;
 #[cfg(any(test, fuzzing))]
 pub use registry::parse_mesh;
 pub use registry::{
-    OutputKind, PictureAnimation, holds_animation, holds_mesh, needs_provenance, output_kind,
-    read_mesh, read_places, write_mesh, write_models, write_picture,
+    OutputKind, holds_animation, holds_mesh, needs_provenance, output_kind, read_mesh, read_places,
+    write_mesh, write_models, write_picture,
 };
 pub use source::{Image, Material, Source};
 pub use texels::{Texels, Wrap, decode_picture, read_picture};

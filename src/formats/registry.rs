@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::losses::{self, Capacity};
 use super::model::{Model, Written};
+use super::picture_animation::PictureAnimation;
 use super::reading::{Loaded, Parsed};
 use super::source::Source;
 use super::writing::{FrameWriter, Sink};
@@ -30,7 +31,7 @@ enum Parse {
 type WriteOne<T> = fn(&mut Sink, &T) -> io::Result<()>;
 type WriteModels = fn(&Path, &[Model]) -> Result<Written>;
 /// Takes the number of frames and the frames in a second.
-type StartFrames = fn(Sink, &Picture, usize, f32) -> io::Result<Box<dyn FrameWriter>>;
+pub(super) type StartFrames = fn(Sink, &Picture, usize, f32) -> io::Result<Box<dyn FrameWriter>>;
 
 #[derive(Clone, Copy)]
 enum Writer {
@@ -201,62 +202,10 @@ pub fn write_picture(path: &Path, picture: &Picture) -> Result<Draft> {
     still.finish()
 }
 
-/// An animated picture, written a frame at a time.
-pub struct PictureAnimation {
-    start: StartFrames,
-    frames_left: usize,
-    fps: f32,
-    /// The file, until the first frame gives the size and `writer` takes it.
-    out: Option<Sink>,
-    writer: Option<(Box<dyn FrameWriter>, [u32; 2])>,
-    draft: Draft,
-}
-
-impl PictureAnimation {
-    pub fn new(path: &Path, frames: usize, fps: f32) -> Result<Self> {
-        let start = find(
-            path,
-            "write moving pictures to",
-            |_, writer| match writer? {
-                Writer::Frames(start) => Some(start),
-                _ => None,
-            },
-        )?;
-        let (draft, out) = Draft::create(path)?;
-        Ok(Self {
-            start,
-            frames_left: frames,
-            fps,
-            out: Some(out),
-            writer: None,
-            draft,
-        })
-    }
-
-    pub fn push(&mut self, picture: &Picture) -> Result<()> {
-        let failed = |cause| self.draft.failure(cause);
-        let size = [picture.width, picture.height];
-        if let Some(out) = self.out.take() {
-            let writer = (self.start)(out, picture, self.frames_left, self.fps);
-            self.writer = Some((writer.map_err(failed)?, size));
-        }
-        match &mut self.writer {
-            Some((writer, first_size)) if *first_size == size && self.frames_left > 0 => {
-                self.frames_left -= 1;
-                writer.push(picture).map_err(failed)
-            }
-            _ => Err(failed(io::Error::other(
-                "a frame has a different size, or is one too many",
-            ))),
-        }
-    }
-
-    pub fn finish(self) -> Result<Draft> {
-        match self.writer {
-            Some((writer, _)) if self.frames_left == 0 => writer.finish(),
-            _ => Err(io::Error::other("frames are missing")),
-        }
-        .map_err(|cause| self.draft.failure(cause))?;
-        Ok(self.draft)
-    }
+pub(super) fn frame_writer(path: &Path) -> Result<StartFrames> {
+    let of_frames = |_, writer: Option<Writer>| match writer? {
+        Writer::Frames(start) => Some(start),
+        _ => None,
+    };
+    find(path, "write moving pictures to", of_frames)
 }

@@ -4,8 +4,9 @@
 //! and `shade` runs a shader over the patches and welds the results into a `mesh`.
 //!
 //! `edges`, `sets` and `shares` are tools for any mesh: they match sides, join regions and spread loops over threads.
-//! `distance` measures from a point to a triangle.
+//! `distance` measures from a point to a triangle, and `bounds` is the box round some points.
 
+mod bounds;
 mod control;
 mod dice;
 mod distance;
@@ -18,6 +19,7 @@ pub mod shares;
 #[cfg(test)]
 mod tests;
 
+pub use bounds::Bounds;
 pub use control::{
     ControlMesh, ExactSurface, Primitive, Projection, SubdivisionTags, SurfaceOptions,
 };

@@ -82,11 +82,13 @@ impl Bounds {
     /// The bounds of every result of a kernel.
     pub(super) fn after(kernel: &Kernel, inputs: &[Value], bounds: &[Self]) -> Self {
         let is = |kernels: &[&Kernel]| kernels.contains(&kernel);
+        let (first_half, second_half) = inputs.split_at(inputs.len() / 2);
+        let is_square = is(&[&MUL, &DOT]) && first_half == second_half;
         match *bounds {
             _ if is(&[&LESS, &LESS_OR_EQUAL, &EQUAL, &UNEQUAL]) => Self::TRUTH,
             _ if is(&[&SMOOTHSTEP, &HASH]) => Self::UNIT,
             _ if is(&[&SIN_COS, &SIGN]) => Self::SIGNED_UNIT,
-            _ if is(&[&EXP]) || (is(&[&DOT]) && inputs[..3] == inputs[3..]) => Self::POSITIVE,
+            _ if is(&[&EXP]) || (is(&[&DOT]) && is_square) => Self::POSITIVE,
             [_, ref choices @ ..] if is(&[&SELECT, &PICK]) => {
                 choices.iter().copied().fold(choices[0], Self::or)
             }
@@ -96,7 +98,7 @@ impl Bounds {
             [a] if is(&[&FLOOR]) => Self::new(a.low.floor(), a.high.floor()),
             [a, b] if is(&[&ADD]) => Self::around([a.low + b.low, a.high + b.high]),
             [a, b] if is(&[&SUB]) => Self::around([a.low - b.high, a.high - b.low]),
-            [a, _] if is(&[&MUL]) && inputs[0] == inputs[1] => a.magnitude().times(a.magnitude()),
+            [a, _] if is_square => a.magnitude().times(a.magnitude()),
             [a, b] if is(&[&MUL]) => a.times(b),
             [a, b] if is(&[&DIV]) && b.low == b.high && b.low != 0.0 => {
                 Self::around([a.low / b.low, a.high / b.low])
@@ -109,7 +111,9 @@ impl Bounds {
                 low: a.low.max(b.low),
                 ..a.or(b)
             },
+            // A remainder lies between 0 and its divisor, whichever sign that has.
             [_, b] if is(&[&MOD]) => Self::around([0.0, b.low, b.high]),
+            // Even between the truths 0 and 1, it may be a fraction.
             [_, low, high] if is(&[&CLAMP]) => Self {
                 truth: false,
                 ..low.or(high)

@@ -6,7 +6,7 @@ use super::check::check;
 use super::parse::parse;
 use super::preprocess::preprocess;
 use super::tree::Program;
-use super::{Diagnostic, Library, Options, Problem, Sources, Span, Unsaved};
+use super::{Diagnostic, Library, Options, Problem, Severity, Sources, Span, Unsaved};
 use crate::sorting::Order;
 use crate::{Error, Result, files, limits};
 
@@ -36,6 +36,19 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// The files that were read.
     pub files: Vec<PathBuf>,
+}
+
+impl Compilation {
+    /// Takes the errors out of the diagnostics, as one failure.
+    pub fn take_errors(&mut self) -> Result<()> {
+        let is_error = |diagnostic: &mut Diagnostic| diagnostic.severity == Severity::Error;
+        let errors: Vec<_> = self.diagnostics.extract_if(.., is_error).collect();
+        if errors.is_empty() {
+            return Ok(());
+        }
+        let rendered: Vec<_> = errors.into_iter().map(|error| error.styled).collect();
+        Err(Error::in_shader(rendered.join("\n\n")))
+    }
 }
 
 pub fn compile(input: &Input, options: &Options, library: &dyn Library) -> Result<Compilation> {

@@ -78,7 +78,7 @@ impl Problem {
 
     /// The span is that of `name`.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        match crate::error::closest(name, candidates) {
+        match crate::words::closest(name, candidates) {
             Some(near) => self.help(format!("did you mean `{near}`?")).fixed_by(near),
             None => self,
         }

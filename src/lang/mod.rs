@@ -3,6 +3,9 @@
 //! `preprocess` turns files into tokens that remember where they came from, `parse` turns those into an `ast`, and
 //! `check` resolves names, overloads and types into a `tree`. Each reports [`Problem`]s, which `diagnostic` renders.
 //! `pedantic` finds mistakes that compile, and `analysis` keeps what an editor needs.
+//!
+//! `compile` is the way in. `source` holds the files, `types` and `globals` are the language's own, `library` is what
+//! the checker asks of the built-ins, and `other_languages` has advice for those who come from elsewhere.
 
 mod analysis;
 mod ast;

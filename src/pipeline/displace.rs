@@ -115,6 +115,12 @@ pub fn displace(
     ))
 }
 
+/// The steps that each object's displacements become in a frame, as text.
+pub fn plans(prepared: &Prepared, number: u32, context: &Context) -> Result<Vec<String>> {
+    let executables = specialize(prepared, number, context)?;
+    Ok(executables.iter().map(|one| one.plan_as_text()).collect())
+}
+
 /// A displacement, as the geometry runs it.
 pub fn on_grids<'a>(posed: Posed, executable: &'a Executable) -> Result<OnGrids<'a>> {
     OnGrids::posed(posed, executable, Executable::SETTLED)

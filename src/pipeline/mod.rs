@@ -9,7 +9,8 @@
 //! `run` is the whole, from top to bottom, into `outputs` and a `report`. A `sequence` keeps what its frames share.
 //! `survey` finds where things go, for the `camera` and its dicing. `instances` gives shaders their `parameters`, their
 //! `maps`, `materials` and the mesh's attributes through `bindings`, and `batches` joins them to the geometry. `crowds`
-//! lets many objects share one executable. A stage speaks to the user only through the `journal`.
+//! lets many objects share one executable. A stage speaks to the user only through the `journal`, which knows
+//! a repeat by its `wording`.
 //! `probe` follows the shaders at one place. `info` describes a shader, and `mesh_info` a mesh.
 //! `condition` judges faces for `select`, and `shader_file` compiles one shader for `compile`.
 
@@ -40,10 +41,11 @@ mod select;
 mod sequence;
 mod shader_file;
 mod survey;
+mod wording;
 
 pub use asset::{AssetReport, BakedMap, Finished, baked_files, finish};
 pub use compile::{Compiler, Shader, compile};
-pub use displace::{Frame, FrameObject, rest_positions};
+pub use displace::{Frame, FrameObject, plans, rest_positions};
 pub use draw::{Drawn, heat};
 pub use info::{ParameterInfo, ShaderInfo, built_in_shaders, built_in_source};
 pub use journal::{Context, Journal, Listener, Silent};

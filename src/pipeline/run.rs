@@ -1,8 +1,9 @@
 //! A whole run: for each frame, displace, draw and write.
 
+use std::time::Instant;
+
 use super::asset::{self, Exporter};
 use super::outputs::OutputFiles;
-use super::report::Seconds;
 use super::{Context, Journal, Report, Sequence};
 use crate::Result;
 use crate::files::Draft;
@@ -27,14 +28,7 @@ pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result
         let wanted = asset::wanted(&scene, &outputs);
         let mut sequence = Sequence::new(scene, wanted, context)?;
         outputs.protect_inputs(journal)?;
-        for mistake in sequence.scene().likely_mistakes() {
-            journal.say(Severity::Warning, mistake);
-        }
-        let camera = &sequence.scene().picture.camera;
-        if camera.eye.is_some() && camera.orbit.is_some() {
-            let message = "`orbit` has no effect, since `eye` places the camera";
-            journal.say(Severity::Note, message);
-        }
+        note_likely_mistakes(sequence.scene(), journal);
         let mut exporter = Exporter::new(&mut sequence, &outputs, context)?;
         for number in numbers {
             let before = report.frames.len() as f64;
@@ -49,19 +43,14 @@ pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result
                 .listener
                 .frame(report.add(&sequence.prepared, &frame));
 
-            let mut drafts = Seconds::time(&mut report.seconds.write, || -> Result<_> {
-                let mut drafts = drawn.map_or(Ok(Vec::new()), |drawn| {
-                    outputs.write_picture(number, &drawn.picture)
-                })?;
-                drafts.extend(exporter.write(
-                    &sequence,
-                    &frame,
-                    &mut outputs,
-                    &mut report.asset,
-                    context,
-                )?);
-                Ok(drafts)
-            })?;
+            let mut drafts = Vec::new();
+            let started = Instant::now();
+            if let Some(drawn) = drawn {
+                drafts = outputs.write_picture(number, &drawn.picture)?;
+            }
+            let asset = &mut report.asset;
+            drafts.extend(exporter.write(&sequence, &frame, &mut outputs, asset, context)?);
+            report.seconds.write += started.elapsed().as_secs_f64();
             journal.enforce(delivery.strict)?;
             report.add_outputs(&drafts);
             report.seconds.add(std::mem::take(&mut sequence.seconds));
@@ -72,6 +61,17 @@ pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result
         }
     }
     Ok(report)
+}
+
+fn note_likely_mistakes(scene: &Scene, journal: &Journal) {
+    for mistake in scene.likely_mistakes() {
+        journal.say(Severity::Warning, mistake);
+    }
+    let camera = &scene.picture.camera;
+    if camera.eye.is_some() && camera.orbit.is_some() {
+        let message = "`orbit` has no effect, since `eye` places the camera";
+        journal.say(Severity::Note, message);
+    }
 }
 
 /// Refuses outputs that do not suit the scene's settings, as a run would, but reads no file.

@@ -8,9 +8,9 @@ use wildmatch::WildMatch;
 use super::Context;
 use super::condition::judge_faces;
 use super::load::LoadedMesh;
-use crate::error::choices;
 use crate::scene::{Choice, Object, Scene};
 use crate::sorting::Order;
+use crate::words::choices;
 use crate::{Error, Result};
 
 /// How many names an error lists.

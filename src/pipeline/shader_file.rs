@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::Journal;
 use crate::builtins::{shaders, table};
-use crate::error::closest;
 use crate::formats::{OutputKind, holds_mesh, output_kind};
 use crate::lang::tree::Program;
-use crate::lang::{self, Compilation, Input, Options, Severity};
+use crate::lang::{self, Compilation, Input, Options};
 use crate::scene::Shape;
+use crate::words::closest;
 use crate::{Error, Result, files};
 
 /// A file, or the name of a built-in shader.
@@ -78,22 +78,18 @@ pub fn compile_text(name: &str, text: &str, options: &Options) -> Result<Compila
 }
 
 /// Tells the warnings. The errors are the failure.
-pub fn accept(compilation: Compilation, name: &str, journal: &Journal) -> Result<Arc<Program>> {
+pub fn accept(mut compilation: Compilation, name: &str, journal: &Journal) -> Result<Arc<Program>> {
+    let outcome = compilation.take_errors();
     journal.add_inputs(compilation.files);
-    let (errors, others): (Vec<_>, _) = compilation
-        .diagnostics
-        .into_iter()
-        .partition(|diagnostic| diagnostic.severity == Severity::Error);
-    if compilation.program.is_none() && errors.is_empty() {
+    let no_shader = || {
         let message = format!("{name}: there is no shader in this file");
-        return Err(Error::in_shader(Error::new(message).styled()));
+        Error::in_shader(Error::new(message).styled())
+    };
+    if compilation.program.is_some() || outcome.is_err() {
+        for warning in compilation.diagnostics {
+            journal.tell(warning);
+        }
     }
-    others
-        .into_iter()
-        .for_each(|diagnostic| journal.tell(diagnostic));
-    let rendered: Vec<_> = errors.into_iter().map(|error| error.styled).collect();
-    compilation
-        .program
-        .map(Arc::new)
-        .ok_or_else(|| Error::in_shader(rendered.join("\n\n")))
+    outcome?;
+    compilation.program.map(Arc::new).ok_or_else(no_shader)
 }

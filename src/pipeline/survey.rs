@@ -82,7 +82,8 @@ pub fn survey(
     })
 }
 
-fn widen([low, high]: &mut [f32; 2], values: &[f32]) {
+/// Makes a range hold those of the values that are finite.
+pub fn widen([low, high]: &mut [f32; 2], values: &[f32]) {
     for &value in values.iter().filter(|value| value.is_finite()) {
         *low = low.min(value);
         *high = high.max(value);

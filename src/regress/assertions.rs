@@ -4,12 +4,11 @@ use glam::Vec3;
 
 use super::finding::{Quantity, brief, distance, place, tuple};
 use super::tolerance::diagonal;
-use crate::error::choices;
 use crate::geometry::Displaced;
 use crate::pipeline::{Context, Finished, Frame, FrameObject, Prepared, rest_positions};
 use crate::scene::Moment;
 use crate::shot::{Assignment, PointCheck, Shot, TestSettings};
-use crate::words::counted;
+use crate::words::{choices, counted};
 use crate::{Error, Result};
 
 /// Of a value at a point, or of 1 if the value is less.

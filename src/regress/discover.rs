@@ -9,13 +9,12 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::reference::is_reference;
 use super::stale::written_by;
-use crate::error::closest;
 use crate::geometry::Primitive;
 use crate::pipeline::check_delivery;
 use crate::scene::{Delivery, Methods, ShaderUse, Shape};
 use crate::shot::Shot;
 use crate::sorting::Order;
-use crate::words::counted;
+use crate::words::{closest, counted};
 use crate::{Error, Result, files, limits, rib};
 
 /// A bare shader runs at this time, so that what moves has moved.

@@ -11,10 +11,22 @@ use crate::render::{Camera, Picture, linear_from_srgb, rasterize};
 
 const BACKGROUND: [f32; 4] = [0.012, 0.013, 0.016, 1.0];
 const TOWARDS_EYE: Vec3 = Vec3::new(0.32, 0.64, 0.7);
+/// The cosine of the angle past which a surface is seen too much from the side.
+const GLANCING: f32 = 0.35;
+const FIELD_OF_VIEW: f32 = 30.0;
+/// Along a pixel.
+const SAMPLES: u32 = 2;
+/// In the camera's space.
+const TOWARDS_LAMP: Vec3 = Vec3::new(-0.6, 0.55, 0.58);
+const AMBIENT: f32 = 0.06;
 const CLAY: Vec3 = Vec3::new(0.75, 0.68, 0.6);
 /// What is within the tolerance is a dim grey.
 const UNCHANGED: f32 = 0.06;
 const RING: [f32; 4] = [0.0, 0.9, 1.0, 1.0];
+
+/// The two sides of a comparison.
+const BEFORE: usize = 0;
+const AFTER: usize = 1;
 
 pub struct Figure {
     pub before: Picture,
@@ -30,27 +42,13 @@ impl Figure {
         size: [u32; 2],
     ) -> Self {
         let normals = sides.map(normals_from_faces);
-        // The worst vertex may be round the back.
-        let facing = spread
-            .map(|spread| normals[0][spread.worst])
-            .filter(|normal| normal.dot(TOWARDS_EYE) < 0.35);
-        let towards_eye = facing.and_then(Vec3::try_normalize).unwrap_or(TOWARDS_EYE);
-        let camera = Camera::framing(
-            &sides.map(|mesh| &mesh.positions[..]).concat(),
-            -towards_eye,
-            Vec3::Y,
-            30.0,
-            size,
-        );
-        let lamp = camera
-            .world_to_camera()
-            .inverse()
-            .transform_vector3(Vec3::new(-0.6, 0.55, 0.58));
-        let lit = |side: usize| {
-            normals[side]
-                .iter()
-                .map(move |normal| 0.06 + 0.94 * normal.dot(lamp) * normal.dot(lamp))
-        };
+        let worst_normal = spread.map(|spread| normals[BEFORE][spread.worst]);
+        let camera = camera_for(sides, worst_normal, size);
+        let to_world = camera.world_to_camera().inverse();
+        let lamp = to_world.transform_vector3(TOWARDS_LAMP);
+        let brightness =
+            |normal: &Vec3| AMBIENT + (1.0 - AMBIENT) * (normal.dot(lamp) * normal.dot(lamp));
+        let lit = |side: usize| normals[side].iter().map(brightness);
         let draw = |side: usize, colors: Vec<Vec3>| {
             let mesh = sides[side];
             let background = Picture::filled(size[0], size[1], BACKGROUND);
@@ -59,13 +57,13 @@ impl Figure {
                 &mesh.positions,
                 &mesh.topology.triangles,
                 &colors,
-                2,
+                SAMPLES,
                 background,
             )
         };
         let values = sides.map(|mesh| quantity.values_in(mesh).unwrap_or_default());
         let extremes = range(&values.map(|(values, _)| values).concat());
-        let [before, after] = [0, 1].map(|side| {
+        let [before, after] = [BEFORE, AFTER].map(|side| {
             let (values, width) = values[side];
             if values.is_empty() || *quantity == Quantity::Position {
                 draw(side, lit(side).map(|light| CLAY * light).collect())
@@ -73,9 +71,9 @@ impl Figure {
                 draw(side, as_colors(values, width, extremes))
             }
         });
-        let mut heat = draw(1, heated(lit(1), spread));
+        let mut heat = draw(AFTER, heated(lit(AFTER), spread));
         if let Some(spread) = spread {
-            let clip = camera.world_to_clip() * sides[1].positions[spread.worst].extend(1.0);
+            let clip = camera.world_to_clip() * sides[AFTER].positions[spread.worst].extend(1.0);
             let from_top_left = (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0;
             let pixels = Vec2::from(size.map(|side| side as f32));
             ring(&mut heat, from_top_left * pixels);
@@ -111,6 +109,14 @@ impl Figure {
             heat,
         }
     }
+}
+
+/// It frames both meshes. If the worst vertex is round the back, it goes to face that.
+fn camera_for(sides: [&Mesh; 2], worst_normal: Option<Vec3>, size: [u32; 2]) -> Camera {
+    let hidden = worst_normal.filter(|normal| normal.dot(TOWARDS_EYE) < GLANCING);
+    let towards_eye = hidden.and_then(Vec3::try_normalize).unwrap_or(TOWARDS_EYE);
+    let positions = sides.map(|mesh| &mesh.positions[..]).concat();
+    Camera::framing(&positions, -towards_eye, Vec3::Y, FIELD_OF_VIEW, size)
 }
 
 /// Each vertex has `width` values. One is a grey, and more are channels. `low` is black and `high` is white.

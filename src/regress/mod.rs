@@ -38,7 +38,7 @@ pub use html::write_html;
 pub use junit::write_junit;
 pub use meshes::compare_meshes;
 pub use outcome::{Outcome, Status};
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub use reference::decode as decode_reference;
 pub use run::Update;
 pub use tolerance::{Ranges, Tolerance};

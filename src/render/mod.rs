@@ -9,7 +9,8 @@
 //! - `resolve` filters the samples into a [`Picture`], as `film` says.
 //!
 //! `depth_map` keeps the samples' depths instead, with a `veil` where light passes through something, `receivers`
-//! chooses where such maps are needed, and `shadow` holds those of one light.
+//! chooses where such maps are needed, and `shadow` holds those of one light. All of them share `camera`, and the
+//! rectangles of `bounds`.
 
 mod bins;
 mod bounds;

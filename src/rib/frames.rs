@@ -17,7 +17,7 @@ use crate::{Error, Result};
 const UNNAMED: &str = "ri.tif";
 
 /// What one world block draws: a picture for the author, or a map for a later block.
-pub struct Pass {
+pub struct WorldBlock {
     pub scene: Scene,
     pub options: Rc<Options>,
     /// Right-handed.
@@ -34,9 +34,9 @@ pub struct Frame {
 }
 
 /// A frame's number is that of its world in the file, whether or not others are skipped.
-pub fn choose(passes: Vec<Pass>, path: &Path, warnings: &mut Warnings) -> Result<Vec<Frame>> {
+pub fn choose(passes: Vec<WorldBlock>, path: &Path, warnings: &mut Warnings) -> Result<Vec<Frame>> {
     expect_something(&passes, path)?;
-    let is_picture = |pass: &Pass| !pass.makes_a_map && !pass.scene.objects.is_empty();
+    let is_picture = |pass: &WorldBlock| !pass.makes_a_map && !pass.scene.objects.is_empty();
     let has_a_picture = passes.iter().any(is_picture);
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut taken = BTreeSet::new();
@@ -69,7 +69,7 @@ pub fn choose(passes: Vec<Pass>, path: &Path, warnings: &mut Warnings) -> Result
     Ok(frames)
 }
 
-fn expect_something(passes: &[Pass], path: &Path) -> Result<()> {
+fn expect_something(passes: &[WorldBlock], path: &Path) -> Result<()> {
     let Some(first) = passes.first() else {
         let cause = "there is no `WorldBegin`, so there is nothing to draw; \
             if this is an archive, run the scene that reads it";
@@ -92,7 +92,7 @@ fn unique(mut file: PathBuf, frame: u32, taken: &mut BTreeSet<PathBuf>) -> PathB
     file
 }
 
-impl Pass {
+impl WorldBlock {
     /// With no size given, the picture has its own.
     pub fn aim(&mut self, size: Option<[u32; 2]>) {
         let camera = self.options.camera(self.world_to_camera, size);

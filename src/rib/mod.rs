@@ -21,6 +21,6 @@ mod warnings;
 mod world;
 
 pub use frames::Frame;
-#[cfg(fuzzing)]
-pub use read::fuzz;
+#[cfg(any(test, fuzzing))]
+pub use read::read_bytes;
 pub use read::{is_scene, read};

@@ -38,20 +38,6 @@ pub fn read_bytes(bytes: &[u8]) -> Reading {
     interpret(path, source, &Options::default(), None)
 }
 
-/// The reader, the requests, the control meshes and the rendering of messages.
-#[cfg(any(test, fuzzing))]
-pub fn fuzz(bytes: &[u8]) {
-    use crate::pipeline::{Context, Sequence, Silent, Wanted};
-
-    let coarsely = Wanted {
-        vertices: Some(100),
-        ..Wanted::MESHES
-    };
-    for frame in read_bytes(bytes).frames.into_iter().flatten().take(2) {
-        let _ = Sequence::new(frame.scene, coarsely, &Context::new(&Silent));
-    }
-}
-
 fn interpret(
     path: &Path,
     source: Result<Rc<Source>>,

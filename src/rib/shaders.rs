@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{search, standard};
 use crate::builtins::table;
 use crate::lang::tree::Program;
-use crate::lang::{Diagnostic, Input, Options, Severity, ShaderKind, compile};
+use crate::lang::{Diagnostic, Input, Options, ShaderKind, compile};
 use crate::{Error, Result, files};
 
 /// Different shaders that one scene may ask for, whether they are found or not.
@@ -113,18 +113,11 @@ impl Shaders {
         if let Some(compiled) = self.compiled.get(&input.name) {
             return Ok(compiled.clone());
         }
-        let compilation = compile(input, options, table())?;
+        let mut compilation = compile(input, options, table())?;
         let spaces = spaces_named(input, &compilation.files);
-        self.files.extend(compilation.files);
-        let (errors, warnings): (Vec<_>, Vec<_>) = compilation
-            .diagnostics
-            .into_iter()
-            .partition(|diagnostic| diagnostic.severity == Severity::Error);
-        if !errors.is_empty() {
-            let rendered: Vec<_> = errors.into_iter().map(|error| error.styled).collect();
-            return Err(Error::in_shader(rendered.join("\n\n")));
-        }
-        self.warnings.extend(warnings);
+        self.files.extend(compilation.files.drain(..));
+        compilation.take_errors()?;
+        self.warnings.extend(compilation.diagnostics);
         let compiled = compilation.program.map(|program| Compiled {
             program: Arc::new(program),
             spaces,

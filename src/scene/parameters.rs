@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Track;
 use crate::Error;
-use crate::error::choices;
+use crate::words::choices;
 
 /// By name.
 pub type Parameters = BTreeMap<String, Parameter>;

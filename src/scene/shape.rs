@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use glam::DMat4;
 
-use crate::error::choices;
 use crate::geometry::{ControlMesh, Polygons, Primitive, Projection, SurfaceOptions};
+use crate::words::choices;
 
 #[derive(Clone, Debug)]
 pub enum Shape {

@@ -8,10 +8,7 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::error::{choices, closest};
-
-/// A message lists the keys of a table that has no more than these.
-const MOST_LISTED: usize = 20;
+use crate::words::{choices, closest};
 
 /// A value, and where it is in the text.
 pub type Value<'a> = Spanned<DeValue<'a>>;
@@ -108,11 +105,16 @@ impl<'a> Keys<'a> {
         };
         let name = key.get_ref();
         let known = || self.known.iter().copied();
-        let is_worth_listing = self.known.len() <= MOST_LISTED || closest(name, known()).is_some();
+        let may_be_parameter = self.known.contains(&"params") && closest(name, known()).is_none();
         let hint = match home_of(name) {
             Some(home) => format!("; it goes {home}"),
-            None if is_worth_listing => choices(name, known()),
-            None => "; a shader's parameter goes in `params`, and the other keys are named as the flags of `rumple run`".into(),
+            None if may_be_parameter => {
+                format!(
+                    "; a shader's parameter goes in `params`{}",
+                    choices(name, known())
+                )
+            }
+            None => choices(name, known()),
         };
         Err(Misread::at(
             key.span(),

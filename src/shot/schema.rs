@@ -18,6 +18,7 @@ pub fn home_of(key: &str) -> Option<&'static str> {
         (Keys::asked_for(top_keys), "above the first [heading]"),
         (Keys::asked_for(camera_keys), "under `[camera]`"),
         (Keys::asked_for(test_keys), "under `[test]`"),
+        (vec!["name"], "under `[[objects]]`"),
     ];
     let found = homes.into_iter().find(|(keys, _)| keys.contains(&key));
     found.map(|(_, home)| home)

@@ -7,8 +7,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::keys::{Misread, Read, Value};
 use super::{Assignment, Table};
-use crate::error::choices;
 use crate::scene::{Literal, MapRequest, Moment, Track};
+use crate::words::choices;
 
 pub fn truth(value: &Value) -> Read<bool> {
     let truth = value.get_ref().as_bool();

@@ -267,7 +267,7 @@ impl Registers {
                     stages[k].as_ptr().wrapping_add(STAGED_OWN)
                 };
             }
-            let (count, row) = match is_inside {
+            let (count, stride) = match is_inside {
                 true => (inside.len(), row),
                 false => (1, STAGED_ROW),
             };
@@ -283,8 +283,8 @@ impl Registers {
                             &*own.cast(),
                             &*own.sub(step).cast(),
                             &*own.add(step).cast(),
-                            &*own.sub(row * step).cast(),
-                            &*own.add(row * step).cast(),
+                            &*own.sub(stride * step).cast(),
+                            &*own.add(stride * step).cast(),
                         ]
                     });
                 }

@@ -9,8 +9,7 @@ use glam::{DVec3, Vec3};
 
 use super::Input;
 use super::fans::{Fans, LineKind};
-use crate::asset::Bounds;
-use crate::geometry::shares;
+use crate::geometry::{Bounds, shares};
 
 /// How many frames of an animation are priced.
 const PRICED_FRAMES: usize = 8;

@@ -8,8 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::fans::Fans;
 use super::{Goal, Input};
-use crate::asset::Bounds;
-use crate::geometry::distance_squared;
+use crate::geometry::{Bounds, distance_squared};
 
 /// Sizes closer than this part of the mesh's own count as equal.
 const SLACK: f32 = 1e-5;

@@ -114,3 +114,16 @@ fn every_flag_and_shot_key_is_in_its_reference() {
         }
     }
 }
+
+#[test]
+fn the_worked_example_becomes_the_plan_that_is_shown() {
+    let text = page("docs/architecture.md");
+    let block_after = |words: &str| {
+        let after = text.split_once(words).unwrap().1;
+        let block = after.split_once("```text\n").unwrap().1;
+        block.split_once("```").unwrap().0
+    };
+    let shader = format!("displacement d() {{ {} }}", block_after("This shader,"));
+    let sandbox = Sandbox::with(&[("d.sl", &shader)]);
+    sandbox.says(0, "info d.sl --plan", block_after("becomes this"));
+}

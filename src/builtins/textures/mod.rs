@@ -1,4 +1,4 @@
-//! Texture and environment maps.
+//! Texture and environment maps: their entries here, and in `look_up` the steps that they share.
 
 mod look_up;
 

@@ -46,7 +46,7 @@ impl<'a> Walker<'a> {
         }
         let mut trial = Walker::new(first, self.conditions, self.most_depth);
         trial.facets = Some(Facets::Ignored);
-        let rest = trial.surface_at_rest();
+        let rest = trial.surface_of_fields();
         let stacked = trial.run_stack(stack, rest);
 
         let mut marking = Marking {

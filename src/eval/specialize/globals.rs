@@ -42,7 +42,7 @@ pub fn given(graph: &mut Graph, setting: &Setting) -> Values {
 }
 
 impl SurfaceState {
-    /// The same patch at another position, where its tangents are those of the moved surface.
+    /// The same surface at another position, with the tangents that it has there.
     pub fn moved_to(self, graph: &mut Graph, position: Triple) -> Self {
         if position == self.position {
             return self;
@@ -73,7 +73,7 @@ impl SurfaceState {
 
 impl Walker<'_> {
     /// The surface as the fields of a batch give it.
-    pub fn surface_at_rest(&mut self) -> SurfaceState {
+    pub fn surface_of_fields(&mut self) -> SurfaceState {
         let graph = &mut self.graph;
         let [position, normal, face_normal] =
             [Field::P, Field::N, Field::Ng].map(|field| graph.field(field));

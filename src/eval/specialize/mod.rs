@@ -1,8 +1,8 @@
 //! Partial evaluation of the typed tree: all that is uniform is computed, and the rest becomes steps of a graph.
 //!
 //! `walker` is the state of the walk, and `specialized` is what it leaves. `stack` runs displacement shaders (see also
-//! `fade` and `facets`), and `surface` those that make a picture, with the `materials` of an asset. Each `shader`
-//! starts from `globals`, in the cells of `memory`.
+//! `fade` and `facets`), `surface` those that colour an object, with the `materials` of an asset, and `imager` a
+//! picture's last. Each `shader` starts from `globals`, in the cells of `memory`.
 //!
 //! `statement`, `expression`, `reference`, `call` and `lighting` walk the tree. Where a condition varies, `branch` runs
 //! both arms and selects between their results, and `loops` leaves a loop for run time; all else is unrolled and
@@ -14,6 +14,7 @@ mod expression;
 mod facets;
 mod fade;
 mod globals;
+mod imager;
 mod lighting;
 mod loops;
 mod materials;
@@ -27,7 +28,8 @@ mod statement;
 mod surface;
 mod walker;
 
+pub use imager::image;
 pub use specialized::Specialized;
 pub use stack::{Output, displace, stay};
-pub use surface::{image, shade};
+pub use surface::shade;
 pub use walker::Walker;

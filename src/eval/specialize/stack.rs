@@ -56,7 +56,7 @@ fn as_outputs((name, parameter): &(String, Argument)) -> Vec<(Output, Values)> {
 
 /// The results are those of [`SETTLE`], then the components of the outputs.
 pub fn displace<'a>(mut walker: Walker<'a>, stack: &'a [Instance]) -> Specialized {
-    let rest = walker.surface_at_rest();
+    let rest = walker.surface_of_fields();
     let Stacked { state, outputs } = walker.run_stack(stack, rest);
     let mut results = settle(&mut walker.graph, state, rest).to_vec();
     results.extend(outputs.iter().flat_map(|output| &output.1));
@@ -145,7 +145,7 @@ impl<'a> Walker<'a> {
         self.declare_parameters();
     }
 
-    /// Gives the patch with the shader's `P`, `N` and `Cs`.
+    /// Gives the surface with the shader's `P`, `N` and `Cs`.
     fn run_displacement(&mut self, state: SurfaceState) -> SurfaceState {
         let surroundings = &self.frame.instance.surroundings;
         let before = [Global::P, Global::N].map(|global| triple(&self.global(global)));
@@ -197,7 +197,7 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// Brings the rest of a patch into line with the `P` and `N` that a shader left in it.
+/// Brings the rest of a surface into line with the `P` and `N` that a shader left in it.
 fn ready_for_the_next(graph: &mut Graph, left: SurfaceState, rest: SurfaceState) -> SurfaceState {
     let normal = triple(&graph.ops(&NORMALIZE, &left.normal));
     let has_moved = left.position != rest.position;

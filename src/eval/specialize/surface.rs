@@ -1,4 +1,4 @@
-//! The shaders that make a picture: a surface with its lights and atmosphere, and an imager.
+//! The shaders that colour an object: a surface, with its lights and its atmosphere.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::stack::{Output, Stacked, settle};
 use super::walker::Walker;
 use crate::batch::Field;
 use crate::eval::{Instance, Look};
-use crate::graph::{Purpose, Triple, Value, Values};
+use crate::graph::{Purpose, Triple, Value};
 use crate::lang::{Global, ShaderKind};
 
 /// The results are `Ci`, then `Oi`. A watched variable of the surface takes the place of `Ci`, and is the one output.
@@ -28,7 +28,7 @@ pub fn shade<'a>(
     let shapes_itself = stack
         .last()
         .is_some_and(|last| last.program.shader.kind == ShaderKind::Surface);
-    let rest = walker.surface_at_rest();
+    let rest = walker.surface_of_fields();
     walker.graph.muted = true;
     let mut state = if stored && !shapes_itself {
         walker.read_stack(stack, rest)
@@ -63,25 +63,6 @@ pub fn shade<'a>(
         needs_surface_at_rest: shapes_itself || !stored,
         ..walker.finish(results)
     }
-}
-
-/// The globals that an imager reads from the attribute registers, and gives as its results.
-const OF_A_PIXEL: [Global; 3] = [Global::Ci, Global::Oi, Global::Alpha];
-
-pub fn image<'a>(mut walker: Walker<'a>, imager: &'a Instance) -> Specialized {
-    let state = walker.surface_at_rest();
-    let globals = walker.globals_on(state, &imager.surroundings);
-    walker.enter(imager, 0, &globals);
-    walker.set_global(Global::P, &state.position);
-    let mut registers = (0..).map(Field::attribute_register);
-    for global in OF_A_PIXEL {
-        let own = registers.by_ref().take(global.base().width());
-        let values: Values = own.map(|register| walker.graph.input(register)).collect();
-        walker.set_global(global, &values);
-    }
-    walker.run_shader();
-    let results = OF_A_PIXEL.map(|global| walker.global(global)).concat();
-    walker.finish(results)
 }
 
 impl<'a> Walker<'a> {

@@ -1,4 +1,6 @@
 //! Tables with a row for each point.
+//!
+//! `read` finds a table's `dialect`, and takes its `rows`. `write` is the way out.
 
 mod dialect;
 mod read;

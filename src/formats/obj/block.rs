@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
+use crate::formats::far::Remainders;
 use crate::formats::reading::{number, numbered_lines, position, quoted};
-use crate::formats::survey::Remainders;
 
 pub const NO_INDEX: u32 = u32::MAX;
 

@@ -12,13 +12,13 @@ use rustc_hash::FxHashMap;
 
 use super::block::{Block, Indices, Label, LabelKind, NO_INDEX, Reach, Skipped};
 use super::mtl;
+use crate::formats::far::Remainders;
 use crate::formats::merge::pad;
 use crate::formats::naming::PartList;
 use crate::formats::reading::{
     Loaded, MOST_VALUES, Parsed, Place, colors_from_srgb, colors_from_srgb8,
 };
 use crate::formats::source::{Material, Section};
-use crate::formats::survey::Remainders;
 use crate::geometry::{Attribute, CornerValues, Part, PartKind};
 use crate::{files, parallel};
 

@@ -1,4 +1,6 @@
 //! Stanford PLY.
+//!
+//! `read` takes the `header`, and then the `values` of the vertices and the `faces`. `write` is the way out.
 
 mod faces;
 mod header;

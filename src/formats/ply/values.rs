@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::header::{Element, Property, Scalar};
+use crate::formats::far::is_far;
 use crate::formats::reading::{Parsed, Place, number, quoted};
-use crate::formats::survey::is_far;
 
 pub trait Values {
     /// `None` at the end of the file.

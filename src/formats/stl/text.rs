@@ -1,10 +1,10 @@
 //! Reads the text encoding, which is also called ASCII STL.
 
 use super::recent::Recent;
+use crate::formats::far::{Remainders, is_far};
 use crate::formats::naming::PartList;
 use crate::formats::reading::{Loaded, Parsed, Place, numbered_lines, quoted};
 use crate::formats::source::Section;
-use crate::formats::survey::{Remainders, is_far};
 use crate::geometry::PartKind;
 
 pub fn parse(text: &str) -> Parsed<Loaded> {

@@ -1,7 +1,7 @@
 //! Reads pictures as data: no gamma is undone and no precision lost.
 //!
-//! `detect` finds a file's format. `common` and `hdr` read those that have no file or folder of their own, and
-//! `orientation` turns the result upright. `faults` words what is refused, and `wrap` is what lies beyond an edge.
+//! `detect` finds a file's format. `common` reads those that the `image` crate decodes, with `hdr` for one header,
+//! and `orientation` turns the result upright. `faults` words what is refused, and `wrap` is what lies beyond an edge.
 
 mod common;
 mod detect;

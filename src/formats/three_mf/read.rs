@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
 use super::model::{ModelFile, Object, Placed, Visit, each_element, text};
+use crate::formats::far::Remainders;
 use crate::formats::naming::PartList;
 use crate::formats::paint::paint_corners;
 use crate::formats::reading::{Loaded, MOST_VALUES, Parsed, colors_from_srgb8, quoted};
 use crate::formats::source::Section;
-use crate::formats::survey::Remainders;
 use crate::geometry::{PartKind, Polygons};
 use crate::{files, limits};
 

@@ -5,6 +5,7 @@ use glam::{DVec2, Vec3};
 use super::ControlMesh;
 use super::handles::{FaceId, Handle};
 use super::surface::Surface;
+use crate::geometry::Bounds;
 use crate::geometry::edges::{Side, by_edge};
 
 /// What there is to say about a mesh before it is diced.
@@ -78,14 +79,12 @@ impl ControlMesh {
     }
 
     fn measure_bounds(&self) -> [Vec3; 2] {
-        let grow = |[low, high]: [Vec3; 2], point: Vec3| [low.min(point), high.max(point)];
-        let empty = [Vec3::INFINITY, Vec3::NEG_INFINITY];
         if let Surface::Round(_) | Surface::Exact(_) = self.surface {
             let samples = self.outline_points();
-            return samples.map(|sample| sample.as_vec3()).fold(empty, grow);
+            return Bounds::of(samples.map(|sample| sample.as_vec3())).corners();
         }
         let points = self.wedges.iter().map(|wedge| self.point(wedge.point));
-        points.fold(empty, grow)
+        Bounds::of(points).corners()
     }
 
     /// An edge length that dices the chosen faces into about so many vertices.

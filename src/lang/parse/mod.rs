@@ -1,7 +1,8 @@
 //! Tokens to a syntax tree, by `grammar/rsl.pest`.
 //!
-//! `precheck` refuses what the grammar should not be given, `statement` and `expression` build the tree from the
-//! grammar's pairs, `escapes` reads strings, and `errors` words what did not parse.
+//! `precheck` refuses what the grammar should not be given, and `parser` gives it the rest. `statement` and
+//! `expression` build the tree from the grammar's pairs,
+//! `escapes` reads strings, and `errors` words what did not parse.
 
 mod errors;
 mod escapes;

@@ -190,7 +190,7 @@ impl Walk<'_> {
                 let message = format!("there is no directive `#{unknown}`");
                 // Far from every directive, it is a comment in the manner of a RIB file.
                 self.problems
-                    .push(match crate::error::closest(unknown, known) {
+                    .push(match crate::words::closest(unknown, known) {
                         Some(_) => Problem::error(name.span, message).suggest(unknown, known),
                         None => Problem::warning(name.span, message).help("the line is skipped"),
                     });

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::demands::{check_demands, is_for_printing, is_glb, is_numbered};
 use super::map_files::{MapWriter, shares_a_map_file};
-use super::plan::{Plan, Shaped, Subject, Uses};
+use super::plan::{AssetPlan, Shaped, Subject, Uses};
 use super::report::{AssetReport, LevelReport, SkinReport, Whereabouts};
 use super::skin::Skin;
 use crate::Result;
@@ -31,7 +31,7 @@ pub struct Exporter {
 
 /// One object through its frames.
 struct Exported {
-    plan: Plan,
+    plan: AssetPlan,
     maps: MapWriter,
     skin: Option<Skin>,
     is_still: bool,
@@ -155,7 +155,7 @@ impl Exported {
             provenance: source
                 .is_some_and(|source| paths.iter().any(|path| needs_provenance(path, source))),
         };
-        let plan = Plan::new(subject, uses)?;
+        let plan = AssetPlan::new(subject, uses)?;
         if plan.has_atlas() {
             warn_of_stale_textures(subject, paths);
         }
@@ -273,7 +273,7 @@ fn warn_of_stale_textures(subject: Subject, paths: &[PathBuf]) {
 }
 
 /// A writer gives faces that are not touched back as their file had them.
-fn touched(subject: Subject, plan: &Plan) -> Option<Vec<bool>> {
+fn touched(subject: Subject, plan: &AssetPlan) -> Option<Vec<bool>> {
     let object = subject.object();
     if !plan.levels.is_empty() && object.mesh.chosen.is_none() {
         return None;

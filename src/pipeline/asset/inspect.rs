@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::encode::Encoder;
-use super::plan::{Plan, Subject, Uses};
+use super::plan::{AssetPlan, Subject, Uses};
 use super::skin::Skin;
 use crate::Result;
 use crate::asset::find_crossings;
@@ -60,7 +60,7 @@ fn finish_one(subject: Subject, counts_intersections: bool) -> Result<Finished> 
         meshes: true,
         provenance: false,
     };
-    let plan = Plan::new(subject, uses)?;
+    let plan = AssetPlan::new(subject, uses)?;
     let levels = plan.shape(&subject.made().displaced.mesh);
     let mut maps = Vec::new();
     if let Some(baker) = &plan.baker {

@@ -90,7 +90,7 @@ pub struct Uses {
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct AssetPlan {
     /// None if the fine mesh is written as it is.
     pub levels: Vec<Level>,
     /// Of the fine mesh.
@@ -107,7 +107,7 @@ pub struct Shaped<'a> {
     pub provenance: Option<&'a Provenance>,
 }
 
-impl Plan {
+impl AssetPlan {
     pub fn new(subject: Subject, uses: Uses) -> Result<Self> {
         let Subject {
             settings, context, ..

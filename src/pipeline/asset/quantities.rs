@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use crate::batch::Field;
-use crate::error::choices;
 use crate::geometry::{Attribute, Outputs};
 use crate::simd::{Register, Registers};
+use crate::words::choices;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,11 +9,12 @@ use super::frame::FrameView;
 use super::lights::Lights;
 use super::surfaces::Surfaces;
 use crate::asset::find_crossings;
-use crate::error::choices;
 use crate::geometry::{Attribute, AttributeKind, Mesh};
 use crate::pipeline::Frame;
+use crate::pipeline::survey::widen;
 use crate::render::{Camera, Paint, linear_from_srgb};
 use crate::scene::Show;
+use crate::words::choices;
 use crate::{Error, Result};
 
 const FAULT: Vec3 = Vec3::new(1.0, 0.0, 0.0);
@@ -123,11 +124,7 @@ impl<'a> FalseColor<'a> {
     /// The survey runs no surface shader, so their range is that of this frame.
     fn add_variables(&mut self, variables: Vec<(usize, Attribute)>) {
         for (object, variable) in variables {
-            let [low, high] = &mut self.range;
-            for &value in variable.values.iter().filter(|value| value.is_finite()) {
-                *low = low.min(value);
-                *high = high.max(value);
-            }
+            widen(&mut self.range, &variable.values);
             self.values[object] = Some(Cow::Owned(variable));
         }
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::batch::{AtRest, Batch};
 use super::spot::{Spot, Vertex};
 use crate::batch::Field;
-use crate::eval::{Event, EventKind, Executable};
+use crate::eval::{Event, EventKind, Executable, Look};
 use crate::geometry::BatchShader;
 use crate::lang::Severity;
 use crate::pipeline::batches::OnGrids;
@@ -46,17 +46,7 @@ pub fn probe(sequence: &Sequence, frame: &Frame, spot: Spot, context: &Context) 
     let mesh = &frame.objects[vertex.object].displaced.mesh;
     let stack = posed.stack(&context.journal)?;
     let conditions = posed.conditions()?;
-    let look = sequence.for_pictures.as_ref().map(|(survey, lighting)| {
-        look_of(
-            &sequence.prepared,
-            survey,
-            lighting,
-            frame,
-            vertex.object,
-            context,
-        )
-    });
-    let look = look.transpose()?;
+    let look = look_if_drawn(sequence, frame, vertex.object, context)?;
     let probe = Executable::probe(&stack, look.as_ref(), &conditions)?;
     let shader = OnGrids::new(
         &probe.executable,
@@ -104,6 +94,18 @@ pub fn probe(sequence: &Sequence, frame: &Frame, spot: Spot, context: &Context) 
         is_cut_short: trace.is_cut_short,
         files: trace.files,
     })
+}
+
+fn look_if_drawn(
+    sequence: &Sequence,
+    frame: &Frame,
+    object: usize,
+    context: &Context,
+) -> Result<Option<Look>> {
+    let Some((survey, lighting)) = &sequence.for_pictures else {
+        return Ok(None);
+    };
+    look_of(&sequence.prepared, survey, lighting, frame, object, context).map(Some)
 }
 
 /// Explains why a place does not end up where its shader puts it. `fade` is the part of the displacement that it gets.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::archives::Archives;
 use super::blocks::Block;
 use super::left_out;
-use crate::rib::frames::Pass;
+use crate::rib::frames::WorldBlock;
 use crate::rib::shaders::Shaders;
 use crate::rib::state::{Attributes, Light, NamedSpaces, Options, Space};
 use crate::rib::text::{Arguments, Declarations, Place, Request, Source};
@@ -73,7 +73,7 @@ pub struct Interpreter {
     /// What the faces so far count for against their limit.
     pub(super) faces: usize,
 
-    pub passes: Vec<Pass>,
+    pub passes: Vec<WorldBlock>,
     pub shaders: Shaders,
     pub warnings: Warnings,
     pub files: BTreeSet<PathBuf>,
@@ -137,7 +137,7 @@ impl Interpreter {
         if let Some(message) = left_out::warning(name) {
             self.warnings.once(place, message);
         } else if !left_out::NEEDLESS.contains(&name) {
-            let hint = crate::error::closest(name, known_requests())
+            let hint = crate::words::closest(name, known_requests())
                 .map(|near| format!("; did you mean `{near}`?"))
                 .unwrap_or_default();
             return Err(format!("there is no such request{hint}").into());

@@ -45,7 +45,7 @@ impl Cubic {
                 let is_named = |known: &str| known.replace('-', "") == name.replace('-', "");
                 let is_known = NAMES.into_iter().any(is_named);
                 let Some(basis) = Basis::named(name).filter(|_| is_known) else {
-                    let choices = crate::error::choices(name, NAMES);
+                    let choices = crate::words::choices(name, NAMES);
                     return Err(format!("there is no basis \"{name}\"{choices}"));
                 };
                 matrix_of(basis)

@@ -4,7 +4,8 @@ use flate2::write::GzEncoder;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::rib::read::{fuzz, read_bytes};
+use crate::fuzzing;
+use crate::rib::read_bytes;
 use crate::rib::requests::known_requests;
 use crate::rib::standard;
 use crate::scene::{Object, Scene, Space};
@@ -250,6 +251,6 @@ proptest! {
         for (index, change) in changes {
             *index.get_mut(&mut words) = ["", "0", "-1", "3", "1e38", "16000000", "0.5", "1 1", "1e-40", "\"P\""][change];
         }
-        fuzz(words.join(" ").as_bytes());
+        fuzzing::rib(words.join(" ").as_bytes());
     }
 }

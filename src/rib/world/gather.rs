@@ -6,7 +6,7 @@ use glam::{DMat4, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::batch::{Batch, Placed};
-use crate::rib::frames::Pass;
+use crate::rib::frames::WorldBlock;
 use crate::rib::state::{Call, Display, Given, Light, NamedSpaces, Options};
 use crate::rib::text::Place;
 use crate::scene::{Background, Object, PictureSettings, Scene, ShaderUse, Space, Tessellation};
@@ -143,7 +143,7 @@ impl World {
         })
     }
 
-    pub fn finish(mut self, options: &Rc<Options>, named: &NamedSpaces) -> Pass {
+    pub fn finish(mut self, options: &Rc<Options>, named: &NamedSpaces) -> WorldBlock {
         self.finish_batch();
         let mut objects = std::mem::take(&mut self.objects);
         let light = |light: &Rc<Light>| ShaderUse {
@@ -162,7 +162,7 @@ impl World {
             ..Scene::default()
         };
         let displays = &options.displays;
-        Pass {
+        WorldBlock {
             scene,
             makes_a_map: !displays.is_empty() && displays.iter().all(Display::is_depth),
             options: options.clone(),

@@ -11,12 +11,12 @@ use super::accessor::Accessors;
 use super::document::{Document, Root, item};
 use super::material::materials;
 use super::primitive::Joined;
+use crate::formats::far::far_origin;
 use crate::formats::gltf::asset::{Asset, Piece, Pose, Showing};
 use crate::formats::gltf::json::{floats, index, items};
 use crate::formats::naming::PartList;
 use crate::formats::reading::{Loaded, Parsed};
 use crate::formats::source::Section;
-use crate::formats::survey::far_origin;
 use crate::geometry::{Part, PartKind};
 
 pub fn parse(path: &Path, bytes: &[u8]) -> Parsed<Loaded> {

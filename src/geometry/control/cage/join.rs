@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Adjacency, Cage};
+use crate::geometry::Bounds;
 use crate::geometry::control::handles::{Handle, PointId};
 use crate::parallel;
 
@@ -154,8 +155,7 @@ fn on_open_edges(cage: &Cage, adjacency: &Adjacency) -> Vec<(PointId, f64)> {
 }
 
 fn tolerance(cage: &Cage) -> f64 {
-    let grow = |(low, high): (Vec3, Vec3), point: Vec3| (low.min(point), high.max(point));
-    let (low, high) = cage.used_points().fold((Vec3::MAX, Vec3::MIN), grow);
+    let Bounds { low, high } = Bounds::of(cage.used_points());
     let largest = f64::from(low.abs().max(high.abs()).max_element());
     let size = (high.as_dvec3() - low.as_dvec3()).max_element();
     (largest * PART_OF_COORDINATE).min(size * PART_OF_MESH)

@@ -6,7 +6,7 @@ use super::tile::{LaneMap, Tile};
 use crate::batch::Field;
 use crate::geometry::control::{Bilinear, FaceId, FaceSurface, Handle, SampleLanes, WedgeId};
 use crate::geometry::shade::places::{chart_anchor, inverse_or_zero};
-use crate::geometry::{ControlMesh, Needs};
+use crate::geometry::{Bounds, ControlMesh, Needs};
 use crate::simd::{LANES, Operand, Places, Register, Registers, arithmetic};
 
 pub struct Filler<'a> {
@@ -108,8 +108,7 @@ impl<'a> Filler<'a> {
         };
         for first in (0..registers.window().len()).step_by(LANES) {
             let block: [Vec3; LANES] = std::array::from_fn(|k| self.position(registers, first + k));
-            let grow = |[low, high]: [Vec3; 2], &point: &Vec3| [low.min(point), high.max(point)];
-            if fade.reaches(block.iter().fold([block[0]; 2], grow)) {
+            if fade.reaches(Bounds::of(block).corners()) {
                 let weights = block.map(|position| fade.weight(position));
                 registers.lanes_mut(target)[first..][..LANES].copy_from_slice(&weights);
             }

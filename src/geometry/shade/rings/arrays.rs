@@ -165,36 +165,39 @@ fn evaluate(
     diced.evaluate(&mut arrays, &homes, &[]);
 
     for (quantity, values) in &mut arrays {
-        let field = match *quantity {
-            Quantity::Field(field) => Some(field),
-            // A step moves as a tangent does.
-            Quantity::Step(_) => Some(Field::DPdu),
-            Quantity::Attribute(..) => None,
-        };
-        if let (Some(motion), Some(field)) =
-            (motion, field.filter(|field| Motion::FIELDS.contains(field)))
-        {
+        if let Some((motion, field)) = motion.zip(moves_as(*quantity)) {
             for value in bytemuck::cast_slice_mut::<f32, Vec3>(values) {
                 *value = motion.apply(field, *value);
             }
         }
-        if field == Some(Field::Fade) {
-            let pinned = values
-                .iter_mut()
-                .zip(diced.held_vertices())
-                .filter(|pair| *pair.1);
-            pinned.for_each(|(fade, _)| *fade = 0.0);
-        }
-        let extension = match *quantity {
-            Quantity::Field(Field::N | Field::Ng) => Extension::Direction,
-            Quantity::Field(Field::P | Field::St | Field::Fade) | Quantity::Attribute(..) => {
-                Extension::Linear
+        if *quantity == Quantity::Field(Field::Fade) {
+            let vertices = values.iter_mut().zip(diced.held_vertices());
+            for (fade, _) in vertices.filter(|&(_, &is_held)| is_held) {
+                *fade = 0.0;
             }
-            _ => Extension::Constant,
-        };
-        triangles.extend(values, quantity.width(), extension);
+        }
+        triangles.extend(values, quantity.width(), extension_to_ghosts(*quantity));
     }
     Ok(arrays.into_iter().map(|(_, values)| values).collect())
+}
+
+/// The field that a motion changes in the same way, unless it leaves this quantity alone.
+fn moves_as(quantity: Quantity) -> Option<Field> {
+    match quantity {
+        Quantity::Field(field) => Motion::FIELDS.contains(&field).then_some(field),
+        Quantity::Step(_) => Some(Field::DPdu),
+        Quantity::Attribute(..) => None,
+    }
+}
+
+fn extension_to_ghosts(quantity: Quantity) -> Extension {
+    match quantity {
+        Quantity::Field(Field::N | Field::Ng) => Extension::Direction,
+        Quantity::Field(Field::P | Field::St | Field::Fade) | Quantity::Attribute(..) => {
+            Extension::Linear
+        }
+        _ => Extension::Constant,
+    }
 }
 
 /// For each shared vertex, the patch whose micropolygons are nearest in area to the mean of its patches'. A sliver

@@ -7,7 +7,7 @@
 use glam::{DVec3, Vec3};
 
 use super::reading::position;
-use crate::geometry::Polygons;
+use crate::geometry::{Bounds, Polygons};
 
 /// Nearer than this, positions are taken as they round.
 const FAR: f32 = 256.0;
@@ -21,8 +21,7 @@ pub fn is_far(position: Vec3) -> bool {
 /// A round place near the middle of the positions, if they are far out.
 pub fn far_origin(positions: &[Vec3]) -> Option<DVec3> {
     positions.first().filter(|first| is_far(**first))?;
-    let widen = |(low, high): (Vec3, Vec3), &point: &Vec3| (low.min(point), high.max(point));
-    let (low, high) = positions.iter().fold((Vec3::MAX, Vec3::MIN), widen);
+    let Bounds { low, high } = Bounds::of(positions.iter().copied());
     let middle = (low / 2.0 + high / 2.0).round();
     let size = (high - low).max_element();
     let is_far_out = middle.abs().max_element() >= DISTANCE_IN_SIZES * size;
