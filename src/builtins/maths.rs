@@ -99,7 +99,7 @@ pub static FAMILY: Family = Family {
         ),
         source(
             "float log(float x, base)",
-            "The logarithm to a base.",
+            "The logarithm to a base; 0 if that is 1.",
             "float unit = log(base); return unit == 0 ? 0 : log(x) / unit;",
         ),
         each(

@@ -56,8 +56,8 @@ pub static FAMILY: Family = Family {
         }),
         native(
             "string shadername(string kind)",
-            "The name of the `\"displacement\"`, `\"surface\"` or `\"lightsource\"` shader, if this is it or runs \
-             after it or for it; otherwise empty.",
+            "The name of the `\"displacement\"`, `\"surface\"` or `\"lightsource\"` shader, or empty. Each kind \
+             knows its own name and those before it in that list.",
             |call| {
                 let kind = call.text(0);
                 let found = call

@@ -7,6 +7,7 @@ use regex_lite::{Captures, Regex};
 use super::call::Call;
 use crate::graph::Values;
 use crate::lang::Base;
+use crate::words::counted;
 
 /// `%%`, or else a conversion's flags, width, precision and letter.
 static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,9 +50,8 @@ impl Template {
         let wanted = conversions.filter(|found| found.as_str() != "%%").count();
         let given = slots.len();
         if wanted != given {
-            call.warn(format!(
-                "the pattern has places for {wanted} values, and {given} are given"
-            ));
+            let places = counted(wanted, "value", "values");
+            call.warn(format!("the pattern has places for {places}, not {given}"));
         }
         values.truncate(room);
         (

@@ -1,6 +1,8 @@
 //! Mistakes that compile. They are sought only in the shader's own file, since its headers are often other people's.
 
-use super::tree::{Callee, Declaration, Expression, Kind, Program, Statement, VariableId};
+use super::tree::{
+    Callee, Declaration, Expression, Function, Kind, Program, Statement, VariableId,
+};
 use super::{Base, BinaryOp, FileId, Global, Library, Problem, Span};
 use crate::sorting::Order;
 
@@ -15,6 +17,7 @@ pub fn pedantic(program: &Program, library: &dyn Library) -> Vec<Problem> {
     search.statements(&program.preamble);
     for function in program.functions.iter().filter(|one| one.builtin.is_none()) {
         search.statements(&function.body);
+        search.missing_return(function);
     }
     for parameter in &program.shader.parameters {
         search.initial_values(&parameter.declaration);
@@ -77,6 +80,27 @@ fn constant(expression: &Expression) -> Option<f32> {
         }
         _ => None,
     }
+}
+
+/// The left side, if this is `<`, `<=`, `>` or `>=`.
+fn ordered(expression: &Expression) -> Option<&Expression> {
+    use BinaryOp::{Greater, GreaterOrEqual, Less, LessOrEqual};
+    match &expression.kind {
+        Kind::Binary(Less | LessOrEqual | Greater | GreaterOrEqual, left, _) => Some(left),
+        _ => None,
+    }
+}
+
+/// A loop gets the benefit of the doubt.
+fn may_always_return(statements: &[Statement]) -> bool {
+    statements.iter().any(|statement| match statement {
+        Statement::Return | Statement::Loop(_) => true,
+        Statement::Block(body) => may_always_return(body),
+        Statement::If {
+            then, otherwise, ..
+        } => may_always_return(then) && may_always_return(otherwise),
+        _ => false,
+    })
 }
 
 impl<'a> Search<'a> {
@@ -148,6 +172,7 @@ impl<'a> Search<'a> {
                 if *op == BinaryOp::Multiply {
                     self.noise_times_normal(left, right);
                 }
+                self.chained_comparison(expression);
                 self.all([&**left, right]);
             }
             Kind::Choose(parts) => self.all(&**parts),
@@ -215,6 +240,26 @@ impl<'a> Search<'a> {
             let help = "end the shader with `N = calculatenormal(P);`";
             self.problems
                 .push(Problem::warning(calculated, message).help(help));
+        }
+    }
+
+    fn chained_comparison(&mut self, expression: &Expression) {
+        if ordered(expression).is_some_and(|left| ordered(left).is_some()) {
+            let message = "this compares the first comparison's 0 or 1 with the last value";
+            let help = "for a range, write `low < x && x < high`";
+            self.problems
+                .push(Problem::warning(expression.span, message).help(help));
+        }
+    }
+
+    fn missing_return(&mut self, function: &Function) {
+        let result = self.program.variable(function.result);
+        if result.ty.base != Base::Void && !may_always_return(&function.body) {
+            let message = format!(
+                "`{}` can end without a `return`, and then gives 0",
+                result.name
+            );
+            self.problems.push(Problem::warning(result.span, message));
         }
     }
 

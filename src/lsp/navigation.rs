@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::positions::{self, range};
 use super::protocol::{DocumentSymbol, Location, Position, WorkspaceEdit, symbol_kind};
-use super::symbols::{Meaning, Symbol, end_of_scope};
+use super::symbols::{Meaning, Symbol, covers, end_of_scope};
 use super::workspace::{Unit, Workspace};
 use crate::builtins::table;
 use crate::files;
@@ -149,26 +149,35 @@ fn refuse_a_bad_name(unit: &Unit, symbol: Symbol, new: &str) -> Result<(), Strin
     if unit.analysis.names.definitions.is_empty() || unit.analysis.has_unread_parts {
         return Err("some of this file does not parse, so a use could be missed".into());
     }
+    if unit.is_shared_with_another(symbol) {
+        return Err(format!(
+            "a macro or an `extern` ties `{}` to another variable of that name",
+            symbol.name
+        ));
+    }
     if new != symbol.name && is_taken(unit, symbol, new) {
         return Err(format!("`{new}` is in use there already"));
     }
     Ok(())
 }
 
-/// Whether `name` is written anywhere that `symbol` can be seen from, or is a macro.
+/// Whether `name` is used, if only by a macro, anywhere that `symbol` can be seen from, or is itself a macro.
 fn is_taken(unit: &Unit, symbol: Symbol, name: &str) -> bool {
-    let local = match symbol.meaning {
-        Meaning::Variable(id) => Some(&unit.analysis.names.variables[id.index()]),
-        Meaning::Function | Meaning::Macro => None,
-    };
-    let Some(local) = local.filter(|variable| variable.depth > 0) else {
-        let mut files = unit.analysis.sources.authors_files();
+    let sources = &unit.analysis.sources;
+    let Some(scope) = unit.scope_of(symbol) else {
+        let mut files = sources.authors_files();
         return files.any(|file| unit.words(file).iter().any(|word| word.text == name));
     };
-    let words = unit.words(local.span.file);
-    let scope = local.span.start..end_of_scope(&words, local.span.start);
-    let mut in_scope = words.iter().filter(|word| scope.contains(&word.span.start));
-    in_scope.any(|word| word.text == name) || unit.macros().iter().any(|word| word.text == name)
+    let names = &unit.analysis.names;
+    let uses = names.uses.iter();
+    let of_name = uses.filter(|(_, id)| names.variables[id.index()].name == name);
+    let mut through_macros = of_name.flat_map(|&(span, _)| sources.chain(span));
+    let words = unit.words(scope.file);
+    words
+        .iter()
+        .any(|word| word.text == name && covers(scope, word.span))
+        || through_macros.any(|span| covers(scope, span))
+        || unit.macros().iter().any(|word| word.text == name)
 }
 
 /// The functions and shaders with their variables, and the macros.

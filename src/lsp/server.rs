@@ -10,8 +10,11 @@ use crate::{Error, Result};
 
 /// Speaks the Language Server Protocol on standard input and output, until the editor ends it.
 pub fn serve() -> Result<()> {
-    let failure =
-        |cause: &dyn std::fmt::Display| Error::new(format!("the editor broke off: {cause}"));
+    let failure = |cause: &dyn std::fmt::Display| {
+        Error::new(format!(
+            "the editor, on standard input and output, broke off: {cause}"
+        ))
+    };
     let (connection, threads) = Connection::stdio();
     connection
         .initialize(capabilities())

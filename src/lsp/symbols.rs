@@ -29,6 +29,10 @@ fn plain(span: Span) -> Span {
     Span { via: None, ..span }
 }
 
+pub fn covers(whole: Span, part: Span) -> bool {
+    whole.file == part.file && whole.start <= part.start && part.end <= whole.end
+}
+
 impl Unit {
     pub fn words(&self, file: FileId) -> Vec<Word<'_>> {
         words(&self.analysis.sources, file)
@@ -77,13 +81,8 @@ impl Unit {
 
     fn symbol<'a>(&self, word: Word<'a>) -> Option<Symbol<'a>> {
         let name = word.text;
-        let covers = |span: Span| {
-            span.file == word.span.file
-                && span.start <= word.span.start
-                && word.span.end <= span.end
-        };
         let is_it = |&(span, id): &(Span, VariableId)| {
-            covers(span) && self.analysis.names.variables[id.index()].name == name
+            covers(span, word.span) && self.analysis.names.variables[id.index()].name == name
         };
         let meaning = if let Some((_, id)) = self.mentions().find(is_it) {
             Meaning::Variable(id)
@@ -123,7 +122,7 @@ impl Unit {
             .mentions()
             .filter(|mention| symbol.meaning == Meaning::Variable(mention.1));
         let mentions: Vec<_> = own.map(|mention| mention.0).collect();
-        let mut found = Vec::new();
+        let mut found = self.unread_uses(symbol);
         for file in self.analysis.sources.authors_files() {
             let words = self.words(file);
             for (index, word) in words
@@ -131,11 +130,8 @@ impl Unit {
                 .enumerate()
                 .filter(|(_, word)| word.text == symbol.name)
             {
-                let covers = |span: &Span| {
-                    span.file == file && (span.start..span.end).contains(&word.span.start)
-                };
                 let is_meant = match symbol.meaning {
-                    Meaning::Variable(_) => mentions.iter().any(covers),
+                    Meaning::Variable(_) => mentions.iter().any(|&span| covers(span, word.span)),
                     Meaning::Function => words.get(index + 1).is_some_and(|next| next.text == "("),
                     Meaning::Macro => true,
                 };
@@ -143,6 +139,65 @@ impl Unit {
             }
         }
         found
+    }
+
+    /// Where a local variable can be seen. Nothing for any other symbol.
+    pub fn scope_of(&self, symbol: Symbol) -> Option<Span> {
+        let Meaning::Variable(id) = symbol.meaning else {
+            return None;
+        };
+        let variable = &self.analysis.names.variables[id.index()];
+        let declared = plain(variable.span);
+        (variable.depth > 0).then(|| Span {
+            end: end_of_scope(&self.words(declared.file), declared.start),
+            ..declared
+        })
+    }
+
+    /// Where a local's name stands in its scope and the checker never came, as under an `#if` that is off.
+    fn unread_uses(&self, symbol: Symbol) -> Vec<Span> {
+        let Some(scope) = self.scope_of(symbol) else {
+            return Vec::new();
+        };
+        let variables = &self.analysis.names.variables;
+        let is_read = |word: Span| {
+            let mut mentions = self.mentions();
+            mentions
+                .any(|(span, id)| covers(span, word) && variables[id.index()].name == symbol.name)
+        };
+        let words = self.words(scope.file);
+        let pairs = words.iter().zip(words.iter().skip(1));
+        let named = pairs.filter(|(word, next)| word.text == symbol.name && next.text != "(");
+        let spans = named.map(|(word, _)| word.span);
+        spans
+            .filter(|&span| covers(scope, span) && !is_read(span))
+            .collect()
+    }
+
+    /// Whether some text means this variable in one place and another of its name elsewhere. That is so of a macro's
+    /// body, and of an `extern` that takes whichever variable its caller has.
+    pub fn is_shared_with_another(&self, symbol: Symbol) -> bool {
+        let Meaning::Variable(own) = symbol.meaning else {
+            return false;
+        };
+        let variables = &self.analysis.names.variables;
+        let is_namesake = |id: VariableId| id != own && variables[id.index()].name == symbol.name;
+        let occurrences = self.occurrences(symbol);
+        let is_own_text = |span: Span| occurrences.iter().any(|&word| covers(span, word));
+        let mut mentions = self.mentions();
+        let mut named = variables.iter().filter(|one| one.name == symbol.name);
+        mentions.any(|(span, id)| is_namesake(id) && is_own_text(span))
+            || named.any(|variable| self.is_declared_extern(variable.span))
+    }
+
+    fn is_declared_extern(&self, name: Span) -> bool {
+        let words = self.words(name.file);
+        let before = words
+            .iter()
+            .rev()
+            .skip_while(|word| word.span.start >= name.start);
+        let mut statement = before.take_while(|word| ![";", "{", "}"].contains(&word.text));
+        statement.any(|word| word.text == "extern")
     }
 
     /// The variables that can be seen from a position in the unit's own file, the nearest last.

@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 
 use crate::builtins::Viewpoint;
+use crate::geometry::Bounds;
 use crate::render::{Camera, Projection};
 use crate::scene::{Scene, Track};
 use crate::{Error, Result};
@@ -64,8 +65,8 @@ fn zoom(scene: &Scene, frame: u32) -> Result<f32> {
 }
 
 /// A scene's own whole camera, with what the settings change in it.
-fn adjusted(mut lens: Camera, scene: &Scene, frame: u32) -> Result<Camera> {
-    lens.size = scene.picture.size();
+fn adjusted(lens: Camera, scene: &Scene, frame: u32) -> Result<Camera> {
+    let mut lens = lens.resized(scene.picture.size());
     if scene.picture.camera.fov.is_some() {
         lens.fov_degrees = fov(scene, frame)?;
     }
@@ -81,8 +82,7 @@ impl Cameras {
         let up = up(scene, frames.first)?;
         let fov = fov(scene, frames.first)?;
         let mut framing = Camera::framing(points, direction, up, fov, scene.picture.size());
-        let low = points.iter().copied().fold(Vec3::INFINITY, Vec3::min);
-        let high = points.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
+        let Bounds { low, high } = Bounds::of(points.iter().copied());
         let centre = (low + high) / 2.0;
         let distances = points.iter().map(|point| point.distance(centre));
         let radius = distances.fold(1e-6, f32::max);

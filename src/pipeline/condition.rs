@@ -69,6 +69,8 @@ fn prepare_centres(
     }
     let scene = Scene {
         objects: settings,
+        // The condition's `P` is in the world, as `pick` is, even where the scene's shaders work in the camera's space.
+        world_to_current: None,
         ..scene.clone()
     };
     let shaders = ObjectShaders {

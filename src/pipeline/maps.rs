@@ -97,7 +97,7 @@ fn not_found(name: &str, is_renderers_own: bool) -> String {
         true => "; name the picture that it was made from",
         false => "",
     };
-    format!("the map \"{name}\" is not beside the shot or the shader, nor on the `-I` path{hint}")
+    format!("the map \"{name}\" is not beside the scene or the shader, nor on the `-I` path{hint}")
 }
 
 /// `wood.tif` for `wood.tex`, or for `wood.tif.tex`.

@@ -62,7 +62,7 @@ impl<Animation> OutputFile<Animation> {
         } else if is_animation && !holds_animation(path) {
             return Err(Error::in_file(
                 path,
-                "the shot has several frames, and this format holds one; put #### in its name for the frame's number",
+                "there are several frames, and this format holds one; put #### in its name for the frame's number",
             ));
         }
         Ok(Self {
@@ -212,7 +212,7 @@ fn frames_of_part(mut frames: Vec<u32>, all: Frames, delivery: &Delivery) -> Res
     if let Some(part) = delivery.part {
         if !(frames.contains(&part.first) && frames.contains(&part.last)) {
             return Err(Error::new(format!(
-                "`part` is {part}, and must lie within `frames`, which is {all}"
+                "`part` is {part}, but the frames are {all}"
             )));
         }
         frames.retain(|&frame| part.contains(frame));

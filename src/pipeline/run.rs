@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::asset::{self, Exporter};
 use super::outputs::OutputFiles;
-use super::{Context, Journal, Report, Sequence};
+use super::{Context, Frame, Journal, Prepared, Report, Sequence};
 use crate::Result;
 use crate::files::Draft;
 use crate::lang::Severity;
@@ -35,6 +35,7 @@ pub fn run(scenes: Vec<Scene>, delivery: &Delivery, context: &Context) -> Result
             let count = outputs.frames.len() as f64;
             let progress = |done: f64| journal.listener.progress((before + done) / count);
             let frame = sequence.frame(number, &progress, context)?;
+            note_pinned_faces(&sequence.prepared, &frame, journal);
             let drawn = wanted
                 .pictures
                 .then(|| sequence.picture(&frame, context))
@@ -71,6 +72,18 @@ fn note_likely_mistakes(scene: &Scene, journal: &Journal) {
     if camera.eye.is_some() && camera.orbit.is_some() {
         let message = "`orbit` has no effect, since `eye` places the camera";
         journal.say(Severity::Note, message);
+    }
+}
+
+fn note_pinned_faces(prepared: &Prepared, frame: &Frame, journal: &Journal) {
+    for (object, made) in prepared.objects.iter().zip(&frame.objects) {
+        let chosen = object.mesh.chosen.as_deref().unwrap_or_default();
+        let held = made.diced.held_vertices();
+        if chosen.contains(&true) && !held.is_empty() && !held.contains(&false) {
+            let message =
+                "every vertex of the chosen faces touches a held face, so none moves; dice finer";
+            journal.say(Severity::Note, message);
+        }
     }
 }
 

@@ -206,6 +206,9 @@ fn meeting(
     }
     let hint = match faces.iter().map(Vec::len).sum::<usize>() {
         1 => "the mesh is one face, which is chosen whole, so put the condition in the shader",
+        _ if scene.is_renderman() => {
+            "faces are chosen whole, and `P` is as in a mesh that is written of the scene"
+        }
         _ => "faces are chosen whole, before dicing, and `rumple info MESH` gives the mesh's size",
     };
     Err(Error::new(format!(

@@ -1,6 +1,6 @@
 //! The camera: where it stands, and how it projects.
 
-use glam::{DMat4, DVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{DMat4, DVec2, DVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
 
 /// The share of the picture's width or height that [`Camera::framing`] fills.
 const FRAMED_SHARE: f32 = 0.92;
@@ -108,6 +108,30 @@ impl Camera {
         }
     }
 
+    /// The same view in a picture of another size. One of another shape shows more, and stretches nothing.
+    pub fn resized(&self, size: [u32; 2]) -> Self {
+        let [old, new] = [self.size, size].map(|size| DVec2::from(size.map(f64::from)));
+        let enlarged = new / old;
+        let widened = enlarged / enlarged.min_element();
+        let [left, right, bottom, top] = self.window().map(f64::from);
+        let centre = DVec2::new(left + right, bottom + top) / 2.0;
+        let half = DVec2::new(right - left, top - bottom) / 2.0 * widened;
+        let [low, high] = [centre - half, centre + half].map(|corner| corner.as_vec2());
+        Self {
+            size,
+            screen_window: Some([low.x, high.x, low.y, high.y]),
+            ..*self
+        }
+    }
+
+    /// The angle from the bottom of the picture to its top, whatever the screen window.
+    pub fn vertical_fov_degrees(&self) -> f32 {
+        if self.has_default_window() || self.projection == Projection::Orthographic {
+            return self.fov_degrees;
+        }
+        2.0 * libm::atanf(self.half_extent().y.abs()).to_degrees()
+    }
+
     /// The screen window, or its default.
     pub fn window(&self) -> [f32; 4] {
         let aspect = self.size[0] as f32 / self.size[1] as f32;
@@ -128,7 +152,7 @@ impl Camera {
         self.camera_to_clip() * self.world_to_camera()
     }
 
-    /// Whether the points are all behind it, or all beyond the same side of its view.
+    /// Whether the points are all behind it, or all beyond the same side or clipping plane of its view.
     pub fn misses(&self, points: &[Vec3]) -> bool {
         let to_clip = self.precise_world_to_clip();
         let is_beyond: [fn(DVec4) -> bool; 5] = [
@@ -139,9 +163,17 @@ impl Camera {
             |point| point.y > point.w,
         ];
         let in_clip_space = |point: &Vec3| to_clip * point.as_dvec3().extend(1.0);
-        is_beyond
-            .into_iter()
-            .any(|is_beyond| points.iter().map(in_clip_space).all(is_beyond))
+        let are_all = |is_beyond| points.iter().map(in_clip_space).all(is_beyond);
+        let to_camera = self.world_to_camera();
+        let depths = || {
+            points
+                .iter()
+                .map(|&point| -to_camera.transform_point3(point).z)
+        };
+        let are_clipped = |[near, far]: [f32; 2]| {
+            depths().all(|depth| depth < near) || depths().all(|depth| depth > far)
+        };
+        is_beyond.into_iter().any(are_all) || self.clipping.is_some_and(are_clipped)
     }
 
     /// Moving the eye to the origin in double precision keeps a scene far from the origin steady.

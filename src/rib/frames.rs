@@ -95,8 +95,8 @@ fn unique(mut file: PathBuf, frame: u32, taken: &mut BTreeSet<PathBuf>) -> PathB
 impl WorldBlock {
     /// With no size given, the picture has its own.
     pub fn aim(&mut self, size: Option<[u32; 2]>) {
-        let camera = self.options.camera(self.world_to_camera, size);
-        self.scene.picture.size = Some(Size(camera.size));
+        let camera = self.options.camera(self.world_to_camera);
+        self.scene.picture.size = Some(Size(size.unwrap_or(camera.size)));
         self.scene.picture.camera.lens = Some(camera);
     }
 

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use rustc_hash::FxHashMap;
 
 use super::{search, standard};
-use crate::builtins::table;
+use crate::builtins::{shaders, table};
 use crate::lang::tree::Program;
 use crate::lang::{Diagnostic, Input, Options, ShaderKind, compile};
 use crate::{Error, Result, files};
@@ -65,6 +65,24 @@ impl Shaders {
         let found = self.search(kind, without_extension(written), &key.2)?;
         self.found.insert(key, found.clone());
         Ok(found)
+    }
+
+    /// Why a shader that was not found may have been expected. It follows a message.
+    pub fn hint_for_missing(&mut self, written: &str, folders: &[PathBuf]) -> String {
+        let file = format!("{}.sl", without_extension(written));
+        let other = search::find(&file, folders).map(|path| self.compile_file(&path, folders));
+        match other {
+            Some(Ok(Some(other))) => {
+                let kind = other.program.shader.kind.name();
+                format!("; {file} is a {kind} shader")
+            }
+            None if shaders::find(&file).is_some() => {
+                format!(
+                    "; to use the library's, save it beside the scene with `rumple info --source {file}`"
+                )
+            }
+            _ => String::new(),
+        }
     }
 
     fn search(

@@ -162,7 +162,7 @@ impl Object {
             .as_ref()
             .and_then(|color| color.numbers(moment).ok());
         if color.is_some_and(|color| color.iter().any(|&channel| channel > 16.0)) {
-            mistakes.push("`color` is linear light, in which white is 1 and not 255".into());
+            mistakes.push("a colour is linear light, in which white is 1 and not 255".into());
         }
         let opacity = self.opacity.as_ref();
         let opacity = opacity.and_then(|opacity| opacity.numbers(moment).ok());

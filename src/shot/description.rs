@@ -114,7 +114,23 @@ impl Shot {
                 "the objects of this scene have their own meshes, so it takes no other",
             ));
         }
+        let is_renderman = scene.is_renderman();
+        if is_renderman
+            && self
+                .object
+                .spaces
+                .iter()
+                .any(|space| space.name == "object")
+        {
+            return Err(Error::new(
+                "each object of a RIB scene has its own `object` space; put a transform after `WorldBegin` to move them all",
+            ));
+        }
         for object in &mut scene.objects {
+            // RIB's polygons are flat by a crease at every edge, which would leave nothing to round.
+            if is_renderman && self.object.subdiv == Some(true) {
+                object.surface_options.crease_degrees = None;
+            }
             self.object.apply(object, self.giver(has_names));
             object.asset.apply(&self.asset);
         }

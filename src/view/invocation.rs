@@ -74,9 +74,13 @@ impl Invocation {
                 Slot::Displacement(_) if scene.objects.len() == 1 => "param",
                 Slot::Surface(_) if scene.objects.len() == 1 => "surface-param",
                 _ => {
-                    return Err(Error::new(
-                        "no flag sets a value for one object, light or later shader alone; save the shot, and run that",
-                    ));
+                    let instead = match scene.is_renderman() {
+                        true => "write it in the RIB scene",
+                        false => "save the shot, and run that",
+                    };
+                    return Err(Error::new(format!(
+                        "no flag sets a value for one object, light or later shader alone; {instead}"
+                    )));
                 }
             };
             let start = format!("{}=", edited.name);

@@ -290,7 +290,7 @@ fn show(work: Work, size: Size) -> Result<Shown> {
             eye: camera.eye.into(),
             target: pivot(&camera, &sequence.prepared).into(),
             up: camera.up.into(),
-            fov: camera.fov_degrees,
+            fov: camera.vertical_fov_degrees(),
         },
         time: sequence.scene().timeline.time_of(frame.number),
         vertices: displaced().map(|object| object.mesh.positions.len()).sum(),

@@ -46,7 +46,7 @@ pub fn save(
     let invocation = invocation.under(edits);
     if scene.is_renderman() {
         return Err(Error::new(
-            "a RIB scene is never rewritten; copy the command line instead",
+            "a RIB scene is never rewritten; write the values in it, or copy the command line",
         ));
     } else if !is_shot(&invocation.subject) && path.exists() && !is_ours {
         return Err(Error::in_file(

@@ -57,7 +57,7 @@ fn a_refusal_names_the_value_or_the_flag_that_would_do() {
         ("-s Km=1", "the displacement `lift` is set by -p"),
         (
             "--frames 5 --part 9",
-            "`part` is 9..9, and must lie within `frames`, which is 1..5",
+            "`part` is 9..9, but the frames are 1..5",
         ),
         ("--where s>0.6", "the mesh is one face"),
         ("--zoom -1", "`zoom`"),
@@ -108,6 +108,12 @@ fn a_run_that_can_hardly_be_meant_says_so() {
             "--bake-green down --bake normal=a.png",
             "--bake-green down --bake shade=a.png",
             "`bake_green` has no effect",
+        ),
+        (
+            "run lift.sl cube --where N[1]>0.5 -o a.csv",
+            "--dice 2",
+            "--dice 1",
+            "so none moves",
         ),
         ("probe lift.sl --st 0,0", "", "-o a.png", "writes no files"),
         (
@@ -166,4 +172,29 @@ fn a_changed_map_is_described_in_texels() {
     );
     sandbox.says(1, "test", "differs at 4 of 16 texels");
     sandbox.says(1, "test", "worst: column 3,");
+}
+
+#[test]
+fn a_slip_in_a_rib_scene_is_explained() {
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
+    for (options, attributes, message) in [
+        ("", r#"Surface "lift""#, "lift.sl is a displacement shader"),
+        (
+            "",
+            r#"Displacement "rock""#,
+            "`rumple info --source rock.sl`",
+        ),
+        (
+            "",
+            r#"Displacement "lift" "Km" [0.5 1]"#,
+            "the rest of these values are ignored",
+        ),
+        ("", r#"Surface "matte""#, "the scene has no lights"),
+        (r#"Projection "perspective" "FOV" 30"#, "", "in lower case"),
+        ("Clipping 5 10", "", "nothing is in the camera's view"),
+    ] {
+        let world = format!("WorldBegin {attributes} Translate 0 0 3 Sphere 1 -1 1 360 WorldEnd");
+        sandbox.write("a.rib", format!("Format 16 16 1 {options} {world}"));
+        sandbox.says(0, "run a.rib", message);
+    }
 }

@@ -7,7 +7,7 @@ use std::process::{Child, Stdio};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::sandbox::{LIFT, Sandbox};
+use crate::sandbox::{LIFT, Sandbox, assert_near};
 
 struct Viewer {
     child: Child,
@@ -214,4 +214,25 @@ fn a_rib_scene_is_orbited_round_its_objects() {
     for coordinate in shown["camera"]["target"].as_array().unwrap() {
         assert!(coordinate.as_f64().unwrap().abs() < 0.01);
     }
+}
+
+#[test]
+fn a_rib_scene_keeps_its_shapes_in_a_pane_of_any_shape() {
+    // The ball's outline is a quarter as wide as the 90 degrees that the scene's height shows.
+    let distance = 17_f64.sqrt();
+    let scene = format!(
+        "Format 80 40 1 Projection \"perspective\" WorldBegin Surface \"constant\" Translate 0 0 {distance} Sphere 1 -1 1 360 WorldEnd"
+    );
+    let sandbox = Sandbox::with(&[("a.rib", &scene)]);
+    let viewer = Viewer::start(&sandbox, "a.rib");
+    let answer = viewer.ask("picture", &json!({ "size": [160, 160] }));
+    let png = BASE64_STANDARD.decode(answer["png"].as_str().unwrap());
+    let shown = image::load_from_memory(&png.unwrap()).unwrap().into_rgba8();
+    let is_lit = |x: u32, y: u32| shown[(x, y)][0] > 127;
+    assert_eq!((0..160).filter(|&x| is_lit(x, 80)).count(), 20);
+    assert_eq!((0..160).filter(|&y| is_lit(80, y)).count(), 20);
+
+    // The pane shows twice the scene's height, and the page orbits with the same view.
+    let fov = answer["camera"]["fov"].as_f64().unwrap();
+    assert_near(fov, 2.0 * 2_f64.atan().to_degrees(), 1e-3);
 }

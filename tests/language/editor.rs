@@ -192,6 +192,33 @@ fn a_rename_takes_every_use_and_no_other() {
 }
 
 #[test]
+fn a_rename_sees_through_macros_and_branches_that_are_off() {
+    let mut editor = Editor::start();
+    let lines = [
+        "#define GET (gain)",
+        "#define SHARED size",
+        "float peek() { extern float lent; return lent; }",
+        "float own(float size) { return SHARED; }",
+        "displacement scales(float gain = 1) {",
+        "float lift = 2;",
+        "float lent = 3;",
+        "float size = 4;",
+        "#ifdef BIG",
+        "lift *= 2;",
+        "#endif",
+        "P += N * GET * lift * peek() * own(SHARED); N = calculatenormal(P); }",
+    ];
+    editor.write("scales.sl", &lines.join("\n"));
+    assert_eq!(
+        editor.renamed([5, 7], "rise").unwrap(),
+        ["scales.sl:11", "scales.sl:5", "scales.sl:9"]
+    );
+    for (place, name) in [([5, 7], "gain"), ([6, 7], "rise"), ([7, 7], "rise")] {
+        assert!(editor.renamed(place, name).is_err(), "{place:?}");
+    }
+}
+
+#[test]
 fn errors_follow_unsaved_text_and_bring_their_fixes() {
     let mut editor = Editor::start();
     let found = editor.write(

@@ -32,6 +32,11 @@ fn each_mistake_is_named() {
             "1 - smoothstep(-0.5, 0.1, x)",
         ),
         ("P += N * noise(P);", "float noise(...)"),
+        ("if (0.2 < s < 0.4) P += N;", "low < x && x < high"),
+        (
+            "float f(float x) { if (x > 0.6) return 1; } P += f(s) * N;",
+            "without a `return`",
+        ),
         ("P += 0.1 * normalize(N) * noise(P);", "float noise(...)"),
     ] {
         assert!(
@@ -47,6 +52,9 @@ fn what_only_looks_like_one_passes() {
         "float best = 0; if (s > 0.5) { float best = s; P += best * N; } P += best * N;",
         "float spare = 0, kr, kt; fresnel(I, N, 1.3, kr, kt); P += kr * N;",
         "P += (smoothstep(0, 0.1, s) + smoothstep(t, 0, s)) * N;",
+        "if (0.2 < s && s < 0.4) P += N;",
+        "float f(float x) { if (x > 0.6) return 1; else return 2; } P += f(s) * N;",
+        "float f(float x) { if (x > 0.6) return 1; return 2; } P += f(s) * N;",
         "P += N * float noise(P) + noise(P) * N + N * vector noise(P);",
     ] {
         assert_eq!(objection(body), None, "{body}");

@@ -78,7 +78,7 @@ pub fn look_up(call: &mut Call, lookup: Lookup) -> Values {
         Ok(map) => map,
         // Renderers go on without a map, and RIB scenes rely on that.
         Err(cause) if is_rib_scene(call) => {
-            call.warn(format!("{cause}, so it gives 0"));
+            call.warn(format!("this gives 0, since {cause}"));
             return call.filled(0.0);
         }
         Err(cause) => return call.fail(cause),

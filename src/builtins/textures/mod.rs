@@ -27,7 +27,7 @@ pub static FAMILY: Family = Family {
         .varying(),
         native(
             "TEXEL texture(string name; float s, t; ...) | TEXEL texture(string name; float s1, t1, s2, t2, s3, t3, s4, t4; ...)",
-            "A PNG, JPEG, TIFF, EXR or HDR file as data, averaged over a micropolygon or over four corners. `t` rises \
+            "A PNG, JPEG, GIF, TIFF, EXR or HDR file as data, averaged over a micropolygon or over four corners. `t` rises \
              from its bottom row, and `name[1]` starts at another channel. The [options](textures.md#options) set the \
              blur, the wrap and the colour space.",
             texture,

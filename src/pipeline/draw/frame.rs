@@ -87,10 +87,16 @@ pub fn draw(
         let message = "nothing is in the camera's view, so the picture is empty";
         context.journal.say(Severity::Note, message);
     }
-    match &prepared.scene.picture.show {
-        Some(show) => view.in_false_color(show, survey),
-        None => view.shaded(),
+    let drawn = match &prepared.scene.picture.show {
+        Some(show) => view.in_false_color(show, survey)?,
+        None => view.shaded()?,
+    };
+    let is_black = |pixel: &[f32; 4]| pixel[..3] == [0.0; 3];
+    if lighting.lights.is_empty() && drawn.picture.pixels.iter().all(is_black) {
+        let message = "the picture is black, and the scene has no lights";
+        context.journal.say(Severity::Note, message);
     }
+    Ok(drawn)
 }
 
 /// What colours one object in a frame, with the shadows that its picture would have.

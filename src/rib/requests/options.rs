@@ -73,6 +73,13 @@ impl Interpreter {
                 "orthographic" | "null" | "" => None,
                 "perspective" | "PxrCamera" | "PxrPerspective" => {
                     let parameters = arguments.parameters(&self.declarations)?;
+                    let is_misspelt =
+                        |name: &str| name != "fov" && name.eq_ignore_ascii_case("fov");
+                    if parameters.iter().any(|one| is_misspelt(one.name)) {
+                        let message =
+                            "the field of view is \"fov\", in lower case; this is ignored";
+                        self.warnings.once(place, message);
+                    }
                     let fov = find(&parameters, "fov").and_then(|fov| fov.numbers.first());
                     Some(fov.map_or(90.0, |&fov| fov.into()))
                 }

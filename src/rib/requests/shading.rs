@@ -97,10 +97,11 @@ impl Interpreter {
             return Ok(None);
         }
         let folders = self.folders(&self.options.search_paths.shader);
-        let Some(shader) = self.shaders.find(kind, name, folders)? else {
+        let Some(shader) = self.shaders.find(kind, name, folders.clone())? else {
+            let hint = self.shaders.hint_for_missing(name, &folders);
             let message = format!(
                 "there is no source of the {} shader \"{name}\" beside the scene, on its search path \
-                 or in a folder of `-I`, so it is left out",
+                 or in a folder of `-I`, so it is left out{hint}",
                 kind.name()
             );
             self.warnings.once(place, &message);
@@ -131,6 +132,11 @@ impl Interpreter {
             let message = match call.parameter_type(parameter) {
                 None if is_stand_in || parameter.starts_with("__") => continue,
                 None => format!("the shader \"{name}\" has no parameter \"{parameter}\""),
+                Some(ty) if given.fits(ty) && given.is_too_long_for(ty) => {
+                    format!(
+                        "\"{parameter}\" of \"{name}\" is a {ty}; the rest of these values are ignored"
+                    )
+                }
                 Some(ty) if given.fits(ty) => continue,
                 Some(ty) => format!("\"{parameter}\" of \"{name}\" is a {ty}; this is ignored"),
             };

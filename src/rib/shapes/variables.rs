@@ -70,7 +70,11 @@ impl<'a> Variables<'a> {
         let given = numbers.len() + parameter.texts.len();
         let declaration = match parameter.declaration {
             Some(declaration) if given != declaration.width() || is_geometry(name) => declaration,
-            None if given > 3 => return Err("it has no declaration".into()),
+            None if given > 3 => {
+                return Err(format!(
+                    "it has no declaration, such as \"varying float {name}\""
+                ));
+            }
             _ => {
                 self.constants.push(*parameter);
                 return Ok(());

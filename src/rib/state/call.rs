@@ -44,6 +44,10 @@ impl Given {
         }
     }
 
+    pub fn is_too_long_for(&self, ty: Type) -> bool {
+        !ty.array && self.numbers.len() + self.texts.len() > ty.base.width()
+    }
+
     /// A shader takes geometric values in its own space. What it has no room for is passed over.
     fn literal(&self, ty: Type, shader_space: Space, world_to_camera: DMat4) -> Literal {
         let room = if ty.array {

@@ -88,16 +88,10 @@ impl Options {
         corners.map(|corner| (corner - shift) / scale)
     }
 
-    /// `world_to_camera` is right-handed. A `size` of another shape than the scene's own shows more, and distorts
-    /// nothing.
-    pub fn camera(&self, world_to_camera: DMat4, size: Option<[u32; 2]>) -> Camera {
-        let own_size = self.own_size();
-        let size = size.unwrap_or(own_size.map(|side| side as u32));
-        let enlarged = DVec2::from(size.map(f64::from)) / DVec2::from(own_size);
-        let [low, high] = self.window();
-        let centre = (low + high) / 2.0;
-        let half = (high - low) / 2.0 * enlarged / enlarged.min_element();
-        let [low, high] = [centre - half, centre + half].map(|corner| corner.as_vec2());
+    /// At the scene's own size. `world_to_camera` is right-handed.
+    pub fn camera(&self, world_to_camera: DMat4) -> Camera {
+        let size = self.own_size().map(|side| side as u32);
+        let [low, high] = self.window().map(|corner| corner.as_vec2());
         Camera {
             projection: match self.fov_degrees {
                 Some(_) => Projection::Perspective,

@@ -238,3 +238,27 @@ fn the_example_gives_a_closed_node_for_each_name() {
             .eq([Some("moon"), Some("stand")])
     );
 }
+
+#[test]
+fn flags_mean_on_a_scene_what_they_do_on_the_mesh_that_it_gives() {
+    let cube = format!("Displacement \"lift\" Translate 0 0 3 PointsPolygons {CUBE} {CUBE_POINTS}");
+    let sandbox = scene(&cube);
+    // The cube lies from z = -4 to -2 in the mesh. Its nearer face has one inner vertex, which rises to -1.
+    for choice in ["--where P[2]>-2.5", "--pick 0,0,-2"] {
+        let lifted = triangles(&sandbox, &format!("--dice 2 {choice}"));
+        let depths = || lifted.iter().flatten().map(|point| point.z);
+        assert_eq!(depths().fold(f32::MIN, f32::max), -1.0, "{choice}");
+        assert_eq!(depths().fold(f32::MAX, f32::min), -4.0, "{choice}");
+    }
+
+    // A corner of valence 3 ends up, by Catmull and Clark's rule, half as far from the middle.
+    let rounded = triangles(&sandbox, "--dice 1 -p Km=0 --subdiv");
+    let is_corner = |point: &Vec3| point.abs_diff_eq(Vec3::new(0.5, 0.5, -2.5), 1e-5);
+    assert!(rounded.iter().flatten().any(is_corner));
+
+    sandbox.says(
+        2,
+        "run a.rib --space object=scale(2)",
+        "its own `object` space",
+    );
+}
