@@ -204,7 +204,7 @@ impl Chain {
 
 #[inline(always)]
 fn run_with<S: Simd>(simd: S, links: &[PlacedLink], lanes: &mut [f32], count: usize) {
-    // The group takes eight of the processor's vector registers, or sixteen of ARM's. More would be spilled.
+    // The group takes half of the processor's vector registers. More would be spilled.
     if const { native_width::<S>() == 16 } {
         run_in_groups::<S, LARGEST_GROUP>(simd, links, lanes, count);
     } else if const { native_width::<S>() == 8 || cfg!(target_arch = "aarch64") } {
@@ -325,7 +325,7 @@ struct Held<S: Simd, const N: usize>([F<S>; N]);
 /// start, the compiler keeps what is held in memory.
 macro_rules! each_block {
     ($block:ident < $count:ident, $body:expr) => {
-        each_block!($block < $count, $body, 0 1 2 3 4 5 6 7)
+        each_block!($block < $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
     };
     ($block:ident < $count:ident, $body:expr, $($number:literal)*) => {{
         $(if const { $number < $count } {

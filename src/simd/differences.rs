@@ -61,12 +61,46 @@ pub(super) const STAGED_ROW: usize = LANES + 2;
 /// Where the block of its middle row starts.
 pub(super) const STAGED_OWN: usize = STAGED_ROW + 1;
 
-/// The block that starts at the lane `own`, with its neighbours, where some may be off the end of `lanes`. A neighbour
-/// that is missing is the lane itself.
+/// Successive blocks whose neighbours are all found in the same way.
+pub(super) struct Stretch {
+    pub blocks: usize,
+    /// It is one block, some of whose lanes lack a neighbour that others have. So it is read from a [`stage`].
+    pub is_staged: bool,
+    /// In lanes. They are 0 where there is no such row, so that each lane stands in for its neighbour.
+    pub to_row_before: usize,
+    pub to_row_after: usize,
+}
+
+impl Stretch {
+    /// The longest that starts at the lane `first`, in a window of `length` lanes whose rows have `row` each.
+    #[inline(never)]
+    pub(super) fn starting_at(first: usize, length: usize, row: usize) -> Self {
+        let last_row = length.saturating_sub(row);
+        // From each of these lanes on, one neighbour more or less is there.
+        let changes = [1, row, last_row, length - 1, length];
+        let end = changes.into_iter().filter(|&lane| lane > first).min();
+        match (end.unwrap_or(length).min(length) - first) / LANES {
+            0 => Self {
+                blocks: 1,
+                is_staged: true,
+                to_row_before: STAGED_ROW,
+                to_row_after: STAGED_ROW,
+            },
+            blocks => Self {
+                blocks,
+                is_staged: false,
+                to_row_before: if first >= row { row } else { 0 },
+                to_row_after: if first < last_row { row } else { 0 },
+            },
+        }
+    }
+}
+
+/// Copies the block that starts at the lane `own`, with its neighbours, where some may be off the end of `lanes`. A
+/// neighbour that is missing is the lane itself.
 #[inline(never)]
-pub(super) fn staged(lanes: &[f32], own: usize, row: usize) -> [f32; 3 * STAGED_ROW] {
+pub(super) fn stage(lanes: &[f32], own: usize, row: usize, stage: &mut [f32; 3 * STAGED_ROW]) {
     let neighbour = |lane: usize, other: usize| *lanes.get(other).unwrap_or(&lanes[lane]);
-    let mut stage = [0.0; 3 * STAGED_ROW];
     let starts = [own.wrapping_sub(row), own, own + row];
     for (staged_row, start) in stage.chunks_exact_mut(STAGED_ROW).zip(starts) {
         let block = &mut staged_row[1..=LANES];
@@ -85,5 +119,4 @@ pub(super) fn staged(lanes: &[f32], own: usize, row: usize) -> [f32; 3 * STAGED_
     }
     stage[STAGED_OWN - 1] = neighbour(own, own.wrapping_sub(1));
     stage[STAGED_OWN + LANES] = neighbour(own + LANES - 1, own + LANES);
-    stage
 }

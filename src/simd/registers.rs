@@ -6,13 +6,13 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, f32x16, prelude::*};
 
 use super::InstructionSet;
-use super::differences::{Differences, STAGED_OWN, STAGED_ROW, staged};
+use super::differences::{Differences, STAGED_OWN, STAGED_ROW, Stretch, stage};
 
 /// Lanes in a block. Kernels work on whole blocks.
 pub const LANES: usize = 16;
 
 /// The most blocks that a chain works on at once. Each register has room for a last group that passes the window.
-pub(super) const LARGEST_GROUP: usize = 8;
+pub(super) const LARGEST_GROUP: usize = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -230,7 +230,7 @@ impl Registers {
     }
 
     /// Like [`Self::map`], but `function` also gets each input's neighbours along and across the rows.
-    /// No output may be an input. Lanes whose neighbours lie outside the window get differences of no meaning.
+    /// No output may be an input. A lane stands in for a neighbour that lies outside the window.
     #[inline(always)]
     pub(super) fn map_differences<S: Simd, const I: usize, const O: usize>(
         &mut self,
@@ -241,61 +241,55 @@ impl Registers {
     ) {
         let (sources, targets) = self.locate_all::<I, O>(inputs, outputs);
         assert!(sources.iter().all(|(first, _)| !targets.contains(first)));
-        let blocks = self.window.len();
-        let length = blocks * LANES;
+        let length = self.window.len() * LANES;
         let row = self.row_length.max(1);
+        // A constant is rare here, so it is laid out as a register is, and the loop need not tell them apart.
+        let laid_out = sources.map(|(first, step)| match step {
+            0 => vec![self.blocks[first].0[0]; length],
+            _ => Vec::new(),
+        });
         let base = self.blocks.as_mut_ptr();
-        // Blocks with a whole row before and after them are read in place. Each of the others is staged first.
-        let first_inside = row.div_ceil(LANES);
-        let inside = first_inside..length.saturating_sub(row) / LANES;
         let mut stages = [[0.0; 3 * STAGED_ROW]; I];
         let mut first = 0;
-        while first < blocks {
-            let is_inside = inside.contains(&first);
+        while first < length {
+            let stretch = Stretch::starting_at(first, length, row);
             let mut starts = [std::ptr::null::<f32>(); I];
             for (k, &(source, step)) in sources.iter().enumerate() {
-                // SAFETY: `locate` checked this run of blocks, and the slice ends before anything is stored.
-                let lanes = unsafe {
-                    std::slice::from_raw_parts(base.add(source).cast(), (length * step).max(LANES))
+                let lanes: &[f32] = match step {
+                    0 => &laid_out[k],
+                    // SAFETY: `locate` checked this run of blocks, and no output is among them.
+                    _ => unsafe { std::slice::from_raw_parts(base.add(source).cast(), length) },
                 };
-                starts[k] = if step == 0 {
-                    lanes.as_ptr()
-                } else if is_inside {
-                    lanes.as_ptr().wrapping_add(first * LANES)
-                } else {
-                    stages[k] = staged(lanes, first * LANES, row);
+                starts[k] = if stretch.is_staged {
+                    stage(lanes, first, row, &mut stages[k]);
                     stages[k].as_ptr().wrapping_add(STAGED_OWN)
+                } else {
+                    lanes.as_ptr().wrapping_add(first)
                 };
             }
-            let (count, stride) = match is_inside {
-                true => (inside.len(), row),
-                false => (1, STAGED_ROW),
-            };
-            for block in 0..count {
+            for block in 0..stretch.blocks {
                 let mut given = [Differences::new(simd, [&[0.0; LANES]; 5]); I];
                 for k in 0..I {
-                    let step = sources[k].1;
-                    // SAFETY: a block one row away in either direction lies within the window, or within the stage.
-                    // Every lane of a constant is its first. The references end before anything is stored.
+                    // SAFETY: a stretch's neighbours lie within the window, or within the stage.
                     given[k] = Differences::new(simd, unsafe {
-                        let own = starts[k].add(block * LANES * step);
+                        let own = starts[k].add(block * LANES);
                         [
                             &*own.cast(),
-                            &*own.sub(step).cast(),
-                            &*own.add(step).cast(),
-                            &*own.sub(stride * step).cast(),
-                            &*own.add(stride * step).cast(),
+                            &*own.sub(1).cast(),
+                            &*own.add(1).cast(),
+                            &*own.sub(stretch.to_row_before).cast(),
+                            &*own.add(stretch.to_row_after).cast(),
                         ]
                     });
                 }
                 let results = function(given);
                 for k in 0..O {
+                    let target = targets[k] + first / LANES + block;
                     // SAFETY: `locate` checked this run of blocks.
-                    results[k]
-                        .store_array(unsafe { &mut (*base.add(targets[k] + first + block)).0 });
+                    results[k].store_array(unsafe { &mut (*base.add(target)).0 });
                 }
             }
-            first += count;
+            first += stretch.blocks * LANES;
         }
     }
 }

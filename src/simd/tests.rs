@@ -269,6 +269,36 @@ fn every_instruction_set_gives_the_same_bits() {
 }
 
 #[test]
+fn a_missing_neighbour_is_the_lane_itself_whatever_the_shape_of_the_grid() {
+    let rates = [Operand::Register(Register(1)), Operand::Constant(0)];
+    let inputs = [Operand::Register(Register(0)), rates[0], rates[1]];
+    for length in [16, 32, 48, 160, 512] {
+        let values: Vec<f32> = (0..length).map(|lane| (lane * lane % 251) as f32).collect();
+        let mut registers = filled(
+            InstructionSet::chosen(),
+            &[values.clone(), vec![2.0; length]],
+            1,
+        );
+        for row in (1..70).chain([128, 600]) {
+            registers.set_row_length(row);
+            (stencil::DERIVATIVE.run)(&mut registers, &inputs, &[Register(2)]);
+            let difference = |lane: usize, step: usize| {
+                let at = |other: usize| *values.get(other).unwrap_or(&values[lane]);
+                at(lane + step) - at(lane.wrapping_sub(step))
+            };
+            let wanted =
+                |lane| (2.0 * difference(lane, 1) + CONSTANT * difference(lane, row)) / 2.0;
+            let wanted: Vec<f32> = (0..length).map(wanted).collect();
+            assert_eq!(
+                registers.lanes(Register(2)),
+                wanted,
+                "{length} lanes, {row} a row"
+            );
+        }
+    }
+}
+
+#[test]
 fn every_family_of_kernels_is_tested() {
     let sources = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
     let texts = sources
