@@ -93,7 +93,8 @@ impl Allocator {
         let mut instructions = Vec::new();
         let are_both_local = |a: &Step, b: &Step| !a.reads_neighbours() && !b.reads_neighbours();
         for run in steps.chunk_by(are_both_local).rev() {
-            if run[0].reads_neighbours() {
+            // A lone operation hands nothing on within the cache, and streams through memory faster in one piece.
+            if run[0].reads_neighbours() || matches!(run, [Step::Op(_)]) {
                 instructions.push(self.step(&run[0], false));
             } else {
                 self.made_in_strips = made_nodes(run);

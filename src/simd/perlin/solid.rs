@@ -2,12 +2,14 @@
 //!
 //! Half the work is finding the gradients at the corners of each lane's cell. But neighbouring vertices mostly lie in
 //! one cell, so the kernel keeps the gradients of the last cell that held a whole block, and uses them while it can.
-//! Where table lookups are slow, a block that lies in two cells hashes just those two. Each way the arithmetic on the
-//! gradients is the same, and so are the bits.
+//! Where table lookups are slow, a block that lies in two cells hashes just those two. Where they are quick, a window
+//! that crosses cells hashes every lane, which costs less than changing cells. Each way the arithmetic on the gradients
+//! is the same, and so are the bits.
 //!
 //! Corner `4i + 2j + k` is `i`, `j` and `k` steps along x, y and z. Gradients are halved, which is exact.
 
 use fearless_simd::{prelude::*, u8x64, u32x16};
+use smallvec::SmallVec;
 
 use super::{HASHES, SCALES, fade, lerp};
 use crate::simd::block::{F, ROUNDER, fma, splat};
@@ -79,21 +81,98 @@ impl Cell {
 }
 
 pub fn run(registers: &mut Registers, inputs: &[Operand], outputs: &[Register]) {
+    dispatch!(registers.level(), simd => run_with(simd, registers, inputs, outputs));
+}
+
+#[inline(always)]
+fn run_with<S: Simd>(simd: S, registers: &mut Registers, inputs: &[Operand], outputs: &[Register]) {
+    if const { Table::is_quick::<S>() } && !ends_in_its_first_cell(registers, inputs) {
+        hashing_every_lane(simd, registers, inputs, outputs);
+    } else {
+        keeping_a_cell(simd, registers, inputs, outputs);
+    }
+}
+
+/// Whether the window's first and last lanes lie in one cell, and so most likely those between them too.
+#[inline(always)]
+fn ends_in_its_first_cell(registers: &Registers, inputs: &[Operand]) -> bool {
+    let Some(last) = registers.window().len().checked_sub(1) else {
+        return true;
+    };
+    let cell_at = |axis: Operand, lane: usize| registers.get(axis, lane).floor();
+    inputs
+        .iter()
+        .all(|&axis| cell_at(axis, 0) == cell_at(axis, last))
+}
+
+#[inline(always)]
+fn keeping_a_cell<S: Simd>(
+    simd: S,
+    registers: &mut Registers,
+    inputs: &[Operand],
+    outputs: &[Register],
+) {
     let mut cell = Cell::NOWHERE;
-    dispatch!(registers.level(), simd => {
-        registers.map(simd, inputs, outputs, #[inline(always)] |p| [noise(p, &mut cell)])
-    });
+    registers.map(
+        simd,
+        inputs,
+        outputs,
+        #[inline(always)]
+        |p| [noise(p, &mut cell)],
+    );
+}
+
+/// It hashes in one loop and blends in another. In a single loop each block would wait so long for its three lookups
+/// that the processor could not start on the next.
+#[inline(always)]
+fn hashing_every_lane<S: Simd>(
+    simd: S,
+    registers: &mut Registers,
+    inputs: &[Operand],
+    outputs: &[Register],
+) {
+    let blocks = registers.window().len() / LANES;
+    let mut all_pairs = SmallVec::<[u32x16<S>; 32]>::from_elem(u32x16::splat(simd, 0), blocks);
+    let mut unwritten = all_pairs.iter_mut();
+    registers.map(
+        simd,
+        inputs,
+        &[],
+        #[inline(always)]
+        |p| {
+            if let Some(pairs) = unwritten.next() {
+                *pairs = pairs_of_each(floors_of(p));
+            }
+            []
+        },
+    );
+    let mut unread = all_pairs.iter();
+    registers.map(
+        simd,
+        inputs,
+        outputs,
+        #[inline(always)]
+        |p| {
+            let pairs = unread.next().expect("each block has its pairs");
+            [from_pairs(*pairs, p, floors_of(p))]
+        },
+    );
+}
+
+#[inline(always)]
+fn floors_of<S: Simd>([x, y, z]: [F<S>; 3]) -> [F<S>; 3] {
+    [x.floor(), y.floor(), z.floor()]
 }
 
 #[inline(always)]
 fn noise<S: Simd>(p: [F<S>; 3], cell: &mut Cell) -> F<S> {
     let mut offset = offset_from(p, cell.origin);
     if !is_within_cell(offset) {
-        let floors = [p[0].floor(), p[1].floor(), p[2].floor()];
+        let floors = floors_of(p);
         let first = [floors[0][0], floors[1][0], floors[2][0]];
         offset = offset_from(p, first);
         if !is_within_cell(offset) {
-            return in_many_cells(p, floors);
+            return from_pairs(pairs_of_each(floors), p, floors);
         }
         cell.move_to(first);
     }
@@ -166,10 +245,10 @@ fn pairs_of_two<S: Simd>([i, j, k]: [F<S>; 3]) -> Option<u32x16<S>> {
     Some(in_first.select(of_first, of_last))
 }
 
+/// The noise at `p`, given the gradients and the least corner of each lane's cell.
 #[inline(always)]
-fn in_many_cells<S: Simd>(p: [F<S>; 3], [i, j, k]: [F<S>; 3]) -> F<S> {
+fn from_pairs<S: Simd>(pairs: u32x16<S>, p: [F<S>; 3], [i, j, k]: [F<S>; 3]) -> F<S> {
     let simd = i.simd;
-    let pairs = pairs_of_each([i, j, k]);
     let offset = [p[0] - i, p[1] - j, p[2] - k];
     let mut slopes = [i; 8];
     for (corner, slope) in slopes.iter_mut().enumerate() {
@@ -202,4 +281,33 @@ fn blend<S: Simd>([a, b, c, d, e, f, g, h]: [F<S>; 8], [x, y, z]: [F<S>; 3]) -> 
     let near = lerp(lerp(a, b, w), lerp(c, d, w), v);
     let far = lerp(lerp(e, f, w), lerp(g, h, w), v);
     fma(lerp(near, far, u), SCALES[2], 0.5)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::InstructionSet;
+
+    /// A processor uses `hashing_every_lane` only if its lookups are quick, but any can test it.
+    #[test]
+    fn both_ways_give_the_same_bits() {
+        // More blocks than fit on the stack, and from many lanes in a cell to many cells in a lane.
+        const COUNT: usize = 64 * LANES;
+        let inputs = [0, 1, 2].map(|axis| Operand::Register(Register(axis)));
+        let outputs = [Register(3), Register(4)];
+        for set in InstructionSet::available() {
+            let mut registers = Registers::new(set, 5, COUNT, &[]);
+            registers.set_window(0..COUNT);
+            for (axis, rate) in (0..).zip([1e-7, -2e-7, 3e-6]) {
+                for (lane, value) in registers.lanes_mut(Register(axis)).iter_mut().enumerate() {
+                    *value = rate * lane.pow(3) as f32 - 0.3;
+                }
+            }
+            dispatch!(set.level, simd => {
+                keeping_a_cell(simd, &mut registers, &inputs, &outputs[..1]);
+                hashing_every_lane(simd, &mut registers, &inputs, &outputs[1..]);
+            });
+            assert_eq!(registers.lanes(outputs[0]), registers.lanes(outputs[1]));
+        }
+    }
 }
