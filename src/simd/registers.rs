@@ -62,11 +62,12 @@ pub struct Registers {
 impl Registers {
     pub fn new(set: InstructionSet, count: usize, capacity: usize, constants: &[f32]) -> Self {
         // The cache has 64 sets of blocks, and this pitch spreads the strips of successive registers over all of them.
+        // It also keeps nearby registers far apart modulo 4 KiB, within which a load waits for a store that it resembles.
         let needed = capacity.div_ceil(LANES) + LARGEST_GROUP - 1;
         let pitch = if needed < 32 {
             needed | 1
         } else {
-            (needed + 30) / 64 * 64 + 33
+            (needed + 26) / 64 * 64 + 37
         };
         let mut blocks = bytemuck::zeroed_vec(count * pitch + constants.len());
         for (block, &constant) in blocks[count * pitch..].iter_mut().zip(constants) {
