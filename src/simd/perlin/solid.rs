@@ -131,18 +131,14 @@ fn hashing_every_lane<S: Simd>(
     inputs: &[Operand],
     outputs: &[Register],
 ) {
-    let blocks = registers.window().len() / LANES;
-    let mut all_pairs = SmallVec::<[u32x16<S>; 32]>::from_elem(u32x16::splat(simd, 0), blocks);
-    let mut unwritten = all_pairs.iter_mut();
+    let mut all_pairs = SmallVec::<[u32x16<S>; 32]>::new();
     registers.map(
         simd,
         inputs,
         &[],
         #[inline(always)]
         |p| {
-            if let Some(pairs) = unwritten.next() {
-                *pairs = pairs_of_each(floors_of(p));
-            }
+            all_pairs.push(pairs_of_each(floors_of(p)));
             []
         },
     );
