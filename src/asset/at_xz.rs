@@ -32,6 +32,10 @@ impl Pursuit {
         (64.0 * self.grain()).max(1e-3 * self.motion).max(1e-20)
     }
 
+    fn is_found(&self) -> bool {
+        self.best_miss <= 4.0 * self.grain() + 1e-5 * self.motion
+    }
+
     /// Takes where the trial ended up, and says whether it is the best so far.
     fn record(&mut self, moved: Vec3) -> bool {
         let miss = moved.xz().distance(self.target);
@@ -60,10 +64,10 @@ impl Pursuit {
 }
 
 /// Gives a rest point for each place, at the place's own height, and how many of them miss. `displace` moves points,
-/// and is always given as many as there are places.
+/// each of which comes with the number of its place.
 pub fn find_rest_points(
     places: &[Vec3],
-    displace: impl Fn(&[Vec3]) -> Result<Vec<Vec3>>,
+    displace: impl Fn(&[(usize, Vec3)]) -> Result<Vec<Vec3>>,
 ) -> Result<(Vec<Vec3>, usize)> {
     let start = |&place: &Vec3| Pursuit {
         target: place.xz(),
@@ -73,29 +77,28 @@ pub fn find_rest_points(
         motion: 0.0,
     };
     let mut searches: Vec<_> = places.iter().map(start).collect();
+    let mut open: Vec<_> = (0..places.len()).collect();
     for _ in 0..MOST_ROUNDS {
-        let displace_towards = |searches: &[Pursuit], direction: Vec3| {
-            let shifted = |search: &Pursuit| search.trial + direction * search.probe_step();
-            displace(&searches.iter().map(shifted).collect::<Vec<_>>())
-        };
-        let moved = displace_towards(&searches, Vec3::ZERO)?;
-        let improved: Vec<_> = (searches.iter_mut().zip(&moved))
-            .map(|(search, &moved)| search.record(moved))
+        let trials: Vec<_> = open
+            .iter()
+            .map(|&place| (place, searches[place].trial))
             .collect();
-        let is_found =
-            |search: &Pursuit| search.best_miss <= 4.0 * search.grain() + 1e-5 * search.motion;
-        if searches.iter().all(is_found) {
+        let mut missed = Vec::new();
+        for (&place, moved) in open.iter().zip(displace(&trials)?) {
+            let is_better = searches[place].record(moved);
+            missed.extend((!searches[place].is_found()).then_some((place, moved, is_better)));
+        }
+        if missed.is_empty() {
             break;
         }
-        let along_x = displace_towards(&searches, Vec3::X)?;
-        let along_z = displace_towards(&searches, Vec3::Z)?;
-        // One that is found stays put, so that its answer does not depend on the others.
-        for (k, search) in searches
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, search)| !is_found(search))
-        {
-            search.advance(moved[k], [along_x[k], along_z[k]], improved[k]);
+        open = missed.iter().map(|&(place, ..)| place).collect();
+        let beside = |&place: &usize| {
+            let search = &searches[place];
+            [Vec3::X, Vec3::Z].map(|axis| (place, search.trial + axis * search.probe_step()))
+        };
+        let probes = displace(&Vec::from_iter(open.iter().flat_map(beside)))?;
+        for ((place, moved, is_better), &probes) in missed.into_iter().zip(probes.as_chunks().0) {
+            searches[place].advance(moved, probes, is_better);
         }
     }
     let misses =

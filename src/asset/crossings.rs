@@ -9,7 +9,10 @@ use glam::Vec3;
 use robust::{Coord3D, orient3d};
 
 use super::TriangleTree;
-use crate::geometry::{Bounds, Topology};
+use super::near_pairs::find_pairs;
+use crate::Result;
+use crate::evaluator::batch::Cancel;
+use crate::geometry::{Bounds, Mesh, Topology};
 
 #[derive(Clone, Debug, Default)]
 pub struct Crossings {
@@ -42,12 +45,12 @@ impl Crossings {
     }
 }
 
-pub fn find_crossings(topology: &Topology, positions: &[Vec3]) -> Crossings {
-    let tree = TriangleTree::new(positions, &topology.triangles);
-    let mut triangles = tree.pairs(&cross).into_flattened();
+/// The tree is that of the mesh.
+pub fn find_crossings(mesh: &Mesh, tree: &TriangleTree, cancel: &Cancel) -> Result<Crossings> {
+    let mut triangles = find_pairs(mesh, tree, &cross, cancel)?.into_flattened();
     triangles.sort_unstable();
     triangles.dedup();
-    Crossings { triangles }
+    Ok(Crossings { triangles })
 }
 
 /// Positive if `point` is in front of the counter-clockwise triangle, and exactly 0 if it is in its plane.
@@ -68,7 +71,21 @@ fn side([a, b, c]: [Vec3; 3], point: Vec3) -> f64 {
 
 /// The triangle, starting from the corner that is alone on its side of `plane`, and whether that is the back.
 fn lone_corner_first(mut triangle: [Vec3; 3], plane: [Vec3; 3]) -> Option<([Vec3; 3], bool)> {
-    let behind = triangle.map(|corner| side(plane, corner) < 0.0);
+    let origin = plane[0].as_dvec3();
+    let [along, across] = [plane[1].as_dvec3() - origin, plane[2].as_dvec3() - origin];
+    let normal = along.cross(across);
+    let doubt = 1e-14 * along.abs().element_sum() * across.abs().element_sum();
+    let is_behind = |corner: Vec3| {
+        let offset = corner.as_dvec3() - origin;
+        let height = normal.dot(offset);
+        let is_sure = height.abs() > doubt * offset.abs().element_sum();
+        (if is_sure { height } else { side(plane, corner) }) < 0.0
+    };
+    let behind = [
+        is_behind(triangle[0]),
+        is_behind(triangle[1]),
+        is_behind(triangle[2]),
+    ];
     let is_alone =
         |&k: &usize| behind[k] != behind[(k + 1) % 3] && behind[k] != behind[(k + 2) % 3];
     let lone = (0..3).find(is_alone)?;

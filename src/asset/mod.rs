@@ -1,14 +1,15 @@
 //! What an engine or a slicer needs to know about a displaced mesh.
 //!
 //! `simplify` makes levels of detail, each a `subset` of the fine mesh, `atlas` unwraps one, and `bake` makes maps.
-//! `crossings` finds the triangles that pass through each other, with the help of `triangle_tree`, which also finds
-//! the triangle nearest to a point. `rig` binds a mesh to bones, `at_xz` finds the rest points that
+//! `crossings` finds the triangles that pass through each other, among the `near_pairs` of a `triangle_tree`, which also
+//! finds the triangle nearest to a point. `rig` binds a mesh to bones, `at_xz` finds the rest points that
 //! end up over given places, and `normals` shades a coarse mesh smoothly. `walls` measures walls, and keeps them thick.
 
 mod at_xz;
 mod atlas;
 pub mod bake;
 mod crossings;
+mod near_pairs;
 mod normals;
 mod rig;
 #[cfg(test)]

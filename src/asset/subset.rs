@@ -19,28 +19,23 @@ pub struct Subset {
 }
 
 impl Subset {
-    /// From the present `corners` of each triangle of a mesh that has `vertex_count` vertices.
+    /// From some numbered triangles with their present corners, of a mesh that has `vertex_count` vertices.
     pub(super) fn new(
         whole: &Topology,
-        corners: &[[u32; 3]],
-        alive: &[bool],
+        mut kept: Vec<(u32, [u32; 3])>,
         vertex_count: usize,
     ) -> Self {
-        let triangles: Vec<u32> = (0..corners.len() as u32)
-            .filter(|&t| alive[t as usize])
-            .collect();
-        let mut vertices: Vec<u32> = triangles
-            .iter()
-            .flat_map(|&t| corners[t as usize])
-            .collect();
+        kept.sort_unstable_by_key(|triangle| triangle.0);
+        let mut vertices: Vec<u32> = kept.iter().flat_map(|triangle| triangle.1).collect();
         vertices.sort_unstable();
         vertices.dedup();
         let mut numbers = vec![UNUSED; vertex_count];
         for (&vertex, number) in vertices.iter().zip(0..) {
             numbers[vertex as usize] = number;
         }
-        let renumber = |&triangle: &u32| corners[triangle as usize].map(|v| numbers[v as usize]);
-        let corners = triangles.iter().map(renumber).collect();
+        let renumber =
+            |(triangle, corners): (u32, [u32; 3])| (triangle, corners.map(|v| numbers[v as usize]));
+        let (triangles, corners) = kept.into_iter().map(renumber).unzip();
         Self::from_parts(whole, vertices, corners, triangles)
     }
 

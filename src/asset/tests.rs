@@ -1,3 +1,5 @@
+use crate::geometry::Mesh;
+use glam::Vec3Swizzles;
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -59,17 +61,61 @@ proptest! {
     }
 }
 
+fn crossings_of(mesh: &Mesh) -> Vec<u32> {
+    let tree = TriangleTree::new(&mesh.positions, &mesh.topology.triangles);
+    find_crossings(mesh, &tree, &Default::default())
+        .unwrap()
+        .triangles
+}
+
+#[test]
+fn the_crossings_of_a_crumpled_mesh_are_those_of_all_its_pairs() {
+    for roughness in [0.05, 0.15, 0.4] {
+        let mut mesh = torus(14);
+        for position in mesh.positions.iter_mut() {
+            *position += roughness * (*position * 91.0).yzx().map(libm::sinf);
+        }
+        let corners = |triangle: &[u32; 3]| {
+            triangle.map(|vertex| mesh.positions[mesh.topology.leader(vertex) as usize])
+        };
+        let all: Vec<_> = mesh.topology.triangles.iter().map(corners).collect();
+        let crosses = |&one: &u32| all.iter().any(|&other| cross(all[one as usize], other));
+        let expected: Vec<_> = (0..all.len() as u32).filter(crosses).collect();
+        assert!(roughness < 0.4 || expected.len() > 20);
+        mesh.positions = (0..mesh.positions.len() as u32)
+            .map(|vertex| corners(&[vertex; 3])[0])
+            .collect();
+        assert_eq!(crossings_of(&mesh), expected);
+    }
+}
+
+#[test]
+fn a_fan_that_goes_twice_round_its_middle_crosses_itself() {
+    let rim = (0..14).map(|k| {
+        let angle = k as f32 * std::f32::consts::TAU / 7.0;
+        Vec3::new(
+            libm::cosf(angle),
+            libm::sinf(angle),
+            0.2 * libm::sinf(angle / 2.0 + 0.3),
+        )
+    });
+    let mut mesh = Mesh {
+        positions: rim.chain([Vec3::ZERO]).collect(),
+        normals: vec![Vec3::Z; 15].into(),
+        ..Mesh::default()
+    };
+    std::sync::Arc::make_mut(&mut mesh.topology).triangles =
+        (0..14).map(|k| [14, k, (k + 1) % 14]).collect();
+    assert_eq!(crossings_of(&mesh).len(), 2);
+}
+
 #[test]
 fn flat_tilted_and_round_surfaces_do_not_cross_themselves() {
     let tilted = grid(20, |st| {
         Vec3::new(st.x, 0.3 * st.x + 0.7 * st.y, st.y) * 13.7
     });
     for mesh in [sheet(20), tilted, torus(20)] {
-        assert!(
-            find_crossings(&mesh.topology, &mesh.positions)
-                .triangles
-                .is_empty()
-        );
+        assert!(crossings_of(&mesh).is_empty());
     }
 }
 
@@ -95,7 +141,7 @@ fn rest_points_land_on_their_places_even_under_folding_waves() {
             .map(|k| Vec3::new(0.05 * k as f32, 0.0, 1.0))
             .collect();
         let (rest, missed) = find_rest_points(&places, |points| {
-            Ok(points.iter().copied().map(wave).collect())
+            Ok(points.iter().map(|&(_, point)| wave(point)).collect())
         })
         .unwrap();
         assert_eq!(missed, 0);
@@ -107,7 +153,12 @@ fn rest_points_land_on_their_places_even_under_folding_waves() {
 
 #[test]
 fn a_place_that_nothing_reaches_is_counted() {
-    let tear = |points: &[Vec3]| Ok(points.iter().map(|&p| p + Vec3::X * p.x.signum()).collect());
+    let tear = |points: &[(usize, Vec3)]| {
+        Ok(points
+            .iter()
+            .map(|&(_, p)| p + Vec3::X * p.x.signum())
+            .collect())
+    };
     assert_eq!(
         find_rest_points(&[Vec3::X * 0.5, Vec3::X * 3.0], tear)
             .unwrap()

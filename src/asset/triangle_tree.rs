@@ -9,11 +9,10 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::geometry::{Bounds, distance_squared_within, shares};
+use crate::support::bulk::Bulk;
 
 /// Triangles in the smallest run.
-const LEAF: usize = 4;
-/// Runs of this level and above are worth sharing among threads.
-const PARALLEL_LEVEL: usize = 10;
+pub const LEAF: usize = 4;
 
 pub struct TriangleTree<'a> {
     positions: &'a [Vec3],
@@ -23,7 +22,7 @@ pub struct TriangleTree<'a> {
 }
 
 /// The boxes of the smallest runs, then those of pairs of them, and so on up to one box.
-pub struct RunBoxes(Vec<Vec<Bounds>>);
+pub struct RunBoxes(pub(super) Vec<Vec<Bounds>>);
 
 /// A run's level, and its number there.
 pub type RunId = (usize, usize);
@@ -64,12 +63,14 @@ pub struct Nearest {
 impl<'a> TriangleTree<'a> {
     pub fn new(positions: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
         let corners = |triangle: u32| triangles[triangle as usize].map(|v| positions[v as usize]);
-        let centre = |triangle: u32| corners(triangle).into_iter().sum();
-        let mut centres: Vec<_> = (0..triangles.len() as u32)
-            .map(|triangle| (centre(triangle), triangle))
-            .collect();
+        let mut centres = Bulk::zeroed(triangles.len());
+        shares::update(&mut centres, |triangle, centre: &mut Centre| {
+            let [a, b, c] = corners(triangle as u32);
+            let [x, y, z] = (a + b + c).to_array().map(in_order);
+            *centre = [x, y, z, triangle as i32];
+        });
         arrange(&mut centres);
-        let order: Vec<u32> = centres.into_iter().map(|(_, triangle)| triangle).collect();
+        let order = shares::tabulate(centres.len(), |place| centres[place][3] as u32);
         Self {
             positions,
             triangles,
@@ -95,66 +96,13 @@ impl<'a> TriangleTree<'a> {
         &self.order[index * LEAF..self.order.len().min((index + 1) * LEAF)]
     }
 
-    /// The pairs of triangles whose boxes touch and whose corners pass a test. Each pair is tried once.
-    pub fn pairs(&self, test: &(impl Fn([Vec3; 3], [Vec3; 3]) -> bool + Sync)) -> Vec<[u32; 2]> {
-        let mut found = Vec::new();
-        self.pairs_between(self.boxes.0.len() - 1, [0, 0], test, &mut found);
-        found
+    /// The triangles of each of the smallest runs.
+    pub fn leaves(&self) -> impl IndexedParallelIterator<Item = &[u32]> {
+        self.order.par_chunks(LEAF)
     }
 
-    /// Between two runs of one level, which may be the same run.
-    fn pairs_between(
-        &self,
-        level: usize,
-        [first, second]: [usize; 2],
-        test: &(impl Fn([Vec3; 3], [Vec3; 3]) -> bool + Sync),
-        found: &mut Vec<[u32; 2]>,
-    ) {
-        let boxes = &self.boxes.0[level];
-        if first > second || second >= boxes.len() || !boxes[first].touches(boxes[second]) {
-            return;
-        }
-        if level == 0 {
-            return self.pairs_in_leaves(first, second, test, found);
-        }
-        let halves = [[0, 0], [0, 1], [1, 0], [1, 1]].map(|[a, b]| [2 * first + a, 2 * second + b]);
-        if level < PARALLEL_LEVEL {
-            for runs in halves {
-                self.pairs_between(level - 1, runs, test, found);
-            }
-        } else {
-            let of_halves = halves.into_par_iter().map(|runs| {
-                let mut own = Vec::new();
-                self.pairs_between(level - 1, runs, test, &mut own);
-                own
-            });
-            found.extend(of_halves.collect::<Vec<_>>().concat());
-        }
-    }
-
-    fn pairs_in_leaves(
-        &self,
-        first: usize,
-        second: usize,
-        test: &impl Fn([Vec3; 3], [Vec3; 3]) -> bool,
-        found: &mut Vec<[u32; 2]>,
-    ) {
-        let others = self.leaf(second);
-        let mut shapes = [([Vec3::ZERO; 3], Bounds::EMPTY); LEAF];
-        for (shape, &other) in shapes.iter_mut().zip(others) {
-            let corners = self.corners(other);
-            *shape = (corners, Bounds::of(corners));
-        }
-        for (index, &triangle) in self.leaf(first).iter().enumerate() {
-            let corners = self.corners(triangle);
-            let bounds = Bounds::of(corners);
-            let start = if first == second { index + 1 } else { 0 };
-            for (&other, (other_corners, other_bounds)) in others.iter().zip(&shapes).skip(start) {
-                if bounds.touches(*other_bounds) && test(corners, *other_corners) {
-                    found.push([triangle, other]);
-                }
-            }
-        }
+    pub fn own_boxes(&self) -> &RunBoxes {
+        &self.boxes
     }
 
     /// The nearest triangle, if one is no further than `reach`.
@@ -162,7 +110,18 @@ impl<'a> TriangleTree<'a> {
         self.nearest_of(point, reach, |_| true)
     }
 
-    /// The same, among those that it `admits`.
+    /// Some triangle that is no further than `reach`, which is quicker to find than the nearest.
+    pub fn any_within(&self, point: DVec3, reach: f64) -> Option<u32> {
+        let gap = |run| Some(self.boxes[run].distance_squared(point));
+        let found = self.least(reach * reach, gap, |triangle, limit| {
+            let [a, b, c] = self.corners(triangle);
+            // No box is nearer than this, so the search ends.
+            distance_squared_within(point, &[a.into(), b.into(), c.into()], limit).map(|_| -1.0)
+        });
+        Some(found?.0)
+    }
+
+    /// The nearest among those that it `admits`.
     pub fn nearest_of(
         &self,
         point: DVec3,
@@ -249,17 +208,34 @@ impl<'a> TriangleTree<'a> {
     }
 }
 
+/// Three coordinates as whole numbers, which compare fastest, and the triangle.
+type Centre = [i32; 4];
+
+/// Whole numbers are in the order of the floats whose bits they are, once the negative ones are turned round.
+fn turned_round(bits: i32) -> i32 {
+    bits ^ ((bits >> 31) & i32::MAX)
+}
+
+fn in_order(float: f32) -> i32 {
+    turned_round(float.to_bits() as i32)
+}
+
 /// Orders the triangles by their centres. It splits them along the longest axis at a power of two, so that the parts
 /// are aligned runs, and then splits each part likewise.
-fn arrange(centres: &mut [(Vec3, u32)]) {
+fn arrange(centres: &mut [Centre]) {
     if centres.len() <= LEAF {
         return;
     }
-    let bounds = Bounds::of(centres.iter().map(|centre| centre.0));
-    let axis = bounds.size().max_position();
+    let float = |bits: i32| f32::from_bits(turned_round(bits) as u32);
+    // A few of them show which axis is the longest.
+    let some = centres.iter().step_by((centres.len() / 32) | 1);
+    let bounds = Bounds::of(
+        some.map(|centre| Vec3::new(float(centre[0]), float(centre[1]), float(centre[2]))),
+    );
+    let axis = bounds.size().max_position().min(2);
     let middle = centres.len().next_power_of_two() / 2;
-    centres.select_nth_unstable_by(middle, |a, b| {
-        a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
+    centres.select_nth_unstable_by_key(middle, |centre| {
+        i64::from(centre[axis]) << 32 | i64::from(centre[3])
     });
     let (first, second) = centres.split_at_mut(middle);
     if middle > 4096 {

@@ -130,7 +130,7 @@ impl Axes {
             }
             Field::Jacobian => self.jacobian[k],
             Field::Real | Field::Fade => Value::ONE,
-            Field::Object => Value::ZERO,
+            Field::Object | Field::StChanges => Value::ZERO,
         })
     }
 

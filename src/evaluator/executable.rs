@@ -292,15 +292,17 @@ impl Executable {
         !self.needs_surface_at_rest && reads_only_vertices(&self.plan, self.attribute_components)
     }
 
+    /// Of a displacement: the same with the new `P` as its only results, finite or not, and nothing to tell.
+    pub fn position_alone(&self) -> Self {
+        let mut listing = self.listing();
+        listing.results = self.unsettled.iter().take(3).copied().collect();
+        drop_reports(&mut listing.steps);
+        self.with_listing(listing, false)
+    }
+
     /// Of a displacement.
     pub fn movement(&self) -> Movement {
-        let results = self.unsettled.iter().take(3).copied().collect();
-        let mut listing = Listing {
-            results,
-            ..self.listing()
-        };
-        drop_reports(&mut listing.steps);
-        let plan = listing.pruned().plan(self.attribute_components);
+        let plan = self.position_alone().plan;
         let is_at_rest = |(axis, result): (usize, &Operand)| matches!(result, Operand::Register(own) if *own == Field::P.register(axis));
         if plan.results.iter().enumerate().all(is_at_rest) {
             Movement::None

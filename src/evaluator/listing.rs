@@ -23,7 +23,7 @@ impl Listing {
         }
     }
 
-    pub(super) fn pruned(mut self) -> Self {
+    pub fn pruned(mut self) -> Self {
         prune(&mut self.steps, &self.results, self.node_count);
         self
     }

@@ -18,6 +18,8 @@ pub trait Listener: Sync {
     fn printed(&self, _text: &str) {}
     /// The part of the whole run that is done, from 0 to 1.
     fn progress(&self, _done: f64) {}
+    /// What the run is doing now, such as `simplifying`, and the part of that which is done, if it is known.
+    fn stage(&self, _doing: &'static str, _done: Option<f64>) {}
     fn frame(&self, _report: &FrameReport) {}
 }
 
@@ -40,6 +42,18 @@ impl<'a> Context<'a> {
             journal: Journal::new(listener),
             cancel: Cancel::default(),
         }
+    }
+
+    /// Tells of a stage that may take long. It fails if the run has been cancelled.
+    pub fn begin(&self, doing: &'static str) -> Result<()> {
+        self.journal.listener.stage(doing, None);
+        self.cancel.check()
+    }
+
+    /// The same, for one that knows how far it has come.
+    pub fn go_on(&self, doing: &'static str, done: f64) -> Result<()> {
+        self.journal.listener.stage(doing, Some(done));
+        self.cancel.check()
     }
 }
 

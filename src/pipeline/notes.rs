@@ -106,7 +106,7 @@ pub fn has_relief(prepared: &Prepared, frame: &Frame) -> bool {
 
 /// For a run in which no frame [`has_relief`]. `frame` is its last.
 pub fn nothing_moved(prepared: &Prepared, frame: &Frame, journal: &Journal) -> Result<()> {
-    let has_shaders = |&object: &usize| !prepared.objects[object].shaders.stack.is_empty();
+    let has_shaders = |&object: &usize| !prepared.objects[object].shaders.is_still;
     let Some(object) = (0..frame.objects.len()).find(has_shaders) else {
         return Ok(());
     };
@@ -135,6 +135,6 @@ fn shaded_objects<'a>(
 ) -> impl Iterator<Item = &'a Displaced> {
     let objects = prepared.objects.iter().zip(&frame.objects);
     objects
-        .filter(|(given, _)| !given.shaders.stack.is_empty())
+        .filter(|(given, _)| !given.shaders.is_still)
         .map(|(_, made)| &made.displaced)
 }

@@ -76,11 +76,13 @@ impl Run {
         let shaders = Seconds::time(&mut seconds.compile, || {
             compile(&scene, has_surfaces, context)
         })?;
+        context.begin("reading")?;
         let load = || load_meshes(&mut scene, has_surfaces, context);
         let meshes = kept.meshes.clone();
         let meshes = meshes.map_or_else(|| Seconds::time(&mut seconds.load, load), Ok)?;
         kept.meshes = Some(meshes.clone());
         let prepared = prepare(scene, shaders, meshes, needs_whole_shape, kept, context)?;
+        context.begin("dicing")?;
         let (main, of_pictures) =
             Seconds::time(&mut seconds.dice, || dicings(&prepared, order, context))?;
         let mut for_pictures = None;
@@ -139,6 +141,7 @@ impl Run {
         let Some((survey, lighting)) = &self.for_pictures else {
             return Err(Error::new("this scene was not prepared for pictures"));
         };
+        context.begin("drawing")?;
         let drawn = Seconds::time(&mut self.seconds.render, || {
             draw(&self.prepared, survey, lighting, shaded.drawn(), context)
         });

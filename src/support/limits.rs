@@ -11,7 +11,7 @@ pub const COORDINATE: f32 = 1e18;
 /// The most that `--max-vertices` grants, since vertices are counted in 32 bits.
 pub const MOST_VERTICES: u64 = 500_000_000;
 
-// RIB scenes, as `docs/rib.md` states them.
+// RIB scenes.
 
 /// Different shaders that one scene may ask for, whether they are found or not.
 pub const RIB_SHADERS: usize = 2_000;

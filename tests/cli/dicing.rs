@@ -250,3 +250,48 @@ fn a_run_says_when_its_dicing_or_its_coordinates_hide_the_relief() {
     let large = "coordinates are too large";
     sandbox.says(0, "run gerstner far.obj --dice 64 -o a.ply", large);
 }
+
+#[test]
+fn old_idioms_do_not_keep_a_dense_mesh_on_grids() {
+    for direction in [
+        "faceforward(N, I)",
+        "normalize(Ng)",
+        "N * min(1, 1e3 * length(dPdu) * du)",
+    ] {
+        let shader = format!(
+            "displacement a() {{ P += 0.1 * sin(3 * P[0]) * {direction}; N = calculatenormal(P); }}"
+        );
+        let tables = both_ways(&shader, &sheet(12), "--dice 1");
+        assert!(tables[0] != tables[1], "one method ran twice");
+        assert_alike(&tables, &["P.x", "P.y", "P.z"], 1e-6);
+    }
+}
+
+/// The curvature of `0.3 sin(2x)` is lost in rounding if it is a difference of differences.
+#[test]
+fn derivatives_of_derivatives_hold_at_loose_points() {
+    let shader = "displacement a(output varying float bend = 0, east = 0) {
+        bend = Du(Du(0.3 * sin(2 * P[0])));
+        east = Du(s);
+    }";
+    let sandbox = Sandbox::with(&[
+        ("a.sl", shader),
+        ("a.csv", "x,y,z\n0.4,0,0\n3,0,1\n20.4,0,2\n"),
+    ]);
+    sandbox.exits(0, "run a.sl a.csv -o b.csv");
+    for row in sandbox.table("b.csv") {
+        assert_near(row["bend"], -1.2 * (2.0 * row["P.x"]).sin(), 1e-5);
+        assert_near(row["east"], 1.0 / 20.0, 1e-5);
+    }
+}
+
+#[test]
+fn a_coarse_dicing_is_told_of_though_the_first_object_has_no_shader() {
+    let shader = "displacement f() { P += vector(0, 1, 0) * step(du, 1e-4) * noise(P); }";
+    let scene =
+        "WorldBegin Sphere 1 -1 1 360 Translate 5 0 0 Displacement \"f\" Disk 0 1 360 WorldEnd";
+    let sandbox = Sandbox::with(&[("f.sl", shader), ("a.rib", scene)]);
+    let output = sandbox.command("run a.rib --dice 2 -o a.ply").output();
+    let said = String::from_utf8(output.unwrap().stderr).unwrap();
+    assert!(said.contains("the dicing is too coarse"), "{said}");
+}

@@ -6,6 +6,7 @@
 //! not on the island continue the surface from the nearest lane that is.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::{DMat2, DVec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -15,7 +16,7 @@ use super::layer::{Channels, Layer};
 use super::texels::{BARE, Footprint, MapSize, pad, triangles_under};
 use super::trace::{CoarseTriangle, Tracer, linked_vertices};
 use crate::asset::Subset;
-use crate::evaluator::batch::{Cancel, Field};
+use crate::evaluator::batch::Field;
 use crate::evaluator::simd::Registers;
 use crate::geometry::{BATCH_LANES, BatchShader, Diced, Place, Topology};
 use crate::support::{limits, parallel};
@@ -175,12 +176,12 @@ impl Canvas {
             .collect()
     }
 
-    /// A padded layer for each of `wanted`, from one run of the shader.
+    /// A padded layer for each of `wanted`, from one run of the shader. `go_on` is told the part that is done.
     pub fn bake<S: BatchShader>(
         &self,
         shader: &S,
         wanted: &[&Channels],
-        cancel: &Cancel,
+        go_on: &(dyn Fn(f64) -> Result<()> + Sync),
     ) -> Result<(Vec<Layer>, Vec<S::Log>)> {
         let stride = wanted.iter().map(|channels| channels.width).sum();
         let read = |registers: &Registers, lane: usize, mut values: &mut [f32]| {
@@ -189,7 +190,7 @@ impl Canvas {
                 channels.read(shader.outputs(), registers, lane, own);
             }
         };
-        let (mut values, logs) = self.shade(shader, stride, read, cancel)?;
+        let (mut values, logs) = self.shade(shader, stride, read, go_on)?;
         let mut not_finite = vec![0; stride];
         for (index, value) in values
             .iter_mut()
@@ -223,7 +224,7 @@ impl Canvas {
         shader: &S,
         channels: usize,
         read: impl Fn(&Registers, usize, &mut [f32]) + Sync,
-        cancel: &Cancel,
+        go_on: &(dyn Fn(f64) -> Result<()> + Sync),
     ) -> Result<(Vec<f32>, Vec<S::Log>)> {
         let border = shader.needs().border;
         if border > limits::DERIVATIVE_DEPTH {
@@ -234,11 +235,13 @@ impl Canvas {
         }
         let side = BATCH_LANES.isqrt() - 2 * border;
         let band_texels = side * self.size.width;
+        let blocks = self.size.width.div_ceil(side) * self.size.height.div_ceil(side);
+        let blocks_begun = AtomicUsize::new(0);
         let shade_band = |(band, values): (usize, &mut [f32])| -> Result<Vec<S::Log>> {
             let worker = &mut shader.worker();
             let mut logs = Vec::new();
             for left in (0..self.size.width).step_by(side) {
-                cancel.check()?;
+                go_on(blocks_begun.fetch_add(1, Relaxed) as f64 / blocks as f64)?;
                 for grid in self.grids([left, band * side], side, border) {
                     self.fill(&grid, shader, worker);
                     logs.push(shader.run(worker)?);

@@ -1,233 +1,378 @@
 //! Keeps the simplified surface and the fine one within a distance of each other, in every frame.
 //!
-//! Each simplified triangle lists the fine triangles that it helps to cover. A collapse is allowed only if all that
-//! its triangles list is covered again afterwards, so no place on the fine surface is ever too far away.
+//! The trails of a coarse triangle's three edges enclose a *patch* of the fine surface, and the patches of all the
+//! triangles cover that surface. A triangle is allowed if each trail stays near its edge, and each fine point in the patch
+//! lies near the triangle. Those few tests bound the Hausdorff distance in both directions:
 //!
-//! The other direction, that no place on the simplified surface is far from the fine one, costs much more to check, and
-//! on a smooth surface it follows. So it is checked once, on the result. If that fails, as it does on a rough surface,
-//! the work starts again with a check at each collapse.
+//! - The distance to a triangle is convex, so what holds at the points and the crossings holds all over the patch.
+//! - The map from each place in the patch to the nearest in the triangle is continuous, and takes the patch's outline
+//!   once round the triangle's. So it misses no place in the triangle.
 //!
-//! The fine surface here is the mesh as it is when the bound is made, after its flat parts have been thinned.
+//! Cohen, Manocha and Olano, in "Simplifying Polygonal Models Using Successive Mappings" (1997), also bound the error by
+//! a map between the surfaces, but add up what each collapse does. Here each triangle is held against the fine surface
+//! itself, so errors that cancel cost nothing, and nothing is stored. The answer errs only towards "no".
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::ops::Range;
 
-use glam::{DVec3, Vec3};
-use smallvec::{SmallVec, smallvec};
+use glam::Vec3;
 
-use super::FineMesh;
-use super::cover::is_covered;
-use super::fans::{Collapse, Fan, Fans};
-use crate::asset::TriangleTree;
-use crate::geometry::{distance_squared_within, shares};
-
-/// The triangles that one thread checks at a time. A large one takes many searches of the tree.
-const TRIANGLES_IN_A_SHARE: usize = 64;
+use super::fans::{Collapse, Fans};
+use super::links::{Links, PointKind, next};
+use super::trails::{Chord, Route, TrailEnd, Trails};
+use crate::geometry::distance_squared_within;
 
 pub struct Bound<'a> {
-    input: &'a FineMesh<'a>,
-    pub reach: f64,
-    fine: Vec<[u32; 3]>,
-    /// For each triangle, the fine ones that depend on it.
-    covered: Vec<SmallVec<[u32; 4]>>,
-    /// The fine surface in each frame, if both directions are checked at each collapse.
-    trees: Vec<TriangleTree<'a>>,
+    trails: Trails<'a>,
+    frames: &'a [Vec<Vec3>],
+    reach_squared: f64,
+    /// For each of the block's points.
+    ends: Vec<TrailEnd>,
+    /// The trails that one collapse has needed so far, and all their crossings.
+    known: Vec<Trail>,
+    crossings: Vec<u32>,
+    patch: Patch,
 }
 
-/// A simplified triangle as it would be after a collapse.
-#[derive(Clone, Copy)]
-struct Candidate {
-    triangle: u32,
-    points: [u32; 3],
+struct Trail {
+    /// From the lower number to the higher.
+    ends: [u32; 2],
+    route: Route,
+    crossings: Range<usize>,
 }
 
-fn corners(positions: &[Vec3], vertices: [u32; 3]) -> [DVec3; 3] {
-    vertices.map(|vertex| positions[vertex as usize].as_dvec3())
+/// Room for finding the points within one outline.
+struct Patch {
+    /// The edges that lead out of it.
+    exits: Vec<u32>,
+    is_exit: Marks,
+    /// The three corners, and then the points within.
+    points: Vec<u32>,
+    is_within: Marks,
+}
+
+struct Marks(Vec<u64>);
+
+impl Marks {
+    fn new(count: usize) -> Self {
+        Self(vec![0; count.div_ceil(64)])
+    }
+
+    fn has(&self, item: u32) -> bool {
+        self.0[item as usize / 64] >> (item % 64) & 1 == 1
+    }
+
+    /// Says whether it is new.
+    fn add(&mut self, item: u32) -> bool {
+        let is_new = !self.has(item);
+        self.0[item as usize / 64] |= 1 << (item % 64);
+        is_new
+    }
+
+    fn remove(&mut self, item: u32) {
+        self.0[item as usize / 64] &= !(1 << (item % 64));
+    }
+}
+
+impl Patch {
+    fn clear(&mut self) {
+        self.exits
+            .drain(..)
+            .for_each(|edge| self.is_exit.remove(edge));
+        self.points
+            .drain(..)
+            .for_each(|point| self.is_within.remove(point));
+    }
+
+    fn include(&mut self, point: u32) {
+        if self.is_within.add(point) {
+            self.points.push(point);
+        }
+    }
+
+    /// An edge that two trails cross in opposite ways passes through the patch, and is no exit.
+    fn add_exit(&mut self, edge: u32, opposite: u32) -> Option<()> {
+        if self.is_exit.has(opposite) {
+            self.is_exit.remove(opposite);
+            return Some(());
+        }
+        self.exits.push(edge);
+        self.is_exit.add(edge).then_some(())
+    }
+
+    /// Includes what the edges at a corner lead to, between two trails. Gives how many of them are exits.
+    fn open_corner(&mut self, links: &Links, [mut edge, last]: [u32; 2]) -> Option<usize> {
+        let (first, mut exits) = (edge, 0);
+        while edge != last {
+            edge = links.turned(edge).filter(|&edge| edge != first)?;
+            match self.is_exit.has(edge) {
+                true => exits += 1,
+                false => self.include(links.head(edge)),
+            }
+        }
+        Some(exits)
+    }
 }
 
 impl<'a> Bound<'a> {
-    pub fn new(input: &'a FineMesh<'a>, fans: &Fans, checks_both_ways: bool) -> Self {
-        let triangles = &input.topology.triangles;
-        let frames = input.frames.iter().filter(|_| checks_both_ways);
+    /// `points` are those of a block.
+    pub fn new(trails: Trails<'a>, frames: &'a [Vec<Vec3>], reach: f64, points: &[u32]) -> Self {
         Self {
-            input,
-            reach: 0.0,
-            fine: fans.points.clone(),
-            covered: (0..triangles.len() as u32)
-                .map(|own| smallvec![own])
-                .collect(),
-            trees: (frames.map(|positions| TriangleTree::new(positions, triangles))).collect(),
+            trails,
+            frames,
+            reach_squared: reach * reach,
+            ends: points.iter().map(|&point| trails.end(point)).collect(),
+            known: Vec::new(),
+            crossings: Vec::new(),
+            patch: Patch {
+                exits: Vec::new(),
+                is_exit: Marks::new(trails.links.edge_count()),
+                points: Vec::new(),
+                is_within: Marks::new(trails.links.kinds.len()),
+            },
         }
     }
 
-    /// Says whether the collapse keeps within the bound. If so, it is taken as done.
-    pub fn admit(&mut self, fans: &Fans, collapse: &Collapse) -> bool {
-        let candidates = candidates(fans, collapse);
-        let changed = &candidates[..collapse.changed.len()];
-        // Most collapses that fail do so at the point that is removed.
-        let keeps_point = |positions: &Vec<Vec3>| {
-            let removed = positions[collapse.from as usize].as_dvec3();
-            candidates
-                .iter()
-                .any(|candidate| self.is_near(removed, &corners(positions, candidate.points)))
+    /// Whether the point that goes stays near what is left. Most collapses that fail do so there.
+    pub fn keeps_point(&self, fans: &Fans, collapse: &Collapse) -> bool {
+        let fine = |point: u32| self.ends[point as usize].point;
+        let is_near = |corners: [u32; 3]| self.is_near(fine(collapse.from), corners.map(fine));
+        let mut changed = collapse.changed.iter();
+        collapse.changed.is_empty()
+            || changed.any(|(spoke, _)| is_near(fans.points_after(spoke, collapse.to)))
+    }
+
+    pub fn allows(&mut self, fans: &Fans, collapse: &Collapse) -> bool {
+        self.known.clear();
+        self.crossings.clear();
+        if collapse.changed.is_empty() {
+            return self.allows_cutting_ear(fans, collapse);
+        }
+        let Collapse { from, to, .. } = *collapse;
+        let is_tip = |end: u32| collapse.removed.iter().any(|spoke| spoke.reaches(end));
+        // An edge to the tip of a triangle that goes is a border if either of the two that become it was.
+        let becomes_border = |bound: &Self, end: u32| {
+            Some(
+                bound.is_border(fans, [from, end])?
+                    || (is_tip(end) && bound.is_border(fans, [to, end])?),
+            )
         };
-        if !self.input.frames.iter().all(keeps_point) {
-            return false;
-        }
-        let Some(pairs) = self.cover_again(fans.around(collapse.from), &candidates) else {
-            return false;
-        };
-        let stays_near = |tree: &TriangleTree, positions| {
-            (changed.iter()).all(|new| lies_near(corners(positions, new.points), tree, self.reach))
-        };
-        let mut frames = self.trees.iter().zip(self.input.frames);
-        if !frames.all(|(tree, positions)| stays_near(tree, positions)) {
-            return false;
-        }
-        for &triangle in fans.around(collapse.from) {
-            self.covered[triangle as usize] = SmallVec::new();
-        }
-        for (triangle, fine) in pairs {
-            self.covered[triangle as usize].push(fine);
-        }
-        true
-    }
-
-    fn is_near(&self, point: DVec3, triangle: &[DVec3; 3]) -> bool {
-        distance_squared_within(point, triangle, self.reach * self.reach).is_some()
-    }
-
-    /// Pairs of a candidate and a fine triangle that it helps to cover, for all that the `old` triangles list.
-    fn cover_again(&self, old: &[u32], candidates: &[Candidate]) -> Option<Vec<(u32, u32)>> {
-        let lists = old.iter().map(|&triangle| &self.covered[triangle as usize]);
-        let mut fine: Vec<u32> = lists.flatten().copied().collect();
-        fine.sort_unstable();
-        fine.dedup();
-        let mut pairs = Vec::with_capacity(2 * fine.len());
-        for positions in self.input.frames {
-            let shapes: SmallVec<[_; 32]> = (candidates.iter())
-                .map(|candidate| corners(positions, candidate.points))
-                .collect();
-            let box_round = |&[a, b, c]: &[DVec3; 3]| [a.min(b).min(c), a.max(b).max(c)];
-            let boxes: SmallVec<[_; 32]> = shapes.iter().map(box_round).collect();
-            // Fine triangles that follow each other are usually under the same candidate.
-            let mut latest = 0;
-            for &triangle in &fine {
-                let shape = corners(positions, self.fine[triangle as usize]);
-                if shape
-                    .iter()
-                    .all(|&corner| self.is_near(corner, &shapes[latest]))
-                {
-                    pairs.push((candidates[latest].triangle, triangle));
-                    continue;
-                }
-                let mut nearest = |point: DVec3| {
-                    latest = nearest_of(&shapes, &boxes, point, self.reach)?;
-                    pairs.push((candidates[latest].triangle, triangle));
-                    Some(shapes[latest])
-                };
-                if !is_covered(shape, self.reach, &mut nearest) {
-                    return None;
-                }
-            }
-            if self.input.frames.len() > 1 {
-                pairs.sort_unstable();
-            }
-            pairs.dedup();
-        }
-        Some(pairs)
-    }
-}
-
-/// The triangles that the collapse changes, and then the others round its neighbours.
-fn candidates(fans: &Fans, collapse: &Collapse) -> SmallVec<[Candidate; 32]> {
-    let mut candidates = SmallVec::<[Candidate; 32]>::new();
-    for (spoke, _) in &collapse.changed {
-        candidates.push(Candidate {
-            triangle: spoke.triangle,
-            points: fans.points_after(spoke, collapse.to),
+        // The new edges are the likeliest to fail. The old ones passed when they were new.
+        let mut ends = collapse
+            .changed
+            .iter()
+            .map(|(spoke, _)| spoke.next)
+            .filter(|&end| !is_tip(end));
+        let are_near = ends.all(|end| {
+            becomes_border(self, end) == Some(true) || self.add_new_trail([to, end]).is_some()
         });
+        are_near
+            && collapse.changed.iter().all(|(spoke, _)| {
+                let is_border = [
+                    becomes_border(self, spoke.next),
+                    self.is_border(fans, [spoke.next, spoke.previous]),
+                    becomes_border(self, spoke.previous),
+                ];
+                self.fits([to, spoke.next, spoke.previous], is_border)
+                    .is_some()
+            })
     }
-    let neighbours = fans
-        .spokes(collapse.from)
-        .flat_map(|spoke| [spoke.next, spoke.previous]);
-    let mut others: SmallVec<[u32; 96]> = neighbours
-        .flat_map(|point| fans.around(point))
-        .copied()
-        .collect();
-    others.sort_unstable();
-    others.dedup();
-    for triangle in others {
-        let points = fans.points[triangle as usize];
-        if !points.contains(&collapse.from) {
-            candidates.push(Candidate { triangle, points });
-        }
-    }
-    candidates
-}
 
-/// `boxes` has the least and the greatest corner of the box round each of the shapes.
-fn nearest_of(
-    shapes: &[[DVec3; 3]],
-    boxes: &[[DVec3; 2]],
-    point: DVec3,
-    reach: f64,
-) -> Option<usize> {
-    let mut best = None;
-    let mut least = reach * reach;
-    for (index, (shape, &[low, high])) in shapes.iter().zip(boxes).enumerate() {
-        let in_box = point.max(low).min(high);
-        if in_box.distance_squared(point) > least {
-            continue;
-        }
-        if let Some(squared) = distance_squared_within(point, shape, least) {
-            least = squared;
-            best = Some(index);
-        }
-    }
-    best
-}
-
-fn lies_near(triangle: [DVec3; 3], surface: &TriangleTree, reach: f64) -> bool {
-    let mut nearest = |point| {
-        let found = surface.nearest(point, reach)?;
-        Some(surface.corners(found.triangle).map(DVec3::from))
-    };
-    is_covered(triangle, reach, &mut nearest)
-}
-
-/// Whether the middle of a ring lies `within` a distance of the plane of each triangle that is left when it moves `to`
-/// a neighbour.
-pub fn is_flat(input: &FineMesh, fans: &Fans, ring: &Fan, to: u32, within: f64) -> bool {
-    let in_frame = |positions: &Vec<Vec3>| {
-        let removed = positions[ring.point as usize].as_dvec3();
-        let mut changed = ring.spokes.iter().filter(|spoke| !spoke.reaches(to));
-        changed.all(|spoke| {
-            let [a, b, c] = corners(positions, fans.points_after(spoke, to));
-            let normal = (b - a).cross(c - a);
-            (removed - a).dot(normal).abs() < within * normal.length()
+    /// The one triangle of a point goes, and the triangle beside it gets its patch.
+    fn allows_cutting_ear(&mut self, fans: &Fans, collapse: &Collapse) -> bool {
+        let ear = collapse.removed[0];
+        let beside = fans
+            .spokes(ear.previous)
+            .find(|spoke| spoke.next == ear.next);
+        beside.is_some_and(|beside| {
+            let corners = [ear.previous, ear.next, beside.previous];
+            let is_border = [
+                Some(true),
+                self.is_border(fans, [corners[1], corners[2]]),
+                self.is_border(fans, [corners[2], corners[0]]),
+            ];
+            self.fits(corners, is_border).is_some()
         })
-    };
-    input.frames.iter().all(in_frame)
-}
+    }
 
-/// Whether every place on the triangles that are left is within `reach` of the input, and the other way round.
-pub fn are_near(input: &FineMesh, fans: &Fans, reach: f64) -> bool {
-    let fine = &input.topology.triangles;
-    let alive = (0..fine.len()).filter(|&triangle| fans.alive[triangle]);
-    let coarse: Vec<_> = alive.map(|triangle| fans.points[triangle]).collect();
-    let lie_near = |positions: &[Vec3], these: &[[u32; 3]], those: &[[u32; 3]]| {
-        let tree = TriangleTree::new(positions, those);
-        let is_near = |&points: &[u32; 3]| lies_near(corners(positions, points), &tree, reach);
-        let has_strayed = AtomicBool::new(false);
-        shares::map_by(TRIANGLES_IN_A_SHARE, these.len(), |share| {
-            if !has_strayed.load(Relaxed) && !these[share].iter().all(is_near) {
-                has_strayed.store(true, Relaxed);
+    /// Nothing if only another block knows.
+    fn is_border(&self, fans: &Fans, ends: [u32; 2]) -> Option<bool> {
+        let is_open = |&end: &u32| {
+            self.trails.links.kinds[self.ends[end as usize].point as usize] == PointKind::Open
+        };
+        if !ends.iter().all(is_open) || !fans.is_border(ends[0], ends[1]) {
+            return Some(false);
+        }
+        (!ends.iter().all(|&end| fans.is_locked(end))).then_some(true)
+    }
+
+    /// Whether a triangle of the block's points and its patch are near each other.
+    fn fits(&mut self, corners: [u32; 3], is_border: [Option<bool>; 3]) -> Option<()> {
+        let links = self.trails.links;
+        let ends = corners.map(|corner| self.ends[corner as usize]);
+        let corners = ends.map(|end| end.point);
+        self.patch.clear();
+        corners
+            .iter()
+            .for_each(|&corner| self.patch.include(corner));
+        // For each side, the triangles in which it starts and ends, each by its edge from that corner.
+        let mut sides = [[0; 2]; 3];
+        for (k, side) in sides.iter_mut().enumerate() {
+            let ends = [ends[k], ends[(k + 1) % 3]];
+            *side = match is_border[k]? {
+                true => self.along_border(ends.map(|end| end.point))?,
+                false => self.along_trail(ends)?,
+            };
+        }
+        let on_borders = self.patch.points.len() - 3;
+        let mut exits_at_corners = 0;
+        for k in 0..3 {
+            exits_at_corners += self
+                .patch
+                .open_corner(links, [sides[k][0], sides[(k + 2) % 3][1]])?;
+        }
+        for index in 0..self.patch.exits.len() {
+            let exit = self.patch.exits[index];
+            if self.patch.is_exit.has(exit) && corners.contains(&links.tail(exit)) {
+                exits_at_corners = exits_at_corners.checked_sub(1)?;
+            } else if self.patch.is_exit.has(exit) {
+                self.patch.include(links.tail(exit));
             }
+        }
+        let open_points = self.flood(corners)?;
+        // If the trails cross each other, some exit leads back in. An open point off the outline belongs to a hole.
+        let Patch {
+            exits,
+            is_exit,
+            is_within,
+            ..
+        } = &self.patch;
+        let leads_in = |&exit: &u32| is_exit.has(exit) && is_within.has(links.head(exit));
+        (open_points == on_borders && !exits.iter().any(leads_in)).then_some(())
+    }
+
+    /// Finds the rest of the patch, while its points are near the triangle. Gives how many of them are open.
+    fn flood(&mut self, corners: [u32; 3]) -> Option<usize> {
+        let links = self.trails.links;
+        let (mut index, mut open_points) = (3, 0);
+        while let Some(&point) = self.patch.points.get(index) {
+            self.is_near(point, corners).then_some(())?;
+            open_points += usize::from(links.kinds[point as usize] == PointKind::Open);
+            for &edge in links.leaving(point) {
+                if !self.patch.is_exit.has(edge) {
+                    self.patch.include(links.head(edge));
+                }
+            }
+            index += 1;
+        }
+        Some(open_points)
+    }
+
+    fn is_near(&self, point: u32, corners: [u32; 3]) -> bool {
+        self.frames.iter().all(|positions| {
+            let place = |point: u32| positions[point as usize].as_dvec3();
+            let triangle = [place(corners[0]), place(corners[1]), place(corners[2])];
+            distance_squared_within(place(point), &triangle, self.reach_squared).is_some()
+        })
+    }
+
+    /// The outline follows the fine border, whose points are within the patch.
+    fn along_border(&mut self, ends: [u32; 2]) -> Option<[u32; 2]> {
+        let links = self.trails.links;
+        let onward = |point: u32| {
+            let edges = links.leaving(point).iter().copied();
+            edges.filter(|&edge| links.opposite(edge).is_none())
+        };
+        // Where borders meet at a point, the one is meant that leads to the other end.
+        onward(ends[0]).find_map(|first| {
+            let mut points = Vec::new();
+            let mut edge = first;
+            while links.head(edge) != ends[1] {
+                let point = links.head(edge);
+                let is_near = |positions: &Vec<Vec3>| {
+                    Chord::new(positions, ends).gap([point; 2]) <= self.reach_squared
+                };
+                let mut ways = onward(point);
+                edge = ways.next().filter(|_| ways.next().is_none())?;
+                (point != ends[0]
+                    && points.len() < links.kinds.len()
+                    && self.frames.iter().all(is_near))
+                .then_some(())?;
+                points.push(point);
+            }
+            points
+                .into_iter()
+                .for_each(|point| self.patch.include(point));
+            Some([first, next(edge)])
+        })
+    }
+
+    /// The outline follows a trail, whose crossings are exits.
+    fn along_trail(&mut self, [start, end]: [TrailEnd; 2]) -> Option<[u32; 2]> {
+        let links = self.trails.links;
+        let is_forward = start.point < end.point;
+        let ends = if is_forward {
+            [start, end]
+        } else {
+            [end, start]
+        };
+        let known = self
+            .known
+            .iter()
+            .position(|known| known.ends == [ends[0].point, ends[1].point]);
+        let index = known.or_else(|| self.add_trail(ends, |_| true))?;
+        let Trail {
+            route, crossings, ..
+        } = &self.known[index];
+        let Route::Across([first, last]) = *route else {
+            let mut edges = links.leaving(start.point).iter().copied();
+            let edge = edges.find(|&edge| links.head(edge) == end.point)?;
+            return Some([edge, next(edge)]);
+        };
+        for &edge in &self.crossings[crossings.clone()] {
+            let opposite = links.opposite(edge)?;
+            match is_forward {
+                true => self.patch.add_exit(opposite, edge)?,
+                false => self.patch.add_exit(edge, opposite)?,
+            }
+        }
+        Some(if is_forward {
+            [first, last]
+        } else {
+            [last, first]
+        })
+    }
+
+    /// Between two of the block's points, if it stays near its chord.
+    fn add_new_trail(&mut self, ends: [u32; 2]) -> Option<()> {
+        let mut ends = ends.map(|end| self.ends[end as usize]);
+        ends.sort_unstable_by_key(|end| end.point);
+        let (links, reach_squared) = (self.trails.links, self.reach_squared);
+        let near_in = |positions: &'a [Vec3]| {
+            let chord = Chord::new(positions, ends.map(|end| end.point));
+            move |edge: u32| chord.gap([links.tail(edge), links.head(edge)]) <= reach_squared
+        };
+        let index = self.add_trail(ends, near_in(&self.frames[0]))?;
+        let crossings = self.crossings[self.known[index].crossings.clone()]
+            .iter()
+            .copied();
+        self.frames[1..]
+            .iter()
+            .all(|positions| crossings.clone().all(near_in(positions)))
+            .then_some(())
+    }
+
+    /// Gives its place among the known ones.
+    fn add_trail(&mut self, ends: [TrailEnd; 2], may_cross: impl Fn(u32) -> bool) -> Option<usize> {
+        let start = self.crossings.len();
+        let route = self.trails.follow(ends, |edge| {
+            self.crossings.push(edge);
+            may_cross(edge)
+        })?;
+        self.known.push(Trail {
+            ends: ends.map(|end| end.point),
+            route,
+            crossings: start..self.crossings.len(),
         });
-        !has_strayed.into_inner()
-    };
-    let in_frame = |positions: &Vec<Vec3>| {
-        lie_near(positions, &coarse, fine) && lie_near(positions, fine, &coarse)
-    };
-    input.frames.iter().all(in_frame)
+        Some(self.known.len() - 1)
+    }
 }

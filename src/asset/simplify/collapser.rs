@@ -1,140 +1,142 @@
-//! Carries out collapses, the cheapest first.
+//! Carries out the collapses of one block, the cheapest first.
 
-use smallvec::SmallVec;
+use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::bound::{Bound, is_flat};
-use super::fans::{Collapse, Fan, Fans};
-use super::flips::Flips;
-use super::quadric::Prices;
+use glam::Vec3;
+
+use super::FineMesh;
+use super::bound::Bound;
+use super::fans::{Collapse, Fan, Fans, MOST_SPOKES};
+use super::flips::{Flips, Strictness, rest_normals};
+use super::links::Links;
+use super::quadric::{Layers, Prices};
 use super::queue::{PriceRank, Queue};
-use super::sides::{TileSide, find_sides};
-use super::{FineMesh, LevelGoal};
+use super::sides::Fate;
+use super::trails::Trails;
 use crate::Result;
-use crate::geometry::shares;
 
 /// A point that must go is offered at this part of its price, so that it goes while the triangles near it are small.
 const DISCOUNT: f64 = 0.02;
-/// A mesh with more sides may be no tile.
-const MOST_TILE_SIDES: usize = 8;
 /// Collapses that are tried between two looks at whether to go on.
-const TRIES_BETWEEN_CHECKS: usize = 4096;
+const TRIES_BETWEEN_CHECKS: usize = 1024;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
-    Free,
-    Stays,
-    /// It is on the side of a tile, and the next tile will not have it.
-    MustGo,
+/// What is known of the fine mesh, for all blocks and all goals.
+pub struct Ground<'a> {
+    pub input: &'a FineMesh<'a>,
+    pub links: Links<'a>,
+    pub layers: Layers<'a>,
+    rest_normals: Vec<Vec3>,
+    /// How many triangles have gone.
+    removed: AtomicUsize,
 }
 
-/// What a collapse may not pass, besides keeping the mesh whole and its triangles unflipped.
-pub enum CollapseLimit<'a> {
-    None,
-    /// It may only redraw a plane, give or take this distance. That is far cheaper to check than a bound.
-    Flat(f64),
-    Bound(Bound<'a>),
+impl<'a> Ground<'a> {
+    pub fn new(input: &'a FineMesh<'a>) -> Self {
+        let layers = || {
+            let rest_normals = rest_normals(input);
+            (Layers::new(input, &rest_normals), rest_normals)
+        };
+        let (links, (layers, rest_normals)) = rayon::join(|| Links::new(input), layers);
+        Self {
+            input,
+            links,
+            layers,
+            rest_normals,
+            removed: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn trails(&self) -> Trails<'_> {
+        Trails::new(self.input, &self.links)
+    }
+
+    fn go_on(&self, more_removed: usize) -> Result<()> {
+        let removed = self.removed.fetch_add(more_removed, Relaxed) + more_removed;
+        (self.input.go_on)(removed as f64 / self.input.topology.triangles.len().max(1) as f64)
+    }
+}
+
+/// What all the collapses towards one goal keep to, besides leaving the mesh whole and its triangles unflipped.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub ground: &'a Ground<'a>,
+    /// For each point of the fine mesh.
+    pub fates: &'a [Fate],
+    /// The bound on the error, if there is one.
+    pub reach: Option<f64>,
 }
 
 pub struct Collapser<'a> {
-    input: &'a FineMesh<'a>,
-    pub fans: Fans<'a>,
+    ground: &'a Ground<'a>,
+    pub fans: Fans,
     pub flips: Flips<'a>,
-    pub limit: CollapseLimit<'a>,
-    prices: Prices,
-    sides: Vec<TileSide>,
-    queue: Queue,
+    bound: Option<Bound<'a>>,
+    pub prices: Prices,
+    pub queue: Queue,
     fates: Vec<Fate>,
     /// How many points must still go.
     pub doomed: usize,
     /// For each point, whether a collapse of it was refused. A change nearby may allow it.
-    refused: Vec<bool>,
+    pub refused: Vec<bool>,
+    /// For each point, the offer before which all have been refused since that change.
+    tried: Vec<Offer>,
 }
 
 impl<'a> Collapser<'a> {
-    pub fn new(input: &'a FineMesh<'a>) -> Self {
-        let fans = Fans::new(input);
-        let flips = Flips::new(input);
-        Self {
-            input,
-            prices: Prices::new(input, &flips.rest_normals, &fans),
-            sides: find_sides(input, &fans),
-            queue: Queue::new(fans.point_count()),
-            fates: Vec::new(),
-            doomed: 0,
-            refused: vec![false; input.rest.len()],
-            fans,
-            flips,
-            limit: CollapseLimit::None,
-        }
-    }
-
-    pub fn without_sides(mut self) -> Self {
-        self.sides.clear();
-        self
-    }
-
-    pub fn has_sides(&self) -> bool {
-        !self.sides.is_empty()
-    }
-
-    pub fn is_tile(&self) -> bool {
-        (1..=MOST_TILE_SIDES).contains(&self.sides.len())
-    }
-
-    /// Decides which points stay and which must go.
-    pub fn aim_at(&mut self, goal: LevelGoal) {
-        // A tuft of cards has many long, straight borders, and no neighbour to spend half of its triangles on.
-        if let (LevelGoal::Triangles(count), false) = (goal, self.is_tile()) {
-            let kept = self
-                .sides
-                .iter_mut()
-                .map(|side| side.keep_for(goal, self.input).count());
-            if 2 * kept.sum::<usize>() as u64 > count {
-                self.sides.clear();
-            }
-        }
-        self.fates = vec![Fate::Free; self.input.rest.len()];
-        for side in &mut self.sides {
-            for &point in &side.points {
-                // Where a seam meets the border, the point cannot move.
-                if self
-                    .fans
-                    .ring(point)
-                    .is_some_and(|ring| ring.lines.len() == 2)
-                {
-                    self.fates[point as usize] = Fate::MustGo;
-                }
-            }
-            for point in side.keep_for(goal, self.input) {
-                self.fates[point as usize] = Fate::Stays;
-            }
-        }
-        for &vertex in self.input.pinned {
-            self.fates[self.input.topology.leader(vertex) as usize] = Fate::Stays;
-        }
-        self.doomed = self
-            .fates
+    /// `points` are the block's, as the fine mesh numbers them.
+    pub fn new(
+        rules: Rules<'a>,
+        points: &[u32],
+        fans: Fans,
+        prices: Prices,
+        refused: Vec<bool>,
+    ) -> Self {
+        let Rules { ground, reach, .. } = rules;
+        let fates: Vec<_> = points
             .iter()
-            .filter(|&&fate| fate == Fate::MustGo)
-            .count();
+            .map(|&point| rules.fates[point as usize])
+            .collect();
+        Self {
+            ground,
+            queue: Queue::new(0),
+            fans,
+            flips: Flips {
+                input: ground.input,
+                rest_normals: &ground.rest_normals,
+                strictness: Strictness::NoFolds,
+            },
+            bound: reach
+                .map(|reach| Bound::new(ground.trails(), ground.input.frames, reach, points)),
+            prices,
+            doomed: fates.iter().filter(|&&fate| fate == Fate::MustGo).count(),
+            fates,
+            refused,
+            tried: Vec::new(),
+        }
     }
 
-    /// Collapses until `is_done`, or until nothing more is allowed.
-    pub fn run(&mut self, is_done: impl Fn(&Self) -> bool) -> Result<()> {
-        if is_done(self) {
-            return Ok(());
-        }
+    /// Collapses until `is_done`, or until nothing more is allowed at a price up to the `last`.
+    pub fn run(&mut self, last: PriceRank, is_done: impl Fn(&Self) -> bool) -> Result<()> {
         self.queue_all();
-        for tries in 0.. {
-            if tries % TRIES_BETWEEN_CHECKS == 0 {
-                (self.input.go_on)()?;
+        let mut told = self.fans.alive_count;
+        for tries in 1.. {
+            let next = (!is_done(self)).then(|| self.queue.pop(last)).flatten();
+            if tries % TRIES_BETWEEN_CHECKS == 0 || next.is_none() {
+                let alive = self.fans.alive_count;
+                self.ground
+                    .go_on(std::mem::replace(&mut told, alive) - alive)?;
             }
-            match self.queue.pop() {
-                Some((point, rank)) if !is_done(self) => self.try_point(point, rank),
-                _ => break,
-            }
+            let Some((point, rank)) = next else { break };
+            self.try_point(point, rank);
         }
         Ok(())
+    }
+
+    /// Gives the collapses that were refused another chance.
+    pub fn relax(&mut self, strictness: Strictness) {
+        self.flips.strictness = strictness;
+        self.refused.fill(false);
     }
 
     /// Removes the points that must go, at any price. One that is refused is helped by removing a neighbour.
@@ -154,95 +156,113 @@ impl<'a> Collapser<'a> {
     }
 
     fn force(&mut self, point: u32) -> bool {
-        let Some(ring) = self.movable_ring(point) else {
-            return false;
-        };
-        (self.offers(&ring).into_iter()).any(|(_, to)| self.attempt(&ring, to))
+        self.try_offers(point, 0, PriceRank::LAST).is_ok()
     }
 
     fn queue_all(&mut self) {
         self.queue = Queue::new(self.fans.point_count());
-        let first_rank = |point: u32| {
-            let prices = self
-                .fans
-                .spokes(point)
-                .flat_map(|spoke| [spoke.next, spoke.previous]);
-            prices.map(|to| PriceRank::of(self.price(point, to))).min()
-        };
-        let mut ranks = vec![None; self.fans.point_count() as usize];
-        shares::update(&mut ranks, |point, rank| *rank = first_rank(point as u32));
-        for (rank, point) in ranks.into_iter().zip(0..) {
-            if let Some(rank) = rank {
-                self.queue.push(point, rank);
+        self.tried = vec![0; self.fates.len()];
+        for point in 0..self.fans.point_count() {
+            if self.refused[point as usize] {
+                continue;
+            }
+            match self.offer_from(point, 0) {
+                Some(offer) => self.queue.push(point, rank_of(offer)),
+                None => self.refused[point as usize] = !self.fans.is_locked(point),
             }
         }
     }
 
-    fn price(&self, from: u32, to: u32) -> f64 {
-        let must_go = self.fates[from as usize] == Fate::MustGo;
-        self.prices.of(from, to) * if must_go { DISCOUNT } else { 1.0 }
-    }
-
-    fn movable_ring(&self, point: u32) -> Option<Fan> {
-        let stays = self.fates[point as usize] == Fate::Stays;
-        if stays { None } else { self.fans.ring(point) }
-    }
-
-    /// Where the middle of a ring could go, the cheapest first.
-    fn offers(&self, ring: &Fan) -> SmallVec<[(f64, u32); 12]> {
-        let mut offers = SmallVec::<[(f64, u32); 12]>::new();
-        for to in ring.targets() {
-            let price = self.price(ring.point, to);
-            let comes_first =
-                |other: &(f64, u32)| other.0.total_cmp(&price).then(other.1.cmp(&to)).is_lt();
-            let place = offers.iter().take_while(|other| comes_first(other)).count();
-            offers.insert(place, (price, to));
+    /// The cheapest collapse of a point onto one of the `targets` that is no cheaper than `least`, or else the greatest number.
+    #[inline(always)]
+    fn best_offer(&self, from: u32, targets: &[u32], least: Offer) -> Offer {
+        let discount = if self.fates[from as usize] == Fate::MustGo {
+            DISCOUNT
+        } else {
+            1.0
+        };
+        let (price, mut best) = (self.prices.of(from), Offer::MAX);
+        for &to in targets {
+            let offer = u64::from(((price(to) * discount) as f32).to_bits()) << 32 | u64::from(to);
+            best = best.min(select_unpredictable(offer >= least, offer, Offer::MAX));
         }
-        offers
+        best
+    }
+
+    fn offer_from(&self, point: u32, least: Offer) -> Option<Offer> {
+        if self.fates[point as usize] == Fate::Stays {
+            return None;
+        }
+        let best = self.best_offer(
+            point,
+            self.fans.targets(point, &mut [0; MOST_SPOKES]),
+            least,
+        );
+        (best != Offer::MAX).then_some(best)
     }
 
     /// Prices rise as points merge, and the queue is not told. So a point's turn may turn out to be later.
     fn try_point(&mut self, point: u32, turn: PriceRank) {
-        self.refused[point as usize] = true;
-        let Some(ring) = self.movable_ring(point) else {
-            return;
-        };
-        for (index, (price, to)) in self.offers(&ring).into_iter().enumerate() {
-            if PriceRank::of(price) > turn {
-                self.refused[point as usize] = index > 0;
-                return self.queue.push(point, PriceRank::of(price));
-            }
-            if self.attempt(&ring, to) {
-                return;
+        let least = std::mem::take(&mut self.tried[point as usize]);
+        match self.try_offers(point, least, turn) {
+            Ok(()) => {}
+            Err((None, _)) => self.refused[point as usize] = !self.fans.is_locked(point),
+            Err((Some(next), has_tried)) => {
+                self.refused[point as usize] |= has_tried;
+                self.tried[point as usize] = if self.refused[point as usize] {
+                    next
+                } else {
+                    0
+                };
+                self.queue.push(point, rank_of(next));
             }
         }
     }
 
+    /// Carries out the first that is allowed, up to a rank. Otherwise it gives the next offer, and whether any was refused.
+    fn try_offers(
+        &mut self,
+        point: u32,
+        least: Offer,
+        last: PriceRank,
+    ) -> Result<(), (Option<Offer>, bool)> {
+        let mut next = self.offer_from(point, least);
+        let mut has_tried = false;
+        while let Some(offer) = next.filter(|&offer| rank_of(offer) <= last) {
+            if self.attempt(point, offer as u32) {
+                return Ok(());
+            }
+            (next, has_tried) = (self.offer_from(point, offer + 1), true);
+        }
+        Err((next, has_tried))
+    }
+
     /// Carries a collapse out if it is allowed, and says whether it was. The cheapest tests come first.
-    fn attempt(&mut self, ring: &Fan, to: u32) -> bool {
-        if let CollapseLimit::Flat(within) = self.limit
-            && (ring.is_open || !is_flat(self.input, &self.fans, ring, to, within))
-        {
-            return false;
-        }
+    fn attempt(&mut self, from: u32, to: u32) -> bool {
         // With no count to reach, nothing else would stop a flat surface from losing all its colours.
-        if !matches!(self.limit, CollapseLimit::None) && !self.prices.keeps_traits(ring.point, to) {
+        if self.bound.is_some() && !self.prices.keeps_traits(from, to) {
             return false;
         }
-        let Some(collapse) = self.fans.plan(ring, to) else {
+        let fans = &self.fans;
+        let Some(ring) = &fans.ring(from) else {
             return false;
         };
-        if !self.flips.allow(&self.fans, &collapse) {
+        let Some(collapse) = &fans.plan(ring, to) else {
             return false;
+        };
+        let is_allowed = self
+            .bound
+            .as_ref()
+            .is_none_or(|bound| bound.keeps_point(fans, collapse))
+            && self.flips.allow(fans, collapse)
+            && self
+                .bound
+                .as_mut()
+                .is_none_or(|bound| bound.allows(fans, collapse));
+        if is_allowed {
+            self.carry_out(ring, collapse);
         }
-        // This one is last, since the bound takes a collapse that it admits as done.
-        if let CollapseLimit::Bound(bound) = &mut self.limit
-            && !bound.admit(&self.fans, &collapse)
-        {
-            return false;
-        }
-        self.carry_out(ring, &collapse);
-        true
+        is_allowed
     }
 
     fn carry_out(&mut self, ring: &Fan, collapse: &Collapse) {
@@ -252,17 +272,25 @@ impl<'a> Collapser<'a> {
         if std::mem::replace(&mut self.fates[from as usize], Fate::Free) == Fate::MustGo {
             self.doomed -= 1;
         }
-        for neighbour in ring.neighbours().filter(|&neighbour| neighbour != to) {
-            // Each has a new edge to `to`, which either end may use.
-            self.queue
-                .push(neighbour, PriceRank::of(self.price(neighbour, to)));
-            self.queue
-                .push(to, PriceRank::of(self.price(to, neighbour)));
-        }
         for neighbour in ring.neighbours() {
             if std::mem::take(&mut self.refused[neighbour as usize]) {
-                self.queue.push(neighbour, PriceRank::FIRST);
+                self.tried[neighbour as usize] = 0;
+                if let Some(offer) = self.offer_from(neighbour, 0) {
+                    self.queue.push(neighbour, rank_of(offer));
+                }
             }
         }
+        // Each of these has a new edge to `to`, which may be its cheapest.
+        for (spoke, _) in &collapse.changed {
+            self.queue
+                .push(spoke.next, rank_of(self.best_offer(spoke.next, &[to], 0)));
+        }
     }
+}
+
+/// The bits of a price and then the point that is moved onto, so that the least number is the cheapest collapse.
+type Offer = u64;
+
+fn rank_of(offer: Offer) -> PriceRank {
+    PriceRank::of(f32::from_bits((offer >> 32) as u32).into())
 }

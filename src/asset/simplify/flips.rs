@@ -7,13 +7,13 @@ use super::fans::{Collapse, Fans, Swap};
 
 /// The cosine of the largest turn that one collapse may give a triangle.
 const LEAST_COSINE: f64 = 0.2;
-/// A triangle no higher than this part of its length has no side to speak of.
-const SLIVER: f64 = 1e-3;
+/// A triangle no higher than a thousandth of its length has no side to speak of.
+const SLIVER: f64 = 1e-3 * 1e-3;
 
 pub struct Flips<'a> {
-    input: &'a FineMesh<'a>,
+    pub input: &'a FineMesh<'a>,
     /// At each vertex. Small turns add up, and these are what a triangle may never turn away from.
-    pub rest_normals: Vec<Vec3>,
+    pub rest_normals: &'a [Vec3],
     pub strictness: Strictness,
 }
 
@@ -31,61 +31,70 @@ pub enum Strictness {
 #[derive(Clone, Copy)]
 struct FaceDirection {
     normal: DVec3,
-    /// Its height over its length.
+    /// The square of its height over its length.
     fullness: f64,
 }
 
 impl FaceDirection {
-    fn of(positions: &[Vec3], vertices: [u32; 3]) -> Self {
-        let [a, b, c] = vertices.map(|vertex| positions[vertex as usize].as_dvec3());
+    #[inline(always)]
+    fn of(positions: &[Vec3], [a, b, c]: [u32; 3]) -> Self {
+        let place = |vertex: u32| positions[vertex as usize].as_dvec3();
+        let (a, b, c) = (place(a), place(b), place(c));
         let normal = (b - a).cross(c - a);
-        let longest = (a.distance_squared(b))
-            .max(b.distance_squared(c))
-            .max(c.distance_squared(a));
+        // With no NaN to mind, this is quicker than `max`.
+        let longer = |one: f64, other: f64| if one > other { one } else { other };
+        let longest = longer(
+            longer(a.distance_squared(b), b.distance_squared(c)),
+            c.distance_squared(a),
+        );
         Self {
             normal,
-            fullness: normal.length() / longest.max(f64::MIN_POSITIVE),
+            fullness: normal.length_squared() / (longest * longest + f64::MIN_POSITIVE),
         }
     }
 
+    #[inline(always)]
     fn may_become(self, after: Self) -> bool {
         if self.fullness < SLIVER {
             // Its own side means little, but it must not get much thinner.
-            return after.fullness >= 0.25 * self.fullness;
+            return after.fullness >= self.fullness / 16.0;
         }
         after.fullness >= SLIVER && agree(self.normal, after.normal)
     }
 }
 
+#[inline(always)]
 fn agree(a: DVec3, b: DVec3) -> bool {
     let product = a.dot(b);
     let least = LEAST_COSINE * LEAST_COSINE * a.length_squared() * b.length_squared();
     product > 0.0 && product * product > least
 }
 
-impl<'a> Flips<'a> {
-    pub fn new(input: &'a FineMesh<'a>) -> Self {
-        let mut sums = vec![DVec3::ZERO; input.rest.len()];
-        for &triangle in &input.topology.triangles {
-            let normal = FaceDirection::of(input.rest, triangle).normal;
-            for vertex in triangle {
-                sums[vertex as usize] += normal;
-            }
-        }
-        Self {
-            input,
-            rest_normals: (sums.iter())
-                .map(|sum| sum.normalize_or_zero().as_vec3())
-                .collect(),
-            strictness: Strictness::NoFolds,
+pub fn rest_normals(input: &FineMesh) -> Vec<Vec3> {
+    let mut sums = vec![DVec3::ZERO; input.rest.len()];
+    for &triangle in &input.topology.triangles {
+        let normal = FaceDirection::of(input.rest, triangle).normal;
+        for vertex in triangle {
+            sums[vertex as usize] += normal;
         }
     }
+    sums.iter()
+        .map(|sum| sum.normalize_or_zero().as_vec3())
+        .collect()
+}
 
+impl Flips<'_> {
     pub fn allow(&self, fans: &Fans, collapse: &Collapse) -> bool {
         collapse.changed.iter().all(|&(spoke, vertex)| {
-            let before = fans.vertices[spoke.triangle as usize];
-            let mut after = before;
-            after[spoke.corner] = vertex;
+            let before = fans.triangles[spoke.triangle as usize].vertices;
+            let corner = |k: u32| {
+                if k == spoke.corner {
+                    vertex
+                } else {
+                    before[k as usize]
+                }
+            };
+            let after = [corner(0), corner(1), corner(2)];
             self.keeps_side_in_texture(before, after) && self.keeps_side_in_space(before, after)
         })
     }
@@ -98,15 +107,15 @@ impl<'a> Flips<'a> {
         })
     }
 
+    #[inline(always)]
     fn keeps_side_in_texture(&self, before: [u32; 3], after: [u32; 3]) -> bool {
         if self.input.st.is_empty() {
             return true;
         }
-        let area = |vertices: [u32; 3]| {
-            let [a, b, c] = vertices.map(|vertex| self.input.st[vertex as usize].as_dvec2());
-            (b - a).perp_dot(c - a)
-        };
-        area(before) == 0.0 || area(before) * area(after) > 0.0
+        let st = |vertex: u32| self.input.st[vertex as usize].as_dvec2();
+        let area = |[a, b, c]: [u32; 3]| (st(b) - st(a)).perp_dot(st(c) - st(a));
+        let before = area(before);
+        before == 0.0 || before * area(after) > 0.0
     }
 
     fn keeps_side_in_space(&self, before: [u32; 3], after: [u32; 3]) -> bool {

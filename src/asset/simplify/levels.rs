@@ -2,17 +2,18 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::bound::{Bound, are_near};
-use super::collapser::{CollapseLimit, Collapser};
+use super::collapser::{Collapser, Ground, Rules};
 use super::flips::Strictness;
+use super::queue::PriceRank;
+use super::rounds::Remains;
+use super::sides::{TileSides, find_sides};
 use super::swaps::swap_edges;
+use crate::Result;
 use crate::asset::{Subset, TriangleTree};
-use crate::geometry::{Topology, distance_squared, shares};
-use crate::{Error, Result};
+use crate::geometry::{Topology, distance_squared_within, shares};
 
-/// As parts of the error: how far from a plane a point of a flat part may lie, and what all of those may add up to.
-const FLAT: f64 = 5e-4;
-const KEPT_FOR_FLAT_PARTS: f64 = 0.02;
+/// One vertex in so many is measured first.
+const SAMPLE_STEP: usize = 251;
 
 pub struct FineMesh<'a> {
     pub topology: &'a Topology,
@@ -28,8 +29,8 @@ pub struct FineMesh<'a> {
     pub groups: &'a [u32],
     /// Vertices that must stay.
     pub pinned: &'a [u32],
-    /// Called now and then; an error ends the work.
-    pub go_on: &'a (dyn Fn() -> Result<()> + Sync),
+    /// Called now and then with the part of the triangles that has gone; an error ends the work.
+    pub go_on: &'a (dyn Fn(f64) -> Result<()> + Sync),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,144 +54,133 @@ pub struct Simplified {
 /// The goals are all of one kind, and go from fine to coarse. Each level is made from the one before.
 /// If a count cannot be reached, the last level has the least count that can.
 pub fn simplify(input: &FineMesh, goals: &[LevelGoal]) -> Result<Vec<Simplified>> {
-    if let Some(levels) = try_levels(input, goals, Care::Quick)? {
-        return Ok(levels);
-    }
-    let levels = try_levels(input, goals, Care::Thorough)?;
-    levels.ok_or_else(|| Error::new("the mesh cannot be simplified within the error"))
-}
-
-/// How an error is kept within its bound.
-#[derive(Clone, Copy, PartialEq)]
-enum Care {
-    /// Flat parts are thinned unchecked, other collapses are checked one way, and the result is checked both ways.
-    Quick,
-    /// Every collapse is checked both ways.
-    Thorough,
-}
-
-/// Nothing if a result strays from the fine surface, which cannot happen with thorough care.
-fn try_levels(
-    input: &FineMesh,
-    goals: &[LevelGoal],
-    care: Care,
-) -> Result<Option<Vec<Simplified>>> {
-    let is_bounded = matches!(goals.first(), Some(LevelGoal::Error(_)));
-    let mut collapser = Collapser::new(input);
-    // Swaps look only at the shape in one frame, and keep no account of a bound.
-    let may_swap = !is_bounded && input.frames.len() == 1 && input.traits.is_empty();
-    let fine = may_swap.then(|| TriangleTree::new(&input.frames[0], &input.topology.triangles));
+    let ground = &Ground::new(input);
+    let (mut sides, mut remains) = rayon::join(
+        || find_sides(input, &ground.links),
+        || Remains::whole(ground),
+    );
     let mut levels = Vec::new();
     let mut has_loose_sides = false;
     for &goal in goals {
-        collapser.aim_at(goal);
-        let mut is_reached = true;
-        match goal {
-            LevelGoal::Triangles(count) => {
-                is_reached = reach_count(&mut collapser, count)?;
-                // From the start, so that the least count depends on neither the goal nor the levels before it.
-                if !is_reached && (collapser.has_sides() || !levels.is_empty()) {
-                    has_loose_sides |= collapser.is_tile();
-                    collapser = Collapser::new(input).without_sides();
-                    collapser.aim_at(goal);
-                    is_reached = reach_count(&mut collapser, count)?;
-                }
-            }
+        let fine_count = remains.triangles.len();
+        let fates = &sides.fates(goal, input, &ground.links);
+        let mut rules = Rules {
+            ground,
+            fates,
+            reach: None,
+        };
+        let count = match goal {
+            LevelGoal::Triangles(count) => count,
             LevelGoal::Error(error) => {
-                reach_error(&mut collapser, input, error.into(), care)?;
-                if care == Care::Quick && !are_near(input, &collapser.fans, error.into()) {
-                    return Ok(None);
-                }
+                rules.reach = Some(error.into());
+                0
             }
+        };
+        remains.thin(rules, count)?;
+        let is_untouched =
+            levels.is_empty() && remains.triangles.len() == fine_count && sides.is_empty();
+        let mut stray_border_points = finish(&mut remains, rules, count)?;
+        let is_missed =
+            |remains: &Remains| rules.reach.is_none() && remains.triangles.len() as u64 > count;
+        // From the start and in one block, so that the least count depends on neither the goal nor the levels before it.
+        if is_missed(&remains) && !is_untouched {
+            has_loose_sides |= sides.make_a_tile();
+            (sides, remains) = (TileSides::default(), Remains::whole(ground));
+            let fates = &sides.fates(goal, input, &ground.links);
+            stray_border_points = finish(&mut remains, Rules { fates, ..rules }, count)?;
         }
-        if let Some(fine) = &fine {
-            swap_edges(&mut collapser.fans, &collapser.flips, fine);
-        }
-        let fans = &collapser.fans;
-        let subset = Subset::new(
-            input.topology,
-            &fans.vertices,
-            &fans.alive,
-            input.rest.len(),
-        );
+        let subset = Subset::new(input.topology, remains.triangles.clone(), input.rest.len());
         levels.push(Simplified {
-            error: measure(input, &subset),
+            error: measure(input, &subset)?,
             subset,
-            stray_border_points: collapser.doomed,
+            stray_border_points,
             has_loose_sides,
         });
-        if !is_reached {
+        if is_missed(&remains) {
             break;
         }
     }
-    Ok(Some(levels))
+    Ok(levels)
 }
 
-/// Says whether it was reached.
-fn reach_count(collapser: &mut Collapser, count: u64) -> Result<bool> {
+/// Gives how many points are left that had to go.
+fn finish(remains: &mut Remains, rules: Rules, count: u64) -> Result<usize> {
+    let input = rules.ground.input;
+    remains.finish(rules, |collapser, points| {
+        if rules.reach.is_some() {
+            collapser.run(PriceRank::LAST, |_| false)?;
+            collapser.remove_doomed();
+            return Ok(collapser.doomed);
+        }
+        reach_count(collapser, count)?;
+        // Swaps look only at the shape in one frame.
+        if let ([positions], []) = (input.frames, input.traits) {
+            let Collapser { fans, flips, .. } = collapser;
+            swap_edges(fans, flips, rules.ground.trails(), points, positions);
+        }
+        Ok(collapser.doomed)
+    })
+}
+
+/// Or comes as near as it can.
+fn reach_count(collapser: &mut Collapser, count: u64) -> Result<()> {
     let fits = |collapser: &Collapser| collapser.fans.alive_count as u64 <= count;
     // Each point that must go from a border will take one triangle with it.
-    collapser.run(|now| now.fans.alive_count.saturating_sub(now.doomed) as u64 <= count)?;
+    let will_fit =
+        |now: &Collapser| now.fans.alive_count.saturating_sub(now.doomed) as u64 <= count;
+    collapser.run(PriceRank::LAST, will_fit)?;
     collapser.remove_doomed();
-    collapser.run(fits)?;
-    for strictness in [Strictness::Folds, Strictness::OnlyNoFlips] {
+    for strictness in [
+        Strictness::NoFolds,
+        Strictness::Folds,
+        Strictness::OnlyNoFlips,
+    ] {
         let mut before = usize::MAX;
         while !fits(collapser) && collapser.fans.alive_count < before {
             before = collapser.fans.alive_count;
-            collapser.flips.strictness = strictness;
-            collapser.run(fits)?;
+            collapser.relax(strictness);
+            collapser.run(PriceRank::LAST, fits)?;
         }
     }
-    Ok(fits(collapser))
-}
-
-fn reach_error<'a>(
-    collapser: &mut Collapser<'a>,
-    input: &'a FineMesh<'a>,
-    error: f64,
-    care: Care,
-) -> Result<()> {
-    if care == Care::Quick && matches!(collapser.limit, CollapseLimit::None) {
-        collapser.limit = CollapseLimit::Flat(FLAT * error);
-        collapser.run(|_| false)?;
-    }
-    if !matches!(collapser.limit, CollapseLimit::Bound(_)) {
-        let bound = Bound::new(input, &collapser.fans, care == Care::Thorough);
-        collapser.limit = CollapseLimit::Bound(bound);
-    }
-    if let CollapseLimit::Bound(bound) = &mut collapser.limit {
-        bound.reach = match care {
-            Care::Quick => (1.0 - KEPT_FOR_FLAT_PARTS) * error,
-            Care::Thorough => error,
-        };
-    }
-    collapser.run(|_| false)?;
-    collapser.remove_doomed();
     Ok(())
 }
 
 /// The greatest distance of a fine vertex from a subset, in any frame.
-fn measure(input: &FineMesh, subset: &Subset) -> f32 {
-    let in_frame = |fine: &Vec<Vec3>| {
+fn measure(input: &FineMesh, subset: &Subset) -> Result<f32> {
+    let mut worst = 0.0;
+    for fine in input.frames {
+        (input.go_on)(1.0)?;
         let positions = subset.of_vertices(fine);
         let tree = TriangleTree::new(&positions, &subset.topology.triangles);
-        shares::map(fine.len(), |share| furthest(&fine[share], &tree))
-    };
-    input.frames.iter().flat_map(in_frame).fold(0.0, f64::max) as f32
+        // A few vertices tell how far the others must be to matter.
+        worst = furthest(fine.iter().step_by(SAMPLE_STEP), &tree, worst);
+        let of_shares = shares::map(fine.len(), |share| {
+            furthest(fine[share].iter(), &tree, worst)
+        });
+        worst = of_shares.into_iter().fold(worst, f64::max);
+    }
+    Ok(worst as f32)
 }
 
-fn furthest(vertices: &[Vec3], surface: &TriangleTree) -> f64 {
-    let mut worst = 0.0;
+/// The greatest distance of the vertices from a surface, if that is above `worst`.
+fn furthest<'a>(
+    vertices: impl Iterator<Item = &'a Vec3>,
+    surface: &TriangleTree,
+    mut worst: f64,
+) -> f64 {
     let mut latest = None;
-    for vertex in vertices.iter().map(|vertex| vertex.as_dvec3()) {
-        // One that is near enough to the last one's triangle cannot be the worst.
-        if latest.is_some_and(|corners| distance_squared(vertex, &corners) <= worst * worst) {
+    for vertex in vertices.map(|vertex| vertex.as_dvec3()) {
+        let is_near =
+            |corners: &_| distance_squared_within(vertex, corners, worst * worst).is_some();
+        if latest.as_ref().is_some_and(is_near) {
             continue;
         }
-        if let Some(nearest) = surface.nearest(vertex, f64::INFINITY) {
+        let found = surface.any_within(vertex, worst).or_else(|| {
+            let nearest = surface.nearest(vertex, f64::INFINITY)?;
             worst = nearest.distance.max(worst);
-            latest = Some(surface.corners(nearest.triangle).map(DVec3::from));
-        }
+            Some(nearest.triangle)
+        });
+        latest = found.map(|triangle| surface.corners(triangle).map(DVec3::from));
     }
     worst
 }

@@ -8,22 +8,25 @@
 //! removes a point by moving it onto a neighbour. No vertex is ever made or changed, so the result is a subset of
 //! the input, and whatever a vertex carries stays exact.
 //!
-//! `fans` holds the connectivity and says which collapses keep it whole, `flips` which keep each triangle's side, and
-//! `bound` which stay within an error, by way of `cover`. `sides` chooses the points that a tile's border keeps.
-//! `quadric` prices a collapse, `queue` orders them, `collapser` carries them out, and `levels` drives it to each goal.
-//! `swaps` then improves how the points are joined.
+//! `levels` drives the work to each goal, in `rounds`: each cuts what is left into blocks, and gives every block to a
+//! `collapser` on some thread. `quadric` prices a collapse and `queue` orders them. `fans` holds a block's connectivity
+//! and says which collapses keep it whole, `flips` which keep each triangle's side, and `bound` which stay within an
+//! error. `sides` chooses the points that a tile's border keeps, and `swaps` improves how the last points are joined.
+//! `links` is the connectivity of the fine mesh, over which `trails` follow the coarse edges.
 
 mod bound;
 mod collapser;
-mod cover;
 mod fans;
 mod flips;
 mod levels;
+mod links;
 mod quadric;
 mod queue;
+mod rounds;
 mod sides;
 mod swaps;
 #[cfg(test)]
 mod tests;
+mod trails;
 
 pub use levels::{FineMesh, LevelGoal, Simplified, simplify};

@@ -4,12 +4,13 @@
 //! of its triangles, weighted by area, and inherits those of the points that collapse onto it. A *layer* is one set
 //! of positions with its quadrics: a frame of an animation, or a trait turned into relief.
 
-use bytemuck::Zeroable;
+use std::borrow::Cow;
+
 use glam::{DVec3, Vec3};
 
 use super::FineMesh;
-use super::fans::{Fans, LineKind};
-use crate::geometry::{Bounds, shares};
+use super::links::{LineKind, Links, PointKind};
+use crate::geometry::Bounds;
 
 /// How many frames of an animation are priced.
 const PRICED_FRAMES: usize = 8;
@@ -20,10 +21,11 @@ const SEAM_WALL: f64 = 0.002;
 const TRAIT_RELIEF: f32 = 0.01;
 /// The part of that range by which a trait may typically change, where the goal is an error.
 const TRAIT_ERROR: f64 = 0.03;
-/// The price of an edge's length. It decides where the surface is flat, and keeps triangles well shaped there.
-const LENGTH_PRICE: f64 = 1e-8;
+/// A point also resists moving at all, with this part of its weight. That decides where the surface is flat, and since it
+/// is inherited too, it keeps triangles even and well shaped there.
+const INERTIA: f64 = 1e-8;
 
-#[derive(Clone, Copy, Default, Zeroable)]
+#[derive(Clone, Copy, Default)]
 struct ErrorQuadric {
     /// The factors of xx, yy and zz, of xy, yz and zx, and of x, y and z.
     squares: DVec3,
@@ -33,8 +35,8 @@ struct ErrorQuadric {
 }
 
 impl ErrorQuadric {
+    /// The normal may have any length, and its square multiplies the weight.
     fn plane(through: DVec3, normal: DVec3, weight: f64) -> Self {
-        let normal = normal.normalize_or_zero();
         let offset = -normal.dot(through);
         Self {
             squares: normal * normal * weight,
@@ -44,6 +46,14 @@ impl ErrorQuadric {
         }
     }
 
+    fn with_inertia(mut self, here: DVec3) -> Self {
+        let weight = INERTIA * self.weight();
+        self.squares += weight;
+        self.linear -= here * (2.0 * weight);
+        self.constant += here.length_squared() * weight;
+        self
+    }
+
     fn add(&mut self, other: &Self) {
         self.squares += other.squares;
         self.products += other.products;
@@ -51,11 +61,15 @@ impl ErrorQuadric {
         self.constant += other.constant;
     }
 
-    /// The mean of the squared distances. Their normals have unit length, so the squares add up to their weights.
-    fn mean_at(&self, point: DVec3) -> f64 {
-        let sum = point.dot(self.squares * point + self.products * turned(point) + self.linear)
-            + self.constant;
-        sum / self.squares.element_sum().max(f64::MIN_POSITIVE)
+    #[inline(always)]
+    fn at(&self, point: DVec3) -> f64 {
+        point.dot(self.squares * point + self.products * turned(point) + self.linear)
+            + self.constant
+    }
+
+    /// The normals have unit length, so the squares add up to the planes' weights.
+    fn weight(&self) -> f64 {
+        self.squares.element_sum().max(f64::MIN_POSITIVE)
     }
 }
 
@@ -64,71 +78,49 @@ fn turned(vector: DVec3) -> DVec3 {
     DVec3::new(vector.y, vector.z, vector.x)
 }
 
-struct PricedShape {
+/// One point in one layer.
+#[derive(Clone, Copy)]
+pub struct PricedPoint {
     /// Centred, and scaled to a size of 1.
-    positions: Vec<DVec3>,
-    quadrics: Vec<ErrorQuadric>,
+    position: DVec3,
+    quadric: ErrorQuadric,
+    /// What turns the quadric's sum into a price: its weight to the power of -3/4. At -1 the price would be a mean, and
+    /// large triangles would err as much as small ones, which costs volume. At 0, small features would be lost.
+    scale: f64,
 }
 
-impl PricedShape {
-    fn new(positions: &[Vec3], size: f64, fans: &Fans) -> Self {
-        let bounds = Bounds::of(positions.iter().copied());
-        let centre = bounds.low.as_dvec3().midpoint(bounds.high.as_dvec3());
-        let positions: Vec<_> = (positions.iter())
-            .map(|position| (position.as_dvec3() - centre) / size)
-            .collect();
-        let quadrics = shares::tabulate(fans.point_count() as usize, |point| {
-            first_quadric(point as u32, &positions, fans)
-        });
+impl PricedPoint {
+    fn new(position: DVec3, quadric: ErrorQuadric) -> Self {
+        let root = quadric.weight().sqrt();
         Self {
-            positions,
-            quadrics,
+            position,
+            quadric,
+            scale: 1.0 / (root * root.sqrt()),
         }
     }
+
+    /// Rounding may leave the sum a little below 0.
+    #[inline(always)]
+    fn price(&self, target: DVec3) -> f64 {
+        self.quadric.at(target).abs() * self.scale
+    }
 }
 
-fn first_quadric(point: u32, positions: &[DVec3], fans: &Fans) -> ErrorQuadric {
-    let here = positions[point as usize];
-    let normal_of = |triangle: u32| {
-        let [a, b, c] = fans.points[triangle as usize].map(|point| positions[point as usize]);
-        (b - a).cross(c - a)
-    };
-    let mut sum = ErrorQuadric::default();
-    for &triangle in fans.around(point) {
-        let normal = normal_of(triangle);
-        sum.add(&ErrorQuadric::plane(here, normal, normal.length() / 6.0));
-    }
-    for line in fans.ring(point).iter().flat_map(|ring| &ring.lines) {
-        let along = positions[line.to as usize] - here;
-        let height = match line.kind {
-            LineKind::Border | LineKind::Group => BORDER_WALL,
-            LineKind::Seam => SEAM_WALL,
-        };
-        let sideways = along.cross(normal_of(line.triangle));
-        sum.add(&ErrorQuadric::plane(
-            here,
-            sideways,
-            height * along.length() / 2.0,
-        ));
-    }
-    sum
-}
-
-pub struct Prices {
-    /// The frames, and then the traits.
-    layers: Vec<PricedShape>,
+/// The layers of the fine mesh.
+pub struct Layers<'a> {
+    /// The frames, and then the traits, each with its centre.
+    positions: Vec<(Cow<'a, [Vec3]>, DVec3)>,
     first_trait: usize,
+    size: f64,
 }
 
-impl Prices {
-    pub fn new(input: &FineMesh, rest_normals: &[Vec3], fans: &Fans) -> Self {
+impl<'a> Layers<'a> {
+    pub fn new(input: &FineMesh<'a>, rest_normals: &[Vec3]) -> Self {
         let bounds = Bounds::of(input.frames[0].iter().copied());
-        let size = bounds.size().as_dvec3().length().max(f64::MIN_POSITIVE);
+        let size = bounds.size().as_dvec3().length().max(1e-60);
         let count = input.frames.len().min(PRICED_FRAMES);
-        let mut layers: Vec<_> = (0..count)
-            .map(|k| PricedShape::new(&input.frames[k * input.frames.len() / count], size, fans))
-            .collect();
-        for levels in input.traits {
+        let frames = (0..count).map(|k| Cow::from(&input.frames[k * input.frames.len() / count]));
+        let relief = |levels: &Vec<f32>| {
             let raise = |((&rest, &normal), level): ((&Vec3, &Vec3), &f32)| {
                 let level = if level.is_nan() {
                     0.0
@@ -137,45 +129,123 @@ impl Prices {
                 };
                 rest + normal * (level * TRAIT_RELIEF * size as f32)
             };
-            let vertices = input.rest.iter().zip(rest_normals).zip(levels);
-            layers.push(PricedShape::new(
-                &vertices.map(raise).collect::<Vec<_>>(),
-                size,
-                fans,
-            ));
-        }
+            input
+                .rest
+                .iter()
+                .zip(rest_normals)
+                .zip(levels)
+                .map(raise)
+                .collect()
+        };
+        let with_centre = |positions: Cow<'a, [Vec3]>| {
+            let bounds = Bounds::of(positions.iter().copied());
+            (
+                positions,
+                bounds.low.as_dvec3().midpoint(bounds.high.as_dvec3()),
+            )
+        };
         Self {
-            layers,
+            positions: frames
+                .chain(input.traits.iter().map(relief))
+                .map(with_centre)
+                .collect(),
             first_trait: count,
+            size,
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// A point in each layer, before any collapse.
+    pub fn first(&self, point: u32, links: &Links) -> impl Iterator<Item = PricedPoint> {
+        let shrink = 1.0 / self.size;
+        self.positions.iter().map(move |(positions, centre)| {
+            let place = |point: u32| (positions[point as usize].as_dvec3() - *centre) * shrink;
+            let here = place(point);
+            let mut sum = ErrorQuadric::default();
+            for &edge in links.leaving(point) {
+                let normal = links.normal(edge, positions) * (shrink * shrink);
+                sum.add(&ErrorQuadric::plane(
+                    here,
+                    normal,
+                    1.0 / (6.0 * normal.length() + 1e-100),
+                ));
+            }
+            let has_lines = links.kinds[point as usize] != PointKind::Plain;
+            for (kind, edge) in has_lines.then(|| links.lines(point)).into_iter().flatten() {
+                let along = place(links.head(edge)) - place(links.tail(edge));
+                let height = match kind {
+                    LineKind::Border | LineKind::Group => BORDER_WALL,
+                    LineKind::Seam => SEAM_WALL,
+                };
+                let sideways = along
+                    .cross(links.normal(edge, positions))
+                    .normalize_or_zero();
+                sum.add(&ErrorQuadric::plane(
+                    here,
+                    sideways,
+                    height * along.length() / 2.0,
+                ));
+            }
+            PricedPoint::new(here, sum.with_inertia(here))
+        })
+    }
+}
+
+/// Some points, each in all the layers.
+pub struct Prices {
+    pub points: Vec<PricedPoint>,
+    layers: usize,
+    first_trait: usize,
+}
+
+impl Prices {
+    pub fn new(layers: &Layers, points: Vec<PricedPoint>) -> Self {
+        Self {
+            points,
+            layers: layers.count(),
+            first_trait: layers.first_trait,
+        }
+    }
+
+    pub fn of_point(&self, point: u32) -> &[PricedPoint] {
+        &self.points[point as usize * self.layers..][..self.layers]
     }
 
     /// Whether no trait adds more than a little to the error of the shape.
     pub fn keeps_traits(&self, from: u32, to: u32) -> bool {
-        let error = |layer: &PricedShape| {
-            let mean_square = layer.quadrics[from as usize].mean_at(layer.positions[to as usize]);
-            mean_square.max(0.0).sqrt()
+        let error = |layer: usize| {
+            let quadric = &self.of_point(from)[layer].quadric;
+            let sum = quadric.at(self.of_point(to)[layer].position);
+            (sum.max(0.0) / quadric.weight()).sqrt()
         };
-        let (frames, traits) = self.layers.split_at(self.first_trait);
-        let allowed = || error(&frames[0]) + TRAIT_ERROR * f64::from(TRAIT_RELIEF);
-        traits.iter().all(|layer| error(layer) <= allowed())
+        (self.first_trait..self.layers)
+            .all(|layer| error(layer) <= error(0) + TRAIT_ERROR * f64::from(TRAIT_RELIEF))
     }
 
-    /// The mean squared distance of `to` from all the planes that `from` stands for.
-    pub fn of(&self, from: u32, to: u32) -> f64 {
-        let price = |layer: &PricedShape| {
-            let target = layer.positions[to as usize];
-            let length_squared = target.distance_squared(layer.positions[from as usize]);
-            let error = layer.quadrics[from as usize].mean_at(target);
-            error.max(0.0) + LENGTH_PRICE * length_squared
-        };
-        self.layers.iter().map(price).sum()
+    /// Gives how far another point is from all the planes that this one stands for.
+    #[inline(always)]
+    pub fn of(&self, point: u32) -> impl Fn(u32) -> f64 {
+        let own = self.of_point(point);
+        let first = own[0];
+        move |to| {
+            let to = to as usize * own.len();
+            let mut sum = first.price(self.points[to].position);
+            for (layer, own) in own.iter().enumerate().skip(1) {
+                sum += own.price(self.points[to + layer].position);
+            }
+            sum
+        }
     }
 
     pub fn merge(&mut self, from: u32, to: u32) {
-        for layer in &mut self.layers {
-            let inherited = layer.quadrics[from as usize];
-            layer.quadrics[to as usize].add(&inherited);
+        for layer in 0..self.layers {
+            let mut sum = self.of_point(from)[layer].quadric;
+            let heir = &mut self.points[to as usize * self.layers + layer];
+            sum.add(&heir.quadric);
+            *heir = PricedPoint::new(heir.position, sum);
         }
     }
 }

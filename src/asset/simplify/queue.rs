@@ -9,6 +9,7 @@ pub struct PriceRank(u16);
 
 impl PriceRank {
     pub const FIRST: Self = Self(0);
+    pub const LAST: Self = Self(Self::COUNT as u16 - 1);
     const COUNT: usize = 1 << 12;
     const NOT_QUEUED: Self = Self(u16::MAX);
 
@@ -48,7 +49,12 @@ impl Queue {
         }
     }
 
-    pub fn pop(&mut self) -> Option<(u32, PriceRank)> {
+    pub fn rank_of(&self, point: u32) -> Option<PriceRank> {
+        Some(self.ranks[point as usize]).filter(|&rank| rank != PriceRank::NOT_QUEUED)
+    }
+
+    /// The next point, unless its rank is past `last`.
+    pub fn pop(&mut self, last: PriceRank) -> Option<(u32, PriceRank)> {
         loop {
             while let Some(point) = self.current.pop() {
                 if self.ranks[point as usize] == self.current_rank {
@@ -56,7 +62,10 @@ impl Queue {
                     return Some((point, self.current_rank));
                 }
             }
-            while self.lists.get(self.lowest)?.is_empty() {
+            while self.lists[..=usize::from(last.0)]
+                .get(self.lowest)?
+                .is_empty()
+            {
                 self.lowest += 1;
             }
             self.current = std::mem::take(&mut self.lists[self.lowest]);

@@ -6,7 +6,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::fans::Fans;
+use super::links::{Links, PointKind, previous};
 use super::{FineMesh, LevelGoal};
 use crate::geometry::{Bounds, distance_squared};
 
@@ -17,9 +17,65 @@ const LONG: f32 = 0.25;
 /// A side takes this part of the allowed error, and leaves the rest to the triangles beside it.
 const ERROR_SHARE: f64 = 0.5;
 
-pub struct TileSide {
+/// A mesh with more sides may be no tile.
+const MOST_TILE_SIDES: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Free,
+    Stays,
+    /// It is on the side of a tile, and the next tile will not have it.
+    MustGo,
+}
+
+#[derive(Default)]
+pub struct TileSides(Vec<TileSide>);
+
+impl TileSides {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn make_a_tile(&self) -> bool {
+        (1..=MOST_TILE_SIDES).contains(&self.0.len())
+    }
+
+    /// For each point, at a goal that is no finer than the one before.
+    pub fn fates(&mut self, goal: LevelGoal, input: &FineMesh, links: &Links) -> Vec<Fate> {
+        // A tuft of cards has many long, straight borders, and no neighbour to spend half of its triangles on.
+        if let (LevelGoal::Triangles(count), false) = (goal, self.make_a_tile()) {
+            let kept = self
+                .0
+                .iter_mut()
+                .map(|side| side.keep_for(goal, input).count());
+            if 2 * kept.sum::<usize>() as u64 > count {
+                self.0.clear();
+            }
+        }
+        let mut fates = vec![Fate::Free; input.rest.len()];
+        for side in &mut self.0 {
+            // Where a seam meets the border, the point cannot move.
+            for &point in side
+                .points
+                .iter()
+                .filter(|&&point| links.lines(point).count() == 2)
+            {
+                fates[point as usize] = Fate::MustGo;
+            }
+            for point in side.keep_for(goal, input) {
+                fates[point as usize] = Fate::Stays;
+            }
+        }
+        for &vertex in input.pinned {
+            fates[input.topology.leader(vertex) as usize] = Fate::Stays;
+        }
+        fates
+    }
+}
+
+struct TileSide {
     /// In a direction that depends only on where they lie.
-    pub points: Vec<u32>,
+    points: Vec<u32>,
     spans: usize,
 }
 
@@ -49,7 +105,7 @@ impl TileSide {
     }
 
     /// The points that stay for a goal, which is no finer than the one before.
-    pub fn keep_for(&mut self, goal: LevelGoal, input: &FineMesh) -> impl Iterator<Item = u32> {
+    fn keep_for(&mut self, goal: LevelGoal, input: &FineMesh) -> impl Iterator<Item = u32> {
         let is_loop = self.points.first() == self.points.last();
         let mut spans = if is_loop { 4 } else { 1 };
         let suffices = |spans: usize| match goal {
@@ -130,7 +186,7 @@ impl Walls<'_> {
     }
 }
 
-pub fn find_sides(input: &FineMesh, fans: &Fans) -> Vec<TileSide> {
+pub fn find_sides(input: &FineMesh, links: &Links) -> TileSides {
     let bounds = Bounds::of(input.rest.iter().copied());
     let reach = bounds.low.abs().max(bounds.high.abs()).max_element();
     let walls = Walls {
@@ -139,7 +195,7 @@ pub fn find_sides(input: &FineMesh, fans: &Fans) -> Vec<TileSide> {
         slack: (SLACK * bounds.size().max_element()).max(4.0 * f32::EPSILON * reach),
     };
     let mut sides = Vec::new();
-    for border in borders(input, fans) {
+    for border in borders(links) {
         let count = border.len();
         let at = |index: usize| border[index % count];
         let is_corner = |&index: &usize| !walls.continues([count - 1, 0, 1].map(|k| at(index + k)));
@@ -156,21 +212,26 @@ pub fn find_sides(input: &FineMesh, fans: &Fans) -> Vec<TileSide> {
             }
         }
     }
-    sides
+    TileSides(sides)
 }
 
 /// The loops of points round the mesh's holes and its outline.
-fn borders(input: &FineMesh, fans: &Fans) -> Vec<Vec<u32>> {
-    let next_on_border = |point: u32| {
-        let mut previous: smallvec::SmallVec<[u32; 12]> =
-            fans.spokes(point).map(|spoke| spoke.previous).collect();
-        previous.sort_unstable();
-        let mut nexts = fans.spokes(point).map(|spoke| spoke.next);
-        nexts.find(|next| previous.binary_search(next).is_err())
+fn borders(links: &Links) -> Vec<Vec<u32>> {
+    let next_on_border = |(&kind, point): (&PointKind, u32)| {
+        let edges = (kind == PointKind::Open)
+            .then(|| links.leaving(point))?
+            .iter();
+        let mut sources: Vec<_> = edges
+            .clone()
+            .map(|&edge| links.tail(previous(edge)))
+            .collect();
+        sources.sort_unstable();
+        let mut heads = edges.map(|&edge| links.head(edge));
+        heads.find(|head| sources.binary_search(head).is_err())
     };
-    let mut nexts: Vec<_> = (0..input.rest.len() as u32).map(next_on_border).collect();
+    let mut nexts: Vec<_> = links.kinds.iter().zip(0..).map(next_on_border).collect();
     let mut loops = Vec::new();
-    for start in 0..fans.point_count() {
+    for start in 0..nexts.len() as u32 {
         let mut points = Vec::new();
         let mut point = start;
         while let Some(next) = nexts[point as usize].take() {

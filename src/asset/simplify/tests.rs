@@ -1,12 +1,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use libm::{cosf, sinf};
 
 use super::*;
 use crate::asset::TriangleTree;
 use crate::asset::shapes::{sheet, torus};
-use crate::geometry::{Mesh, distance_squared};
+use crate::geometry::Mesh;
 
 fn input<'a>(mesh: &'a Mesh, frames: &'a [Vec<Vec3>]) -> FineMesh<'a> {
     FineMesh {
@@ -17,7 +17,7 @@ fn input<'a>(mesh: &'a Mesh, frames: &'a [Vec<Vec3>]) -> FineMesh<'a> {
         traits: &[],
         groups: &[],
         pinned: &[],
-        go_on: &|| Ok(()),
+        go_on: &|_| Ok(()),
     }
 }
 
@@ -59,7 +59,7 @@ fn furthest(from: (&[Vec3], &[[u32; 3]]), to: (&[Vec3], &[[u32; 3]])) -> f64 {
 
 #[test]
 fn a_closed_mesh_stays_a_manifold_with_its_hole_and_its_seams() {
-    let mesh = torus(48);
+    let mesh = torus(130);
     let frames = [raised(&mesh, rough)];
     let counts = [2000, 300, 60];
     let levels = simplify(&input(&mesh, &frames), &counts.map(LevelGoal::Triangles)).unwrap();
@@ -117,21 +117,74 @@ fn the_error_holds_both_ways_in_every_frame() {
     }
 }
 
+/// Large enough for several rounds, and rough enough to hang over itself.
 #[test]
-fn a_triangle_over_a_gap_is_not_covered_though_its_corners_are() {
-    let triangle = [Vec3::ZERO, Vec3::X, Vec3::Z].map(Into::into);
-    let specks = triangle.map(|corner| [corner; 3]);
-    for (reach, expected) in [(0.6, false), (0.8, true)] {
-        let mut nearest = |point| {
-            let distance = |speck: &_| distance_squared(point, speck);
-            let best = specks
-                .into_iter()
-                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            best.filter(|speck| distance(speck) <= reach * reach)
-        };
-        // The middle of the long side is 0.707 from each corner.
-        assert_eq!(cover::is_covered(triangle, reach, &mut nearest), expected);
+fn the_error_holds_across_blocks_on_crumpled_open_and_closed_meshes() {
+    let crumpled =
+        |p: &Vec3| *p + 0.02 * (p.yzx() * 17.0).map(sinf) + 0.004 * (p.zxy() * 131.0).map(sinf);
+    let mut holed = sheet(110);
+    let is_kept =
+        |triangle: &[u32; 3]| (holed.positions[triangle[0] as usize].length() - 0.5).abs() > 0.02;
+    let kept = holed
+        .topology
+        .triangles
+        .iter()
+        .copied()
+        .filter(is_kept)
+        .collect();
+    std::sync::Arc::make_mut(&mut holed.topology).triangles = kept;
+    for (mesh, error) in [(holed, 0.012), (torus(100), 0.03)] {
+        let frames = [Vec::from_iter(mesh.positions.iter().map(crumpled))];
+        let level = simplify(&input(&mesh, &frames), &[LevelGoal::Error(error)])
+            .unwrap()
+            .remove(0);
+        assert!(4 * level.subset.triangles.len() < mesh.topology.triangles.len());
+        let positions = level.subset.of_vertices(&frames[0]);
+        let fine = (&frames[0][..], &mesh.topology.triangles[..]);
+        let coarse = (&positions[..], &level.subset.topology.triangles[..]);
+        assert!(furthest(fine, coarse).max(furthest(coarse, fine)) <= f64::from(error) + 1e-5);
     }
+}
+
+#[test]
+fn blocks_give_the_same_triangles_on_any_number_of_threads() {
+    let mesh = torus(150);
+    let frames = [raised(&mesh, rough)];
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        let levels =
+            pool.install(|| simplify(&input(&mesh, &frames), &[LevelGoal::Triangles(3000)]));
+        levels.unwrap().remove(0).subset
+    });
+    assert_eq!(
+        (one.vertices, &one.topology.triangles),
+        (three.vertices, &three.topology.triangles)
+    );
+}
+
+#[test]
+fn the_work_stops_as_soon_as_it_is_told_to() {
+    let mesh = torus(150);
+    let frames = [raised(&mesh, rough)];
+    let latest = std::sync::Mutex::new(0.0_f64);
+    let go_on = |done: f64| {
+        let mut latest = latest.lock().unwrap();
+        *latest = latest.max(done);
+        if done < 0.2 {
+            Ok(())
+        } else {
+            Err(crate::Error::cancelled())
+        }
+    };
+    let told = FineMesh {
+        go_on: &go_on,
+        ..input(&mesh, &frames)
+    };
+    assert!(simplify(&told, &[LevelGoal::Error(0.01)]).is_err());
+    assert!(*latest.lock().unwrap() < 0.6);
 }
 
 #[test]
@@ -198,13 +251,9 @@ fn colour_draws_triangles_to_where_it_changes() {
         .remove(0)
         .subset;
     let positions = subset.of_vertices(&mesh.positions);
-    assert!(
-        positions
-            .iter()
-            .filter(|p| (p.length() - 0.5).abs() < 0.1)
-            .count()
-            > 60
-    );
+    // This band is 16% of the sheet.
+    let in_band = positions.iter().filter(|p| (p.length() - 0.5).abs() < 0.1);
+    assert!(in_band.count() > 4 * positions.len() / 10);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::facing::{Across, Facing, Pose, corners_of};
 use super::falloff::{Cap, Falloff};
 use crate::Result;
 use crate::asset::crossings::cross;
-use crate::asset::triangle_tree::RunBoxes;
+use crate::asset::triangle_tree::{RunBoxes, TriangleTree};
 use crate::evaluator::batch::Cancel;
 use crate::geometry::{Bounds, Topology, shares};
 
@@ -23,7 +23,6 @@ const CLEARANCE: f64 = 0.1;
 struct Easing<'a> {
     facing: Facing<'a>,
     displaced: &'a [Vec3],
-    normal_boxes: RunBoxes,
     /// For each vertex, the least thickness of its wall.
     least: Vec<f64>,
     parts: Vec<f32>,
@@ -41,12 +40,12 @@ pub fn kept_parts(
     thickness: f32,
     cancel: &Cancel,
 ) -> Result<Vec<f32>> {
-    let mut easing = Easing::new(Facing::new(topology, rest), displaced);
+    let tree = TriangleTree::new(rest, &topology.triangles);
+    let mut easing = Easing::new(Facing::new(topology, rest, &tree), displaced);
     let mut falloff = Falloff::new(topology, rest);
-    let rest_boxes = easing.facing.boxes(rest);
     let at_rest = Pose {
         positions: rest,
-        boxes: &rest_boxes,
+        boxes: tree.own_boxes(),
     };
     easing.measure_walls(at_rest, thickness.into());
     falloff.lower(&easing.passed_through(at_rest), displaced);
@@ -65,7 +64,6 @@ pub fn kept_parts(
 impl<'a> Easing<'a> {
     fn new(facing: Facing<'a>, displaced: &'a [Vec3]) -> Self {
         Self {
-            normal_boxes: facing.normal_boxes(),
             facing,
             displaced,
             least: Vec::new(),
@@ -78,9 +76,7 @@ impl<'a> Easing<'a> {
     fn measure_walls(&mut self, at_rest: Pose, thickness: f64) {
         self.least = shares::tabulate(self.parts.len(), |vertex| {
             let reach = thickness / (1.0 - TOLERANCE);
-            let wall = self
-                .facing
-                .nearest(vertex, at_rest, &self.normal_boxes, reach);
+            let wall = self.facing.nearest(vertex, at_rest, reach);
             wall.map_or(thickness, |wall| wall.distance * (1.0 - TOLERANCE))
         });
     }
@@ -181,8 +177,7 @@ impl<'a> Easing<'a> {
         let thin = (0..positions.len()).into_par_iter().filter_map(|vertex| {
             let boxes = if self.is_new[vertex] { &all } else { &new };
             let least = self.least[vertex];
-            let across =
-                facing.nearest(vertex, Pose { positions, boxes }, &self.normal_boxes, least)?;
+            let across = facing.nearest(vertex, Pose { positions, boxes }, least)?;
             let apart = across.among(positions) - positions[vertex].as_dvec3();
             let inwards = -facing.normals[vertex].as_dvec3();
             let direction = apart.normalize_or(inwards) * apart.dot(inwards).signum();

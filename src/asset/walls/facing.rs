@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use crate::asset::triangle_tree::{RunBoxes, TriangleTree};
+use crate::asset::triangle_tree::{RunBoxes, RunId, TriangleTree};
 use crate::geometry::{Bounds, Topology, distance_squared_within, nearest_weights, shares};
 
 /// Two normals are opposed if their cosine is below this. So a wedge of less than 45° is a wall.
@@ -17,11 +17,13 @@ const MOST_RAYS: usize = 1 << 17;
 pub struct Facing<'a> {
     pub triangles: &'a [[u32; 3]],
     pub rest: &'a [Vec3],
-    pub tree: TriangleTree<'a>,
+    pub tree: &'a TriangleTree<'a>,
     /// Of the vertices.
     pub normals: Vec<Vec3>,
     /// Of the triangles.
     facets: Vec<Vec3>,
+    /// Boxes round those, by which a search passes over the vertex's own side of a wall.
+    facet_boxes: RunBoxes,
 }
 
 /// A place on a triangle, and how far it is from a vertex.
@@ -51,7 +53,8 @@ pub fn corners_of(triangle: [u32; 3], positions: &[Vec3]) -> [DVec3; 3] {
 }
 
 impl<'a> Facing<'a> {
-    pub fn new(topology: &'a Topology, rest: &'a [Vec3]) -> Self {
+    /// The tree may be of the mesh in any pose.
+    pub fn new(topology: &'a Topology, rest: &'a [Vec3], tree: &'a TriangleTree<'a>) -> Self {
         let triangles = &topology.triangles[..];
         let facets = shares::tabulate(triangles.len(), |triangle| {
             let [a, b, c] = corners_of(triangles[triangle], rest);
@@ -65,7 +68,8 @@ impl<'a> Facing<'a> {
         Self {
             triangles,
             rest,
-            tree: TriangleTree::new(rest, triangles),
+            tree,
+            facet_boxes: tree.boxes(|triangle| Bounds::of([facets[triangle as usize]])),
             normals,
             facets,
         }
@@ -79,10 +83,9 @@ impl<'a> Facing<'a> {
         self.tree.boxes(|triangle| self.bounds(triangle, positions))
     }
 
-    /// Boxes round the normals, by which a search passes over the vertex's own side of a wall.
-    pub fn normal_boxes(&self) -> RunBoxes {
-        let of_triangle = |triangle: u32| Bounds::of([self.facets[triangle as usize]]);
-        self.tree.boxes(of_triangle)
+    fn may_oppose(&self, vertex: usize, run: RunId) -> bool {
+        let (Bounds { low, high }, normal) = (self.facet_boxes[run], self.normals[vertex]);
+        (low * normal).min(high * normal).element_sum() < OPPOSED
     }
 
     fn is_opposed(&self, vertex: usize, triangle: u32) -> bool {
@@ -101,19 +104,11 @@ impl<'a> Facing<'a> {
     }
 
     /// The nearest place within `reach` on the other side of a vertex's wall.
-    pub fn nearest(
-        &self,
-        vertex: usize,
-        pose: Pose,
-        normals: &RunBoxes,
-        reach: f64,
-    ) -> Option<Across> {
+    pub fn nearest(&self, vertex: usize, pose: Pose, reach: f64) -> Option<Across> {
         let point = pose.positions[vertex].as_dvec3();
-        let normal = self.normals[vertex];
         let gap = |run| {
-            let Bounds { low, high } = normals[run];
-            let may_oppose = (low * normal).min(high * normal).element_sum() < OPPOSED;
-            may_oppose.then(|| pose.boxes[run].distance_squared(point))
+            self.may_oppose(vertex, run)
+                .then(|| pose.boxes[run].distance_squared(point))
         };
         let corners = |triangle: u32| corners_of(self.triangles[triangle as usize], pose.positions);
         let (triangle, squared) = self.tree.least(reach * reach, gap, |triangle, least| {
@@ -135,6 +130,7 @@ impl<'a> Facing<'a> {
         let slack = 1e-6 * start.abs().max_element();
         let rates = direction.map(|part| 1.0 / part.abs().max(1e-12).copysign(part));
         let entry = |run| {
+            self.may_oppose(vertex, run).then_some(())?;
             let Bounds { low, high } = pose.boxes[run];
             let sides = [low.as_dvec3() - slack, high.as_dvec3() + slack];
             let [a, b] = sides.map(|side| (side - start) * rates);
@@ -167,14 +163,16 @@ fn pierce(start: DVec3, direction: DVec3, corners: [DVec3; 3]) -> Option<(f64, D
     is_hit.then_some((place.dot(direction), weights))
 }
 
-/// The thickness of the thinnest wall of a displaced mesh, along the normals at rest, and a place on it.
+/// The thickness of the thinnest wall of a displaced mesh, along the normals at rest, and a place on it. The tree is
+/// that of the displaced mesh.
 pub fn thinnest_wall(
     topology: &Topology,
     rest: &[Vec3],
     positions: &[Vec3],
+    tree: &TriangleTree,
 ) -> Option<(f32, Vec3)> {
-    let facing = Facing::new(topology, rest);
-    let boxes = &facing.boxes(positions);
+    let facing = Facing::new(topology, rest, tree);
+    let boxes = tree.own_boxes();
     let thinnest_of = |rays: usize, reach: f64| {
         let wall = |vertex: usize| {
             let across = facing.along_normal(vertex, -1.0, Pose { positions, boxes }, reach)?;

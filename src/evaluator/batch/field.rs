@@ -26,10 +26,12 @@ pub enum Field {
     Fade,
     /// The number of the mesh, which tells apart the objects that share an executable.
     Object,
+    /// Only at loose points: how `s` and `t` change over one step along `u`, and then along `v`.
+    StChanges,
 }
 
 impl Field {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::P,
         Self::N,
         Self::Ng,
@@ -42,15 +44,16 @@ impl Field {
         Self::Real,
         Self::Fade,
         Self::Object,
+        Self::StChanges,
     ];
     /// How many registers the fields take together.
-    const REGISTERS: u32 = 28;
+    const REGISTERS: u32 = 32;
 
     pub const fn width(self) -> usize {
         match self {
             Self::P | Self::N | Self::Ng | Self::DPdu | Self::DPdv => 3,
             Self::St | Self::Uv | Self::Steps => 2,
-            Self::Jacobian => 4,
+            Self::Jacobian | Self::StChanges => 4,
             Self::Real | Self::Fade | Self::Object => 1,
         }
     }

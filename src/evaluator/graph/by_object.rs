@@ -85,10 +85,15 @@ impl Graph {
 
     /// A column in which all the objects agree is uniform.
     pub fn by_object(&mut self, table: &ByObject) -> Values {
+        self.row_of(table, |graph| graph.input(Field::Object.register(0)))
+    }
+
+    /// The row that has some other `number` than the object's.
+    pub fn row_of(&mut self, table: &ByObject, number: impl FnOnce(&mut Self) -> Value) -> Values {
         let mut differing = Values::new();
         if table.look_up.outputs > 0 {
-            let number: [Value; 1] = self.field(Field::Object);
-            differing = self.on_each_lane(&table.look_up, &number);
+            let number = number(self);
+            differing = self.on_each_lane(&table.look_up, &[number]);
         }
         let mut differing = differing.into_iter();
         let column = |&[low, high]: &[f32; 2]| {

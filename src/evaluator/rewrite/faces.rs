@@ -1,11 +1,8 @@
 //! Finds whether a vertex's results depend on which of its faces it is shaded with.
 //!
 //! `u`, `v` and the directions that go with them belong to a face, so on grids a shared vertex gets the mean of what its
-//! faces make of them. One lane for the vertex cannot give that mean. Two uses come out nearly alike on every face,
-//! though, and they are the common ones:
-//!
-//! - A derivative by `u` or `v` whose sign is dropped, as in the width of a filter.
-//! - `Ng` where it goes only into the final `N`, as in the usual correction for facets.
+//! faces make of them. One lane for the vertex cannot give that mean. The common use comes out nearly alike on every face,
+//! though: a tangent or a derivative whose sign is dropped, as in the width of a filter.
 
 use crate::evaluator::Listing;
 use crate::evaluator::batch::Field;
@@ -25,27 +22,20 @@ enum Effect {
 type IsMarked<'a> = &'a dyn Fn(Value) -> bool;
 
 pub fn depends_on_faces(listing: &Listing) -> bool {
-    let parametric = [Field::Uv, Field::DPdu, Field::DPdv];
-    shows(listing, &parametric, |_, _| Effect::Shows)
-        || shows(listing, &[Field::Jacobian], use_of_jacobian)
-        || shows(listing, &[Field::Ng], use_of_facet)
+    shows(listing, &[Field::Uv], |_, _| Effect::Shows)
+        || shows(
+            listing,
+            &[Field::Jacobian, Field::DPdu, Field::DPdv],
+            use_of_direction,
+        )
 }
 
 /// The Jacobian gives a derivative a sign that is the face's choice.
-fn use_of_jacobian(op: &Op, is_marked: IsMarked) -> Effect {
+fn use_of_direction(op: &Op, is_marked: IsMarked) -> Effect {
     if matches!(op.operation(), Some(Derivative | ModestDerivative)) && !is_marked(op.inputs[0]) {
         Effect::PassesOn
     } else {
         use_of_signed(op, is_marked)
-    }
-}
-
-fn use_of_facet(op: &Op, is_marked: IsMarked) -> Effect {
-    let position_is_marked = || op.inputs[..3].iter().any(|&axis| is_marked(axis));
-    if matches!(op.operation(), Some(Settle | SettleUnit)) && !position_is_marked() {
-        Effect::Harmless
-    } else {
-        Effect::PassesOn
     }
 }
 

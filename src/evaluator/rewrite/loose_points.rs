@@ -1,23 +1,26 @@
-//! Derivatives that hold at loose points, however late the time and however far the point.
+//! Derivatives at loose points, which have no neighbours.
 //!
-//! The grid of a loose point is a thousandth of a unit across. After an hour, the phase `k * x - 2.5 * time` is near
-//! 9,000, where floats are a thousandth apart, so its difference over that grid is mostly rounding. Here differences are
-//! taken only of the fields, and each value's *changes* along `i` and `j` are carried forward beside it. This is forward
-//! differentiation. A sum passes changes on whole, whatever is added.
+//! How the fields change over a tiny step along `i` and `j` is known, and each value's *changes* are carried forward
+//! beside it. This is forward differentiation. It takes one lane a point, and it holds however late the time and however
+//! far the point, since a sum passes changes on whole, whatever is added.
 //!
-//! Arithmetic has its slopes from the table. Any other step is run again a little to each side of each input, and its slope is the
-//! difference over the distance between those two floats, which is exact. Only what a varying loop makes, and a
-//! derivative itself, are still differenced on the grid.
+//! A step that is smooth everywhere has its slopes from the table. Any other is run again a little to each side of each
+//! input, and its slope is the difference over the distance between those two floats, which is exact. Only what a varying
+//! loop makes is differenced on a tiny grid round the point.
 
 use rustc_hash::FxHashMap;
 
 use crate::evaluator::Listing;
 use crate::evaluator::batch::Field;
-use crate::evaluator::graph::{Graph, Node, Op, Step, Value, Values, without_guards};
-use crate::evaluator::operations::Operation::{self, *};
+use crate::evaluator::graph::{
+    Graph, Node, Op, Step, Value, Values, reads_and_makes, without_guards,
+};
+use crate::evaluator::operations::Operation::*;
 use crate::evaluator::operations::Rule;
+use crate::evaluator::simd::Register;
+use crate::support::limits;
 
-/// Differences are good to a few thousandths until a constant this large is added, or a coordinate is this large.
+/// Differences on the grid are good to a few thousandths until a constant this large is added, or a coordinate is this large.
 const LARGE_OFFSET: f32 = 8.0;
 const FAR: f32 = 32.0;
 /// The step of a point's grid near the origin. Further out the grid is coarser, but slopes are still measured over this.
@@ -30,22 +33,44 @@ const MOST_INPUTS: usize = 12;
 /// Along `i` and along `j`.
 type Changes = [Value; 2];
 
-/// For points with no coordinate past `reach`. Nothing if plain differences will do.
-pub fn by_chain_rule(mut listing: Listing, reach: f32) -> Option<Listing> {
-    let steps = without_guards(std::mem::take(&mut listing.steps), |_| true);
-    let differentiated = differentiated_nodes(&steps, listing.node_count);
-    let is_followed =
-        |op: &Op| is_followed(op) && op.results().any(|node| differentiated[node.index()]);
+/// For a listing whose derivatives are nested `depth` deep, at points with no coordinate past `reach`. Nothing if it needs
+/// the grid anyway, and plain differences will do there.
+pub fn by_chain_rule(mut listing: Listing, depth: usize, reach: f32) -> Option<Listing> {
     let adds_much = |step: &Step| {
         let Step::Op(op) = step else { return false };
         let mut constants = op.inputs.iter().filter_map(|input| input.uniform());
-        is_followed(op)
-            && matches!(op.operation(), Some(Add | Sub))
+        matches!(op.operation(), Some(Add | Sub))
             && constants.any(|constant| constant.abs() > LARGE_OFFSET)
     };
-    if !differentiated.contains(&true) || (reach < FAR && !steps.iter().any(adds_much)) {
+    if depth == 0 {
         return None;
     }
+    listing.steps = without_guards(std::mem::take(&mut listing.steps), |_| true);
+    let would_round = reach >= FAR || listing.steps.iter().any(adds_much);
+    for _ in 0..depth {
+        // Each level can multiply the steps.
+        if listing.steps.len() > limits::OPERATIONS / 4 {
+            break;
+        }
+        listing = serve_innermost(listing).pruned();
+    }
+    (would_round || !listing.steps.iter().any(Step::reads_neighbours)).then_some(listing)
+}
+
+/// Serves the derivatives whose arguments come from no other. What that writes is arithmetic, so the next ones can follow it.
+fn serve_innermost(listing: Listing) -> Listing {
+    let mut is_late = vec![false; listing.node_count];
+    let mut is_innermost = |step: &Step| {
+        let (reads, makes) = reads_and_makes(step);
+        let waits = reads.iter().any(|node| is_late[node.index()]);
+        let is_derivative = matches!(step, Step::Op(op) if is_served(op));
+        makes
+            .iter()
+            .for_each(|node| is_late[node.index()] = waits || is_derivative);
+        is_derivative && !waits
+    };
+    let served: Vec<_> = listing.steps.iter().map(&mut is_innermost).collect();
+    let differentiated = differentiated_nodes(&listing, &served);
 
     let mut graph = Graph::after(&listing.inputs, listing.node_count);
     let [step] = graph.field(Field::Steps);
@@ -54,19 +79,46 @@ pub fn by_chain_rule(mut listing: Listing, reach: f32) -> Option<Listing> {
         graph,
         changes: FxHashMap::default(),
     };
-    for step in steps {
+    for &(node, register) in &listing.inputs {
+        let changes = changes_of_input(&mut rule.graph, register, step);
+        rule.changes.insert(node, changes);
+    }
+    for (step, is_served) in listing.steps.into_iter().zip(served) {
         match step {
-            Step::Op(op) if is_served(&op) => rule.serve(&op),
-            Step::Op(op) if is_followed(&op) => rule.follow(op),
+            Step::Op(op) if is_served => rule.serve(&op),
+            Step::Op(op)
+                if is_followed(&op) && op.results().any(|node| differentiated[node.index()]) =>
+            {
+                rule.follow(op)
+            }
             step => rule.graph.push(step),
         }
     }
-    Some(Listing::of(rule.graph, listing.results))
+    Listing::of(rule.graph, listing.results)
+}
+
+/// A point stands for a flat piece of surface, on which all else is constant.
+fn changes_of_input(graph: &mut Graph, register: Register, step: Value) -> Changes {
+    match Field::of(register) {
+        Some((Field::P, axis)) => [Field::DPdu, Field::DPdv].map(|field| {
+            let tangent = graph.input(field.register(axis));
+            graph.mul(tangent, step)
+        }),
+        Some((Field::St, axis)) => {
+            [0, 2].map(|first| graph.input(Field::StChanges.register(first + axis)))
+        }
+        Some((Field::Uv, 0)) => [step, Value::ZERO],
+        Some((Field::Uv, _)) => [Value::ZERO, step],
+        _ => [Value::ZERO; 2],
+    }
 }
 
 /// Whether it is a derivative that can be made from the changes of its argument.
 fn is_served(op: &Op) -> bool {
-    matches!(op.operation(), Some(Area | Derivative | FlatNormal))
+    matches!(
+        op.operation(),
+        Some(Area | Derivative | ModestDerivative | FlatNormal)
+    )
 }
 
 /// Whether changes can be carried through it.
@@ -77,7 +129,7 @@ fn is_followed(op: &Op) -> bool {
 /// The inputs whose changes matter to a step's. A step whose result only ever jumps has none.
 fn smooth_inputs(op: &Op) -> &[Value] {
     match op.operation() {
-        Some(Derivative) => &op.inputs[..1],
+        Some(Derivative | ModestDerivative) => &op.inputs[..1],
         Some(Select) => &op.inputs[1..],
         Some(operation) if operation.rule() == Rule::Jumps => &[],
         _ => &op.inputs,
@@ -85,11 +137,11 @@ fn smooth_inputs(op: &Op) -> &[Value] {
 }
 
 /// For each node, whether its changes are needed.
-fn differentiated_nodes(steps: &[Step], node_count: usize) -> Vec<bool> {
-    let mut needed = vec![false; node_count];
-    for step in steps.iter().rev() {
+fn differentiated_nodes(listing: &Listing, served: &[bool]) -> Vec<bool> {
+    let mut needed = vec![false; listing.node_count];
+    for (step, &is_served) in listing.steps.iter().zip(served).rev() {
         let Step::Op(op) = step else { continue };
-        if is_served(op) || (is_followed(op) && op.results().any(|node| needed[node.index()])) {
+        if is_served || (is_followed(op) && op.results().any(|node| needed[node.index()])) {
             for node in smooth_inputs(op).iter().filter_map(|input| input.node()) {
                 needed[node.index()] = true;
             }
@@ -123,7 +175,7 @@ impl ChainRule {
             .map(|&input| self.changes_of(input))
             .collect();
         let graph = &mut self.graph;
-        if op.operation() == Some(Derivative) {
+        if matches!(op.operation(), Some(Derivative | ModestDerivative)) {
             return graph.remake_derivative(op, changes[0]);
         }
         let cross = [(1, 2), (2, 0), (0, 1)].map(|(a, b)| {
@@ -150,16 +202,22 @@ impl ChainRule {
         if op.operation() == Some(Select) {
             let choose = |axis: usize| {
                 self.graph
-                    .op(Select, &[op.inputs[0], changes[0][axis], changes[1][axis]])
+                    .select(op.inputs[0], changes[0][axis], changes[1][axis])
             };
             let chosen = [0, 1].map(choose);
             self.changes.insert(op.first, chosen);
             return;
         }
         // For each input, the slope of each result.
-        let slopes: Vec<Values> = if op.operation().map(Operation::rule) == Some(Rule::Arithmetic) {
-            let slopes = op.slopes(&mut self.graph, 0);
-            slopes.chunks(1).map(Values::from).collect()
+        let is_smooth = op.operation().is_some_and(|operation| {
+            operation.rule() == Rule::Arithmetic
+                || matches!(operation, SinCos | Sin | Cos | Exp | Mix)
+        });
+        let slopes: Vec<Values> = if is_smooth {
+            let of_results = (0..op.operator.outputs()).map(|k| op.slopes(&mut self.graph, k));
+            let of_results: Vec<_> = of_results.collect();
+            let of_input = |input: usize| of_results.iter().map(|slopes| slopes[input]).collect();
+            (0..changes.len()).map(of_input).collect()
         } else {
             let measured = |k: usize| self.measured_slopes(&op, k, changes[k]);
             (0..changes.len()).map(measured).collect()

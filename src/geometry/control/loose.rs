@@ -7,7 +7,7 @@ use super::handles::{Handle, PointId, WedgeId};
 use super::placement::Placement;
 use super::projection::Projector;
 use super::{ControlMesh, Projection, SurfaceOptions};
-use crate::geometry::{CornerValues, Polygons};
+use crate::geometry::{Attribute, CornerValues, Polygons};
 use crate::support::error::Result;
 
 impl ControlMesh {
@@ -16,14 +16,27 @@ impl ControlMesh {
         &self.points
     }
 
-    /// The same loose points at as many other places in the world.
-    pub fn with_points(&self, points: Vec<Vec3>) -> Self {
-        assert!(self.is_points() && points.len() == self.points.len());
+    /// Some of these loose points, each by its number, at other places in the world.
+    pub fn with_points(&self, moved: &[(usize, Vec3)]) -> Self {
+        let wedge = |(index, &(number, _)): (usize, &(usize, Vec3))| Wedge {
+            point: PointId::new(index),
+            smooth: WedgeId::new(index),
+            ..self.wedges[number]
+        };
+        let attribute = |all: &Attribute| Attribute {
+            name: all.name.clone(),
+            kind: all.kind,
+            values: moved
+                .iter()
+                .flat_map(|&(number, _)| all.at(number))
+                .copied()
+                .collect(),
+        };
         Self {
-            points,
-            wedges: self.wedges.clone(),
+            points: moved.iter().map(|&(_, place)| place).collect(),
+            wedges: moved.iter().enumerate().map(wedge).collect(),
             projector: self.projector.clone(),
-            attributes: self.attributes.clone(),
+            attributes: self.attributes.iter().map(attribute).collect(),
             flat: true,
             number: self.number,
             ..Self::empty(self.placement)
@@ -37,15 +50,15 @@ impl ControlMesh {
     ) -> Result<Self> {
         let mut points = polygons.positions;
         placement.place(&mut points, polygons.origin)?;
+        let up = placement.normal(DVec3::Y).as_vec3();
         let wedge = |index: usize| {
             let normal = polygons.normals.get(index, index as u32);
             let normal = normal.filter(|normal| normal.is_finite() && *normal != Vec3::ZERO);
-            let normal = normal.map_or(DVec3::Y, |normal| normal.as_dvec3());
             let st = polygons.st.get(index, index as u32);
             Wedge {
                 point: PointId::new(index),
                 smooth: WedgeId::new(index),
-                normal: placement.normal(normal).as_vec3(),
+                normal: normal.map_or(up, |normal| placement.normal(normal.as_dvec3()).as_vec3()),
                 st: st.filter(|st| st.is_finite()).unwrap_or_default(),
             }
         };

@@ -131,6 +131,11 @@ impl Projector {
         }
     }
 
+    /// The chart of every face, if they all have the same.
+    pub fn one_chart(&self) -> Option<Chart> {
+        (self.projection == Projection::Planar).then(|| self.chart(DVec3::ZERO, DVec3::Y))
+    }
+
     /// The side of each of some faces, if the projection is flat.
     pub fn sides(&self, normals: &[Vec3]) -> Vec<ViewSide> {
         if !self.is_linear() {
@@ -173,6 +178,7 @@ impl Projector {
         Chart::Flat([gradient(if side.is_negative { -s } else { s }), gradient(t)])
     }
 
+    #[inline]
     pub fn st(&self, world: DVec3, chart: &Chart) -> Vec2 {
         let point = self.local(world);
         let inside = match *chart {

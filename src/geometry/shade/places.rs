@@ -103,6 +103,7 @@ impl SurfacePoint<'_> {
                 Vec4::from_array(inverse_or_zero(by_lane()).as_mat2().to_cols_array())
             }
             Field::Real => Vec4::ONE,
+            Field::StChanges => Vec4::ZERO,
             Field::Fade => Vec4::splat(self.fade()),
             Field::Object => Vec4::splat(self.mesh.number() as f32),
         }

@@ -89,10 +89,21 @@ impl Diced {
             positions: [point as u32; 4],
             weights: [1.0, 0.0, 0.0, 0.0],
         };
-        let mut vertices: Vec<_> = (0..self.vertex_count()).map(alone).collect();
-        self.for_each_place(&self.homes(), 0..self.vertex_count(), |vertex, place| {
-            vertices[vertex] = mesh.origin_at(FaceId::new(place.face as usize), place.uv);
-        });
+        let mut vertices: Vec<_> = (0..self.vertex_count())
+            .into_par_iter()
+            .map(alone)
+            .collect();
+        let (homes, length) = (&self.homes(), vertices_a_thread(vertices.len()));
+        vertices
+            .par_chunks_mut(length)
+            .enumerate()
+            .for_each(|(run, origins)| {
+                let start = run * length;
+                self.for_each_place(homes, start..start + origins.len(), |vertex, place| {
+                    origins[vertex - start] =
+                        mesh.origin_at(FaceId::new(place.face as usize), place.uv);
+                });
+            });
         let mut faces = Vec::with_capacity(self.topology.triangles.len());
         self.for_each_patch(|patch, triangles| {
             faces.extend(std::iter::repeat_n(

@@ -59,8 +59,8 @@ pub trait BatchShader: Send + Sync + Sized {
         None
     }
 
-    /// A form whose derivatives hold on the tiny grids of loose points, no coordinate of which is past `reach`.
-    /// Nothing if its own do.
+    /// A form for loose points, no coordinate of which is past `reach`.
+    /// Nothing if it does as it is.
     fn for_loose_points(&self, _reach: f32) -> Option<Self> {
         None
     }

@@ -8,7 +8,8 @@ use glam::Vec3;
 use super::frame::FrameView;
 use super::lights::Lights;
 use super::surfaces::Surfaces;
-use crate::asset::find_crossings;
+use crate::asset::{TriangleTree, find_crossings};
+use crate::evaluator::batch::Cancel;
 use crate::geometry::{Attribute, AttributeKind, Mesh};
 use crate::pipeline::Frame;
 use crate::pipeline::shade::survey::widen;
@@ -171,7 +172,8 @@ impl<'a> FalseColor<'a> {
                 })
             }
             (Show::Intersections, _) => {
-                let crossings = find_crossings(&mesh.topology, &mesh.positions);
+                let tree = TriangleTree::new(&mesh.positions, &mesh.topology.triangles);
+                let crossings = find_crossings(mesh, &tree, &Cancel::default()).unwrap_or_default();
                 let crosses = crossings.at_vertices(&mesh.topology, mesh.positions.len());
                 marked(mesh, camera, |vertex| crosses[vertex].then_some(FAULT))
             }

@@ -82,11 +82,8 @@ fn chosen_faces(
         .conditions
         .iter()
         .map(|condition| meeting(condition, scene, candidates, context));
-    let by_point = choice
-        .picks
-        .iter()
-        .map(|&point| Ok(picked(point.into(), candidates)));
-    let kinds = [any_of(by_name)?, any_of(by_condition)?, any_of(by_point)?];
+    let by_point = (!choice.picks.is_empty()).then(|| picked(choice, candidates));
+    let kinds = [any_of(by_name)?, any_of(by_condition)?, by_point];
     let chosen = kinds
         .into_iter()
         .flatten()
@@ -99,11 +96,15 @@ fn chosen_faces(
 }
 
 /// Nothing, if there are no alternatives.
-fn any_of(alternatives: impl Iterator<Item = Result<FaceMarks>>) -> Result<Option<FaceMarks>> {
-    let alternatives = alternatives.collect::<Result<Vec<_>>>()?;
-    Ok(alternatives
-        .into_iter()
-        .reduce(|a, b| combined(a, &b, |a, b| a || b)))
+fn any_of(mut alternatives: impl Iterator<Item = Result<FaceMarks>>) -> Result<Option<FaceMarks>> {
+    let joined = |all: Option<FaceMarks>, one: Result<FaceMarks>| {
+        let one = one?;
+        Ok(Some(
+            all.iter()
+                .fold(one, |one, all| combined(one, all, |a, b| a || b)),
+        ))
+    };
+    alternatives.try_fold(None, joined)
 }
 
 fn combined(
@@ -173,20 +174,30 @@ fn named(pattern: &str, candidates: &[NamedPart]) -> Result<FaceMarks> {
     )))
 }
 
-/// The smooth region round the face that is nearest to the point, among all the candidates.
-fn picked(point: Vec3, candidates: &[NamedPart]) -> FaceMarks {
-    let distances = candidates
-        .iter()
-        .map(|(_, mesh)| mesh.control.distance_to(point));
-    let nearest = distances
-        .enumerate()
-        .min_by(|a, b| a.1.total_cmp(&b.1))
-        .map(|(index, _)| index);
-    let of_one = |(index, (_, mesh)): (usize, &NamedPart)| match Some(index) == nearest {
-        true => mesh.control.region_at(point),
-        false => none_of(mesh),
+/// For each point, the smooth region round the face that is nearest to it, among all the candidates.
+fn picked(choice: &Choice, candidates: &[NamedPart]) -> FaceMarks {
+    let points: Vec<Vec3> = choice.picks.iter().map(|&point| point.into()).collect();
+    // For each point: how near, in which candidate, and which face.
+    let mut nearest = vec![None; points.len()];
+    for (index, (_, mesh)) in candidates.iter().enumerate() {
+        for (best, found) in nearest.iter_mut().zip(mesh.control.nearest_faces(&points)) {
+            let found = found.map(|(squared, face)| (squared as f32, index, face));
+            *best = best
+                .take()
+                .into_iter()
+                .chain(found)
+                .min_by(|a: &(f32, _, _), b| a.0.total_cmp(&b.0));
+        }
+    }
+    let mut seeds = vec![Vec::new(); candidates.len()];
+    for (_, index, face) in nearest.into_iter().flatten() {
+        seeds[index].push(face);
+    }
+    let of_one = |((_, mesh), seeds): (&NamedPart, Vec<u32>)| match seeds.is_empty() {
+        true => none_of(mesh),
+        false => mesh.control.regions_round(&seeds),
     };
-    candidates.iter().enumerate().map(of_one).collect()
+    candidates.iter().zip(seeds).map(of_one).collect()
 }
 
 /// The faces at whose centres a condition holds.

@@ -185,9 +185,10 @@ impl BatchShader for OnGrids<'_> {
                 .map_or(point, |motion| motion.apply(Field::P, point))
         };
         let reach = reach + moved(Vec3::ZERO).abs().max_element();
-        let executable = self
-            .whole
-            .with_listing(by_chain_rule(self.listing()?, reach)?, true);
+        let executable = self.whole.with_listing(
+            by_chain_rule(self.listing()?, self.needs.border, reach)?,
+            true,
+        );
         Some(self.with_executable(executable, self.settled, self.motion))
     }
 }

@@ -90,7 +90,9 @@ pub fn displace(
     let total: usize = diced.iter().map(|diced| diced.vertex_count()).sum();
     let done = AtomicUsize::new(0);
     let advance = |more: usize| {
-        progress((done.fetch_add(more, Ordering::Relaxed) + more) as f64 / total as f64)
+        let done = (done.fetch_add(more, Ordering::Relaxed) + more) as f64 / total as f64;
+        context.journal.listener.stage("shading", Some(done));
+        progress(done);
     };
     let shader = |index: usize| {
         let posed = prepared.posed(index, number);
@@ -210,6 +212,7 @@ pub fn keep_walls(prepared: &Prepared, frame: &mut Frame, context: &Context) -> 
         let FrameObject { diced, .. } = &frame.objects[index];
         let bytes = BYTES_A_VERTEX_FOR_WALLS * diced.vertex_count() as u64;
         expect_room(bytes, || "keeping the walls".into(), "dice more coarsely")?;
+        context.begin("keeping the walls")?;
         let rest = rest_positions(prepared, frame, index, context)?;
         let FrameObject {
             displaced, diced, ..

@@ -10,7 +10,7 @@ use crate::evaluator::batch::Field;
 use crate::geometry::{BatchShader, Budget, Diced, Dicing};
 use crate::language::Severity;
 use crate::pipeline::Context;
-use crate::pipeline::shade::displace::on_grids;
+use crate::pipeline::shade::batches::OnGrids;
 use crate::pipeline::shade::instances::Posed;
 use crate::support::words::grouped;
 use crate::{Error, Result};
@@ -37,11 +37,12 @@ pub fn dice_at_xz(posed: Posed, context: &Context) -> Result<Option<Arc<Diced>>>
     }
     // The search runs the shader dozens of times, and should not rewrite it for each.
     let reaches = table.points().iter().map(|point| point.abs().max_element());
-    let whole = on_grids(posed, &executable)?;
+    let executable = executable.position_alone();
+    let whole = OnGrids::posed(posed, &executable, 0)?;
     let shader = whole
         .for_loose_points(reaches.fold(0.0, f32::max))
         .unwrap_or(whole);
-    let dice = |points: Vec<Vec3>| {
+    let dice = |points: &[(usize, Vec3)]| {
         let budget = Budget {
             max_vertices: u64::MAX,
             max_triangles: None,
@@ -49,9 +50,15 @@ pub fn dice_at_xz(posed: Posed, context: &Context) -> Result<Option<Arc<Diced>>>
         Diced::new(Arc::new(table.with_points(points)), Dicing::Rate(1), budget)
     };
     let (rest, missed) = find_rest_points(table.points(), |points| {
-        let (displaced, _) =
-            dice(points.to_vec())?.displace_until(&shader, &|_| {}, &context.cancel)?;
-        Ok(displaced.mesh.positions.into_vec())
+        let axes = dice(points)?.sample_until(&shader, &context.cancel)?.values;
+        let position = |point: usize| Vec3::new(axes[0][point], axes[1][point], axes[2][point]);
+        // What is not finite stays where it was.
+        let settled = |(point, rest): (usize, &(usize, Vec3))| {
+            Some(position(point))
+                .filter(|moved| moved.is_finite())
+                .unwrap_or(rest.1)
+        };
+        Ok(points.iter().enumerate().map(settled).collect())
     })?;
     if missed > 0 {
         let message = format!(
@@ -61,5 +68,7 @@ pub fn dice_at_xz(posed: Posed, context: &Context) -> Result<Option<Arc<Diced>>>
         );
         context.journal.say(Severity::Warning, message);
     }
-    Ok(Some(Arc::new(dice(rest)?)))
+    Ok(Some(Arc::new(dice(&Vec::from_iter(
+        rest.into_iter().enumerate(),
+    ))?)))
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::maker::AssetSubject;
@@ -10,7 +11,7 @@ use crate::asset::bake::MapSize;
 use crate::asset::simplify::{FineMesh, LevelGoal, Simplified, simplify};
 use crate::asset::{Atlas, Subset, smooth_normals};
 use crate::formats::vertex_colors;
-use crate::geometry::{Mesh, Provenance};
+use crate::geometry::{Mesh, Provenance, shares};
 use crate::language::Severity;
 use crate::support::limits;
 use crate::support::memory::expect_room;
@@ -83,7 +84,7 @@ impl LevelPlan {
             &self.cut.of_vertices(&fine.positions),
             &chosen.iter().map(points).collect::<Vec<_>>(),
             [size.width, size.height],
-            &|| subject.context.cancel.check(),
+            &|| subject.context.begin("unwrapping"),
         )?;
         if atlas.gutter < 1.0 {
             let charts = counted(atlas.charts, "chart", "charts");
@@ -106,7 +107,12 @@ impl LevelPlan {
     }
 
     fn corners(&self) -> Vec<[Vec2; 3]> {
-        let triangles = self.cut.topology.triangles.iter();
+        let triangles = self
+            .cut
+            .topology
+            .triangles
+            .par_iter()
+            .with_min_len(shares::SHARE);
         triangles
             .map(|triangle| triangle.map(|vertex| self.st[vertex as usize]))
             .collect()
@@ -266,7 +272,7 @@ impl Seamed {
                 .collect::<Vec<_>>(),
             groups: &self.groups,
             pinned: &self.corners_of_held_faces(subject),
-            go_on: &|| subject.context.cancel.check(),
+            go_on: &|done| subject.context.go_on("simplifying", done),
         };
         simplify(&input, goals)
     }
@@ -392,12 +398,15 @@ fn groups(subject: AssetSubject, provenance: &Provenance, sets: &[Vec<[Vec2; 3]>
         }
     }
     let mut numbers = FxHashMap::default();
+    let mut of_faces = vec![None; face_count];
     let group = |(&face, is_held): (&u32, bool)| {
-        let section = source.map_or(0, |source| source.section_of(face));
-        let next = numbers.len() as u32;
-        *numbers
-            .entry((is_held.then_some(face), section, mirrored[face as usize]))
-            .or_insert(next)
+        *of_faces[face as usize].get_or_insert_with(|| {
+            let section = source.map_or(0, |source| source.section_of(face));
+            let next = numbers.len() as u32;
+            *numbers
+                .entry((is_held.then_some(face), section, mirrored[face as usize]))
+                .or_insert(next)
+        })
     };
     provenance
         .faces

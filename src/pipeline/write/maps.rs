@@ -403,9 +403,9 @@ impl Baker {
         let shader = on_grids(subject.posed_at(number), &executable)?;
         let bake = |page: &Page| {
             // What the displacement prints and warns of has been told for the mesh.
-            let (layers, _) = page
-                .canvas
-                .bake(&shader, &wanted, &subject.context.cancel)?;
+            let (layers, _) = page.canvas.bake(&shader, &wanted, &|done| {
+                subject.context.go_on("baking", done)
+            })?;
             layers
                 .iter()
                 .for_each(|layer| warn_if_not_finite(layer, subject));
@@ -420,9 +420,9 @@ impl Baker {
         let executable = unlit_surface(subject)?;
         let shader = OnGrids::new(&executable, 0, &posed.object.bindings, posed.motion()?);
         let bake = |page: &Page| {
-            let (mut layers, logs) =
-                page.canvas
-                    .bake(&shader, &[color], &subject.context.cancel)?;
+            let (mut layers, logs) = page.canvas.bake(&shader, &[color], &|done| {
+                subject.context.go_on("baking", done)
+            })?;
             subject.context.journal.tell_logs(&executable, &logs);
             warn_if_not_finite(&layers[0], subject);
             Ok(layers.swap_remove(0))
@@ -540,7 +540,7 @@ fn pages(subject: AssetSubject, wanted: &[Channels], ground: &Groundwork) -> Res
     let seamed = ground.seamed.filter(|_| ground.sets.has_atlas());
     let tracer = seamed.map(|seamed| Tracer::new(&fine, seamed));
     let page = |(set, level, plan, sheet): (usize, Option<usize>, &LevelPlan, Sheet)| {
-        subject.context.cancel.check()?;
+        subject.context.begin("laying out the maps")?;
         let tracer = tracer.as_ref().filter(|_| level.is_some());
         let canvas = Canvas::new(&fine, &plan.cut, sheet, map_size(subject.settings), tracer);
         Ok(Page { set, level, canvas })

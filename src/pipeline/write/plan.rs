@@ -12,7 +12,7 @@ use super::sets::TextureSets;
 use super::skin::Skin;
 use super::walls::{ThinnestWall, warn_of_crossings};
 use crate::asset::bake::{Bakeable, Channels, split_for_tangents, tangents};
-use crate::asset::{Subset, find_crossings};
+use crate::asset::{Crossings, Subset, TriangleTree, find_crossings};
 use crate::formats::needs_provenance;
 use crate::geometry::{Mesh, Provenance};
 use crate::pipeline::Prepared;
@@ -209,27 +209,7 @@ impl AssetPlan {
             };
             maps = baker.bake(subject, &written)?;
         }
-        let Mesh {
-            topology,
-            positions,
-            ..
-        } = &*levels[0].mesh;
-        let is_printed = subject
-            .purpose
-            .mesh_paths
-            .iter()
-            .any(|path| is_for_printing(path))
-            && subject.made().diced.open_edges() == 0
-            && !topology.triangles.is_empty();
-        let crossings =
-            (is_printed || subject.purpose.crossings).then(|| find_crossings(topology, positions));
-        if let Some(crossings) = crossings.as_ref().filter(|_| is_printed) {
-            warn_of_crossings(subject, crossings);
-        }
-        let thinnest_wall = match is_printed || subject.settings.wall.is_some() {
-            true => ThinnestWall::of(subject, self, &levels[0].mesh)?,
-            false => None,
-        };
+        let (crossings, thinnest_wall) = self.inspect(subject, &levels[0].mesh)?;
         Ok(Asset {
             crossings,
             thinnest_wall,
@@ -240,6 +220,47 @@ impl AssetPlan {
             subject,
             plan: self,
         })
+    }
+
+    /// What a slicer would meet in the mesh that is written, if anyone asks.
+    fn inspect(
+        &self,
+        subject: AssetSubject,
+        mesh: &Mesh,
+    ) -> Result<(Option<Crossings>, Option<ThinnestWall>)> {
+        let is_printed = subject
+            .purpose
+            .mesh_paths
+            .iter()
+            .any(|path| is_for_printing(path))
+            && subject.made().diced.open_edges() == 0
+            && !mesh.topology.triangles.is_empty();
+        let wants_crossings = is_printed || subject.purpose.crossings;
+        let wants_wall = is_printed || subject.settings.wall.is_some();
+        if !wants_crossings && !wants_wall {
+            return Ok((None, None));
+        }
+        subject
+            .context
+            .begin("looking for crossings and thin walls")?;
+        let tree = &TriangleTree::new(&mesh.positions, &mesh.topology.triangles);
+        let (crossings, wall) = rayon::join(
+            || {
+                wants_crossings
+                    .then(|| find_crossings(mesh, tree, &subject.context.cancel))
+                    .transpose()
+            },
+            || {
+                wants_wall
+                    .then(|| ThinnestWall::of(subject, self, mesh, tree))
+                    .transpose()
+            },
+        );
+        let crossings = crossings?;
+        if let Some(crossings) = crossings.as_ref().filter(|_| is_printed) {
+            warn_of_crossings(subject, crossings);
+        }
+        Ok((crossings, wall?.flatten()))
     }
 
     /// The levels of detail, from a frame of the fine mesh.

@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::maker::AssetSubject;
 use super::plan::AssetPlan;
 use crate::Result;
-use crate::asset::Crossings;
 use crate::asset::walls::thinnest_wall;
+use crate::asset::{Crossings, TriangleTree};
 use crate::geometry::{Bounds, Mesh};
 use crate::language::Severity;
 use crate::pipeline::shade::displace::rest_positions;
@@ -44,8 +44,13 @@ pub fn point(coordinates: [f32; 3]) -> String {
 }
 
 impl ThinnestWall {
-    /// Of the mesh that is `written`.
-    pub fn of(subject: AssetSubject, plan: &AssetPlan, written: &Mesh) -> Result<Option<Self>> {
+    /// Of the mesh that is `written`, which the tree holds.
+    pub fn of(
+        subject: AssetSubject,
+        plan: &AssetPlan,
+        written: &Mesh,
+        tree: &TriangleTree,
+    ) -> Result<Option<Self>> {
         let AssetSubject {
             prepared,
             frame,
@@ -57,7 +62,7 @@ impl ThinnestWall {
         if let Some(level) = plan.levels.first() {
             rest = level.cut.of_vertices(&rest);
         }
-        let found = thinnest_wall(&written.topology, &rest, &written.positions);
+        let found = thinnest_wall(&written.topology, &rest, &written.positions, tree);
         Ok(found.map(|(thickness, at)| Self {
             object: subject.object().name().map(String::from),
             frame: frame.number,

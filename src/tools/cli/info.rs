@@ -80,7 +80,9 @@ fn print_plan(path: &Path, preprocessor: &Preprocessor) -> Result<()> {
     let terminal = Terminal::new();
     let context = Context::new(&terminal);
     let run = Run::new(shot.scene()?, &Order::meshes(), &context)?;
-    print(plans(&run.prepared, 1, &context)?.concat());
+    let plans = plans(&run.prepared, 1, &context)?;
+    terminal.clear_bar();
+    print(plans.concat());
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! The reference file. `docs/testing.md` describes the format, which every later release must still read.
+//! The reference file. `docs/architecture.md` describes the format, which every later release must still read.
 
 use std::io::{self, Read, Write};
 use std::path::Path;

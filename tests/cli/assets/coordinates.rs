@@ -139,7 +139,7 @@ fn shading_normals(glb: &Glb, part: &Part) -> Vec<Vec3> {
 fn each_level_has_normals_that_fit_it_on_the_meshs_own_coordinates_and_on_an_atlas() {
     let sandbox = Sandbox::with(&[("hills.sl", HILLS)]);
     for atlas in ["--atlas", "--atlas=false"] {
-        let maps = "--bake normal --bake color --bake normal=n.png --bake-size 256";
+        let maps = "--bake normal --bake color --bake normal=n.png --bake-size 512";
         sandbox.exits(
             0,
             &format!("run hills.sl --dice 32 --simplify 600,40 {maps} {atlas} -o a.glb"),

@@ -1,11 +1,14 @@
 //! The smooth region round a point: all the faces that can be reached from the nearest without crossing a crease.
 
-use glam::{DVec3, Vec3};
+use std::ops::Range;
+
+use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::geometry::control::ControlMesh;
 use crate::geometry::control::handles::{FaceId, Handle, WedgeId};
 use crate::geometry::edges::{Side, by_edge};
-use crate::geometry::{Sets, distance_squared, shares};
+use crate::geometry::{Bounds, Sets, distance_squared, shares};
 
 /// The cosine of 20 degrees. A file that is shaded flat has other normals on each side of every edge, even where it
 /// stands for a round surface, so its normals must differ by more than this to make a crease.
@@ -15,16 +18,12 @@ const ROUND_ENOUGH: f32 = 0.94;
 const FACES_IN_A_SHARE: usize = 256;
 
 impl ControlMesh {
-    /// For each source face, whether it lies in the smooth region round the face that is nearest to a point in the
-    /// world.
-    pub fn region_at(&self, point: Vec3) -> Vec<bool> {
+    /// For each source face, whether it lies in the smooth region round one of the `seeds`, which are source faces too.
+    pub fn regions_round(&self, seeds: &[u32]) -> Vec<bool> {
         if let Some(polygons) = self.unsubdivided() {
-            return polygons.region_at(point);
+            return polygons.regions_round(seeds);
         }
         let mut chosen = vec![false; self.source_face_count()];
-        let Some((_, nearest)) = self.nearest_face(point.as_dvec3()) else {
-            return chosen;
-        };
         let mut regions = Sets::new(chosen.len());
         for sides in by_edge(&mut self.labelled_sides()) {
             let &[a, b] = sides else {
@@ -36,20 +35,58 @@ impl ControlMesh {
                 regions.join(self.source_face(face), self.source_face(other_face));
             }
         }
-        let region = regions.first(self.source_face(nearest));
-        for (chosen, face) in chosen.iter_mut().zip(0..) {
-            *chosen = regions.first(face) == region;
+        for &seed in seeds {
+            chosen[regions.first(seed) as usize] = true;
         }
-        chosen
+        (0..chosen.len() as u32)
+            .map(|face| chosen[regions.first(face) as usize])
+            .collect()
     }
 
-    /// From a point in the world to the face that [`Self::region_at`] starts from. Infinite if there are no faces.
-    pub fn distance_to(&self, point: Vec3) -> f32 {
+    /// For each point in the world, the square of its distance from the nearest source face, and that face. Of faces that
+    /// are as near as each other, the first.
+    pub fn nearest_faces(&self, points: &[Vec3]) -> Vec<Option<(f64, u32)>> {
         if let Some(polygons) = self.unsubdivided() {
-            return polygons.distance_to(point);
+            return polygons.nearest_faces(points);
         }
-        let nearest = self.nearest_face(point.as_dvec3());
-        nearest.map_or(f32::INFINITY, |(squared, _)| squared.sqrt() as f32)
+        let triangles_of = |faces: Range<usize>| {
+            faces.map(FaceId::new).flat_map(|face| {
+                let steps = if self.is_face_curved(face) { 8 } else { 1 };
+                self.coarse_triangles(face, steps)
+                    .into_iter()
+                    .map(move |triangle| (face, triangle))
+            })
+        };
+        let boxes = shares::map_by(FACES_IN_A_SHARE, self.faces.len(), |faces| {
+            let corners = triangles_of(faces.clone()).flat_map(|(_, triangle)| triangle);
+            // The box is a step of a float wider, for what rounding takes off it.
+            let Bounds { low, high } = Bounds::of(corners.map(|corner| corner.as_vec3()));
+            (
+                faces,
+                Bounds::of([low.map(f32::next_down), high.map(f32::next_up)]),
+            )
+        });
+        let nearest = |point: &Vec3| {
+            let point = point.as_dvec3();
+            let gaps = boxes
+                .iter()
+                .map(|(faces, bounds)| (bounds.distance_squared(point), faces));
+            let mut gaps: Vec<_> = gaps.collect();
+            gaps.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let mut best: Option<(f64, FaceId)> = None;
+            for (gap, faces) in gaps {
+                if best.is_some_and(|(least, _)| gap > least) {
+                    break;
+                }
+                let measured = triangles_of(faces.clone())
+                    .map(|(face, triangle)| (distance_squared(point, &triangle), face));
+                best = measured
+                    .chain(best)
+                    .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            }
+            best.map(|(squared, face)| (squared, self.source_face(face)))
+        };
+        points.par_iter().map(nearest).collect()
     }
 
     fn is_smooth(&self, a: WedgeId, b: WedgeId) -> bool {
@@ -81,22 +118,5 @@ impl ControlMesh {
             ends.reverse();
         }
         (face, ends)
-    }
-
-    /// With the square of its distance. Of faces that are as near as each other, the first.
-    fn nearest_face(&self, point: DVec3) -> Option<(f64, FaceId)> {
-        let measure = |face: FaceId| (self.squared_distance_to(face, point), face);
-        let nearer = |a: &(f64, FaceId), b: &(f64, FaceId)| a.0.total_cmp(&b.0);
-        let nearest = shares::map_by(FACES_IN_A_SHARE, self.faces.len(), |faces| {
-            faces.map(FaceId::new).map(measure).min_by(nearer)
-        });
-        nearest.into_iter().flatten().min_by(nearer)
-    }
-
-    fn squared_distance_to(&self, face: FaceId, point: DVec3) -> f64 {
-        let steps = if self.is_face_curved(face) { 8 } else { 1 };
-        let triangles = self.coarse_triangles(face, steps).into_iter();
-        let distances = triangles.map(|triangle| distance_squared(point, &triangle));
-        distances.fold(f64::INFINITY, f64::min)
     }
 }

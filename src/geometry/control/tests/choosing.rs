@@ -43,7 +43,7 @@ fn a_pick_takes_the_smooth_region_up_to_its_creases() {
         count(&primitive(Primitive::Sphere).region_at(Vec3::ZERO)),
         8
     );
-    assert!((cylinder.distance_to(Vec3::Y * 3.0) - 2.0).abs() < 1e-6);
+    assert!((cylinder.nearest_faces(&[Vec3::Y * 3.0])[0].unwrap().0 - 4.0).abs() < 1e-6);
 }
 
 #[test]

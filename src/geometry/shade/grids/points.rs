@@ -1,4 +1,4 @@
-//! Writes the fields for loose points. Each is the middle of a tiny grid, so that derivatives work.
+//! Writes the fields for loose points. Each has one lane, unless the shader needs it to be the middle of a tiny grid.
 
 use std::ops::Range;
 
@@ -25,78 +25,165 @@ pub fn fill(
     let each = lanes_each(needs.border);
     registers.set_window(0..points.len() * each);
     registers.set_row_length(side);
-    routes
-        .inner
-        .extend(points.clone().enumerate().map(|(k, point)| LaneSpan {
-            lane: k * each + each / 2,
-            vertices: point..point + 1,
-            backwards: false,
-        }));
-    let attributes = attribute_components(mesh, needs);
-    for lane in 0..registers.window().len() {
-        let point = (points.start + lane / each).min(points.end - 1);
-        let in_grid = Vec2::new((lane % side) as f32, (lane / side % side) as f32);
-        write_fields(
-            mesh,
-            point,
-            in_grid - needs.border as f32,
-            |field, values| {
-                if needs.includes(field) {
-                    for (component, &value) in values.iter().enumerate() {
-                        registers.lanes_mut(field.register(component))[lane] = value;
-                    }
-                }
-            },
-        );
-        for (number, &(index, component)) in attributes.iter().enumerate() {
-            let attribute = &mesh.attributes()[index];
-            let value = attribute.values[point * attribute.kind.width() + component];
-            registers.lanes_mut(Field::attribute_register(number))[lane] = value;
+    let span = |lane: usize, vertices: Range<usize>| LaneSpan {
+        lane,
+        vertices,
+        backwards: false,
+    };
+    let count = registers.window().len();
+    let patches = patches(mesh, points.clone());
+    if each == 1 {
+        routes.inner.push(span(0, points));
+        return write_fields(mesh, needs, &patches, registers);
+    }
+    let middles = points
+        .enumerate()
+        .map(|(k, point)| span(k * each + each / 2, point..point + 1));
+    routes.inner.extend(middles);
+    let in_grid = |lane: usize| {
+        let steps =
+            Vec2::new((lane % side) as f32, (lane / side % side) as f32) - needs.border as f32;
+        patches
+            .get(lane / each)
+            .map(|patch| PointLane { steps, ..*patch })
+    };
+    write_fields(
+        mesh,
+        needs,
+        &Vec::from_iter((0..count).map_while(in_grid)),
+        registers,
+    );
+}
+
+/// A place in the plane across a point's normal.
+#[derive(Clone, Copy)]
+struct PointLane {
+    point: usize,
+    centre: Vec3,
+    along: Vec3,
+    across: Vec3,
+    step: f32,
+    /// How far it is from the point.
+    steps: Vec2,
+}
+
+impl PointLane {
+    fn position(&self, steps: Vec2) -> Vec3 {
+        let offset = steps * self.step;
+        // Adding nothing would turn -0 into 0.
+        match steps == Vec2::ZERO {
+            true => self.centre,
+            false => self.centre + self.along * offset.x + self.across * offset.y,
         }
     }
 }
 
-/// The fields at so many `steps` from a point, in the plane across its normal.
-fn write_fields(
-    mesh: &ControlMesh,
-    point: usize,
-    steps: Vec2,
-    mut write: impl FnMut(Field, &[f32]),
-) {
-    let centre = mesh.points[point];
-    let wedge = &mesh.wedges[point];
-    let along = Vec3::X.reject_from_normalized(wedge.normal);
-    let along = if along.length() > 0.1 {
-        along.normalize()
-    } else {
-        Vec3::Y.cross(wedge.normal).normalize_or(Vec3::Z)
+fn patches(mesh: &ControlMesh, points: Range<usize>) -> Vec<PointLane> {
+    // The points of a table mostly have one normal.
+    let mut last = [Vec3::ZERO; 3];
+    let patch = |point: usize| {
+        let (centre, normal) = (mesh.points[point], mesh.wedges[point].normal);
+        if normal != last[0] {
+            let along = Vec3::X.reject_from_normalized(normal);
+            let along = match along.length() > 0.1 {
+                true => along.normalize(),
+                false => Vec3::Y.cross(normal).normalize_or(Vec3::Z),
+            };
+            last = [normal, along, normal.cross(along)];
+        }
+        PointLane {
+            point,
+            centre,
+            along: last[1],
+            across: last[2],
+            step: step_at(centre),
+            steps: Vec2::ZERO,
+        }
     };
-    let across = wedge.normal.cross(along);
-    let step = step_at(centre);
-    let offset = steps * step;
-    let position = if offset == Vec2::ZERO {
-        centre
-    } else {
-        centre + along * offset.x + across * offset.y
+    points.map(patch).collect()
+}
+
+fn write_fields(mesh: &ControlMesh, needs: &Needs, lanes: &[PointLane], registers: &mut Registers) {
+    let mut writer = FieldWriter {
+        needs,
+        lanes,
+        registers,
     };
-    let st = mesh
+    let normal = |lane: &PointLane| mesh.wedges[lane.point].normal;
+    let one_chart = mesh
         .projector
         .as_ref()
-        .map_or(wedge.st + offset, |projector| {
-            let chart = projector.chart(centre.as_dvec3(), wedge.normal.as_dvec3());
-            projector.st(position.as_dvec3(), &chart)
-        });
-    write(Field::P, &position.to_array());
-    write(Field::N, &wedge.normal.to_array());
-    write(Field::Ng, &wedge.normal.to_array());
-    write(Field::DPdu, &along.to_array());
-    write(Field::DPdv, &across.to_array());
-    write(Field::St, &st.to_array());
-    write(Field::Uv, &offset.to_array());
-    write(Field::Steps, &[step; 2]);
-    write(Field::Jacobian, &[1.0 / step, 0.0, 0.0, 1.0 / step]);
-    write(Field::Fade, &[1.0]);
-    write(Field::Object, &[mesh.number() as f32]);
+        .and_then(|projector| projector.one_chart());
+    let st = |lane: &PointLane, steps: Vec2| match (&mesh.projector, &one_chart) {
+        (Some(projector), Some(chart)) => projector.st(lane.position(steps).as_dvec3(), chart),
+        (Some(projector), None) => {
+            let chart = projector.chart(lane.centre.as_dvec3(), normal(lane).as_dvec3());
+            projector.st(lane.position(steps).as_dvec3(), &chart)
+        }
+        (None, _) => mesh.wedges[lane.point].st + steps * lane.step,
+    };
+    writer.write(Field::P, |lane| lane.position(lane.steps).to_array());
+    writer.write(Field::N, |lane| normal(lane).to_array());
+    writer.write(Field::Ng, |lane| normal(lane).to_array());
+    writer.write(Field::DPdu, |lane| lane.along.to_array());
+    writer.write(Field::DPdv, |lane| lane.across.to_array());
+    writer.write(Field::St, |lane| st(lane, lane.steps).to_array());
+    writer.write(Field::StChanges, |lane| {
+        let change = |axis: Vec2| {
+            (st(lane, axis * ST_STEPS) - st(lane, axis * -ST_STEPS)) / (2.0 * ST_STEPS)
+        };
+        let [along, across] = Vec2::AXES.map(change);
+        [along.x, along.y, across.x, across.y]
+    });
+    writer.write(Field::Uv, |lane| (lane.steps * lane.step).to_array());
+    writer.write(Field::Steps, |lane| [lane.step; 2]);
+    writer.write(Field::Jacobian, |lane| {
+        [1.0 / lane.step, 0.0, 0.0, 1.0 / lane.step]
+    });
+    writer.write(Field::Fade, |_| [1.0]);
+    writer.write(Field::Object, |_| [mesh.number() as f32]);
+    for (number, (index, component)) in attribute_components(mesh, needs).into_iter().enumerate() {
+        let attribute = &mesh.attributes()[index];
+        let values = lanes.iter().map(|lane| attribute.at(lane.point)[component]);
+        put(
+            registers.lanes_mut(Field::attribute_register(number)),
+            values,
+        );
+    }
+}
+
+/// `s` and `t` are compared this many steps to each side, so that their rounding does not show.
+const ST_STEPS: f32 = 16.0;
+
+struct FieldWriter<'a> {
+    needs: &'a Needs,
+    lanes: &'a [PointLane],
+    registers: &'a mut Registers,
+}
+
+impl FieldWriter<'_> {
+    fn write<const WIDTH: usize>(
+        &mut self,
+        field: Field,
+        value: impl Fn(&PointLane) -> [f32; WIDTH],
+    ) {
+        if self.needs.includes(field) {
+            let values: Vec<_> = self.lanes.iter().map(value).collect();
+            for component in 0..WIDTH {
+                let lanes = self.registers.lanes_mut(field.register(component));
+                put(lanes, values.iter().map(|value| value[component]));
+            }
+        }
+    }
+}
+
+/// Lanes of padding repeat the last value.
+fn put(lanes: &mut [f32], values: impl ExactSizeIterator<Item = f32>) {
+    let (own, padding) = lanes.split_at_mut(values.len());
+    own.iter_mut()
+        .zip(values)
+        .for_each(|(lane, value)| *lane = value);
+    padding.fill(own.last().copied().unwrap_or_default());
 }
 
 /// A power of two: about a thousandth, or more where coordinates are too large to resolve that.

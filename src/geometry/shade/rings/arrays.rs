@@ -38,9 +38,14 @@ impl<'a> PassArrays<'a> {
             RestQuantity::Field(Field::P),
             RestQuantity::Field(Field::St),
         ];
+        let mut wants_facets = false;
         for array in passes.iter().flat_map(|task| task.pass.reads()) {
             let quantity = match array {
                 Array::Field(Field::Real) | Array::Made(_) => continue,
+                Array::Field(Field::Ng) if !diced.layout.mesh.is_curved() => {
+                    wants_facets = true;
+                    continue;
+                }
                 _ if names.contains(&array) => continue,
                 Array::Field(field) => RestQuantity::Field(field),
                 Array::Attribute(number) => {
@@ -63,19 +68,13 @@ impl<'a> PassArrays<'a> {
             steps: std::array::from_fn(|_| values.next().unwrap_or_default()),
             made: 0,
         };
-        arrays.average_facets()?;
-        Ok(arrays)
-    }
-
-    /// The polygons at a vertex face different ways, so its `Ng` is their mean.
-    fn average_facets(&mut self) -> Result<()> {
-        let name = Array::Field(Field::Ng);
-        if self.arrays.contains_key(&name) && !self.triangles.diced.layout.mesh.is_curved() {
-            let rest = self.triples(Array::Field(Field::P));
-            let facets = self.triangles.normals(rest, rest, None)?;
-            self.arrays.insert(name, facets);
+        // The polygons at a vertex face different ways, so its `Ng` is their mean.
+        if wants_facets {
+            let rest = arrays.triples(Array::Field(Field::P));
+            let facets = triangles.normals(rest, rest, None)?;
+            arrays.arrays.insert(Array::Field(Field::Ng), facets);
         }
-        Ok(())
+        Ok(arrays)
     }
 
     fn triples(&self, array: Array) -> &[Vec3] {
@@ -162,7 +161,7 @@ fn evaluate(
     let has_size = |quantity: &RestQuantity| {
         matches!(
             quantity,
-            RestQuantity::Step(_) | RestQuantity::Field(Field::Steps)
+            RestQuantity::Step(_) | RestQuantity::Field(Field::Steps | Field::DPdu | Field::DPdv)
         )
     };
     let homes = || match quantities.iter().any(has_size) {
