@@ -57,7 +57,7 @@ pub fn find_pairs(
 /// For each point, whether it is a hub: its triangles all run one way round it, and close after one turn.
 fn hubs(mesh: &Mesh) -> Vec<bool> {
     #[derive(Clone, Copy, Default)]
-    struct Tally {
+    struct FanTally {
         /// Each neighbour cancels itself round a closed fan.
         ends: u32,
         /// How often it passes one direction. Any fault counts as too often.
@@ -73,9 +73,9 @@ fn hubs(mesh: &Mesh) -> Vec<bool> {
         } else {
             [u, v]
         };
-        Tally {
+        FanTally {
             view,
-            ..Tally::default()
+            ..FanTally::default()
         }
     };
     let mut tallies: Vec<_> = mesh.normals.par_iter().map(view).collect();

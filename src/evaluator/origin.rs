@@ -35,7 +35,7 @@ impl Rerun<'_> {
             position.any(|&axis| !registers.get(axis, lane).is_finite())
         };
         let lane = lost.find(has_lost_position).unwrap_or(first);
-        let mut tracer = Tracer::new(lane, plan.register_count);
+        let mut tracer = OriginTracer::new(lane, plan.register_count);
         Machine::run(plan, &mut registers, &mut tracer, self.max_iterations).ok()?;
         let Some(origin) = plan.results.iter().find_map(|&one| tracer.origin(one)) else {
             let site = Site {
@@ -92,13 +92,13 @@ struct Culprit {
 }
 
 /// Follows one lane.
-struct Tracer {
+struct OriginTracer {
     lane: usize,
     /// For each register that is not finite there.
     origins: Vec<Option<Culprit>>,
 }
 
-impl Tracer {
+impl OriginTracer {
     fn new(lane: usize, register_count: usize) -> Self {
         Self {
             lane,
@@ -114,7 +114,7 @@ impl Tracer {
     }
 }
 
-impl Observer for Tracer {
+impl Observer for OriginTracer {
     fn operate(&mut self, operate: &Operate, registers: &mut Registers) {
         let mut sources = &operate.inputs[..];
         if operate.operator.operation() == Some(Select) {

@@ -131,7 +131,7 @@ struct Board {
 }
 
 /// A chart in one turn, with its gutter.
-struct Stencil {
+struct ChartStencil {
     to_cells: DAffine2,
     height: usize,
     /// The cells that it takes, by row, the longest stretch first.
@@ -197,7 +197,7 @@ impl Board {
     }
 
     /// The gutter lies above the chart and to its right. Nothing if it is larger than the board.
-    fn stencil(&self, chart: &Chart, turn: DVec2, scale: f64) -> Option<Stencil> {
+    fn stencil(&self, chart: &Chart, turn: DVec2, scale: f64) -> Option<ChartStencil> {
         let [low, high] = chart.bounds(turn);
         let size = (high - low) * scale + self.gutter;
         if !size.cmplt(self.cells).all() {
@@ -249,7 +249,7 @@ impl Board {
         taken.sort_by_key(|(_, stretch)| std::cmp::Reverse(stretch.len()));
         let moment: usize = taken.iter().map(|(row, stretch)| row * stretch.len()).sum();
         let count: usize = taken.iter().map(|(_, stretch)| stretch.len()).sum();
-        Some(Stencil {
+        Some(ChartStencil {
             to_cells,
             height,
             middle: moment as f64 / count as f64,
@@ -261,9 +261,9 @@ impl Board {
 /// The stencil that can lie lowest, with its column and row.
 fn lowest_fit<'a>(
     free: &[Vec<Range<u32>>],
-    stencils: &'a [Stencil],
+    stencils: &'a [ChartStencil],
     first_row: usize,
-) -> Option<(&'a Stencil, u32, usize)> {
+) -> Option<(&'a ChartStencil, u32, usize)> {
     let mut best = None;
     let mut lowest = f64::INFINITY;
     for stencil in stencils {
@@ -280,7 +280,7 @@ fn lowest_fit<'a>(
 }
 
 /// Each stretch in turn pushes the stencil to the right until it has room, until none needs to.
-fn leftmost_fit(free: &[Vec<Range<u32>>], stencil: &Stencil) -> Option<u32> {
+fn leftmost_fit(free: &[Vec<Range<u32>>], stencil: &ChartStencil) -> Option<u32> {
     let mut column = 0;
     'pushed: loop {
         for (row, stretch) in &stencil.stretches {

@@ -30,7 +30,7 @@ pub struct Bound<'a> {
     /// The trails that one collapse has needed so far, and all their crossings.
     known: Vec<Trail>,
     crossings: Vec<u32>,
-    patch: Patch,
+    patch: Enclosure,
 }
 
 struct Trail {
@@ -41,18 +41,18 @@ struct Trail {
 }
 
 /// Room for finding the points within one outline.
-struct Patch {
+struct Enclosure {
     /// The edges that lead out of it.
     exits: Vec<u32>,
-    is_exit: Marks,
+    is_exit: BitSet,
     /// The three corners, and then the points within.
     points: Vec<u32>,
-    is_within: Marks,
+    is_within: BitSet,
 }
 
-struct Marks(Vec<u64>);
+struct BitSet(Vec<u64>);
 
-impl Marks {
+impl BitSet {
     fn new(count: usize) -> Self {
         Self(vec![0; count.div_ceil(64)])
     }
@@ -73,7 +73,7 @@ impl Marks {
     }
 }
 
-impl Patch {
+impl Enclosure {
     fn clear(&mut self) {
         self.exits
             .drain(..)
@@ -123,11 +123,11 @@ impl<'a> Bound<'a> {
             ends: points.iter().map(|&point| trails.end(point)).collect(),
             known: Vec::new(),
             crossings: Vec::new(),
-            patch: Patch {
+            patch: Enclosure {
                 exits: Vec::new(),
-                is_exit: Marks::new(trails.links.edge_count()),
+                is_exit: BitSet::new(trails.links.edge_count()),
                 points: Vec::new(),
-                is_within: Marks::new(trails.links.kinds.len()),
+                is_within: BitSet::new(trails.links.kinds.len()),
             },
         }
     }
@@ -240,7 +240,7 @@ impl<'a> Bound<'a> {
         }
         let open_points = self.flood(corners)?;
         // If the trails cross each other, some exit leads back in. An open point off the outline belongs to a hole.
-        let Patch {
+        let Enclosure {
             exits,
             is_exit,
             is_within,

@@ -10,7 +10,7 @@ use super::bound::Bound;
 use super::fans::{Collapse, Fan, Fans, MOST_SPOKES};
 use super::flips::{Flips, Strictness, rest_normals};
 use super::links::Links;
-use super::quadric::{Layers, Prices};
+use super::quadric::{PricedLayers, Prices};
 use super::queue::{PriceRank, Queue};
 use super::sides::Fate;
 use super::trails::Trails;
@@ -25,7 +25,7 @@ const TRIES_BETWEEN_CHECKS: usize = 1024;
 pub struct Ground<'a> {
     pub input: &'a FineMesh<'a>,
     pub links: Links<'a>,
-    pub layers: Layers<'a>,
+    pub layers: PricedLayers<'a>,
     rest_normals: Vec<Vec3>,
     /// How many triangles have gone.
     removed: AtomicUsize,
@@ -35,7 +35,7 @@ impl<'a> Ground<'a> {
     pub fn new(input: &'a FineMesh<'a>) -> Self {
         let layers = || {
             let rest_normals = rest_normals(input);
-            (Layers::new(input, &rest_normals), rest_normals)
+            (PricedLayers::new(input, &rest_normals), rest_normals)
         };
         let (links, (layers, rest_normals)) = rayon::join(|| Links::new(input), layers);
         Self {
@@ -59,7 +59,7 @@ impl<'a> Ground<'a> {
 
 /// What all the collapses towards one goal keep to, besides leaving the mesh whole and its triangles unflipped.
 #[derive(Clone, Copy)]
-pub struct Rules<'a> {
+pub struct CollapseRules<'a> {
     pub ground: &'a Ground<'a>,
     /// For each point of the fine mesh.
     pub fates: &'a [Fate],
@@ -86,13 +86,13 @@ pub struct Collapser<'a> {
 impl<'a> Collapser<'a> {
     /// `points` are the block's, as the fine mesh numbers them.
     pub fn new(
-        rules: Rules<'a>,
+        rules: CollapseRules<'a>,
         points: &[u32],
         fans: Fans,
         prices: Prices,
         refused: Vec<bool>,
     ) -> Self {
-        let Rules { ground, reach, .. } = rules;
+        let CollapseRules { ground, reach, .. } = rules;
         let fates: Vec<_> = points
             .iter()
             .map(|&point| rules.fates[point as usize])

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::collapser::{Collapser, Ground, Rules};
+use super::collapser::{CollapseRules, Collapser, Ground};
 use super::flips::Strictness;
 use super::queue::PriceRank;
 use super::rounds::Remains;
@@ -64,7 +64,7 @@ pub fn simplify(input: &FineMesh, goals: &[LevelGoal]) -> Result<Vec<Simplified>
     for &goal in goals {
         let fine_count = remains.triangles.len();
         let fates = &sides.fates(goal, input, &ground.links);
-        let mut rules = Rules {
+        let mut rules = CollapseRules {
             ground,
             fates,
             reach: None,
@@ -87,7 +87,7 @@ pub fn simplify(input: &FineMesh, goals: &[LevelGoal]) -> Result<Vec<Simplified>
             has_loose_sides |= sides.make_a_tile();
             (sides, remains) = (TileSides::default(), Remains::whole(ground));
             let fates = &sides.fates(goal, input, &ground.links);
-            stray_border_points = finish(&mut remains, Rules { fates, ..rules }, count)?;
+            stray_border_points = finish(&mut remains, CollapseRules { fates, ..rules }, count)?;
         }
         let subset = Subset::new(input.topology, remains.triangles.clone(), input.rest.len());
         levels.push(Simplified {
@@ -104,7 +104,7 @@ pub fn simplify(input: &FineMesh, goals: &[LevelGoal]) -> Result<Vec<Simplified>
 }
 
 /// Gives how many points are left that had to go.
-fn finish(remains: &mut Remains, rules: Rules, count: u64) -> Result<usize> {
+fn finish(remains: &mut Remains, rules: CollapseRules, count: u64) -> Result<usize> {
     let input = rules.ground.input;
     remains.finish(rules, |collapser, points| {
         if rules.reach.is_some() {

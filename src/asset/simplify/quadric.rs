@@ -107,14 +107,14 @@ impl PricedPoint {
 }
 
 /// The layers of the fine mesh.
-pub struct Layers<'a> {
+pub struct PricedLayers<'a> {
     /// The frames, and then the traits, each with its centre.
     positions: Vec<(Cow<'a, [Vec3]>, DVec3)>,
     first_trait: usize,
     size: f64,
 }
 
-impl<'a> Layers<'a> {
+impl<'a> PricedLayers<'a> {
     pub fn new(input: &FineMesh<'a>, rest_normals: &[Vec3]) -> Self {
         let bounds = Bounds::of(input.frames[0].iter().copied());
         let size = bounds.size().as_dvec3().length().max(1e-60);
@@ -202,7 +202,7 @@ pub struct Prices {
 }
 
 impl Prices {
-    pub fn new(layers: &Layers, points: Vec<PricedPoint>) -> Self {
+    pub fn new(layers: &PricedLayers, points: Vec<PricedPoint>) -> Self {
         Self {
             points,
             layers: layers.count(),

@@ -8,7 +8,7 @@
 
 use glam::Vec3;
 
-use super::collapser::{Collapser, Ground, Rules};
+use super::collapser::{CollapseRules, Collapser, Ground};
 use super::fans::{BlockTriangle, Fans};
 use super::quadric::{PricedPoint, Prices};
 use super::queue::PriceRank;
@@ -93,7 +93,7 @@ impl Remains {
     }
 
     /// Runs rounds while they are worth it, leaving no fewer triangles than `count`.
-    pub fn thin(&mut self, rules: Rules, count: u64) -> Result<()> {
+    pub fn thin(&mut self, rules: CollapseRules, count: u64) -> Result<()> {
         self.is_settled.fill(false);
         for round in 0.. {
             let before = self.triangles.len() as f64;
@@ -129,7 +129,7 @@ impl Remains {
     /// The last round: `work` has all that is left as one block, whose points it is given too.
     pub fn finish<T>(
         &mut self,
-        rules: Rules,
+        rules: CollapseRules,
         work: impl FnOnce(&mut Collapser, &[u32]) -> Result<T>,
     ) -> Result<T> {
         let cut = self.cut(rules.ground, 1, 0);
@@ -180,7 +180,7 @@ impl Remains {
         cut
     }
 
-    fn collapser<'a>(&self, rules: Rules<'a>, cut: &Cut, block: &Block) -> Collapser<'a> {
+    fn collapser<'a>(&self, rules: CollapseRules<'a>, cut: &Cut, block: &Block) -> Collapser<'a> {
         let Ground {
             input,
             links,

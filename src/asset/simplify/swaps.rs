@@ -28,7 +28,7 @@ pub fn swap_edges(
         };
         Vec::from_iter(share.map(end))
     });
-    let fine = &Judge {
+    let fine = &SwapJudge {
         trails,
         ends: ends.concat(),
         positions,
@@ -54,7 +54,7 @@ pub fn swap_edges(
 fn worthwhile_swaps(
     fans: &Fans,
     flips: &Flips,
-    fine: &Judge,
+    fine: &SwapJudge,
     is_fresh: &[bool],
 ) -> Vec<(f64, Swap)> {
     let is_wanted = |swap: &Swap| {
@@ -78,14 +78,14 @@ fn worthwhile_swaps(
     swaps
 }
 
-struct Judge<'a> {
+struct SwapJudge<'a> {
     trails: Trails<'a>,
     /// For each of the block's points that is left.
     ends: Vec<Option<TrailEnd>>,
     positions: &'a [Vec3],
 }
 
-impl Judge<'_> {
+impl SwapJudge<'_> {
     /// Whether the two new triangles face one way. Many do not, and this is the quickest of the tests.
     fn is_convex(&self, swap: &Swap) -> bool {
         let [first, second] = swap.after.map(|vertices| {

@@ -145,12 +145,13 @@ impl Sampler {
         inputs: &[LaneBlock],
         look: impl Fn(&[LaneBlock]) -> LaneBlock,
     ) -> LaneBlock {
-        let is_past = |axis: usize, lane: usize| {
-            self.continues[axis]
-                & ((inputs[axis][lane] - 0.5).abs() > 0.5 + 2.0 * Addressing::ROUNDING)
+        let is_off = |at: f32| (at - 0.5).abs() > 0.5 + 2.0 * Addressing::ROUNDING;
+        let any_past = |axis: usize| {
+            self.continues[axis] && inputs[axis].iter().fold(false, |any, &at| any | is_off(at))
         };
-        let is_past = |lane: usize| is_past(0, lane) | is_past(1, lane);
-        if !(0..LANES).fold(false, |any, lane| any | is_past(lane)) {
+        let is_past =
+            |lane: usize| (0..2).any(|axis| self.continues[axis] && is_off(inputs[axis][lane]));
+        if !any_past(0) && !any_past(1) {
             return look(inputs);
         }
         // The other lanes stay where they are, so either lookup gives their values.
