@@ -77,7 +77,7 @@ fn the_tutorial_runs_in_an_empty_folder() {
 #[test]
 fn every_flag_and_shot_key_is_in_its_reference() {
     let sandbox = Sandbox::with(&[]);
-    let flags = page("docs/cli.md");
+    let [flags, keys] = ["docs/cli.md", "docs/shots.md"].map(page);
     for subcommand in ["run", "view", "probe", "check", "info", "test", "diff"] {
         let help = sandbox.exits(0, &format!("{subcommand} --help"));
         let named = help
@@ -85,7 +85,11 @@ fn every_flag_and_shot_key_is_in_its_reference() {
             .filter(|line| line.trim().starts_with('-'))
             .filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")));
         for flag in named.map(|flag| flag.split([',', ';', '[', ']']).next().unwrap()) {
-            assert!(flags.contains(flag), "docs/cli.md lacks {flag}");
+            let key = format!("`{}`", flag[2..].replace('-', "_"));
+            assert!(
+                flags.contains(flag) || keys.contains(&key),
+                "docs/cli.md lacks {flag}"
+            );
         }
     }
     for (table, name) in [
@@ -126,4 +130,47 @@ fn the_worked_example_becomes_the_plan_that_is_shown() {
     let shader = format!("displacement d() {{ {} }}", block_after("This shader,"));
     let sandbox = Sandbox::with(&[("d.sl", &shader)]);
     sandbox.says(0, "info d.sl --plan", block_after("becomes this"));
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading_that_are_there() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = std::fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let pages = pages.chain(["README.md", "CHANGELOG.md"].map(|name| root.join(name)));
+    let anchor = |line: &str| {
+        let words = line
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    for path in pages.filter(|path| path.extension().is_some_and(|ending| ending == "md")) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let links = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains(':')) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.with_file_name("").join(file)
+            };
+            let has_heading = || {
+                let there = std::fs::read_to_string(&target).unwrap();
+                there
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            assert!(
+                target.exists() && (heading.is_empty() || has_heading()),
+                "{}: {link}",
+                path.display()
+            );
+        }
+    }
 }
