@@ -1,7 +1,8 @@
 //! Runs RenderMan-style displacement shaders on meshes.
 //!
 //! Compile a [`Shader`], load or build a [`Mesh`], and put the two in a [`Job`], which gives a [`Displaced`] mesh or a
-//! [`Picture`]. The same input gives the same bytes on every machine.
+//! [`Picture`], or each frame of an [`Animation`]. A job takes every key of a shot, or a whole shot or RIB scene, and its
+//! files are those of `rumple run`. The same input gives the same bytes on every machine.
 //!
 //! ```
 //! use rumple::{Job, Mesh, Shader};
@@ -41,7 +42,11 @@ mod scene;
 mod support;
 mod tools;
 
-pub use api::{Compiler, Displaced, Job, Mesh, Picture, Shader};
+pub use api::{
+    Animation, BakedMap, Compiler, DetailLevel, Displaced, DisplacedObject, Job, Mesh, Message,
+    Monitor, Per, Picture, Shader, TestOutcome,
+};
+pub use pipeline::ParameterInfo;
 pub use support::error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use tools::cli;

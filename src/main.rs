@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    rumple::cli::main()
+    rumple::cli::main(&Vec::from_iter(std::env::args_os())).into()
 }

@@ -1,84 +1,177 @@
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
+use super::inputs::InputStamps;
+use super::{DetailLevel, DisplacedObject, Monitor, Picture};
 use crate::Result;
-use crate::formats::write_mesh;
-use crate::geometry::{self, Health, Mesh};
-use crate::tools::regress::{Ranges, Tolerance, compare_meshes};
+use crate::formats::{OutputKind, output_kind};
+use crate::pipeline::{ExportCache, Product, Report, RunRequest, deliver};
+use crate::scene::Frames;
 
-/// What a shader made of a mesh.
+/// What a job made in one frame. It is cheap to clone, and threads can share it.
 ///
-/// At a texture seam or a hard edge, several vertices have exactly the same position.
-#[derive(Clone, Debug)]
+/// Its arrays are those of the finest level of the first of its [`objects`](Self::objects).
+///
+/// To draw it, to test it or to save several frames, the job runs again. That fails if one of its files has changed.
+#[derive(Clone)]
 pub struct Displaced {
-    mesh: Mesh,
-    health: Health,
-    warnings: Vec<String>,
+    pub(super) record: Arc<FrameRecord>,
+    pub(super) monitor: Option<Monitor>,
+}
+
+pub(super) struct FrameRecord {
+    pub product: Product,
+    pub picture: OnceLock<Picture>,
+    pub report: Report,
+    pub warnings: Vec<String>,
+    pub request: Arc<RunRequest>,
+    pub inputs: InputStamps,
+    pub exports: Arc<ExportCache>,
+    /// Whether it is the first of several frames, and all of them are saved and tested.
+    pub stands_for_all: bool,
 }
 
 impl Displaced {
-    pub(super) fn new(displaced: geometry::Displaced, warnings: Vec<String>) -> Self {
+    pub(super) fn new(record: FrameRecord) -> Self {
         Self {
-            mesh: displaced.mesh,
-            health: displaced.health,
-            warnings,
+            record: Arc::new(record),
+            monitor: None,
         }
     }
 
-    /// In world space. A vertex whose result was not finite stays where it was, and there is a warning.
+    /// The same result, with a monitor for saving, drawing and testing it.
+    #[must_use]
+    pub fn monitored(&self, monitor: &Monitor) -> Self {
+        Self {
+            record: self.record.clone(),
+            monitor: Some(monitor.clone()),
+        }
+    }
+
+    /// In the scene's order. There is at least one.
+    pub fn objects(&self) -> impl ExactSizeIterator<Item = DisplacedObject<'_>> {
+        let product = &self.record.product;
+        (0..product.assets.len()).map(move |index| DisplacedObject { product, index })
+    }
+
+    pub(super) fn finest(&self) -> DetailLevel<'_> {
+        let product = &self.record.product;
+        DisplacedObject { product, index: 0 }.levels()[0]
+    }
+
+    /// As [`DetailLevel::positions`].
     pub fn positions(&self) -> &[[f32; 3]] {
-        bytemuck::cast_slice(&self.mesh.positions)
+        self.finest().positions()
     }
 
-    /// At unit length.
+    /// As [`DetailLevel::normals`].
     pub fn normals(&self) -> &[[f32; 3]] {
-        bytemuck::cast_slice(&self.mesh.normals)
+        self.finest().normals()
     }
 
-    /// `s` and `t`.
+    /// As [`DetailLevel::texture_coordinates`].
     pub fn texture_coordinates(&self) -> &[[f32; 2]] {
-        bytemuck::cast_slice(&self.mesh.st)
+        self.finest().texture_coordinates()
     }
 
-    /// Counter-clockwise seen from outside. Loose points have none.
+    /// As [`DetailLevel::triangles`].
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.mesh.topology.triangles
+        self.finest().triangles()
     }
 
     /// An `output` parameter: one number for each vertex, or three.
     pub fn output(&self, name: &str) -> Option<&[f32]> {
-        self.mesh
-            .attributes
-            .iter()
-            .find(|output| output.name == name)
-            .map(|output| &output.values[..])
+        let found = self.finest().outputs().find(|output| output.0 == name);
+        found.map(|(_, values)| values)
     }
 
-    /// What the run warned of.
+    /// Its number, from 1.
+    pub fn frame(&self) -> u32 {
+        self.record.product.frame.number
+    }
+
+    /// The `time` of its shaders, in seconds.
+    pub fn time(&self) -> f32 {
+        let timeline = &self.record.product.prepared.scene.timeline;
+        timeline.time_of(self.frame())
+    }
+
+    /// What the run has warned of, in this frame or before it.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.record.warnings
     }
 
-    /// Writes an OBJ, PLY, STL, GLB, 3MF or CSV file, as the extension says. A failure leaves an existing file as it was.
+    /// The JSON that `--report` writes.
+    pub fn report(&self) -> String {
+        serde_json::to_string(&self.record.report).unwrap_or_default()
+    }
+
+    /// As `rumple run` draws this frame, with the job's camera, lights and surface. It is drawn once.
+    pub fn picture(&self) -> Result<Picture> {
+        let record = &*self.record;
+        if let Some(picture) = record.picture.get() {
+            return Ok(picture.clone());
+        }
+        record.inputs.expect_unchanged()?;
+        let monitor = self.monitor.clone().unwrap_or_default();
+        let picture = Picture::draw(&record.request, Some(self.frame()), &monitor.context())?;
+        Ok(record.picture.get_or_init(|| picture).clone())
+    }
+
+    /// As [`Self::save_all`], with one file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_mesh(path.as_ref(), &self.mesh)?.publish()
+        self.save_all(&[path.as_ref().to_owned()]).map(drop)
     }
 
-    /// Describes each way in which this differs from `reference`, with the default tolerances of `rumple test`.
-    pub fn differences_from(&self, reference: &Self) -> Vec<String> {
-        let displacement = [
-            reference.health.min_displacement,
-            reference.health.max_displacement,
-        ];
-        let findings = compare_meshes(
-            &reference.mesh,
-            &self.mesh,
-            &Ranges::over([(&reference.mesh, Some(displacement))]),
-            Tolerance::default(),
-        );
-        let lost = (self.health.non_finite + reference.health.non_finite > 0)
-            .then(|| "`P` or `N` is not finite".into());
-        lost.into_iter()
-            .chain(findings.into_iter().map(|finding| finding.message))
-            .collect()
+    /// Writes the meshes, tables and pictures that `rumple run` would with these outputs, and names every file, baked
+    /// maps too. With no paths, the outputs are the job's own. A failure leaves the existing files as they were.
+    ///
+    /// What [`Job::displace`](super::Job::displace) gave saves all the job's frames, and a frame of an
+    /// [`Animation`](super::Animation) only itself.
+    pub fn save_all(&self, paths: &[PathBuf]) -> Result<Vec<String>> {
+        let record = &*self.record;
+        let is_picture = |path: &PathBuf| matches!(output_kind(path), Ok(OutputKind::Picture));
+        let suits = record.product.is_diced_for_meshes || paths.iter().all(is_picture);
+        if paths.is_empty() || record.stands_for_all || !suits {
+            return self.deliver_anew(paths);
+        }
+        let monitor = self.monitor.clone().unwrap_or_default();
+        let context = monitor.context();
+        context.journal.add_inputs(record.inputs.paths());
+        let picture = || Ok(self.picture()?.0);
+        (record.product).write(paths, &picture, &record.exports, &context)
+    }
+
+    fn deliver_anew(&self, paths: &[PathBuf]) -> Result<Vec<String>> {
+        self.record.inputs.expect_unchanged()?;
+        let mut request = RunRequest::clone(&self.record.request);
+        let is_one_frame = !self.record.stands_for_all;
+        if is_one_frame {
+            request.flags.delivery.part = Some(Frames::only(self.frame()));
+        }
+        if !paths.is_empty() {
+            request.flags.delivery.outputs = paths.to_vec();
+        }
+        let monitor = self.monitor.clone().unwrap_or_default();
+        let context = monitor.context();
+        let mut written = Vec::new();
+        for (scenes, mut delivery) in request.runs(&context.journal)? {
+            if !paths.is_empty() {
+                (delivery.report, delivery.is_one_frame) = (None, is_one_frame);
+            }
+            written.extend(deliver(scenes, &delivery, &context)?.outputs);
+        }
+        Ok(written)
+    }
+}
+
+impl fmt::Debug for Displaced {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Displaced")
+            .field("frame", &self.frame())
+            .field("vertices", &self.positions().len())
+            .field("triangles", &self.triangles().len())
+            .finish_non_exhaustive()
     }
 }

@@ -4,14 +4,22 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::language::tree::Program;
-use crate::language::{Compilation, Options};
-use crate::pipeline::{Journal, Silent, accept, compile_file, compile_text};
+use crate::language::{Compilation, Diagnostic, Options};
+use crate::pipeline::{
+    Journal, ParameterInfo, ShaderInfo, Silent, accept, built_in_shaders, compile_file,
+    compile_text,
+};
 
 /// A compiled shader. It is cheap to clone, and threads can share it.
 #[derive(Clone)]
 pub struct Shader {
     pub(super) program: Arc<Program>,
     pub(super) options: Options,
+    /// What it was opened as, or else a name that no file has. What it makes is named after this.
+    pub(super) path: PathBuf,
+    /// Unless it was opened.
+    text: Option<Arc<str>>,
+    pub(super) diagnostics: Vec<Diagnostic>,
     warnings: Vec<String>,
 }
 
@@ -29,6 +37,41 @@ impl Shader {
     /// What the compiler warned of, each with its source line.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The names of the built-in shaders.
+    pub fn built_in() -> impl Iterator<Item = &'static str> {
+        built_in_shaders()
+    }
+
+    /// As its source declares it.
+    pub fn name(&self) -> &str {
+        &self.program.shader.name
+    }
+
+    /// Such as `"displacement"`, `"surface"` or `"light"`.
+    pub fn kind(&self) -> &'static str {
+        self.program.shader.kind.name()
+    }
+
+    /// In the order of their declarations.
+    pub fn parameters(&self) -> Vec<ParameterInfo> {
+        ShaderInfo::of(&self.program).parameters
+    }
+
+    /// It is compiled again if a job has folders or macros of its own, which would otherwise not reach it.
+    pub(super) fn with_options(&self, more: &Options) -> Result<Self> {
+        if more.include.is_empty() && more.define.is_empty() {
+            return Ok(self.clone());
+        }
+        let mut options = self.options.clone();
+        options.include.splice(..0, more.include.clone());
+        options.define.extend(more.define.clone());
+        let compiler = Compiler { options };
+        match &self.text {
+            Some(text) => compiler.compile(text),
+            None => compiler.open(&self.path),
+        }
     }
 }
 
@@ -67,15 +110,22 @@ impl Compiler {
 
     /// As [`Shader::compile`].
     pub fn compile(&self, source: &str) -> Result<Shader> {
-        self.accept(compile_text("<shader>", source, &self.options)?, "<shader>")
+        let shader = self.accept(compile_text("<shader>", source, &self.options)?, "<shader>")?;
+        Ok(Shader {
+            path: format!("<memory>/{}.sl", shader.name()).into(),
+            text: Some(source.into()),
+            ..shader
+        })
     }
 
     /// As [`Shader::open`].
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Shader> {
-        self.accept(
-            compile_file(path.as_ref(), &self.options)?,
-            &path.as_ref().to_string_lossy(),
-        )
+        let path = path.as_ref();
+        let shader = self.accept(compile_file(path, &self.options)?, &path.to_string_lossy())?;
+        Ok(Shader {
+            path: path.into(),
+            ..shader
+        })
     }
 
     fn accept(&self, compilation: Compilation, name: &str) -> Result<Shader> {
@@ -84,15 +134,14 @@ impl Compiler {
         Ok(Shader {
             program,
             options: self.options.clone(),
-            warnings: plain_warnings(&journal),
+            path: PathBuf::new(),
+            text: None,
+            warnings: plain(&journal.warnings()),
+            diagnostics: journal.warnings(),
         })
     }
 }
 
-pub(super) fn plain_warnings(journal: &Journal) -> Vec<String> {
-    journal
-        .warnings()
-        .iter()
-        .map(|warning| warning.to_string())
-        .collect()
+pub(super) fn plain(warnings: &[Diagnostic]) -> Vec<String> {
+    warnings.iter().map(ToString::to_string).collect()
 }

@@ -47,9 +47,11 @@ pub use png::encode_png;
 pub use reading::Loaded;
 #[cfg(any(test, fuzzing))]
 pub use registry::parse_mesh;
+#[cfg(test)]
+pub use registry::write_mesh;
 pub use registry::{
     OutputKind, holds_animation, holds_mesh, needs_provenance, output_kind, read_mesh, read_places,
-    write_mesh, write_models, write_picture,
+    write_models, write_picture,
 };
 pub use source::{Image, Material, Source};
 pub use texels::{decode_picture, read_picture};

@@ -11,7 +11,6 @@ use super::reading::Loaded;
 use super::source::Source;
 use super::writing::{FrameWriter, Sink};
 use super::{csv, exr, gif, gltf, jpeg, obj, ply, png, stl, three_mf, tiff};
-use crate::geometry::Mesh;
 use crate::support::files::{self, Draft};
 use crate::support::picture::Picture;
 use crate::support::{bulk, limits};
@@ -166,7 +165,8 @@ fn mesh_writer(path: &Path) -> Result<(WriteModels, &'static Capacity)> {
     })
 }
 
-pub fn write_mesh(path: &Path, mesh: &Mesh) -> Result<Draft> {
+#[cfg(test)]
+pub fn write_mesh(path: &Path, mesh: &crate::geometry::Mesh) -> Result<Draft> {
     // A bare mesh has no materials, so it makes one file.
     Ok(write_models(path, &[Model::new(mesh)])?
         .drafts

@@ -46,15 +46,22 @@ impl ShaderInfo {
     }
 }
 
+/// One parameter of a shader.
 #[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct ParameterInfo {
+    /// As the shader spells it.
     pub name: String,
+    /// Such as `float` or `point[3]`.
     #[serde(rename = "type")]
     pub ty: String,
+    /// Whether the shader gives it a value for each vertex.
     pub output: bool,
+    /// Whether it may differ between vertices.
     pub varying: bool,
     /// As it is written.
     pub default: Option<String>,
+    /// The one beside it or above it.
     pub comment: Option<String>,
 }
 

@@ -70,6 +70,17 @@ impl<'a> Journal<'a> {
         }
     }
 
+    /// The same journal, from now on with another listener.
+    pub fn heard_by(self, listener: &dyn Listener) -> Journal<'_> {
+        Journal {
+            listener,
+            inputs: self.inputs,
+            told: self.told,
+            spaces_used: self.spaces_used,
+            profile: self.profile,
+        }
+    }
+
     pub fn inputs(&self) -> BTreeSet<PathBuf> {
         locked(&self.inputs).clone()
     }

@@ -6,8 +6,9 @@
 //!                  └─ draw ─ pictures
 //! ```
 //!
-//! An `order` says what is asked of a scene, and `run` calls the four stages to make it. `deliver` writes a run's files
-//! and its `report`, and `probe` follows its shaders at one place. A stage speaks to the user only through the
+//! A `request` gives scenes, an `order` says what is asked of one, and `run` calls the four stages to make it. `deliver`
+//! goes through the frames, writes their files and the `report`, and gives each frame as a `product`.
+//! `probe` follows a run's shaders at one place. A stage speaks to the user only through the
 //! `journal`, and stops when its [`Context`] is cancelled. `export` writes its displacement as source code.
 //! `info` describes a shader, and `mesh_info` a mesh.
 
@@ -21,12 +22,14 @@ mod notes;
 mod order;
 mod prepare;
 mod probe;
+mod product;
 mod report;
+mod request;
 mod run;
 mod shade;
 mod write;
 
-pub use deliver::deliver;
+pub use deliver::{Production, deliver};
 pub use draw::heat;
 pub use export::{ExportRequest, export};
 pub use info::{ParameterInfo, ShaderInfo, built_in_shaders, built_in_source};
@@ -39,7 +42,9 @@ pub use prepare::objects::{Kept, Prepared};
 pub use prepare::parameters::{check_values, string_parameters};
 pub use prepare::shader_file::{accept, compile_file, compile_text};
 pub use probe::{Probed, Spot, probe};
+pub use product::{ExportCache, Product};
 pub use report::{DicingReport, FrameReport, Report};
+pub use request::{Commission, RunRequest, StandIns};
 pub use run::{Run, Shaded};
 pub use shade::displace::{Frame, FrameObject, plans, rest_positions};
 pub use write::outputs::numbered;

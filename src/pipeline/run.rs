@@ -3,6 +3,8 @@
 //! `rumple run` writes what it makes, `test` compares it, `view` shows it, `probe` follows one place in it, and the
 //! library returns it.
 
+use std::sync::Arc;
+
 use super::draw::{Drawn, Lighting, draw};
 use super::prepare::compile::compile;
 use super::prepare::load::load_meshes;
@@ -20,7 +22,7 @@ use crate::{Error, Result};
 const BOUND_MARGIN: f32 = 1.5;
 
 pub struct Run {
-    pub prepared: Prepared,
+    pub prepared: Arc<Prepared>,
     /// Those of the meshes and the maps or, if there are none, of the pictures.
     main: Dicings,
     /// Those of the pictures, if they are others. A picture does not depend on what is written beside it.
@@ -96,7 +98,7 @@ impl Run {
         Ok(Self {
             assets: AssetMaker::new(&prepared.scene, order.assets.clone(), context),
             pins: PinnedViews::default(),
-            prepared,
+            prepared: Arc::new(prepared),
             main,
             of_pictures,
             for_pictures,

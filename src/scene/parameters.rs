@@ -121,9 +121,8 @@ impl DocumentPlace {
         let number = before.matches('\n').count() + 1;
         let line = text.lines().nth(number - 1).unwrap_or_default();
         let line: String = line.chars().take(200).collect();
-        Error::new(format!(
-            "{}:{number}: {message}\n{number:>5} | {line}",
-            path.display()
-        ))
+        let file = path.display();
+        let message = format!("{file}:{number}: {message}\n{number:>5} | {line}");
+        Error::at_line(path, number, message)
     }
 }

@@ -110,6 +110,9 @@ settings! {
         /// The outputs are those that a RIB names, and not the user's.
         #[arg(skip)]
         is_named_by_scene: bool,
+        /// The `part` is one frame, which the outputs hold alone even if they have no `#` in their names.
+        #[arg(skip)]
+        is_one_frame: bool,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The one error type. It is data until it is shown.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -18,6 +18,8 @@ type Fault = dyn std::error::Error + Send + Sync;
 pub enum ErrorKind {
     /// A shader does not compile, or stopped at run time.
     Shader,
+    /// The work was stopped, through its [`Monitor`](crate::Monitor).
+    Cancelled,
     /// Anything else: a file, a setting or a limit.
     Other,
 }
@@ -28,6 +30,13 @@ pub struct Error {
     cause: Cause,
     file: Option<Arc<Path>>,
     object: Option<Arc<str>>,
+    /// What its words already name.
+    culprit: Option<Arc<Culprit>>,
+}
+
+enum Culprit {
+    Setting(String),
+    Line(PathBuf, usize),
 }
 
 #[derive(Clone)]
@@ -39,11 +48,11 @@ enum Cause {
 
 impl Error {
     fn of(cause: Cause) -> Self {
-        let (file, object) = (None, None);
         Self {
             cause,
-            file,
-            object,
+            file: None,
+            object: None,
+            culprit: None,
         }
     }
 
@@ -55,6 +64,22 @@ impl Error {
         Self {
             file: Some(path.into()),
             ..Self::new(fault)
+        }
+    }
+
+    /// `message` names the file and the line itself.
+    pub(crate) fn at_line(path: &Path, line: usize, message: String) -> Self {
+        Self {
+            culprit: Some(Culprit::Line(path.into(), line).into()),
+            ..Self::new(message)
+        }
+    }
+
+    /// `message` names the key itself.
+    pub(crate) fn of_setting(key: &str, message: String) -> Self {
+        Self {
+            culprit: Some(Culprit::Setting(key.into()).into()),
+            ..Self::new(message)
         }
     }
 
@@ -81,19 +106,37 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self.cause {
             Cause::Diagnostics(_) => ErrorKind::Shader,
-            _ => ErrorKind::Other,
+            Cause::Cancelled => ErrorKind::Cancelled,
+            Cause::Fault(_) => ErrorKind::Other,
         }
     }
 
     /// The file that it is about. Of several mistakes in a shader, the first says which.
     pub fn file(&self) -> Option<&Path> {
-        let placed = self.first_placed().map(|first| Path::new(&first.file));
-        placed.or(self.file.as_deref())
+        self.place().map(|(file, _)| file).or(self.file.as_deref())
     }
 
-    /// The line of that file, from 1, if it is a shader, a header or a RIB scene.
+    /// The line of that file, from 1, if it is a shader, a header, a shot or a RIB scene.
     pub fn line(&self) -> Option<usize> {
-        self.first_placed().map(|first| first.line)
+        self.place().map(|(_, line)| line)
+    }
+
+    /// The column of that line, from 1, unless the file is a shot.
+    pub fn column(&self) -> Option<usize> {
+        self.first_placed().map(|first| first.column)
+    }
+
+    /// The key that [`Job::set`](crate::Job::set) was given, if there is no such key or its value cannot be read.
+    pub fn setting(&self) -> Option<&str> {
+        match self.culprit.as_deref()? {
+            Culprit::Setting(key) => Some(key),
+            Culprit::Line(..) => None,
+        }
+    }
+
+    /// The object of a scene that it is about, if that has a name.
+    pub fn object(&self) -> Option<&str> {
+        self.object.as_deref()
     }
 
     /// What the operating system said, if it could not read the file.
@@ -112,6 +155,14 @@ impl Error {
         }
     }
 
+    fn place(&self) -> Option<(&Path, usize)> {
+        if let Some(Culprit::Line(file, line)) = self.culprit.as_deref() {
+            return Some((file, *line));
+        }
+        let first = self.first_placed()?;
+        Some((Path::new(&first.file), first.line))
+    }
+
     fn first_placed(&self) -> Option<&Diagnostic> {
         self.diagnostics().iter().find(|one| one.line > 0)
     }
@@ -121,7 +172,7 @@ impl Error {
         let words = self.worded(Diagnostic::styled);
         match self.kind() {
             ErrorKind::Shader => words,
-            ErrorKind::Other => format!("\x1b[1;91merror\x1b[0m: {words}"),
+            _ => format!("\x1b[1;91merror\x1b[0m: {words}"),
         }
     }
 
@@ -140,7 +191,7 @@ impl Error {
             (Some(name), ErrorKind::Shader) => {
                 format!("{}\nin the object `{name}`", words.trim_end())
             }
-            (Some(name), ErrorKind::Other) => format!("the object `{name}`: {words}"),
+            (Some(name), _) => format!("the object `{name}`: {words}"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The public library, beside the program.
 
-use rumple::{Compiler, ErrorKind, Job, Mesh, Shader};
+use rumple::{Compiler, ErrorKind, Job, Mesh, Message, Monitor, Per, Shader};
 
 use crate::sandbox::{LIFT, Sandbox};
 
@@ -77,5 +77,63 @@ fn bad_input_is_an_error() -> rumple::Result<()> {
     }
     let lamp = Shader::compile("light lamp() { Cl = 1; }")?;
     assert!(job().render(0, 9).is_err() && Job::new(&lamp, &mesh).render(9, 9).is_err());
+    Ok(())
+}
+
+#[test]
+fn any_key_of_a_shot_gives_the_asset_that_the_program_does() -> rumple::Result<()> {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.exits(
+        0,
+        "run rock sphere --dice 12 --simplify 300,80 --bake normal --bake-size 32 -o a.glb",
+    );
+    let rock = Job::open("rock")
+        .set("mesh", "sphere")
+        .dice(12)
+        .set("simplify", [300, 80])
+        .set("bake", "normal")
+        .set("bake_size", 32)
+        .displace()?;
+    rock.save(sandbox.path("b.glb"))?;
+    assert!(sandbox.read("a.glb") == sandbox.read("b.glb"));
+    let object = rock.objects().next().unwrap();
+    assert!((60..=80).contains(&object.levels()[1].triangles().len()));
+    assert_eq!(object.maps()[0].to_floats().len(), 32 * 32 * 3);
+    Ok(())
+}
+
+#[test]
+fn attributes_and_time_move_each_frame() -> rumple::Result<()> {
+    let shader = Shader::compile("displacement d(varying float a = 0) { P += a * time * N; }")?;
+    let mesh = Mesh::from_faces(&[[0.0; 3]], &[], [])?
+        .with_normals(Per::Vertex, &[[1.0, 0.0, 0.0]])?
+        .with_attribute("a", Per::Vertex, 1, &[4.0])?;
+    let job = Job::new(&shader, &mesh).set("frames", 3).set("fps", 2);
+    let places = job.frames()?.map(|frame| Ok(frame?.positions()[0][0]));
+    assert_eq!(places.collect::<rumple::Result<Vec<_>>>()?, [0.0, 2.0, 4.0]);
+    Ok(())
+}
+
+#[test]
+fn an_error_says_what_is_at_fault() {
+    let sandbox = Sandbox::with(&[("a.toml", "shader = \"waves\"\n\ndice = true")]);
+    let of_shot = Job::open(sandbox.path("a.toml")).displace().unwrap_err();
+    assert_eq!(of_shot.file(), Some(&*sandbox.path("a.toml")));
+    assert_eq!(of_shot.line(), Some(3));
+    let job = Job::open("waves").dice(2).set("size", "big").time(1.0);
+    assert_eq!(job.displace().unwrap_err().setting(), Some("size"));
+}
+
+#[test]
+fn a_monitor_hears_a_run_and_stops_it_before_it_writes() -> rumple::Result<()> {
+    let sandbox = Sandbox::with(&[]);
+    let shader = Shader::compile(r#"displacement d() { printf("here"); P += s * s * N; }"#)?;
+    let monitor = Monitor::new();
+    let result = Job::of(&shader).dice(2).monitored(&monitor).displace()?;
+    assert_eq!(monitor.take_messages(), [Message::Printed("here".into())]);
+    monitor.cancel();
+    let saved = result.monitored(&monitor).save(sandbox.path("a.obj"));
+    assert_eq!(saved.unwrap_err().kind(), ErrorKind::Cancelled);
+    assert!(sandbox.names().is_empty());
     Ok(())
 }

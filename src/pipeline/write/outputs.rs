@@ -26,6 +26,8 @@ pub struct OutputFiles {
     pictures: Vec<OutputFile<PictureAnimation>>,
     /// The frames that this run makes, in order.
     pub frames: Vec<u32>,
+    /// Whether the one frame of this run is taken out of an animation, and the files need no number for it.
+    is_excerpt: bool,
     fps: f32,
     /// The name of the shot, for what needs a name and has none.
     pub title: String,
@@ -83,11 +85,13 @@ impl OutputFiles {
             .map(|scene| scene.timeline.frames)
             .flat_map(|frames| frames.first..=frames.last)
             .collect();
-        let has_several_frames = all.len() > 1;
+        let is_excerpt = all.len() > 1 && delivery.is_one_frame;
+        let has_several_frames = all.len() > 1 && !is_excerpt;
         let mut outputs = Self {
             meshes: Vec::new(),
             pictures: Vec::new(),
             frames: frames_of_part(all, Scene::frames_of(scenes), delivery)?,
+            is_excerpt,
             fps: scenes
                 .first()
                 .map_or(1.0, |scene| scene.timeline.fps as f32),
@@ -132,12 +136,13 @@ impl OutputFiles {
         !self.pictures.is_empty()
     }
 
-    /// Of the meshes and the tables, as they were given.
+    /// Of the meshes and the tables, as they were given. An excerpt's are numbered, since it must be made as they are.
     pub fn mesh_paths(&self) -> Vec<PathBuf> {
-        self.meshes
-            .iter()
-            .map(|output| output.path.clone())
-            .collect()
+        let path = |OutputFile { path, .. }: &OutputFile<_>| match self.is_excerpt {
+            true => path.with_extension(format!("#.{}", files::extension(path))),
+            false => path.clone(),
+        };
+        self.meshes.iter().map(path).collect()
     }
 
     pub fn is_last(&self, frame: u32) -> bool {

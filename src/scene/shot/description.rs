@@ -168,6 +168,11 @@ impl Shot {
                 "the objects of this scene have their own meshes, so it takes no other",
             ));
         }
+        if !self.objects.is_empty() {
+            return Err(Error::new(
+                "a shot file or a RIB scene has its own objects, so it takes no `objects`",
+            ));
+        }
         let is_renderman = scene.is_renderman();
         if is_renderman
             && self

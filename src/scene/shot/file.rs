@@ -59,7 +59,7 @@ impl Shot {
     }
 }
 
-fn parse(text: &str) -> Read<Shot> {
+pub(super) fn parse(text: &str) -> Read<Shot> {
     let table = DeTable::parse(text)
         .map_err(|error| Misread::at(error.span().unwrap_or_default(), error.message()))?;
     let span = table.span();

@@ -1,6 +1,6 @@
 //! The subcommands, and the exit status.
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -78,28 +78,29 @@ impl Verdict {
     }
 }
 
-/// The whole program, for the `rumple` binary. It is no part of the library's interface.
-pub fn main() -> ExitCode {
-    let matches = Command::command().get_matches();
+/// The whole program, for the `rumple` binary and the Python package's command. It gives the exit status, and is no
+/// part of the library's interface. The first of the `words` is the program's name.
+pub fn main(words: &[OsString]) -> u8 {
+    let matches = Command::command().get_matches_from(words);
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     tidy_up_on_signals();
-    let outcome = act(command, &matches).and_then(|verdict| printed_well().map(|()| verdict));
-    let status = match outcome {
+    let outcome =
+        act(command, words, &matches).and_then(|verdict| printed_well().map(|()| verdict));
+    match outcome {
         Ok(Verdict::Passed) => 0,
         Ok(Verdict::Failed) => 1,
         Err(error) => {
             say(error.styled());
             match error.kind() {
                 ErrorKind::Shader => 1,
-                ErrorKind::Other => 2,
+                ErrorKind::Cancelled | ErrorKind::Other => 2,
             }
         }
-    };
-    ExitCode::from(status)
+    }
 }
 
 /// Only the viewer needs the `_matches`, to repeat its arguments as they were written.
-fn act(command: Command, _matches: &ArgMatches) -> Result<Verdict> {
+fn act(command: Command, words: &[OsString], _matches: &ArgMatches) -> Result<Verdict> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(command.threads.unwrap_or(0).into());
     pool.build_global()
         .map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
@@ -110,7 +111,7 @@ fn act(command: Command, _matches: &ArgMatches) -> Result<Verdict> {
         #[cfg(feature = "view")]
         Action::View(arguments) => return super::view::run(*arguments, _matches),
         Action::Probe(arguments) => return probe::run(&arguments),
-        Action::Export(arguments) => return export::run(&arguments),
+        Action::Export(arguments) => return export::run(&arguments, words),
         Action::Check(arguments) => return check::run(&arguments),
         Action::Info(arguments) => return info::run(&arguments),
         Action::Test(arguments) => return test::run(&arguments),

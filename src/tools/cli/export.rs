@@ -1,5 +1,7 @@
 //! `rumple export`.
 
+use std::ffi::OsString;
+
 use clap::{Arg, Args};
 
 use super::command::Verdict;
@@ -65,7 +67,8 @@ impl Listener for Warnings {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict> {
+/// `words` are the whole command line.
+pub fn run(arguments: &Arguments, words: &[OsString]) -> Result<Verdict> {
     let subject = &arguments.subject;
     if rib::is_scene(&subject.path) {
         return Err(Error::in_file(
@@ -75,7 +78,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     let context = Context::new(&Warnings);
     let (scenes, delivery) = subject.read(&context.journal)?;
-    let words = std::env::args_os()
+    let words = words
+        .iter()
         .skip(1)
         .map(|word| word.to_string_lossy().into_owned());
     let request = ExportRequest {

@@ -1,6 +1,6 @@
 //! The command line: `command` chooses a subcommand, and each of those has a file.
 //!
-//! `subject` turns arguments into scenes. `terminal` shows what happens, `listing` lays out a
+//! `subject` turns arguments into a request. `terminal` shows what happens, `listing` lays out a
 //! probe, and `signals` tidies up after an interrupt. `starter/` has the files that `new` writes.
 
 mod check;

@@ -59,7 +59,7 @@ fn once(subject: &Subject) -> (Result<()>, BTreeSet<PathBuf>) {
     let terminal = Terminal::new();
     let context = Context::new(&terminal);
     context.journal.add_inputs([subject.path.clone()]);
-    let outcome = subject.runs(&context.journal).and_then(|runs| {
+    let outcome = subject.request().runs(&context.journal).and_then(|runs| {
         for (scenes, delivery) in runs {
             let frames: u32 = scenes
                 .iter()

@@ -53,6 +53,6 @@ pub use outcome::{Outcome, Status};
 #[cfg(any(test, fuzzing))]
 pub use reference::decode as decode_reference;
 pub use reference::is_reference;
-pub use run::Update;
+pub use run::{Update, test_request};
 pub use summary::summary;
 pub use tolerance::{Ranges, Tolerance};

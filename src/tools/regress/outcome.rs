@@ -109,7 +109,7 @@ impl Outcome {
         printable(&self.name)
     }
 
-    pub(super) fn plain_messages(&self) -> String {
+    pub fn plain_messages(&self) -> String {
         printable(&anstream::adapter::strip_str(&self.explanation()).to_string())
     }
 }

@@ -1,5 +1,6 @@
 //! Runs one test.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,10 +12,10 @@ use super::stale::stale_inputs;
 use super::{Outcome, Ranges, Status, Test, Tolerance, reference, sources};
 use crate::language::tree::Program;
 use crate::language::{Severity, ShaderKind};
-use crate::pipeline::{Context, Silent, accept, compile_file};
+use crate::pipeline::{Context, RunRequest, Silent, accept, compile, compile_file};
 use crate::scene::rib;
 use crate::scene::shot::Shot;
-use crate::scene::{Scene, ShaderSource};
+use crate::scene::{Given, Scene, ShaderSource};
 use crate::support::words::counted;
 use crate::{Error, ErrorKind, Result};
 
@@ -30,12 +31,52 @@ pub enum Update {
 
 /// One test, while it runs.
 struct Attempt<'a> {
-    test: &'a Test,
     shot: &'a Shot,
-    /// The one shader of a shot with no objects.
-    main: Option<Arc<Program>>,
+    /// Unless the shot wants none.
+    reference: Option<&'a Path>,
+    /// Whether the one shader is a surface, which has only a picture to compare.
+    is_surface: bool,
     context: &'a Context<'a>,
     outcome: &'a mut Outcome,
+}
+
+/// Tests what the library was asked for, as `rumple test` would a shot that says the same.
+pub fn test_request(
+    request: &RunRequest,
+    reference: &Path,
+    update: Update,
+    context: &Context,
+) -> Result<Outcome> {
+    let (scenes, delivery) = request.read(&context.journal)?;
+    let mut shot = request.shot_file()?.unwrap_or_default();
+    let keys = &request.flags.test;
+    shot.test.overlay(keys);
+    shot.document.take_if(|_| !keys.points.is_empty());
+    // The files that a RIB names are no part of its test, but its picture is.
+    shot.test.picture |= rib::is_scene(&request.path);
+    if !delivery.is_named_by_scene {
+        shot.delivery = delivery;
+    }
+    let mut is_surface = false;
+    if let [scene] = &scenes[..]
+        && let [object] = &scene.objects[..]
+        && object.name.is_none()
+    {
+        is_surface = compile(scene, false, context)?[0].is_surface_alone;
+    }
+    let mut outcome = Outcome {
+        name: reference.display().to_string(),
+        ..Outcome::default()
+    };
+    let mut attempt = Attempt {
+        shot: &shot,
+        reference: (shot.test.reference != Some(false)).then_some(reference),
+        is_surface,
+        context,
+        outcome: &mut outcome,
+    };
+    outcome.status = attempt.judge(&scenes, update, &[])?;
+    Ok(outcome)
 }
 
 impl Test {
@@ -105,38 +146,59 @@ impl Test {
                 &context.journal,
             )?);
         }
-        Attempt {
-            test: self,
+        let is_surface = |program: &Arc<Program>| program.shader.kind == ShaderKind::Surface;
+        let mut attempt = Attempt {
             shot,
-            main,
+            reference: self.has_reference().then_some(&self.reference),
+            is_surface: main.as_ref().is_some_and(is_surface),
             context,
             outcome,
+        };
+        attempt.judge(&self.scenes(shot, main, context)?, update, writers)
+    }
+
+    /// `main` is the one shader of a shot with no objects.
+    fn scenes(
+        &self,
+        shot: &Shot,
+        main: Option<Arc<Program>>,
+        context: &Context,
+    ) -> Result<Vec<Scene>> {
+        if rib::is_scene(&self.path) {
+            let request = RunRequest {
+                path: self.path.clone(),
+                flags: shot.clone(),
+                ..RunRequest::default()
+            };
+            return Ok(request.read(&context.journal)?.0);
         }
-        .judge(update, writers)
+        let mut scene = shot.scene()?;
+        if let Some(program) = main {
+            scene.objects[0].displacement.source = ShaderSource::Compiled(program);
+        }
+        Ok(vec![scene])
     }
 }
 
 impl Attempt<'_> {
-    fn judge(&mut self, update: Update, writers: &[Shot]) -> Result<Status> {
-        let path = &self.test.reference;
-        let exists = self.test.has_reference() && path.exists();
-        let (stored, damage) = match exists.then(|| reference::read(path)).transpose() {
+    fn judge(&mut self, scenes: &[Scene], update: Update, writers: &[Shot]) -> Result<Status> {
+        let existing = self.reference.filter(|path| path.exists());
+        let (stored, damage) = match existing.map(reference::read).transpose() {
             Ok(stored) => (stored, None),
             Err(error) if update == Update::Nothing => return Err(error),
             Err(_) => (None, Some("the old reference could not be read".to_owned())),
         };
-        let scenes = self.scenes()?;
-        if let Some(stored) = stored {
-            return self.compare(&scenes, &stored, update, writers);
+        if let Some((path, stored)) = existing.zip(stored) {
+            return self.compare(scenes, path, &stored, update, writers);
         }
         let mut fresh = Vec::new();
-        self.record(&scenes, Destination::Stored(&mut fresh), writers)?;
+        self.record(scenes, Destination::Stored(&mut fresh), writers)?;
         if !self.holds() {
             return Ok(Status::Failed);
         }
-        if !self.test.has_reference() {
+        let Some(path) = self.reference else {
             return Ok(Status::Passed);
-        }
+        };
         if update == Update::Nothing {
             let message = format!(
                 "there is no reference {}; `--update` records it",
@@ -146,8 +208,8 @@ impl Attempt<'_> {
             return Ok(Status::Failed);
         }
         self.outcome.messages.extend(damage);
-        self.write(fresh)?;
-        Ok(if exists {
+        self.write(path, fresh)?;
+        Ok(if existing.is_some() {
             Status::Updated
         } else {
             Status::Recorded
@@ -157,6 +219,7 @@ impl Attempt<'_> {
     fn compare(
         &mut self,
         scenes: &[Scene],
+        path: &Path,
         stored: &Recording,
         update: Update,
         writers: &[Shot],
@@ -172,13 +235,13 @@ impl Attempt<'_> {
         let holds = self.holds();
         let agrees = comparison.agrees(self.outcome);
         if !agrees {
-            let now = sources::checksums(&self.context.journal.inputs(), &self.test.reference);
+            let now = sources::checksums(&self.context.journal.inputs(), path);
             self.outcome.changed_sources = sources::changes(&stored.sources, &now);
         }
         let (format, is_old) = (stored.format, stored.format < VERSION);
         let is_due = !agrees || (is_old && update == Update::DifferingOrOld);
         if holds && is_due && update != Update::Nothing {
-            return self.record_anew(scenes, format);
+            return self.record_anew(scenes, path, format);
         } else if is_old && agrees {
             self.outcome.notes.push(format!(
                 "a reference of format {format} holds less than `rumple run` makes, and only that is compared; `--upgrade` moves it on"
@@ -200,7 +263,7 @@ impl Attempt<'_> {
         self.outcome.messages.is_empty()
     }
 
-    fn record_anew(&mut self, scenes: &[Scene], old_format: u32) -> Result<Status> {
+    fn record_anew(&mut self, scenes: &[Scene], path: &Path, old_format: u32) -> Result<Status> {
         let told = self.outcome.messages.len();
         let mut fresh = Vec::new();
         self.record(scenes, Destination::Stored(&mut fresh), &[])?;
@@ -210,32 +273,7 @@ impl Attempt<'_> {
             let message = format!("the reference moves from format {old_format} to {VERSION}");
             self.outcome.messages.push(message);
         }
-        self.write(fresh).map(|()| Status::Updated)
-    }
-
-    fn scenes(&self) -> Result<Vec<Scene>> {
-        if rib::is_scene(&self.test.path) {
-            return self.rib_scenes();
-        }
-        let mut scene = self.shot.scene()?;
-        if let Some(program) = &self.main {
-            scene.objects[0].displacement.source = ShaderSource::Compiled(program.clone());
-        }
-        Ok(vec![scene])
-    }
-
-    fn rib_scenes(&self) -> Result<Vec<Scene>> {
-        let reading = rib::read(&self.test.path, &self.shot.preprocessor.options(), None);
-        self.context.journal.add_inputs(reading.files);
-        reading
-            .warnings
-            .into_iter()
-            .for_each(|warning| self.context.journal.tell(warning));
-        Ok(reading
-            .frames?
-            .into_iter()
-            .map(|frame| frame.scene)
-            .collect())
+        self.write(path, fresh).map(|()| Status::Updated)
     }
 
     fn record(
@@ -244,13 +282,9 @@ impl Attempt<'_> {
         destination: Destination,
         writers: &[Shot],
     ) -> Result<()> {
-        let is_surface = self
-            .main
-            .as_ref()
-            .is_some_and(|program| program.shader.kind == ShaderKind::Surface);
         let mut recorder = Recorder {
             shot: self.shot,
-            is_surface,
+            is_surface: self.is_surface,
             context: self.context,
             outcome: self.outcome,
             all: Scene::frames_of(scenes),
@@ -265,8 +299,7 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn write(&mut self, snapshots: Vec<Snapshot>) -> Result<()> {
-        let path = &self.test.reference;
+    fn write(&mut self, path: &Path, snapshots: Vec<Snapshot>) -> Result<()> {
         let mut ranges = Ranges::default();
         let surfaces = snapshots
             .iter()
@@ -285,7 +318,7 @@ impl Attempt<'_> {
         ));
         if self.shot.test.tolerance.is_none() && ranges.is_lost_in_rounding() {
             let advice = "so a change of 1% may pass; `tolerance = 0` under `[test]` sees any";
-            let name = &self.test.name;
+            let name = &self.outcome.name;
             self.outcome.messages.push(format!(
                 "note: in {name} the displacement is tiny beside the coordinates, {advice}"
             ));
