@@ -14,7 +14,7 @@ from ._native import VERSION
 if TYPE_CHECKING:
     from ._mesh import Mesh, PerCorner
     from ._result import Level, Object, Result
-    from ._run import Setting, frames, keywords, run
+    from ._run import Setting, draw, frames, keywords, run
     from ._shader import Parameter, Shader
 else:
     # The command starts through this file too, and loading numpy would take it longer than many a run.
@@ -43,6 +43,7 @@ __all__ = [
     "Setting",
     "Shader",
     "ShaderError",
+    "draw",
     "frames",
     "keywords",
     "run",

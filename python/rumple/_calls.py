@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from collections.abc import Container
 from types import TracebackType
 
 from ._errors import Error, RunWarning
@@ -25,7 +26,9 @@ def kind_of(value: object) -> str:
 class Hearing:
     """A `with` block that passes on what a call printed and warned of, also if it fails."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: Container[str] = ()) -> None:
+        """The `known` warnings have been issued already."""
+        self.known = known
         self.monitor = NativeMonitor()
         self.notes: list[str] = []
 
@@ -33,16 +36,17 @@ class Hearing:
         return self.monitor
 
     def __exit__(self, kind: object, raised: BaseException | None, trace: TracebackType | None) -> None:
-        for severity, text in self.monitor.take_messages():
+        for severity, whole in self.monitor.take_messages():
+            text = whole.removeprefix(f"{severity}: ")
             if severity == "printed":
-                print(text, end="")
+                print(whole, end="")
             elif severity == "note":
-                self.notes.append(text.removeprefix("note: "))
-            elif raised is None:
-                warnings.warn(text.removeprefix("warning: "), RunWarning, stacklevel=_levels_to_caller())
+                self.notes.append(text)
             elif isinstance(raised, Error):
-                # They are often its cause, and with `strict` always.
-                raised.args = (f"{raised}\n{text}",)
+                # A warning is often its cause, and with `strict` always.
+                raised.args = (f"{raised}\n{whole}",)
+            elif raised is None and text not in self.known:
+                warnings.warn(text, RunWarning, stacklevel=_levels_to_caller())
 
 
 def _levels_to_caller() -> int:

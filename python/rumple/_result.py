@@ -152,12 +152,12 @@ class Result(_Arrays):
     @property
     def warnings(self) -> list[str]:
         """What the run has warned of. Each was also issued as a `RunWarning`."""
-        return self._frame.warnings()
+        return [text.removeprefix("warning: ") for text in self._frame.warnings()]
 
     @cached_property
     def picture(self) -> NDArray[np.uint8]:
         """The picture that the command draws, as (height, width, 4) in sRGB. It is drawn when first asked for."""
-        with Hearing() as monitor:
+        with Hearing(self.warnings) as monitor:
             return np.asarray(self._frame.pixels(monitor))
 
     def save(self, *paths: StrPath) -> list[Path]:
@@ -165,7 +165,7 @@ class Result(_Arrays):
 
         With none, it writes the shot's own outputs. A failure leaves the existing files as they were.
         """
-        hearing = Hearing()
+        hearing = Hearing(self.warnings)
         with hearing as monitor:
             written = self._frame.save(monitor, [path_of(path, "the path of a file") for path in paths])
         self.notes += [note for note in hearing.notes if note not in self.notes]
@@ -181,7 +181,7 @@ class Result(_Arrays):
         if update is None:
             update = os.environ.get("RUMPLE_UPDATE", "") not in ("", "0")
         page = None if html is None else path_of(html, "the path of a page")
-        with Hearing() as monitor:
+        with Hearing(self.warnings) as monitor:
             passed, said = self._frame.test(monitor, path_of(reference, "the path of a reference"), bool(update), page)
         if not passed:
             advice = "" if update else "\nRUMPLE_UPDATE=1 in the environment does what `--update` does"
@@ -209,7 +209,7 @@ class Result(_Arrays):
     def _repr_html_(self) -> str:
         lines = [repr(self).removeprefix("<rumple.Result: ").removesuffix(">"), *self.warnings]
         try:
-            with Hearing() as monitor:
+            with Hearing(self.warnings) as monitor:
                 png = base64.b64encode(self._frame.png(monitor)).decode()
             image = f'<img src="data:image/png;base64,{png}" alt="The result" style="max-width: min(100%, 640px)">'
         except Error as error:

@@ -41,6 +41,17 @@ def run(shader: Shader | StrPath | None = None, mesh: Mesh | StrPath | None = No
     return Result(frame, hearing.notes)
 
 
+def draw(shader: Shader | StrPath | None = None, mesh: Mesh | StrPath | None = None, **settings: Setting) -> Result:
+    """As `run`, but for the result's `picture`, and diced for its camera.
+
+    It also takes what can be no mesh: a surface shader alone, or a RIB scene of which a part is left out.
+    """
+    job, hearing = _job(shader, mesh, settings), Hearing()
+    with hearing as monitor:
+        frame = job.draw(monitor)
+    return Result(frame, hearing.notes)
+
+
 def frames(
     shader: Shader | StrPath | None = None, mesh: Mesh | StrPath | None = None, **settings: Setting
 ) -> Iterator[Result]:
@@ -52,7 +63,7 @@ def frames(
 
 
 def keywords() -> dict[str, str | None]:
-    """Each keyword that `run` and `frames` take, with the help of its flag if it has one."""
+    """Each keyword that `run`, `draw` and `frames` take, with the help of its flag if it has one."""
     return dict(_native.keywords())
 
 

@@ -70,7 +70,7 @@ class Shader:
     @property
     def warnings(self) -> list[str]:
         """What the compiler warned of. Each run of the shader warns of it too."""
-        return self._native.warnings()
+        return [text.removeprefix("warning: ") for text in self._native.warnings()]
 
     def __repr__(self) -> str:
         return f"<rumple.Shader: {self.kind} {self.name}({', '.join(self.parameters)})>"

@@ -66,6 +66,11 @@ impl NativeJob {
         threads::run(py, &monitor.0, move || owned.job(&heard).displace()).map(NativeFrame::new)
     }
 
+    fn draw(&self, py: Python, monitor: &NativeMonitor) -> PyResult<NativeFrame> {
+        let (owned, heard) = (self.0.clone(), monitor.0.clone());
+        threads::run(py, &monitor.0, move || owned.job(&heard).draw()).map(NativeFrame::new)
+    }
+
     fn frames(&self, py: Python, monitor: &NativeMonitor) -> PyResult<NativeAnimation> {
         let (owned, heard) = (self.0.clone(), monitor.0.clone());
         let frames = threads::run(py, &monitor.0, move || owned.job(&heard).frames())?;

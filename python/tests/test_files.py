@@ -93,6 +93,16 @@ def test_a_rib_scene_gives_its_objects_and_its_picture(command, project):
     assert np.array_equal(result.picture, Image.open("moon.png").convert("RGBA"))
 
 
+def test_what_can_be_no_mesh_is_drawn_and_tested_by_its_picture(command):
+    command("run matte sphere --color 1,0,0 --size 32x24 -o red.png")
+    red = rumple.draw("matte", "sphere", color=[1, 0, 0], size="32x24")
+    assert os.listdir() == ["red.png"]
+    assert np.array_equal(red.picture, Image.open("red.png").convert("RGBA"))
+    rumple.draw("waves", color=[1, 0, 0], size="32x24").assert_matches("red.ref", update=True)
+    with pytest.raises(AssertionError, match="pixels"):
+        rumple.draw("waves", color=[0, 1, 0], size="32x24").assert_matches("red.ref")
+
+
 def test_the_report_is_the_commands(command):
     command(f"run {ROCK_FLAGS} -o rock.glb --report report.json")
     expected, report = json.loads(Path("report.json").read_text()), rumple.run("rock", "sphere", **ROCK).report

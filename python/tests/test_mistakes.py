@@ -94,10 +94,12 @@ def test_frames_before_a_failure_are_given_and_nothing_is_written():
 def test_warnings_and_printing_reach_python(capsys):
     shader = rumple.Shader('displacement d() { printf("at %g\\n", time); N /= s - s; }')
     with pytest.warns(rumple.RunWarning, match="not finite") as caught:
-        result = rumple.run(shader, rumple.Mesh(POINT), time=3)
+        result = rumple.run(shader, rumple.Mesh(POINT), time=3, size="8x8")
     assert caught[0].filename == __file__
     assert "not finite" in result.warnings[0]
     assert capsys.readouterr().out == "at 3\n"
+    # The shader runs again for this, and any second warning would fail the test.
+    assert result.picture.any()
     with pytest.raises(rumple.Error, match=r"(?s)`strict`.*not finite"):
         rumple.run(shader, rumple.Mesh(POINT), strict=True)
 

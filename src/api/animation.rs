@@ -5,8 +5,8 @@ use super::displaced::FrameRecord;
 use super::inputs::InputStamps;
 use super::shader::plain;
 use super::{Displaced, Monitor, Picture};
-use crate::Result;
-use crate::pipeline::{Context, ExportCache, Journal, Production, RunRequest, Silent};
+use crate::pipeline::{ExportCache, Journal, Product, Production, RunRequest, Silent};
+use crate::{Error, Result};
 
 /// The frames of a [`Job`](super::Job), each made when it is asked for. It ends at the first failure.
 pub struct Animation {
@@ -14,14 +14,15 @@ pub struct Animation {
     monitor: Monitor,
     /// A RIB whose frames name their own files has one for each.
     productions: VecDeque<Production>,
-    /// It is here between frames.
-    journal: Option<Journal<'static>>,
+    /// The monitor hears it only while a frame is made.
+    journal: Journal<'static>,
     inputs: InputStamps,
     exports: Arc<ExportCache>,
 }
 
 impl Animation {
-    pub(super) fn new(request: RunRequest, monitor: Monitor) -> Result<Self> {
+    /// Unless it writes files, it `draws` pictures or else makes meshes.
+    pub(super) fn new(request: RunRequest, monitor: Monitor, draws: bool) -> Result<Self> {
         let journal = monitor.context().journal;
         let mut productions = VecDeque::new();
         if writes_files(&request) {
@@ -30,10 +31,10 @@ impl Animation {
             }
         } else {
             let (scenes, delivery) = request.read(&journal)?;
-            productions.push_back(Production::of_values(scenes, delivery)?);
+            productions.push_back(Production::of_values(scenes, delivery, draws)?);
         }
         Ok(Self {
-            journal: Some(journal.heard_by(&Silent)),
+            journal: journal.heard_by(&Silent),
             request: Arc::new(request),
             monitor,
             productions,
@@ -46,50 +47,42 @@ impl Animation {
     pub(super) fn into_whole(mut self) -> Result<Displaced> {
         let count: usize = self.productions.iter().map(Production::frame_count).sum();
         let first = self.step()?;
-        let mut first = first.ok_or_else(|| crate::Error::new("there is no frame to make"))?;
-        while writes_files(&self.request)
-            && let Some(later) = self.step()?
-        {
-            (first.report, first.warnings) = (later.report, later.warnings);
-            first.inputs = later.inputs;
-        }
-        first.stands_for_all = count > 1;
-        Ok(Displaced::new(first))
+        let first = first.ok_or_else(|| Error::new("there is no frame to make"))?;
+        while writes_files(&self.request) && self.step()?.is_some() {}
+        Ok(self.displaced(first, count > 1))
     }
 
-    fn step(&mut self) -> Result<Option<FrameRecord>> {
-        let Some(journal) = self.journal.take() else {
-            return Ok(None);
-        };
-        let monitor = self.monitor.clone();
-        let context = monitor.resume(journal);
-        let record = self.record(&context);
-        // That removes the drafts of the frames before.
-        let record = record.inspect_err(|_| self.productions.clear())?;
-        self.journal = Some(context.journal.heard_by(&Silent));
-        Ok(record)
-    }
-
-    fn record(&mut self, context: &Context) -> Result<Option<FrameRecord>> {
+    fn step(&mut self) -> Result<Option<Product>> {
+        let journal = std::mem::replace(&mut self.journal, Journal::new(&Silent));
+        let context = self.monitor.resume(journal);
+        let mut outcome = Ok(None);
         while let Some(production) = self.productions.front_mut() {
-            let Some(mut product) = production.next(context)? else {
-                self.productions.pop_front();
-                continue;
-            };
-            self.inputs.add(context.journal.inputs());
-            let picture = product.picture.take().map(Picture::new);
-            return Ok(Some(FrameRecord {
-                picture: picture.map_or_else(OnceLock::new, OnceLock::from),
-                product,
-                report: production.report.clone(),
-                warnings: plain(&context.journal.warnings()),
-                request: self.request.clone(),
-                inputs: self.inputs.clone(),
-                exports: self.exports.clone(),
-                stands_for_all: false,
-            }));
+            outcome = production.next(&context);
+            // The last one stays, for its report.
+            if !matches!(outcome, Ok(None)) || self.productions.len() == 1 {
+                break;
+            }
+            self.productions.pop_front();
         }
-        Ok(None)
+        self.inputs.add(context.journal.inputs());
+        self.journal = context.journal.heard_by(&Silent);
+        // That also removes the drafts of the frames before.
+        outcome.inspect_err(|_| self.productions.clear())
+    }
+
+    fn displaced(&self, mut product: Product, stands_for_all: bool) -> Displaced {
+        let picture = product.picture.take().map(Picture::new);
+        let report = self.productions.front().map(|one| one.report.clone());
+        Displaced::new(FrameRecord {
+            picture: picture.map_or_else(OnceLock::new, OnceLock::from),
+            product,
+            report: report.unwrap_or_default(),
+            warnings: plain(&self.journal.warnings()),
+            request: self.request.clone(),
+            inputs: self.inputs.clone(),
+            exports: self.exports.clone(),
+            stands_for_all,
+        })
     }
 }
 
@@ -97,8 +90,8 @@ impl Iterator for Animation {
     type Item = Result<Displaced>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let record = self.step().transpose()?;
-        Some(record.map(Displaced::new))
+        let product = self.step().transpose()?;
+        Some(product.map(|product| self.displaced(product, false)))
     }
 }
 

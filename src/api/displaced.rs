@@ -17,7 +17,7 @@ use crate::scene::Frames;
 #[derive(Clone)]
 pub struct Displaced {
     pub(super) record: Arc<FrameRecord>,
-    pub(super) monitor: Option<Monitor>,
+    monitor: Option<Monitor>,
 }
 
 pub(super) struct FrameRecord {
@@ -47,6 +47,10 @@ impl Displaced {
             record: self.record.clone(),
             monitor: Some(monitor.clone()),
         }
+    }
+
+    pub(super) fn monitor(&self) -> Monitor {
+        self.monitor.clone().unwrap_or_default()
     }
 
     /// In the scene's order. There is at least one.
@@ -114,7 +118,7 @@ impl Displaced {
             return Ok(picture.clone());
         }
         record.inputs.expect_unchanged()?;
-        let monitor = self.monitor.clone().unwrap_or_default();
+        let monitor = self.monitor();
         let picture = Picture::draw(&record.request, Some(self.frame()), &monitor.context())?;
         Ok(record.picture.get_or_init(|| picture).clone())
     }
@@ -136,7 +140,7 @@ impl Displaced {
         if paths.is_empty() || record.stands_for_all || !suits {
             return self.deliver_anew(paths);
         }
-        let monitor = self.monitor.clone().unwrap_or_default();
+        let monitor = self.monitor();
         let context = monitor.context();
         context.journal.add_inputs(record.inputs.paths());
         let picture = || Ok(self.picture()?.0);
@@ -153,7 +157,7 @@ impl Displaced {
         if !paths.is_empty() {
             request.flags.delivery.outputs = paths.to_vec();
         }
-        let monitor = self.monitor.clone().unwrap_or_default();
+        let monitor = self.monitor();
         let context = monitor.context();
         let mut written = Vec::new();
         for (scenes, mut delivery) in request.runs(&context.journal)? {

@@ -149,14 +149,23 @@ impl<'a> Job<'a> {
 
     /// Each of the `frames` in turn. They share the loaded meshes, the dicing and the simplification.
     pub fn frames(&self) -> Result<Animation> {
-        Animation::new(self.request()?, self.monitor.clone().unwrap_or_default())
+        Animation::new(self.request()?, self.monitor(), false)
+    }
+
+    /// As [`Self::displace`], but the run is one for a [picture](Displaced::picture), with that picture's dicing. So it
+    /// also takes what can be no mesh, such as a surface shader alone.
+    pub fn draw(&self) -> Result<Displaced> {
+        Animation::new(self.request()?, self.monitor(), true)?.into_whole()
     }
 
     /// Draws the first frame, with the camera, lights and surface that `rumple run` would use.
     pub fn render(&self, width: u32, height: u32) -> Result<Picture> {
         let request = self.clone().set("size", [width, height]).request()?;
-        let monitor = self.monitor.clone().unwrap_or_default();
-        Picture::draw(&request, None, &monitor.context())
+        Picture::draw(&request, None, &self.monitor().context())
+    }
+
+    fn monitor(&self) -> Monitor {
+        self.monitor.clone().unwrap_or_default()
     }
 
     fn request(&self) -> Result<RunRequest> {

@@ -48,8 +48,11 @@ impl Displaced {
         let is_file = extension(&request.path) == "toml" || rib::is_scene(&request.path);
         let flags = &mut request.flags;
         if !is_file && flags.delivery.outputs.is_empty() {
-            // With no output, a test would dice for a picture, and this was diced as a mesh.
-            flags.delivery.outputs.push("#.glb".into());
+            // The outputs decide the dicing of a test, which must be that of this result.
+            match self.record.product.is_diced_for_meshes {
+                true => flags.delivery.outputs.push("#.glb".into()),
+                false => flags.test.picture = true,
+            }
         }
         let frames = self.record.product.prepared.scene.timeline.frames;
         if !self.record.stands_for_all && (frames.count() > 1 || rib::is_scene(&request.path)) {
@@ -59,7 +62,7 @@ impl Displaced {
             true => Update::Differing,
             false => Update::Nothing,
         };
-        let monitor = self.monitor.clone().unwrap_or_default();
+        let monitor = self.monitor();
         test_request(&request, reference, update, &monitor.context()).map(TestOutcome)
     }
 

@@ -51,12 +51,16 @@ impl Production {
         Self::new(scenes, delivery, true)
     }
 
-    /// It writes nothing, and makes what a GLB would hold, since that format holds all that there is.
-    pub fn of_values(scenes: Vec<Scene>, delivery: Delivery) -> Result<Self> {
+    /// It writes nothing, and makes pictures or else what a GLB would hold, since that holds all that a mesh can have.
+    pub fn of_values(scenes: Vec<Scene>, delivery: Delivery, draws: bool) -> Result<Self> {
         let mut objects = scenes.iter().flat_map(|scene| &scene.objects);
-        let has_bones = objects.any(|object| object.asset.bones.is_some());
+        let output = match draws {
+            true => "#.png",
+            false if objects.any(|object| object.asset.bones.is_some()) => "all.glb",
+            false => "#.glb",
+        };
         let delivery = Delivery {
-            outputs: vec![if has_bones { "all.glb" } else { "#.glb" }.into()],
+            outputs: vec![output.into()],
             report: None,
             ..delivery
         };
@@ -161,7 +165,7 @@ impl Production {
 
         let mut drafts = Vec::new();
         let started = Instant::now();
-        if let Some(picture) = &picture {
+        if let Some(picture) = picture.as_ref().filter(|_| self.writes) {
             drafts = self.outputs.write_picture(frame.number, picture)?;
         }
         for draft in drafts.iter().filter(|_| self.delivery.is_named_by_scene) {

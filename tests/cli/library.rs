@@ -127,7 +127,7 @@ fn an_error_says_what_is_at_fault() {
 #[test]
 fn a_monitor_hears_a_run_and_stops_it_before_it_writes() -> rumple::Result<()> {
     let sandbox = Sandbox::with(&[]);
-    let shader = Shader::compile(r#"displacement d() { printf("here"); P += s * s * N; }"#)?;
+    let shader = Shader::compile(r#"displacement d() { printf("here"); N *= 2; }"#)?;
     let monitor = Monitor::new();
     let result = Job::of(&shader).dice(2).monitored(&monitor).displace()?;
     assert_eq!(monitor.take_messages(), [Message::Printed("here".into())]);

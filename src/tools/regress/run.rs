@@ -54,8 +54,9 @@ pub fn test_request(
     shot.document.take_if(|_| !keys.points.is_empty());
     // The files that a RIB names are no part of its test, but its picture is.
     shot.test.picture |= rib::is_scene(&request.path);
-    if !delivery.is_named_by_scene {
-        shot.delivery = delivery;
+    shot.delivery = delivery;
+    if shot.delivery.is_named_by_scene {
+        shot.delivery.outputs.clear();
     }
     let mut is_surface = false;
     if let [scene] = &scenes[..]
