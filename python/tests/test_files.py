@@ -68,8 +68,8 @@ def test_a_frame_saves_itself_in_any_order(command, lift):
 
 
 def test_a_mesh_is_not_saved_at_the_dicing_of_a_picture(command, lift):
-    command("run lift.sl --max-triangles 2000 -o a/out.ply")
-    rumple.run(lift, max_triangles=2000, size="16x16", output="out.png").save("b/out.ply")
+    command("run lift.sl -o a/out.ply")
+    rumple.run(lift, size="16x16", output="out.png").save("b/out.ply")
     assert files("a") == files("b")
 
 
