@@ -1,11 +1,13 @@
 //! A variable that is to be shown, whether or not it is an output.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::evaluator::ShaderFault;
 use crate::language::tree::{Program, Variable, VariableId};
 use crate::language::{FileId, Global, ShaderKind, Span, Type};
+use crate::support::files;
 use crate::support::words::choices;
 
 /// The value is the last that the variable takes, or the last that it has on a line. It is NaN at the vertices that
@@ -29,16 +31,18 @@ enum Watched {
 impl Watch {
     /// Reads `NAME`, `NAME:LINE` or `NAME:FILE:LINE`. `programs` are an object's displacements, then its surface.
     ///
+    /// A `FILE` that leads to a file from `folder` means that one, and no other of its name.
     /// `others` are what else could have been meant, for a message.
     pub fn find(
         text: &str,
         programs: &[Arc<Program>],
+        folder: &Path,
         others: &[&str],
     ) -> Result<Self, ShaderFault> {
         let (name, place) = text.split_once(':').unwrap_or((text, ""));
         let found = match place {
             "" => anywhere(name, programs, others)?,
-            _ => on_a_line(name, place, programs)?,
+            _ => on_a_line(name, place, programs, folder)?,
         };
         Ok(Self {
             label: text.into(),
@@ -154,15 +158,24 @@ fn no_such_variable(name: &str, programs: &[Arc<Program>], others: &[&str]) -> S
     ShaderFault::NoSuchVariable { name, hint }
 }
 
-fn on_a_line<'a>(name: &str, place: &str, programs: &'a [Arc<Program>]) -> Found<'a> {
+fn on_a_line<'a>(
+    name: &str,
+    place: &str,
+    programs: &'a [Arc<Program>],
+    folder: &Path,
+) -> Found<'a> {
     let (file_name, line) = place.rsplit_once(':').unwrap_or(("", place));
     let number: usize = line
         .parse()
         .map_err(|_| ShaderFault::NoLineNumber(line.into()))?;
+    let exact = Some(files::resolved(&folder.join(file_name))).filter(|path| path.is_file());
     for program in programs {
         let sources = &program.sources;
         let file = match file_name {
             "" => Some(FileId::MAIN),
+            _ if exact.is_some() => sources
+                .authors_files()
+                .find(|&id| sources.file(id).path.as_deref().map(files::resolved) == exact),
             _ => sources.find(file_name),
         };
         let Some(line) = file.and_then(|file| sources.line(file, number)) else {

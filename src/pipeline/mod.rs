@@ -33,11 +33,13 @@ pub use info::{ParameterInfo, ShaderInfo, built_in_shaders, built_in_source};
 pub use journal::{Context, Journal, Listener, Silent};
 pub use mesh_info::MeshInfo;
 pub use order::{Order, check_delivery};
+#[cfg(feature = "view")]
+pub use prepare::compile::ObjectShaders;
 pub use prepare::compile::{Compiler, Shader, compile};
 pub use prepare::objects::{Kept, Prepared};
-#[cfg(feature = "view")]
-pub use prepare::parameters::{check_values, string_parameters};
 pub use prepare::shader_file::{accept, compile_file, compile_text};
+#[cfg(feature = "view")]
+pub use probe::parameter_values;
 pub use probe::{Probed, Spot, probe};
 pub use report::{DicingReport, FrameReport, Report};
 pub use run::{Run, Shaded};

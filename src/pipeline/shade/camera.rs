@@ -75,6 +75,12 @@ fn adjusted(lens: Camera, scene: &Scene, frame: u32) -> Result<Camera> {
     Ok(lens)
 }
 
+/// The screen window of an orthographic camera, without the scale of its matrix.
+fn window_in_the_world(lens: Camera) -> [f32; 4] {
+    let scale = |side: usize| lens.world_to_camera().row(side / 2).truncate().length();
+    std::array::from_fn(|side| lens.window()[side] / scale(side))
+}
+
 impl Cameras {
     pub fn framing(points: &[Vec3], scene: &Scene) -> Result<Self> {
         let frames = scene.timeline.frames;
@@ -125,7 +131,15 @@ impl Cameras {
             ));
         }
         let half_slope = libm::tanf(fov(scene, frame)?.to_radians() / 2.0) / zoom(scene, frame)?;
+        // An orthographic camera that is only moved stays one.
+        let is_moved = settings.eye.is_some() && settings.fov.is_none();
+        let flat = settings
+            .lens
+            .filter(|lens| is_moved && lens.projection == Projection::Orthographic);
+        let flat = flat.map(|lens| adjusted(lens, scene, frame)).transpose()?;
         Ok(Camera {
+            projection: flat.map_or(Projection::Perspective, |lens| lens.projection),
+            screen_window: flat.map(window_in_the_world),
             eye,
             target,
             up: up(scene, frame)?,

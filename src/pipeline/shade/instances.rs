@@ -153,7 +153,7 @@ impl Posed<'_> {
         }
         let all = shaders.stack.iter().chain(&shaders.surface);
         let programs: Vec<_> = all.map(|shader| shader.program.clone()).collect();
-        match Watch::find(text, &programs, &Show::NAMES) {
+        match Watch::find(text, &programs, &scene.folder, &Show::NAMES) {
             // Another object may have it.
             Err(_) if scene.objects.len() > 1 => Ok(None),
             found => found.map(Some).map_err(Error::new),

@@ -15,10 +15,22 @@ use crate::support::{files, limits};
 
 impl Shot {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = files::text(&files::read(path, limits::SOURCE_BYTES)?)
+        Self::from_text(
+            path,
+            Self::text_of(&files::read(path, limits::SOURCE_BYTES)?),
+        )
+    }
+
+    /// With plain spaces and line ends.
+    pub fn text_of(bytes: &[u8]) -> String {
+        files::text(bytes)
             .replace('\u{a0}', " ")
             .replace("\r\n", "\n")
-            .replace('\r', "\n");
+            .replace('\r', "\n")
+    }
+
+    /// As if the file at `path` held this text.
+    pub fn from_text(path: &Path, text: String) -> Result<Self> {
         let document = Arc::new(Document {
             path: path.to_owned(),
             text,

@@ -1,7 +1,7 @@
 //! `rumple view`.
 
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Args};
+use clap::{Arg, ArgMatches, Args};
 
 use super::command::Verdict;
 use super::subject::{ShotFlags, Subject, takes_values};
@@ -47,15 +47,10 @@ pub fn run(
         ));
     }
     let invocation = Invocation {
-        subject: subject.path.clone(),
-        mesh: written(matches, "mesh").pop(),
+        subject: subject.path,
         flags: given_flags(matches),
     };
-    let server = Server::bind(
-        port.unwrap_or(0),
-        invocation,
-        Box::new(move |journal| Ok(subject.read(journal)?.0)),
-    )?;
+    let server = Server::bind(port.unwrap_or(0), invocation)?;
     print(format!("{}\n", server.address()));
     if !no_open && let Err(cause) = open::that_detached(server.address()) {
         say(format!("note: cannot open a browser: {cause}"));
@@ -65,27 +60,19 @@ pub fn run(
     Ok(Verdict::Passed)
 }
 
-/// Those that describe the shot, as they were written.
+/// The mesh and the flags that describe the shot, as they were written.
 fn given_flags(matches: &ArgMatches) -> Vec<Flag> {
-    let mut flags = Vec::new();
-    for argument in ShotFlags::augment_args(clap::Command::new("")).get_arguments() {
+    let command =
+        ShotFlags::augment_args(clap::Command::new("")).arg(Arg::new("mesh").long("mesh"));
+    let given = |argument: &Arg| {
         let id = argument.get_id().as_str();
-        let Some(name) = argument
-            .get_long()
-            .filter(|_| matches.value_source(id) == Some(ValueSource::CommandLine))
-        else {
-            continue;
-        };
-        let takes_values = takes_values(argument);
-        let values = written(matches, id)
-            .into_iter()
-            .map(|value| takes_values.then_some(value));
-        flags.extend(values.map(|value| Flag {
-            name: name.into(),
-            value,
-        }));
-    }
-    flags
+        let is_given = matches.value_source(id) == Some(ValueSource::CommandLine);
+        let name = argument.get_long().filter(|_| is_given)?.into();
+        let mut values = written(matches, id);
+        values.retain(|_| takes_values(argument));
+        Some(Flag { name, values })
+    };
+    command.get_arguments().filter_map(given).collect()
 }
 
 /// The text of each time that an argument was given.

@@ -1,14 +1,16 @@
-//! What the page needs to build its controls: the shaders, their parameters and their text.
+//! What the page needs to build its controls.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::edits::{Slot, Value};
+use super::keys::{ShotKey, widened};
+use super::model::Work;
+use super::slots::{ControlValue, Slot, slotted_shaders};
 use crate::Result;
+use crate::evaluator::Datum;
 use crate::geometry::Primitive;
-use crate::language::ShaderKind;
-use crate::pipeline::{Compiler, Context, ParameterInfo, Shader, ShaderInfo, compile};
+use crate::pipeline::{ParameterInfo, Shader, ShaderInfo, parameter_values};
 use crate::scene::{Moment, Scene, Track};
 
 /// In a scene of more objects, only so many get controls.
@@ -18,12 +20,19 @@ const MOST_OBJECTS: usize = 64;
 pub struct Description {
     /// The first and the last.
     frames: [u32; 2],
+    frame: u32,
     fps: f64,
+    /// The `time` of a still, and what it was before the page moved it.
+    time: f64,
+    start: f64,
     /// Empty if the mesh cannot be changed.
     primitives: Vec<&'static str>,
+    /// The one that the page chose.
+    primitive: Option<String>,
+    show: String,
+    /// Nothing for a RIB, which cannot be.
+    is_saved: Option<bool>,
     shaders: Vec<ShaderControls>,
-    /// The text of each shader's file, by its name in messages.
-    files: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -32,8 +41,6 @@ struct ShaderControls {
     object: Option<String>,
     name: String,
     kind: &'static str,
-    comment: Option<String>,
-    file: String,
     parameters: Vec<Control>,
 }
 
@@ -41,133 +48,139 @@ struct ShaderControls {
 struct Control {
     #[serde(flatten)]
     parameter: ParameterInfo,
-    /// What it has until the page sets it, unless that takes running the shader to know.
-    value: Option<Value>,
+    /// At this frame. Nothing if it cannot be found.
+    value: Option<ControlValue>,
+    is_changed: bool,
+    /// It moves over the frames.
+    is_keyed: bool,
 }
 
-/// `scene` is one of `scenes`, without the edited values.
-pub fn describe(
-    scenes: &[Scene],
-    scene: &Scene,
-    frame: u32,
-    context: &Context,
-) -> Result<Description> {
-    let frames = || scenes.iter().map(|scene| scene.timeline.frames);
-    let has_one_mesh = scene.objects.len() == 1 && !scene.is_renderman();
-    let mut description = Description {
-        frames: [
-            frames().map(|frames| frames.first).min().unwrap_or(1),
-            frames().map(|frames| frames.last).max().unwrap_or(1),
-        ],
+/// The value at one frame of a parameter that moves.
+#[derive(Serialize)]
+pub struct KeyedValue {
+    slot: Slot,
+    name: String,
+    value: ControlValue,
+}
+
+pub fn describe(work: &Work) -> Result<Description> {
+    let Work { open, frame, .. } = work;
+    let scene = &frame.scene;
+    let text_at = |key: &ShotKey| Some(open.changes.value(key)?.as_str()?.to_owned());
+    let mesh = open.mesh_key();
+    let chosen = open.changes.original(&mesh).and_then(|_| text_at(&mesh));
+    let has_one_mesh = scene.objects.len() == 1 && !open.is_rib();
+    let primitives = Primitive::ALL.into_iter().filter(|_| has_one_mesh);
+    Ok(Description {
+        frames: [frame.frames.first, frame.frames.last],
+        frame: frame.number,
         fps: scene.timeline.fps,
-        primitives: Primitive::ALL
-            .into_iter()
-            .filter(|_| has_one_mesh)
-            .map(Primitive::name)
-            .collect(),
-        shaders: Vec::new(),
-        files: BTreeMap::new(),
-    };
-    let moment = scene.timeline.moment(frame);
-    let objects = scene.objects.iter().zip(compile(scene, true, context)?);
-    for (index, (object, shaders)) in objects.enumerate().take(MOST_OBJECTS) {
-        let mut slots = Vec::new();
-        if object.displacement.is_named() && !shaders.is_surface_alone {
-            slots.push((Slot::Displacement(index), &shaders.stack[0]));
-        }
-        let later = shaders.stack[1..]
-            .iter()
-            .take(object.then.len())
-            .enumerate();
-        slots.extend(later.map(|(place, shader)| (Slot::Then(index, place), shader)));
-        // A surface that runs alone takes its values as a displacement does.
-        let slot = if shaders.is_surface_alone {
-            Slot::Displacement(index)
-        } else {
-            Slot::Surface(index)
-        };
-        slots.extend(shaders.surface.iter().map(|shader| (slot, shader)));
-        for (slot, shader) in slots {
-            description.add(slot, object.name.clone(), shader, moment);
-        }
-    }
-    let mut compiler = Compiler::new(scene, &context.journal);
-    for (index, light) in scene.lights.iter().flatten().enumerate() {
-        description.add(
-            Slot::Light(index),
-            None,
-            &compiler.shader(light, &[ShaderKind::Light])?,
-            moment,
-        );
-    }
-    Ok(description)
+        time: scene.timeline.start,
+        start: frame.start,
+        primitives: primitives.map(Primitive::name).collect(),
+        primitive: chosen.and_then(|mesh| Some(mesh.split(':').next()?.to_owned())),
+        show: text_at(&ShotKey::top("show")).unwrap_or_default(),
+        is_saved: (!open.is_rib()).then(|| open.is_saved()),
+        shaders: all_controls(work)?,
+    })
 }
 
-impl Description {
-    fn add(&mut self, slot: Slot, object: Option<String>, shader: &Shader, moment: Moment) {
-        let program = &shader.program;
-        let file = program
-            .sources
-            .file(program.sources.outermost(program.shader.span).file);
-        let headers = program
-            .sources
-            .authors_files()
-            .map(|id| program.sources.file(id));
-        for file in headers.chain([file]) {
-            self.files
-                .entry(file.name.clone())
-                .or_insert_with(|| file.text.clone());
-        }
-        let ShaderInfo {
-            name,
-            kind,
-            comment,
-            parameters,
-        } = ShaderInfo::of(program);
-        let control = |parameter: ParameterInfo| Control {
-            value: starting_value(&parameter, shader, moment),
+fn all_controls(work: &Work) -> Result<Vec<ShaderControls>> {
+    let shot = work.open.changes.shot()?;
+    let mut shaders = slotted_shaders(&work.frame.scene, work.context)?;
+    shaders.retain(|(slot, _)| slot.object() < Some(MOST_OBJECTS));
+    let of_one = |(slot, shader): &(Slot, Shader)| {
+        let table = slot.table_in(&shot);
+        let is_changed = |name: &str| match &table {
+            Some(table) => work.open.changes.original(&table.key(name)).is_some(),
+            None => work.open.rib_values.contains_key(&(*slot, name.into())),
+        };
+        controls(work, *slot, shader, is_changed)
+    };
+    Ok(shaders.iter().map(of_one).collect())
+}
+
+fn controls(
+    work: &Work,
+    slot: Slot,
+    shader: &Shader,
+    is_changed: impl Fn(&str) -> bool,
+) -> ShaderControls {
+    let (scene, frame) = (&work.frame.scene, work.frame.number);
+    let object = slot.object().map(|index| &scene.objects[index]);
+    // If they cannot be found, the picture says why.
+    let values = parameter_values(shader, scene, object, frame).unwrap_or_else(|_| BTreeMap::new());
+    let control = |parameter: ParameterInfo| {
+        let given = shader.params.get(&parameter.name).map(|given| &given.track);
+        let value = match given {
+            Some(track) => value_at(track, &parameter.ty, scene.timeline.moment(frame)),
+            None => values.get(&parameter.name).and_then(value_of),
+        };
+        Control {
+            value,
+            is_changed: is_changed(&parameter.name),
+            is_keyed: given.is_some_and(moves),
             parameter,
-        };
-        let parameters = parameters.into_iter().map(control).collect();
-        self.shaders.push(ShaderControls {
-            slot,
-            object,
-            name,
-            kind,
-            comment,
-            file: file.name.clone(),
-            parameters,
-        });
-    }
-}
-
-/// What the scene gives the parameter, or else its default if that is written as plain numbers or text.
-fn starting_value(parameter: &ParameterInfo, shader: &Shader, moment: Moment) -> Option<Value> {
-    let is_text = parameter.ty.starts_with("string");
-    let track = match shader.params.get(&parameter.name) {
-        Some(given) => given.track.clone(),
-        None => Track::from(&*as_flag(parameter.default.as_ref()?, is_text)),
+        }
     };
-    if is_text {
-        return Some(Value::Text(track.texts(moment, false).ok()?.join(",")));
+    let info = ShaderInfo::of(&shader.program);
+    ShaderControls {
+        slot,
+        object: object.and_then(|object| object.name.clone()),
+        name: info.name,
+        kind: info.kind,
+        parameters: info.parameters.into_iter().map(control).collect(),
     }
-    // By way of its shortest digits, so that 0.1 does not become 0.10000000149.
-    let widened = |number: &f32| number.to_string().parse().ok();
-    let numbers = track.numbers(moment).ok()?;
-    Some(Value::Numbers(numbers.iter().filter_map(widened).collect()))
 }
 
-/// A default as `-p` would spell it: without a cast, and without quotes.
-fn as_flag(default: &str, is_text: bool) -> String {
-    if is_text {
-        return default.replace("\", \"", ",").replace(['"', '{', '}'], "");
+fn moves(track: &Track) -> bool {
+    track.is_range() || track.clone().constant().is_none()
+}
+
+/// They go with each picture, so that their controls move as the frames play.
+pub fn keyed_values(scene: &Scene, frame: u32) -> Vec<KeyedValue> {
+    let moment = scene.timeline.moment(frame);
+    let mut keyed = Vec::new();
+    for (slot, shader) in Slot::all_in(scene) {
+        for (name, given) in shader
+            .params
+            .iter()
+            .filter(|(_, given)| moves(&given.track))
+        {
+            let value = value_at(&given.track, "float", moment);
+            let value = value.or_else(|| value_at(&given.track, "string", moment));
+            let name = name.clone();
+            keyed.extend(value.map(|value| KeyedValue { slot, name, value }));
+        }
     }
-    let mut text = default.to_owned();
-    for ty in ["color", "point", "vector", "normal"] {
-        text = text.replace(ty, "");
+    keyed
+}
+
+fn value_at(track: &Track, ty: &str, moment: Moment) -> Option<ControlValue> {
+    if !ty.starts_with("string") && !ty.starts_with("shader") {
+        let numbers = track.numbers(moment).ok()?;
+        return Some(ControlValue::Numbers(
+            numbers.into_iter().map(widened).collect(),
+        ));
     }
-    for space in ["shader", "current", "world", "rgb"] {
-        text = text.replace(&format!("\"{space}\""), "");
+    let texts = track.texts(moment, ty.contains('[')).ok()?;
+    Some(ControlValue::Texts(texts))
+}
+
+/// Lists within a list are laid end to end.
+fn value_of(datum: &Datum) -> Option<ControlValue> {
+    let (mut numbers, mut texts) = (Vec::new(), Vec::new());
+    let mut unread = vec![datum];
+    while let Some(datum) = unread.pop() {
+        match datum {
+            Datum::Number(number) if number.is_finite() => numbers.push(widened(*number)),
+            Datum::Text(text) => texts.push(text.clone()),
+            Datum::List(items) => unread.extend(items.iter().rev()),
+            _ => return None,
+        }
     }
-    text
+    Some(match texts.is_empty() {
+        true => ControlValue::Numbers(numbers),
+        false => ControlValue::Texts(texts),
+    })
 }

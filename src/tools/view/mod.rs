@@ -1,18 +1,32 @@
-//! The viewer: a page in the browser that shows a scene as its files and its sliders change.
+//! The viewer: a page in the browser that shows a shot as its files and its sliders change.
 //!
-//! The page, in `page/`, holds all that the user has changed and sends those `edits` with each request. `server`
-//! guards the port, `http` reads from it, and `routes` says what each request means. The `model` reads the scene and
-//! draws it, and `describe` lists its controls. `invocation` is the command line that the viewer began with, and
-//! `save` writes a shot.
+//! There is one shot, which every tab shows: the file as it is on disk, with `changes` laid over it. Those come from
+//! the `flags` that the viewer began with and from the page's `actions`. `keys` names places in the TOML, `rewrite`
+//! alters them, and `open_shot` reads and saves the file.
+//!
+//! The `model` turns that shot into a scene, and keeps what it reads until `watching` sees a file change. The `picture`,
+//! a `download` and the `command` are all runs of it. `describe` lists its controls, with the shader in each of its
+//! `slots`, and `sources` their text.
+//!
+//! The page is in `page/`. `server` guards the port, `http` reads from it, and `routes` says what each request means.
 
+mod actions;
+mod changes;
+mod command;
 mod describe;
-mod edits;
+mod download;
+mod flags;
 mod http;
-mod invocation;
+mod keys;
 mod model;
+mod open_shot;
+mod picture;
+mod rewrite;
 mod routes;
-mod save;
 mod server;
+mod slots;
+mod sources;
+mod watching;
 
-pub use invocation::{Flag, Invocation};
+pub use flags::{Flag, Invocation};
 pub use server::Server;

@@ -1,41 +1,32 @@
-//! The scene behind the page: reads it, keeps what was read until a file changes, and draws it.
+//! From the open shot to a scene. What is read for it is kept until a file changes.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-use std::time::{Instant, SystemTime};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use glam::Vec3;
-use serde::Serialize;
-
-use super::edits::{CameraPose, Edits};
-use crate::evaluator::Profile;
+use super::actions::PageAction;
+use super::flags::{Invocation, as_numbers};
+use super::keys::{ShotKey, number_in};
+use super::open_shot::OpenShot;
+use super::slots::{Slot, slotted_shaders};
+use super::sources::{SourceFile, followed_variable, source_files};
+use super::watching::{WatchedFiles, folders_of_headers};
 use crate::evaluator::batch::Cancel;
-use crate::formats::encode_png;
 use crate::language::Diagnostic;
-use crate::pipeline::{Context, Journal, Kept, Listener, Order, Prepared, Run, Shaded, Silent};
-use crate::render::Camera;
-use crate::scene::{Scene, Size};
+use crate::pipeline::{Context, Journal, Kept, Listener, Shader, ShaderInfo, Silent};
+use crate::scene::shot::Shot;
+use crate::scene::{Frames, Literal, Need, Parameter, Scene, rib};
 use crate::support::lock::locked;
-use crate::support::watch::Watch;
 use crate::{Error, Result};
 
-/// A first picture has about so many triangles, if the scene's own dicing gives more.
-const DRAFT_TRIANGLES: u64 = 40_000;
-/// Along the side of one of its micropolygons.
-const DRAFT_PIXELS: f32 = 2.0;
-const SHOWN_PRINTED_LINES: usize = 40;
-
-/// Gives the scenes as their files and the flags now describe them.
-pub type Reader = Box<dyn Fn(&Journal) -> Result<Vec<Scene>> + Send + Sync>;
-
 pub struct Model {
-    read: Reader,
+    /// Never held for long, so that an action need not wait for a picture.
+    open: Mutex<OpenShot>,
     /// One request works at a time, on all the cores.
     loaded: Mutex<LoadedShot>,
-    /// Stops the picture that is being drawn.
-    drawing: Mutex<Cancel>,
+    /// Stops the slow work that an action has made useless.
+    slow_work: Mutex<Cancel>,
     watched: Mutex<WatchedFiles>,
 }
 
@@ -43,116 +34,114 @@ pub struct Model {
 #[derive(Default)]
 struct LoadedShot {
     version: u64,
-    scenes: Option<Arc<Vec<Scene>>>,
+    /// The frames of a RIB, and what reading them warned of.
+    rib: Option<(Vec<Scene>, Vec<Diagnostic>)>,
     kept: Kept,
-    /// The edited mesh, and the first frame of the scene, that `kept` is for.
-    kept_for: (Option<String>, u32),
-    /// Every file that was read, and what reading them warned of.
+    /// The shapes, and the first frame of the scene, that `kept` is for.
+    kept_for: (u64, u32),
+    /// Every file that was read.
     inputs: BTreeSet<PathBuf>,
-    warnings: Vec<Diagnostic>,
+    /// The shaders have compiled since the files changed, and the changes have been made to suit them.
+    is_settled: bool,
+    /// As they were when the shaders last compiled.
+    sources: Vec<SourceFile>,
 }
 
-#[derive(Default)]
-struct WatchedFiles {
-    /// Rises each time that a file changes.
-    version: u64,
-    watch: Option<Watch>,
-    /// What `watch` was made from.
-    inputs: BTreeSet<PathBuf>,
-    has_failed: bool,
-}
-
-impl WatchedFiles {
-    /// Watches the inputs of the work that began at `started`, unless it does already.
-    fn follow(&mut self, inputs: &BTreeSet<PathBuf>, has_failed: bool, started: SystemTime) {
-        if self.inputs == *inputs && self.has_failed == has_failed {
-            return;
-        }
-        // A change that the old watch has not reported yet must not be lost with it.
-        if self.watch.as_ref().is_some_and(Watch::is_out_of_date) {
-            self.version += 1;
-        }
-        self.watch = Some(Watch::new(inputs.clone(), has_failed, started));
-        self.inputs = inputs.clone();
-        self.has_failed = has_failed;
-    }
+/// One frame of the open shot.
+pub struct ShownFrame {
+    pub scene: Scene,
+    pub number: u32,
+    /// All that there are. Each frame of a RIB is a scene of its own.
+    pub frames: Frames,
+    /// The `time` of a still before the page moved it.
+    pub start: f64,
 }
 
 /// What one request works with.
 pub struct Work<'a> {
-    pub scenes: &'a [Scene],
-    pub frame: u32,
-    /// The frame's scene, with the edits made.
-    pub scene: Scene,
+    pub open: OpenShot,
+    pub frame: ShownFrame,
+    pub sources: &'a [SourceFile],
     pub context: &'a Context<'a>,
-    kept: &'a mut Kept,
-}
-
-#[derive(Serialize)]
-pub struct Shown {
-    /// In base 64.
-    png: String,
-    camera: CameraPose,
-    time: f32,
-    vertices: usize,
-    folded: u64,
-    milliseconds: f64,
-    warnings: Vec<Diagnostic>,
-    printed: Vec<String>,
-    profile: Profile,
-}
-
-#[derive(Default)]
-struct Printed(Mutex<Vec<String>>);
-
-impl Listener for Printed {
-    fn printed(&self, text: &str) {
-        let mut lines = locked(&self.0);
-        if lines.len() < SHOWN_PRINTED_LINES {
-            lines.push(text.into());
-        }
-    }
+    pub kept: &'a mut Kept,
 }
 
 impl Model {
-    pub fn new(read: Reader) -> Self {
+    pub fn new(invocation: Invocation) -> Self {
         Self {
-            read,
+            open: Mutex::new(OpenShot::new(invocation)),
             loaded: Mutex::default(),
-            drawing: Mutex::default(),
+            slow_work: Mutex::default(),
             watched: Mutex::default(),
         }
     }
 
-    /// Looks at the files, and gives a number that rises each time that one has changed.
+    /// Looks at the files, and gives a number that rises whenever the picture may be another.
     pub fn version(&self) -> u64 {
-        let mut watched = locked(&self.watched);
-        if watched.watch.as_mut().is_some_and(Watch::has_changed) {
-            watched.version += 1;
-        }
-        watched.version
+        let of_files = locked(&self.watched).look();
+        of_files + locked(&self.open).version
     }
 
-    /// Runs `task` on the edited scene, and from then on watches every file that it read.
-    pub fn work<T>(
+    pub fn subject(&self) -> PathBuf {
+        locked(&self.open).subject().to_owned()
+    }
+
+    /// Every file that has been read since one changed.
+    pub fn inputs(&self) -> BTreeSet<PathBuf> {
+        locked(&self.loaded).inputs.clone()
+    }
+
+    /// The page does this before each draft, so slow work makes way even if there are no actions.
+    pub fn act(&self, actions: Vec<PageAction>) -> Result<()> {
+        std::mem::take(&mut *locked(&self.slow_work)).cancel();
+        let mut open = locked(&self.open);
+        // While the file is broken the picture says so, and the actions are for the file as it last was.
+        let _ = open.refresh();
+        actions.into_iter().try_for_each(|action| open.act(action))
+    }
+
+    /// Goes back to the shading if it is the page that chose what to show, and says whether it was.
+    pub fn stop_painting(&self) -> bool {
+        let mut open = locked(&self.open);
+        let key = ShotKey::top("show");
+        let is_the_pages =
+            open.changes.original(&key).is_some() && open.changes.value(&key).is_some();
+        is_the_pages && open.act(PageAction::Show(String::new())).is_ok()
+    }
+
+    pub fn save(&self) -> Result<PathBuf> {
+        locked(&self.open).save()
+    }
+
+    /// Like [`Self::work`], but the next action stops it, and it then gives nothing.
+    pub fn slow_work<T>(
         &self,
-        edits: &Edits,
-        context: &Context,
-        task: impl Fn(Work) -> Result<T>,
-    ) -> Result<T> {
+        listener: &dyn Listener,
+        task: impl FnOnce(Work) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let mut context = Context::new(listener);
+        context.cancel = locked(&self.slow_work).clone();
+        match self.work(&context, task) {
+            _ if context.cancel.is_cancelled() => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// Runs `task` on the frame that shows, and from then on watches every file that it read.
+    pub fn work<T>(&self, context: &Context, task: impl FnOnce(Work) -> Result<T>) -> Result<T> {
         let mut loaded = locked(&self.loaded);
+        context.cancel.check()?;
         let started = SystemTime::now();
         let version = locked(&self.watched).version;
         if loaded.version != version {
             *loaded = LoadedShot {
                 version,
+                sources: std::mem::take(&mut loaded.sources),
                 ..LoadedShot::default()
             };
         }
-        let outcome = context
-            .cancel
-            .check()
-            .and_then(|()| self.attempt(&mut loaded, edits, context, task));
+        context.journal.add_inputs([self.subject()]);
+        let outcome = self.attempt(&mut loaded, context, task);
 
         loaded.inputs.extend(context.journal.inputs());
         let maps = loaded.kept.map_files();
@@ -165,148 +154,173 @@ impl Model {
     fn attempt<T>(
         &self,
         loaded: &mut LoadedShot,
-        edits: &Edits,
         context: &Context,
-        task: impl Fn(Work) -> Result<T>,
+        task: impl FnOnce(Work) -> Result<T>,
     ) -> Result<T> {
-        let scenes = match &loaded.scenes {
-            Some(scenes) => scenes.clone(),
-            None => {
-                let scenes = Arc::new((self.read)(&context.journal)?);
-                loaded.warnings = context.journal.warnings();
-                loaded.scenes.insert(scenes).clone()
-            }
-        };
-        loaded
-            .warnings
-            .iter()
-            .for_each(|warning| context.journal.tell(warning.clone()));
-        let (frame, scene) = edits.applied(&scenes)?;
-        let kept_for = (edits.mesh.clone(), scene.timeline.frames.first);
+        if !loaded.is_settled {
+            self.settle(loaded, context)?;
+        }
+        let open = self.as_it_is_now()?;
+        let frame = loaded.frame_of(&open, &context.journal)?;
+        let kept_for = (open.shapes, frame.scene.timeline.frames.first);
         if loaded.kept_for != kept_for {
             loaded.kept = Kept::default();
             loaded.kept_for = kept_for;
         }
         task(Work {
-            scenes: &scenes,
+            open,
             frame,
-            scene,
+            sources: &loaded.sources,
             context,
             kept: &mut loaded.kept,
         })
     }
 
-    /// Like [`Self::work`], but the next picture stops it, and it then gives nothing.
-    pub fn work_between_pictures<T>(
-        &self,
-        edits: &Edits,
-        task: impl Fn(Work) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let mut context = Context::new(&Silent);
-        context.cancel = locked(&self.drawing).clone();
-        match self.work(edits, &context, task) {
-            _ if context.cancel.is_cancelled() => Ok(None),
-            outcome => outcome.map(Some),
-        }
+    fn as_it_is_now(&self) -> Result<OpenShot> {
+        let mut open = locked(&self.open);
+        open.refresh()?;
+        Ok(open.clone())
     }
 
-    /// Draws a picture, and stops the one before it. A `draft` is coarse, and quick. Gives nothing if it was stopped.
-    pub fn picture(
-        &self,
-        edits: &Edits,
-        size: Size,
-        draft: bool,
-        profile: bool,
-    ) -> Result<Option<Shown>> {
-        let printed = Printed::default();
-        let context = Context::new(&printed);
-        std::mem::replace(&mut *locked(&self.drawing), context.cancel.clone()).cancel();
-        let shown = self.work(edits, &context, |mut work| {
-            work.scene.checking.profile = profile;
-            if draft {
-                coarsen(&mut work.scene, work.kept);
+    /// Makes the changes suit the shaders, which may have been edited since.
+    fn settle(&self, loaded: &mut LoadedShot, context: &Context) -> Result<()> {
+        let mut scene = loaded
+            .frame_of(&self.as_it_is_now()?, &context.journal)?
+            .scene;
+        loaded
+            .inputs
+            .extend(folders_of_headers(&scene.options.include));
+        pass_over_unfit_values(&mut scene);
+        let quietly = Context::new(&Silent);
+        let shaders = slotted_shaders(&scene, &quietly);
+        context.journal.add_inputs(quietly.journal.inputs());
+        let shaders = shaders?;
+        let sources = source_files(&shaders, &scene.folder);
+
+        let mut open = locked(&self.open);
+        drop_unfit_values(&mut open, &shaders)?;
+        write_numbers_as_numbers(&mut open, &shaders);
+        let show = open.changes.value(&ShotKey::top("show"));
+        let show = show.as_ref().and_then(|show| show.as_str());
+        if let Some(moved) =
+            show.and_then(|show| followed_variable(show, &loaded.sources, &sources))
+        {
+            open.act(PageAction::Show(moved))?;
+        }
+        (loaded.sources, loaded.is_settled) = (sources, true);
+        Ok(())
+    }
+}
+
+impl LoadedShot {
+    fn frame_of(&mut self, open: &OpenShot, journal: &Journal) -> Result<ShownFrame> {
+        let shot = open.shot()?;
+        let asked = open.frame.or(shot.delivery.part.map(|part| part.first));
+        let mut frame = match open.is_rib() {
+            true => self.frame_of_rib(open.subject(), &shot, asked, journal)?,
+            false => ShownFrame::of(shot.scene()?, asked, 0.0),
+        };
+        for ((slot, name), value) in &open.rib_values {
+            let mut value = Parameter::from(Literal::from(value));
+            value.need = Need::Optional;
+            if let Some(shader) = slot.shader_in(&mut frame.scene) {
+                shader.set(name, value);
             }
-            show(work, size)
-        });
-        match shown {
-            _ if context.cancel.is_cancelled() => Ok(None),
-            shown => Ok(Some(Shown {
-                printed: std::mem::take(&mut locked(&printed.0)),
-                ..shown?
-            })),
+        }
+        let time = ShotKey::top("time");
+        let original = open.changes.original(&time).cloned();
+        let original = original.unwrap_or_else(|| open.changes.value(&time));
+        frame.start = original.as_ref().and_then(number_in).unwrap_or(frame.start);
+        Ok(frame)
+    }
+
+    fn frame_of_rib(
+        &mut self,
+        path: &Path,
+        flags: &Shot,
+        asked: Option<u32>,
+        journal: &Journal,
+    ) -> Result<ShownFrame> {
+        let (scenes, warnings) = match &mut self.rib {
+            Some(read) => read,
+            unread => {
+                let size = flags.picture.size.map(|size| size.0);
+                let reading = rib::read(path, &flags.preprocessor.options(), size);
+                journal.add_inputs(reading.files);
+                self.inputs
+                    .extend(folders_of_headers(&flags.preprocessor.include));
+                let scenes = reading.frames?.into_iter().map(|frame| frame.scene);
+                unread.insert((scenes.collect(), reading.warnings))
+            }
+        };
+        warnings
+            .iter()
+            .for_each(|warning| journal.tell(warning.clone()));
+        // A frame that is skipped shows the one before it.
+        let has_begun = |scene: &&Scene| Some(scene.timeline.frames.first) <= asked;
+        let own = scenes.iter().rfind(has_begun).or(scenes.first());
+        let mut scene = own.ok_or_else(|| Error::new("there is no scene"))?.clone();
+        let start = scene.timeline.start;
+        flags.apply(&mut scene)?;
+        let mut frame = ShownFrame::of(scene, asked, start);
+        if scenes.len() > 1 {
+            frame.frames = Scene::frames_of(scenes);
+        }
+        Ok(frame)
+    }
+}
+
+impl ShownFrame {
+    fn of(scene: Scene, asked: Option<u32>, start: f64) -> Self {
+        let frames = scene.timeline.frames;
+        Self {
+            scene,
+            number: asked.unwrap_or(0).clamp(frames.first, frames.last),
+            frames,
+            start,
         }
     }
 }
 
-impl Work<'_> {
-    /// Displaces the frame as for a picture of this size.
-    pub fn displace(mut self, size: Size) -> Result<(Run, Shaded)> {
-        self.scene.picture.size = Some(size);
-        let mut run = Run::keeping(self.scene, &Order::pictures(), self.kept, self.context)?;
-        let shaded = run.shade(self.frame, &|_| {}, self.context)?;
-        Ok((run, shaded))
-    }
-}
-
-fn coarsen(scene: &mut Scene, kept: &mut Kept) {
-    scene.picture.samples = Some(1);
-    for (index, object) in scene.objects.iter_mut().enumerate() {
-        let tessellation = &mut object.tessellation;
-        tessellation.micropolygon =
-            Some(tessellation.micropolygon.unwrap_or(0.0).max(DRAFT_PIXELS));
-        let has_own_dicing = tessellation.dice.is_some()
-            || tessellation.edge.is_some()
-            || tessellation.max_triangles.is_some();
-        // A budget cannot be less than the mesh has before it is diced, which is known only once it has been read.
-        if let Some(fewest) = kept.fewest_triangles(index).filter(|_| has_own_dicing) {
-            let budget = DRAFT_TRIANGLES.max(fewest);
-            tessellation.max_triangles = Some(
-                tessellation
-                    .max_triangles
-                    .map_or(budget, |own| own.min(budget)),
-            );
+/// So that a compiled shader has just the values that it can take.
+fn pass_over_unfit_values(scene: &mut Scene) {
+    let slots: Vec<_> = Slot::all_in(scene).iter().map(|slot| slot.0).collect();
+    for slot in slots {
+        let shader = slot.shader_in(scene).into_iter();
+        for value in shader.flat_map(|shader| shader.params.values_mut()) {
+            value.need = Need::Optional;
         }
     }
 }
 
-fn show(work: Work, size: Size) -> Result<Shown> {
-    let started = Instant::now();
-    let context = work.context;
-    let (mut run, shaded) = work.displace(size)?;
-    let drawn = run.picture(&shaded, context)?;
-    let frame = shaded.drawn();
-    context.cancel.check()?;
-    let (survey, _) = run
-        .for_pictures
-        .as_ref()
-        .ok_or_else(|| Error::new("there is no camera"))?;
-    let camera = survey.cameras.at(run.scene(), frame.number)?;
-    let displaced = || frame.objects.iter().map(|object| &object.displaced);
-    Ok(Shown {
-        png: BASE64_STANDARD.encode(encode_png(&drawn.picture)?),
-        camera: CameraPose {
-            eye: camera.eye.into(),
-            target: pivot(&camera, &run.prepared).into(),
-            up: camera.up.into(),
-            fov: camera.vertical_fov_degrees(),
-        },
-        time: run.scene().timeline.time_of(frame.number),
-        vertices: displaced().map(|object| object.mesh.positions.len()).sum(),
-        folded: displaced().map(|object| object.health.folded).sum(),
-        milliseconds: started.elapsed().as_secs_f64() * 1e3,
-        warnings: context.journal.warnings(),
-        printed: Vec::new(),
-        profile: context.journal.profile(),
-    })
+/// A shader may have lost a parameter since its slider was moved, or given it another type.
+fn drop_unfit_values(open: &mut OpenShot, shaders: &[(Slot, Shader)]) -> Result<()> {
+    let shot = open.changes.shot()?;
+    let changed = open.changes.changed_keys();
+    for (slot, shader) in shaders {
+        let table = slot.table_in(&shot);
+        let own = changed.iter().filter(|key| Some(key.parent()) == table);
+        for key in own.filter(|key| !shader.params.contains_key(key.name())) {
+            open.changes.reset(key);
+        }
+        let values = &mut open.rib_values;
+        values.retain(|(own, name), _| own != slot || shader.params.contains_key(name));
+    }
+    Ok(())
 }
 
-/// What the page orbits. A RIB's camera has only a direction, so this is the place on its axis nearest to the scene.
-fn pivot(camera: &Camera, prepared: &Prepared) -> Vec3 {
-    let [low, high] = prepared.bounds();
-    let ahead = (camera.target - camera.eye).normalize_or_zero();
-    let distance = (low.midpoint(high) - camera.eye).dot(ahead);
-    match prepared.scene.picture.camera.lens {
-        Some(_) if distance > 0.0 => camera.eye + ahead * distance,
-        _ => camera.target,
-    }
+/// A flag gives text, and only the shaders can say whether `007` is a number.
+fn write_numbers_as_numbers(open: &mut OpenShot, shaders: &[(Slot, Shader)]) {
+    let parameters = shaders
+        .iter()
+        .flat_map(|(_, shader)| ShaderInfo::of(&shader.program).parameters);
+    let texts =
+        parameters.filter(|one| one.ty.starts_with("string") || one.ty.starts_with("shader"));
+    let texts: BTreeSet<_> = texts.map(|one| one.name).collect();
+    open.changes.respell(|key, value| {
+        let is_numeric = key.is_parameter() && !texts.contains(key.name());
+        if let Some(numbers) = value.as_str().filter(|_| is_numeric).and_then(as_numbers) {
+            *value = numbers;
+        }
+    });
 }

@@ -4,7 +4,6 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
 use super::Invocation;
 use super::http::{PageRequest, Reply};
-use super::model::Reader;
 use super::routes::PageRoutes;
 use crate::{Error, Result};
 
@@ -25,7 +24,7 @@ pub struct Server {
 
 impl Server {
     /// Port 0 is any that is free.
-    pub fn bind(port: u16, invocation: Invocation, read: Reader) -> Result<Self> {
+    pub fn bind(port: u16, invocation: Invocation) -> Result<Self> {
         let failed = |cause| Error::new(format!("cannot listen on port {port}: {cause}"));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
         let mut secret = [0; 16];
@@ -35,7 +34,7 @@ impl Server {
             port: listener.local_addr().map_err(failed)?.port(),
             listener,
             secret: format!("{:032x}", u128::from_le_bytes(secret)),
-            routes: PageRoutes::new(invocation, read),
+            routes: PageRoutes::new(invocation),
         })
     }
 
@@ -69,15 +68,12 @@ impl Server {
     /// What is asked for, if the request may ask. Another site can point its own name at this machine, but its
     /// requests then carry that name as their host.
     fn admitted<'a>(&self, request: &'a PageRequest) -> Option<&'a str> {
-        let is_own = |host: &str| {
-            ["127.0.0.1", "localhost"]
-                .iter()
-                .any(|name| host == format!("{name}:{}", self.port))
-        };
+        let is_own = |host: &str| is_own_host(host, self.port);
         let is_own_origin = |origin: &str| origin.strip_prefix("http://").is_some_and(is_own);
         let is_from_the_page = request.header("Host").is_some_and(is_own)
             && request.header("Origin").is_none_or(is_own_origin);
-        let (secret, name) = request.path.strip_prefix('/')?.split_once('/')?;
+        let path = request.path.split('?').next()?;
+        let (secret, name) = path.strip_prefix('/')?.split_once('/')?;
         (is_from_the_page && self.is_secret(secret)).then_some(name)
     }
 
@@ -88,5 +84,22 @@ impl Server {
             .zip(self.secret.bytes())
             .fold(0, |all, (a, b)| all | (a ^ b));
         guess.len() == self.secret.len() && differences == 0
+    }
+}
+
+/// A browser leaves out port 80.
+fn is_own_host(host: &str, port: u16) -> bool {
+    let (name, given) = host.split_once(':').unwrap_or((host, "80"));
+    ["127.0.0.1", "localhost"].contains(&name) && given == port.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_with_no_port_is_at_port_80() {
+        assert!(is_own_host("127.0.0.1", 80) && is_own_host("localhost:80", 80));
+        assert!(!is_own_host("127.0.0.1", 8000) && !is_own_host("other.test", 80));
     }
 }

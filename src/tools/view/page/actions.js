@@ -27,23 +27,30 @@ export async function copy(text) {
   }
 }
 
-/** @param {() => object} request The edits and the size, as they are now. */
-export function connectActions(request) {
+/** @param {() => Promise<unknown>} catchUp Ends when the program has all that the user has done. */
+export function connectActions(catchUp) {
   // The notice's own text can be selected and copied.
   const notice = find("notice", HTMLElement);
   addEventListener("pointerdown", (event) => event.target !== notice && notify(""));
   addEventListener("keydown", (event) => !event.ctrlKey && !event.metaKey && notify(""));
-  onPress("copy-command", async () => copy((await ask("command", request())).command));
-  onPress("save", async () => `Saved ${(await ask("save", request())).path}`);
-  onPress("download", async () => {
-    const format = find("format", HTMLSelectElement).value;
-    const name = `${find("title", HTMLElement).textContent?.replace(/\.\w+$/, "")}.${format}`;
-    notify(`Making ${name}…`);
-    const file = await (await post("download", { ...request(), format })).blob();
-    const href = URL.createObjectURL(file);
-    make("a", { href, download: name }).click();
-    // The download has its own hold on the bytes once it has begun.
-    setTimeout(() => URL.revokeObjectURL(href), 10_000);
-    return `Downloaded ${name}`;
-  });
+  /** @param {string} route */
+  const askNow = (route) => catchUp().then(() => ask(route, {}));
+  onPress("copy-command", async () => copy((await askNow("command")).command));
+  onPress("save", async () => `Saved ${(await askNow("save")).path}`);
+  onPress("download", () => catchUp().then(download));
+}
+
+/** Says what the run warned of, such as a dicing too coarse to show anything. */
+async function download() {
+  const format = find("format", HTMLSelectElement).value;
+  notify(`Making the ${format.toUpperCase()}…`);
+  const bytes = new Uint8Array(await (await post("download", { format })).arrayBuffer());
+  const start = bytes.indexOf("\n".charCodeAt(0)) + 1;
+  /** @type {{name: string, said: string[]}} */
+  const { name, said } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)));
+  const href = URL.createObjectURL(new Blob([bytes.subarray(start)]));
+  make("a", { href, download: name }).click();
+  // The download has its own hold on the bytes once it has begun.
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+  return [`Downloaded ${name}`, ...said].join("\n");
 }

@@ -59,13 +59,19 @@ function orbited(pose, across, down) {
 /** @type {(pose: Pose, across: number, down: number) => Pose} */
 function panned(pose, across, down) {
   const { back, right } = axes(pose);
-  const height = 2 * Math.hypot(...back) * Math.tan((pose.fov * Math.PI) / 360);
+  const height = pose.orthographic?.height ?? 2 * Math.hypot(...back) * Math.tan((pose.fov * Math.PI) / 360);
   const shift = added(added([0, 0, 0], right, -across), cross(unit(back), right), down);
   return { ...pose, eye: added(pose.eye, shift, height), target: added(pose.target, shift, height) };
 }
 
 /** @type {(pose: Pose, factor: number) => Pose} */
 function dollied(pose, factor) {
+  // Distance means nothing to an orthographic camera, so it magnifies instead.
+  if (pose.orthographic) {
+    const { height, zoom } = pose.orthographic;
+    const next = rounded(Math.max(1e-3, Math.min(1e3, zoom / factor)), 5);
+    return { ...pose, orthographic: { height: (height * zoom) / next, zoom: next } };
+  }
   return { ...pose, eye: added(pose.target, axes(pose).back, factor) };
 }
 
@@ -89,9 +95,10 @@ function tidied(pose) {
 
 /**
  * @param {HTMLElement} stage
+ * @param {HTMLElement} sheet The part of it that the picture covers.
  * @param {Steering} steering
  */
-export function steer(stage, steering) {
+export function steer(stage, sheet, steering) {
   /** @param {(pose: Pose) => Pose} change */
   const move = (change) => {
     const pose = steering.pose();
@@ -117,16 +124,18 @@ export function steer(stage, steering) {
     const step = [event.clientX - last[0], event.clientY - last[1]];
     last = [event.clientX, event.clientY];
     travel += Math.hypot(...step);
-    const [across, down] = step.map((pixels) => pixels / stage.clientHeight);
+    const [across, down] = step.map((pixels) => pixels / sheet.clientHeight);
     const change = event.shiftKey || event.buttons !== 1 ? panned : orbited;
     if (travel >= CLICK_PIXELS) {
       move((pose) => change(pose, across, down));
     }
   });
   stage.addEventListener("pointerup", (event) => {
-    const box = stage.getBoundingClientRect();
-    if (stage.hasPointerCapture(event.pointerId) && travel < CLICK_PIXELS && event.button === 0) {
-      steering.click((event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height);
+    const box = sheet.getBoundingClientRect();
+    const [x, y] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
+    const isClick = stage.hasPointerCapture(event.pointerId) && travel < CLICK_PIXELS && event.button === 0;
+    if (isClick && Math.min(x, y) >= 0 && Math.max(x, y) < 1) {
+      steering.click(x, y);
     }
   });
   stage.addEventListener("contextmenu", (event) => event.preventDefault());

@@ -2,7 +2,7 @@
 
 import { find, make, rounded } from "./elements.js";
 
-/** @import {LineCost, ProbeEvent} from "./server.js" */
+/** @import {LineCost, ProbeEvent, SourceFile} from "./server.js" */
 
 const KEYWORDS = new Set(
   `displacement surface light volume imager float color point vector normal matrix string void uniform varying output
@@ -19,14 +19,16 @@ const tabs = find("files", HTMLElement);
 const lines = find("lines", HTMLElement);
 
 export class Source {
-  /** @type {Record<string, string>} */
-  files = {};
+  /** @type {Map<string, SourceFile>} By name. */
+  #files = new Map();
   /** @type {ProbeEvent[]} */
-  events = [];
+  #events = [];
   /** @type {LineCost[]} */
-  costs = [];
+  #costs = [];
   /** What is painted, as `NAME:FILE:LINE`. */
-  painted = "";
+  #painted = "";
+  /** What was last described. Making the lines anew would drop a selection. */
+  #described = "";
   #current = "";
 
   /** @param {(variable: string) => void} onPaint Takes `NAME:FILE:LINE`, or nothing to go back to the shading. */
@@ -34,55 +36,104 @@ export class Source {
     lines.addEventListener("click", ({ target }) => {
       const variable = target instanceof HTMLElement ? target.dataset.variable : undefined;
       if (variable) {
-        onPaint(variable === this.painted ? "" : variable);
+        onPaint(variable === this.#painted ? "" : variable);
       }
     });
     connectDivider();
   }
 
-  /** Shows the first file that the probe went through, unless it went through this one. */
-  showProbed() {
-    const isProbed = this.events.some((event) => event.file === this.#current);
-    this.show(isProbed ? this.#current : this.events[0]?.file);
+  /**
+   * @param {SourceFile[]} files
+   * @param {string} painted
+   */
+  showFiles(files, painted) {
+    const described = JSON.stringify([files, painted]);
+    if (described === this.#described) {
+      return;
+    }
+    // Values and costs belong to the text that gave them.
+    if (files.some(({ name, text }) => this.#files.get(name)?.text !== text)) {
+      this.#events = [];
+      this.#costs = [];
+    }
+    this.#described = described;
+    this.#files = new Map(files.map((file) => [file.name, file]));
+    this.#painted = painted;
+    this.#show();
+  }
+
+  /** @param {SourceFile[]} files Those that were read before something failed to compile. The others keep their text. */
+  showBroken(files) {
+    const all = new Map([...this.#files].map(([name, file]) => [name, { ...file, paintable: [] }]));
+    files.forEach((file) => all.set(file.name, { ...file, label: all.get(file.name)?.label ?? file.label, paintable: [] }));
+    this.showFiles([...all.values()], "");
+  }
+
+  /**
+   * @param {ProbeEvent[]} events
+   * @param {Record<string, string>} texts Of the files that they name.
+   * @param {boolean} isNew If so, the first file that it went through is shown, unless it went through this one.
+   */
+  showProbe(events, texts, isNew) {
+    for (const [name, text] of Object.entries(texts).filter(([name]) => !this.#files.has(name))) {
+      this.#files.set(name, { name, label: name, text, paintable: [] });
+    }
+    this.#events = events;
+    const staysHere = !isNew || events.some((event) => event.file === this.#current);
+    this.#show(staysHere ? this.#current : events[0]?.file);
+  }
+
+  /** @param {LineCost[]} costs */
+  showCosts(costs) {
+    if (costs.length + this.#costs.length > 0) {
+      this.#costs = costs;
+      this.#show();
+    }
   }
 
   /** @param {string} [file] By default the one that is showing. */
-  show(file = this.#current) {
-    const names = Object.keys(this.files);
+  #show(file = this.#current) {
+    const names = [...this.#files.keys()];
     if (file !== this.#current) {
       lines.scrollTop = 0;
     }
-    this.#current = file in this.files ? file : (names[0] ?? "");
+    this.#current = this.#files.has(file) ? file : (names[0] ?? "");
     const hadFocus = tabs.contains(document.activeElement);
-    tabs.replaceChildren(...names.map((name) => this.#tab(name)));
+    tabs.replaceChildren(...[...this.#files.values()].map((each) => this.#tab(each)));
     if (hadFocus) {
       tabs.querySelectorAll("button")[names.indexOf(this.#current)]?.focus();
     }
-    const rows = this.#rows(this.files[this.#current] ?? "");
+    const shown = this.#files.get(this.#current);
+    const rows = shown ? this.#rows(shown) : [];
     this.#addValues(rows);
     this.#addCosts(rows);
     lines.replaceChildren(...rows);
   }
 
-  /** @param {string} name */
-  #tab(name) {
-    const tab = make("button", { title: name, ariaCurrent: `${name === this.#current}` }, name.replace(/.*[/\\]/, ""));
-    tab.addEventListener("click", () => this.show(name));
+  /** @param {SourceFile} file It goes by its last name, unless another has that too. */
+  #tab({ name, label }) {
+    /** @param {string} path */
+    const last = (path) => path.replace(/.*[/\\]/, "");
+    const isAlone = [...this.#files.keys()].every((other) => other === name || last(other) !== last(name));
+    const tab = make("button", { title: name, ariaCurrent: `${name === this.#current}` }, isAlone ? last(name) : label);
+    tab.addEventListener("click", () => this.#show(name));
     return tab;
   }
 
-  /** @param {string} text */
-  #rows(text) {
+  /** @param {SourceFile} file */
+  #rows({ text, label, paintable }) {
+    const variables = new Set(paintable.map(([line, name]) => `${name}:${label}:${line}`));
     const texts = [make("span", { className: "text" })];
     for (const [token, comment, literal, name, bracket] of text.replace(/\r\n?/g, "\n").trimEnd().matchAll(TOKEN)) {
-      const isVariable = name && !bracket && !KEYWORDS.has(name) && name !== "PI";
+      const variable = `${name}:${label}:${texts.length}`;
+      const isVariable = name && !bracket && variables.has(variable);
       const className = (comment && "comment") || (literal && "literal") || (KEYWORDS.has(name) && "keyword") || "";
       token.split("\n").forEach((piece, index) => {
         if (index > 0) {
           texts.push(make("span", { className: "text" }));
         }
         const styled = className ? make("span", { className }, piece) : piece;
-        texts[texts.length - 1].append(isVariable ? this.#variable(name, texts.length) : styled);
+        texts[texts.length - 1].append(isVariable ? this.#variable(name, variable) : styled);
       });
     }
     return texts.map((line, index) => {
@@ -94,11 +145,10 @@ export class Source {
 
   /**
    * @param {string} name
-   * @param {number} line
+   * @param {string} variable
    */
-  #variable(name, line) {
-    const variable = `${name}:${this.#current}:${line}`;
-    const span = make("span", { className: variable === this.painted ? "name painted" : "name" }, name);
+  #variable(name, variable) {
+    const span = make("span", { className: variable === this.#painted ? "name painted" : "name" }, name);
     span.dataset.variable = variable;
     return span;
   }
@@ -107,7 +157,7 @@ export class Source {
   #addValues(rows) {
     /** @type {Map<number, Map<string, string[]>>} For each line, the values under each label. */
     const seen = new Map();
-    for (const event of this.events.filter((each) => each.file === this.#current)) {
+    for (const event of this.#events.filter((each) => each.file === this.#current)) {
       const [label, value] = told(event) ?? [];
       if (label !== undefined && value !== undefined) {
         const labels = seen.get(event.line) ?? new Map();
@@ -128,8 +178,8 @@ export class Source {
 
   /** @param {HTMLElement[]} rows */
   #addCosts(rows) {
-    const total = this.costs.reduce((sum, cost) => sum + cost.seconds, 0);
-    for (const cost of this.costs.filter((each) => each.file === this.#current)) {
+    const total = this.#costs.reduce((sum, cost) => sum + cost.seconds, 0);
+    for (const cost of this.#costs.filter((each) => each.file === this.#current)) {
       const percent = (100 * cost.seconds) / total;
       const row = rows[cost.line - 1];
       if (row && percent >= 0.5) {

@@ -1,8 +1,10 @@
-// Plays and scrubs the frames.
+// Plays and scrubs the frames of an animation, or the `time` of a still.
 
-import { find } from "./elements.js";
+import { find, rounded } from "./elements.js";
 
-/** A still gets this many seconds in which only `time` moves. */
+/** @import {Moment, Shot, Shown} from "./server.js" */
+
+/** A still gets this many seconds. */
 const STILL_SECONDS = 10;
 
 const bar = find("frame", HTMLInputElement);
@@ -11,26 +13,34 @@ const button = find("play", HTMLButtonElement);
 export class Timeline {
   isPlaying = false;
   #fps = 24;
+  /** @type {number | undefined} The `time` at the bar's start, in a still. */
+  #start;
   #ticking = 0;
 
-  /** @param {(frame: number) => void} onFrame Called also when playing stops. */
-  constructor(onFrame) {
-    this.onFrame = onFrame;
+  /** @param {(moment: Moment) => void} onMoment Called also when playing stops. */
+  constructor(onMoment) {
+    this.onMoment = onMoment;
     bar.value = "0";
     bar.addEventListener("input", () => this.#stop());
     button.addEventListener("click", () => this.toggle());
   }
 
-  /**
-   * Gives the frame that shows, which is kept if the new range has it.
-   * @param {number[]} frames The first and the last.
-   * @param {number} fps
-   */
-  setRange([first, last], fps) {
+  /** @param {Shot} shot */
+  follow({ frames: [first, last], frame, fps, time, start }) {
+    const isStill = first === last;
     this.#fps = fps;
+    this.#start = isStill ? start : undefined;
     bar.min = `${first}`;
-    bar.max = `${last > first ? last : first + Math.ceil(STILL_SECONDS * fps)}`;
-    return bar.valueAsNumber;
+    bar.max = `${isStill ? first + Math.ceil(STILL_SECONDS * fps) : last}`;
+    if (!this.isPlaying) {
+      bar.valueAsNumber = isStill ? first + Math.round((time - start) * fps) : frame;
+    }
+  }
+
+  /** @param {Shown} shown */
+  label({ frame, time }) {
+    const seconds = `${time.toFixed(2)} s`;
+    find("moment", HTMLElement).textContent = this.#start === undefined ? `frame ${frame} · ${seconds}` : seconds;
   }
 
   toggle() {
@@ -49,17 +59,32 @@ export class Timeline {
       const frame = first + ((offset + passed) % (Number(bar.max) - first + 1));
       if (frame !== bar.valueAsNumber) {
         bar.valueAsNumber = frame;
-        this.onFrame(frame);
+        this.#tell();
       }
       this.#ticking = requestAnimationFrame(tick);
     };
     tick();
   }
 
+  pause() {
+    if (this.isPlaying) {
+      this.#stop();
+    }
+  }
+
   #stop() {
     cancelAnimationFrame(this.#ticking);
     this.isPlaying = false;
     button.textContent = "Play";
-    this.onFrame(bar.valueAsNumber);
+    this.#tell();
+  }
+
+  #tell() {
+    const passed = (bar.valueAsNumber - Number(bar.min)) / this.#fps;
+    if (this.#start === undefined) {
+      this.onMoment({ frame: bar.valueAsNumber });
+    } else {
+      this.onMoment({ time: passed === 0 ? null : this.#start + rounded(passed, 4) });
+    }
   }
 }
