@@ -35,6 +35,16 @@ impl Project {
         }
     }
 
+    /// One whose root is known.
+    #[cfg(feature = "lsp")]
+    pub fn at(root: &Path) -> Self {
+        let (root, files) = (root.to_owned(), files_under(root));
+        Self {
+            folder: root.clone(),
+            contents: ProjectListing { root, files }.into(),
+        }
+    }
+
     fn contents(&self) -> &ProjectListing {
         self.contents.get_or_init(|| {
             let root = root_above(&self.folder);

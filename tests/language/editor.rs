@@ -27,8 +27,30 @@ struct Editor {
 }
 
 impl Editor {
-    /// With `scales.sl` open. Only a shot says where its header is.
+    /// One that can do all that the protocol allows.
     fn start() -> Self {
+        let markdown = json!(["markdown"]);
+        let own = json!({
+            "hover": { "contentFormat": markdown },
+            "signatureHelp": { "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } } },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": { "valueSet": [23] } },
+            "codeAction": { "codeActionLiteralSupport": {} },
+        });
+        Self::able_to(json!({ "textDocument": own }))
+    }
+
+    /// With `scales.sl` open. Only a shot says where its header is.
+    fn able_to(capabilities: Value) -> Self {
+        let mut editor = Self::unintroduced(&[]);
+        editor
+            .ask("initialize", json!({ "capabilities": capabilities }))
+            .unwrap();
+        editor.notify("initialized", json!({}));
+        editor.write("scales.sl", SHADER);
+        editor
+    }
+
+    fn unintroduced(flags: &[&str]) -> Self {
         let folder = folder_with(&[
             ("lib/shape.h", HEADER),
             ("scales.sl", SHADER),
@@ -42,22 +64,40 @@ impl Editor {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rumple"));
         let mut server = command
             .arg("lsp")
+            .args(flags)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let mut editor = Self {
+        Self {
             folder,
             input: server.stdin.take().unwrap(),
             output: BufReader::new(server.stdout.take().unwrap()),
             server,
-        };
-        editor
-            .ask("initialize", json!({"capabilities": {}}))
-            .unwrap();
-        editor.notify("initialized", json!({}));
-        editor.write("scales.sl", SHADER);
-        editor
+        }
+    }
+
+    fn put_on_disk(&self, file: &str, text: &str) {
+        let path = self.folder.path().join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    /// Gives its diagnostics.
+    fn open(&mut self, uri: &str, text: &str) -> Value {
+        let document = json!({"uri": uri, "languageId": "rsl", "version": 1, "text": text});
+        self.notify("textDocument/didOpen", json!({"textDocument": document}));
+        self.diagnostics(uri)
+    }
+
+    fn diagnostics(&mut self, uri: &str) -> Value {
+        loop {
+            if let Message::Notification(note) = Message::read(&mut self.output).unwrap().unwrap()
+                && note.params["uri"] == uri
+            {
+                return note.params["diagnostics"].clone();
+            }
+        }
     }
 
     fn uri(&self, file: &str) -> String {
@@ -93,13 +133,7 @@ impl Editor {
         let document =
             json!({"uri": self.uri(file), "languageId": "rsl", "version": 1, "text": text});
         self.notify("textDocument/didOpen", json!({"textDocument": document}));
-        loop {
-            if let Message::Notification(note) = Message::read(&mut self.output).unwrap().unwrap()
-                && note.params["uri"] == self.uri("scales.sl")
-            {
-                return note.params["diagnostics"].clone();
-            }
-        }
+        self.diagnostics(&self.uri("scales.sl"))
     }
 
     fn at(
@@ -326,5 +360,150 @@ fn classes_and_structs_are_understood() {
         ["class sea", "struct Wave", "void surface"]
             .iter()
             .all(|name| outline.contains(name))
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_found_by_every_spelling_of_its_address() {
+    let mut editor = Editor::start();
+    for start in ["file:/", "file://localhost/", "FILE:///"] {
+        let uri = editor.uri("scales.sl").replace("file:///", start);
+        assert_eq!(editor.open(&uri, SHADER), json!([]), "{start}");
+    }
+}
+
+#[test]
+fn it_serves_only_between_initialize_and_shutdown() {
+    let mut editor = Editor::start();
+    assert!(
+        editor
+            .ask("initialize", json!({}))
+            .unwrap_err()
+            .contains("once")
+    );
+    editor.ask("shutdown", Value::Null).unwrap();
+    assert!(
+        editor
+            .at("hover", [3, 18], json!({}))
+            .unwrap_err()
+            .contains("shut down")
+    );
+
+    for mut editor in [Editor::start(), Editor::unintroduced(&[])] {
+        editor.notify("exit", Value::Null);
+        assert_eq!(editor.server.wait().unwrap().code(), Some(1));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn it_ends_with_the_editors_process() {
+    for is_a_flag in [true, false] {
+        let mut process = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+        let flag = format!("--clientProcessId={}", process.id());
+        let mut editor = Editor::unintroduced(&[if is_a_flag { &flag } else { "--stdio" }]);
+        let id = (!is_a_flag).then(|| process.id());
+        editor
+            .ask("initialize", json!({ "processId": id, "capabilities": {} }))
+            .unwrap();
+        editor.notify("initialized", json!({}));
+        editor
+            .ask(
+                "textDocument/documentSymbol",
+                json!({ "textDocument": { "uri": "a:b" } }),
+            )
+            .unwrap();
+        process.wait().unwrap();
+        assert_eq!(editor.server.wait().unwrap().code(), Some(1));
+    }
+}
+
+#[test]
+fn an_editor_gets_only_the_forms_that_it_asked_for() {
+    for (mut editor, is_able) in [(Editor::start(), true), (Editor::able_to(json!({})), false)] {
+        assert_eq!(editor.text("hover", [3, 18]).contains("```"), is_able);
+        let help = editor.at("signatureHelp", [3, 22], json!({})).unwrap();
+        let label = if is_able {
+            json!([11, 18])
+        } else {
+            json!("float x")
+        };
+        assert_eq!(help["signatures"][0]["parameters"][0]["label"], label);
+
+        let found = editor.write(
+            "scales.sl",
+            "struct Wave { float height = 1; }\nsurface a() { Ci = Cz; }",
+        );
+        assert!(found[0].get("relatedInformation").is_none());
+        let fixes = editor.at("codeAction", [1, 19], json!({ "range": found[0]["range"] }));
+        assert_eq!(fixes.unwrap().is_array(), is_able);
+        let outline = editor.at("documentSymbol", [0, 0], json!({})).unwrap();
+        assert_eq!(outline[0]["kind"], if is_able { 23 } else { 5 });
+        assert_eq!(outline[1]["containerName"] == "Wave", !is_able);
+    }
+}
+
+#[test]
+fn a_shot_far_above_a_file_gives_its_headers_and_macros() {
+    let mut editor = Editor::start();
+    editor.put_on_disk("far.toml", "shader = 'a/b/c/deep.sl'\ndefine = 'SIZE=2'");
+    editor.put_on_disk("a/b/c/deep.sl", "");
+    let text = "#include \"shape.h\"\nsurface deep() { Ci = hump(SIZE); }";
+    assert_eq!(editor.open(&editor.uri("a/b/c/deep.sl"), text), json!([]));
+}
+
+#[test]
+fn renaming_a_parameter_renames_it_in_the_shots_that_set_it() {
+    let mut editor = Editor::start();
+    let lines = [
+        "show = 'Km'",
+        "[[objects]]",
+        "name = 'Km'",
+        "shader = '../scales.sl'",
+        "params.Km.1 = 0",
+        "params.Km.9 = 1",
+        "[[objects]]",
+        "name = 'other'",
+        "shader = 'waves'",
+        "params = { Km = 1 }",
+        "then = [{ shader = '../scales.sl', params = { \"Km\" = 1 } }]",
+    ];
+    editor.put_on_disk(".git/HEAD", "");
+    editor.put_on_disk("shots/two.toml", &lines.join("\n"));
+    editor.put_on_disk("one.toml", "shader = 'scales.sl'\n[params]\nKm = 2 # Km");
+    let expected = [
+        "one.toml:2",
+        "scales.sl:1",
+        "scales.sl:5",
+        "two.toml:0",
+        "two.toml:10",
+        "two.toml:4",
+        "two.toml:5",
+    ];
+    assert_eq!(editor.renamed([1, 27], "height").unwrap(), expected);
+    let edit = editor
+        .at("rename", [1, 27], json!({ "newName": "height" }))
+        .unwrap();
+    let mut changes = edit["changes"].as_object().unwrap().iter();
+    let (_, edits) = changes.find(|(uri, _)| uri.ends_with("two.toml")).unwrap();
+    for range in edits.as_array().unwrap().iter().map(|edit| &edit["range"]) {
+        let number = |end: &str, name: &str| range[end][name].as_u64().unwrap() as usize;
+        assert_eq!(
+            &lines[number("start", "line")]
+                [number("start", "character")..number("end", "character")],
+            "Km"
+        );
+    }
+
+    editor.put_on_disk(
+        "shots/two.toml",
+        &format!("params.Km = 1\n{}", lines.join("\n")),
+    );
+    assert!(
+        editor
+            .renamed([1, 27], "height")
+            .unwrap_err()
+            .contains("for another")
     );
 }

@@ -58,6 +58,9 @@ enum Action {
         /// Some editors always pass this.
         #[arg(long, hide = true)]
         stdio: bool,
+        /// End when this process does
+        #[arg(long = "clientProcessId", value_name = "PID")]
+        client: Option<u32>,
     },
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
@@ -119,7 +122,7 @@ fn act(command: Command, _matches: &ArgMatches) -> Result<Verdict> {
             clap_complete::generate(shell, &mut Command::command(), "rumple", &mut text)
         }
         #[cfg(feature = "lsp")]
-        Action::Lsp { .. } => crate::tools::lsp::serve()?,
+        Action::Lsp { client, .. } => return crate::tools::lsp::serve(client).map(Verdict::of),
         Action::Man => manual(&mut text).map_err(|cause| Error::new(cause.to_string()))?,
     }
     print(String::from_utf8_lossy(&text));

@@ -5,7 +5,6 @@ use gen_lsp_types::{
     ParameterInformation, Position, SignatureHelp, SignatureInformation, Uri,
 };
 
-use super::positions::range;
 use super::symbols::{Meaning, Symbol};
 use super::workspace::{Unit, Workspace};
 use crate::evaluator::builtins::table;
@@ -102,7 +101,7 @@ pub fn hover(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option
     let forms = forms(&unit, symbol);
     (!forms.is_empty()).then(|| Hover {
         contents: described(&forms).into(),
-        range: Some(range(&unit.analysis.sources, span)),
+        range: Some(unit.range(span)),
     })
 }
 

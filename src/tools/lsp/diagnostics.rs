@@ -5,7 +5,7 @@ use gen_lsp_types::{
     Location, Range, Uri,
 };
 
-use super::positions::{range, replacing};
+use super::positions::replacing;
 use super::workspace::{Unit, Workspace};
 use crate::language::{FileId, Problem, Severity, Span};
 use crate::support::limits;
@@ -28,17 +28,12 @@ pub fn diagnostics(workspace: &mut Workspace, uri: &Uri) -> Vec<Diagnostic> {
     all.sort_by_key(|(_, severity)| u32::from(*severity));
     let shown = all.into_iter().take(limits::DIAGNOSTICS);
     shown
-        .map(|(problem, severity)| diagnostic(workspace, &unit, problem, severity))
+        .map(|(problem, severity)| diagnostic(&unit, problem, severity))
         .collect()
 }
 
 /// A problem in a header is shown at the `#include` that leads to it.
-fn diagnostic(
-    workspace: &Workspace,
-    unit: &Unit,
-    problem: &Problem,
-    severity: DiagnosticSeverity,
-) -> Diagnostic {
+fn diagnostic(unit: &Unit, problem: &Problem, severity: DiagnosticSeverity) -> Diagnostic {
     let sources = &unit.analysis.sources;
     let place = sources.outermost(problem.span);
     let mut includes = std::iter::successors(Some(place), |at| sources.file(at.file).included_at);
@@ -56,13 +51,13 @@ fn diagnostic(
     let origin = (problem.span != shown_at).then(|| (problem.span, "it is here".to_owned()));
     let related = |(span, message): &(Span, String)| {
         Some(DiagnosticRelatedInformation {
-            location: workspace.location(unit, *span)?,
+            location: unit.location(*span)?,
             message: message.clone(),
         })
     };
     let places = origin.iter().chain(&problem.related);
     Diagnostic {
-        range: range(sources, shown_at),
+        range: unit.range(shown_at),
         severity: Some(severity),
         source: Some("rumple".into()),
         message: message.into(),
@@ -74,10 +69,9 @@ fn diagnostic(
 /// For the problems on the lines that are `asked` about.
 pub fn fixes(workspace: &mut Workspace, uri: &Uri, asked: Range) -> Option<Vec<CodeAction>> {
     let unit = workspace.unit(uri)?;
-    let sources = &unit.analysis.sources;
     let fix = |problem: &Problem| {
         let text = problem.fix.as_ref()?;
-        let range = range(sources, problem.span);
+        let range = unit.range(problem.span);
         let is_written_here = problem.span.file == FileId::MAIN && problem.span.via.is_none();
         let is_asked = range.start.line <= asked.end.line && asked.start.line <= range.end.line;
         if !is_written_here || !is_asked {

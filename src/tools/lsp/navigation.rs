@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use gen_lsp_types::{DocumentSymbol, Location, Position, SymbolKind, Uri, WorkspaceEdit};
 
-use super::positions::{self, range};
-use super::symbols::{Meaning, Symbol, covers, end_of_scope};
+use super::positions::replacing;
+use super::shots::{ParameterOfFile, ShotMentions, mentions_in_shots};
+use super::symbols::{Meaning, Symbol, closing_bracket, covers, end_of_scope};
 use super::workspace::{Unit, Workspace};
 use crate::evaluator::builtins::table;
 use crate::language::tree::VariableId;
-use crate::language::{Defines, FileId, Library, RESERVED, Span};
+use crate::language::{Defines, FileId, Library, RESERVED, Span, Word};
 use crate::support::files;
 
 /// On an `#include`, it is the header.
@@ -23,7 +24,7 @@ pub fn definition(
     let is_included_here = |file: &FileId| {
         let include = sources.file(*file).included_at;
         include.is_some_and(|span| {
-            span.file == FileId::MAIN && range(sources, span).start.line == position.line
+            span.file == FileId::MAIN && unit.range(span).start.line == position.line
         })
     };
     let spans = match sources.authors_files().find(is_included_here) {
@@ -33,9 +34,7 @@ pub fn definition(
         }],
         None => unit.definitions(unit.symbol_at(position)?.1),
     };
-    let locations = spans
-        .into_iter()
-        .filter_map(|span| workspace.location(&unit, span));
+    let locations = spans.into_iter().filter_map(|span| unit.location(span));
     Some(locations.collect())
 }
 
@@ -53,13 +52,11 @@ fn homes(unit: &Unit, symbol: Symbol) -> Vec<(PathBuf, u32)> {
 
 /// In this unit, and in the open and nearby files that share the definition.
 fn all_occurrences(workspace: &mut Workspace, unit: &Unit, symbol: Symbol) -> Vec<Location> {
-    let located = |workspace: &Workspace, unit: &Unit, symbol| -> Vec<_> {
+    let located = |unit: &Unit, symbol| -> Vec<_> {
         let spans = unit.occurrences(symbol).into_iter();
-        spans
-            .filter_map(|span| workspace.location(unit, span))
-            .collect()
+        spans.filter_map(|span| unit.location(span)).collect()
     };
-    let mut locations = located(workspace, unit, symbol);
+    let mut locations = located(unit, symbol);
     let own_homes = homes(unit, symbol);
     let own_path = unit.analysis.sources.file(FileId::MAIN).path.as_ref();
     let paths = own_homes.iter().map(|home| &home.0).chain(own_path);
@@ -69,7 +66,9 @@ fn all_occurrences(workspace: &mut Workspace, unit: &Unit, symbol: Symbol) -> Ve
     let others = workspace.units_with(symbol.name, &folders);
     for other in &others {
         let variables = (0..).zip(&other.analysis.names.variables);
-        let named = variables.filter(|(_, variable)| variable.name == symbol.name);
+        let may_be_it = |start| own_homes.iter().any(|home| home.1 == start);
+        let named =
+            variables.filter(|(_, one)| one.name == symbol.name && may_be_it(one.span.start));
         let meanings: Vec<_> = match symbol.meaning {
             Meaning::Variable(_) => named
                 .map(|(id, _)| Meaning::Variable(VariableId(id)))
@@ -82,13 +81,35 @@ fn all_occurrences(workspace: &mut Workspace, unit: &Unit, symbol: Symbol) -> Ve
                 .iter()
                 .any(|home| own_homes.contains(home))
             {
-                locations.extend(located(workspace, other, there));
+                locations.extend(located(other, there));
             }
         }
     }
-    locations.sort_by_key(|one| (one.uri.to_string(), one.range));
+    in_order(locations)
+}
+
+fn in_order(mut locations: Vec<Location>) -> Vec<Location> {
+    locations.sort_by(|a, b| (&a.uri.0, a.range).cmp(&(&b.uri.0, b.range)));
     locations.dedup();
     locations
+}
+
+/// None unless the symbol is a parameter of the shader in a file.
+fn in_shots(workspace: &Workspace, unit: &Unit, symbol: Symbol) -> ShotMentions {
+    let file = unit.analysis.sources.file(FileId::MAIN).path.as_deref();
+    let Some(((shader, variable), file)) = unit.as_parameter(symbol).zip(file) else {
+        return ShotMentions::default();
+    };
+    let parameter = ParameterOfFile {
+        file,
+        name: symbol.name,
+        is_output: variable.is_output,
+        may_be_a_surface: shader.signature.starts_with("surface")
+            || shader.signature.starts_with("class"),
+    };
+    let mut mentions = mentions_in_shots(&parameter, &workspace.folders);
+    mentions.locations = in_order(mentions.locations);
+    mentions
 }
 
 pub fn references(
@@ -102,10 +123,11 @@ pub fn references(
     let mut locations = all_occurrences(workspace, &unit, symbol);
     if !with_definitions {
         for span in unit.definitions(symbol) {
-            let definition = workspace.location(&unit, span);
+            let definition = unit.location(span);
             locations.retain(|location| Some(location) != definition.as_ref());
         }
     }
+    locations.extend(in_shots(workspace, &unit, symbol).locations);
     Some(locations)
 }
 
@@ -130,6 +152,8 @@ pub enum RenameError {
     Indirect(String),
     #[error("`{0}` is in use there already")]
     Taken(String),
+    #[error("in {1}, one key sets `{0}` for this shader and for another; give each object its own")]
+    SharedInShot(String, String),
 }
 
 pub fn rename(
@@ -141,7 +165,7 @@ pub fn rename(
     let unit = workspace.unit(uri).ok_or(RenameError::NotOpen)?;
     let (_, symbol) = unit.symbol_at(position).ok_or(RenameError::NoName)?;
     let definitions = unit.definitions(symbol);
-    let is_fixed = |span: &Span| workspace.location(&unit, *span).is_none();
+    let is_fixed = |span: &Span| unit.location(*span).is_none();
     let is_overload =
         symbol.meaning == Meaning::Function && !table().overloads(symbol.name).is_empty();
     if definitions.is_empty() || definitions.iter().any(is_fixed) {
@@ -150,8 +174,15 @@ pub fn rename(
         return Err(RenameError::Overloaded(symbol.name.into()));
     }
     refuse_a_bad_name(&unit, symbol, new_name)?;
-    let occurrences = all_occurrences(workspace, &unit, symbol);
-    Ok(positions::replacing(occurrences, new_name))
+    let shots = in_shots(workspace, &unit, symbol);
+    if let Some(shot) = shots.shared_in {
+        return Err(RenameError::SharedInShot(
+            symbol.name.into(),
+            shot.display().to_string(),
+        ));
+    }
+    let occurrences = all_occurrences(workspace, &unit, symbol).into_iter();
+    Ok(replacing(occurrences.chain(shots.locations), new_name))
 }
 
 /// A rename must not change what any name means, so the new one may not be in use where the old one is.
@@ -203,28 +234,22 @@ pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentSymbo
     let is_written_here =
         |span: Span| span.file == FileId::MAIN && span.via.is_none() && span.end > span.start;
     let entry = |span: Span, kind, detail| {
-        let (name, range) = (sources.text(span).into(), range(sources, span));
+        let (name, range) = (sources.text(span).into(), unit.range(span));
         DocumentSymbol::new(name, detail, kind, None, None, range, range, None)
     };
+    let mut variables: Vec<_> = names.variables.iter().collect();
+    variables
+        .retain(|one| is_written_here(one.span) && !one.ty.is_unknown() && !unit.is_a_result(one));
+    variables.sort_by_key(|one| one.span.start);
     let mut entries = Vec::new();
     for definition in names
         .definitions
         .iter()
         .filter(|one| is_written_here(one.span))
     {
-        // From just inside the bracket after the name.
-        let bracket = words
-            .iter()
-            .find(|word| word.span.start >= definition.span.end)?;
-        let end = end_of_scope(&words, bracket.span.end).saturating_add(1);
-        let within = definition.span.end..end;
-        let own = names
-            .variables
-            .iter()
-            .filter(|one| is_written_here(one.span) && within.contains(&one.span.start));
-        let own = own.filter(|one| {
-            !one.ty.is_unknown() && !names.definitions.iter().any(|other| other.span == one.span)
-        });
+        let end = end_of_definition(&words, definition.span.end);
+        let before = |end| variables.partition_point(|one| one.span.start < end);
+        let own = variables[before(definition.span.end)..before(end)].iter();
         let kind = match definition.kind {
             Defines::Function => SymbolKind::Function,
             Defines::Shader => SymbolKind::Module,
@@ -233,7 +258,10 @@ pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentSymbo
         let variables =
             own.map(|one| entry(one.span, SymbolKind::Variable, Some(one.ty.to_string())));
         let mut symbol = entry(definition.span, kind, Some(definition.signature.clone()));
-        symbol.range.end = positions::position(&sources.file(FileId::MAIN).text, end);
+        symbol.range = unit.range(Span {
+            end,
+            ..definition.span
+        });
         symbol.children = Some(variables.collect());
         entries.push(symbol);
     }
@@ -244,4 +272,18 @@ pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentSymbo
     entries.extend(macros.map(|word| entry(word.span, SymbolKind::Constant, None)));
     entries.sort_by_key(|entry| entry.range.start);
     Some(entries)
+}
+
+/// Of the one whose name ends at `start`. A prototype ends with its brackets.
+fn end_of_definition(words: &[Word], start: u32) -> u32 {
+    let is_prototype =
+        |(number, _): &(usize, u32)| words.get(number + 1).is_some_and(|next| next.text == ";");
+    if let Some((_, end)) = closing_bracket(words, start).filter(is_prototype) {
+        return end;
+    }
+    // From just inside the bracket after the name.
+    let bracket = words.get(words.partition_point(|word| word.span.start < start));
+    bracket.map_or(start, |bracket| {
+        end_of_scope(words, bracket.span.end).saturating_add(1)
+    })
 }

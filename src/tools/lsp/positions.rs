@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use gen_lsp_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use crate::language::{Sources, Span};
-
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'-')
@@ -15,17 +13,22 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'~');
 
-/// Nothing for a document that is no file.
+/// Reads `file:/path`, `file:///path` and `file://localhost/path`. Nothing for a document that is no file here.
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
-    let encoded = uri.0.strip_prefix("file://")?;
+    let (scheme, rest) = uri.0.split_once(':')?;
+    let (host, encoded) = match rest.strip_prefix("//") {
+        Some(rest) => rest.split_at(rest.find('/')?),
+        None => ("", rest),
+    };
     let path = percent_decode_str(encoded).decode_utf8_lossy();
-    if !cfg!(windows) {
-        return Some(path.into_owned().into());
-    }
-    Some(match path.strip_prefix('/') {
-        Some(with_drive) => with_drive.into(),
-        None => format!("//{path}").into(),
-    })
+    let is_here = host.is_empty() || host.eq_ignore_ascii_case("localhost");
+    let path = match (cfg!(windows), is_here) {
+        (false, true) => path.into_owned(),
+        (false, false) => return None,
+        (true, true) => path.trim_start_matches('/').into(),
+        (true, false) => format!("//{host}{path}"),
+    };
+    scheme.eq_ignore_ascii_case("file").then(|| path.into())
 }
 
 pub fn uri_of(path: &Path) -> Option<Uri> {
@@ -49,20 +52,50 @@ pub fn offset(text: &str, position: Position) -> u32 {
     column.map_or(text.len(), |column| start + column) as u32
 }
 
-pub fn position(text: &str, offset: u32) -> Position {
-    let before = &text[..text.floor_char_boundary(offset as usize)];
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    Position {
-        line: before.matches('\n').count() as u32,
-        character: line.encode_utf16().count() as u32,
-    }
+/// Turns the bytes of one text into positions, each without reading the text again.
+pub struct LineIndex {
+    starts: Vec<u32>,
+    /// At the end of each character outside ASCII: by how many the bytes so far outnumber the UTF-16 units.
+    surplus: Vec<(u32, u32)>,
+    length: u32,
 }
 
-pub fn range(sources: &Sources, span: Span) -> Range {
-    let text = &sources.file(span.file).text;
-    Range {
-        start: position(text, span.start),
-        end: position(text, span.end.max(span.start)),
+impl LineIndex {
+    pub fn of(text: &str) -> Self {
+        let mut index = Self {
+            starts: vec![0],
+            surplus: vec![(0, 0)],
+            length: text.len() as u32,
+        };
+        let mut surplus = 0;
+        for (at, character) in text.char_indices() {
+            let end = (at + character.len_utf8()) as u32;
+            if character == '\n' {
+                index.starts.push(end);
+            } else if !character.is_ascii() {
+                surplus += (character.len_utf8() - character.len_utf16()) as u32;
+                index.surplus.push((end, surplus));
+            }
+        }
+        index
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let offset = offset.min(self.length);
+        let line = self.starts.partition_point(|&start| start <= offset) - 1;
+        let units =
+            |at: u32| at - self.surplus[self.surplus.partition_point(|one| one.0 <= at) - 1].1;
+        Position {
+            line: line as u32,
+            character: units(offset) - units(self.starts[line]),
+        }
+    }
+
+    pub fn range(&self, start: u32, end: u32) -> Range {
+        Range {
+            start: self.position(start),
+            end: self.position(end.max(start)),
+        }
     }
 }
 
@@ -86,6 +119,7 @@ mod tests {
     fn a_position_leads_back_to_its_byte() {
         let at = |line, character| Position { line, character };
         let text = "a\u{e9}\n\n\u{1f30a} x\nend";
+        let position = |text, byte| LineIndex::of(text).position(byte);
         for (byte, _) in text.char_indices().chain([(text.len(), ' ')]) {
             assert_eq!(offset(text, position(text, byte as u32)), byte as u32);
         }

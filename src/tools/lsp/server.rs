@@ -1,37 +1,47 @@
 //! The loop that reads the editor's messages.
 
+use std::time::Duration;
+
 use gen_lsp_types::TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument as WholeText;
 use gen_lsp_types::{self as lsp, Uri};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response, ResponseError};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::client::{EditorClient, is_running};
 use super::workspace::Workspace;
 use super::{assistance, diagnostics, navigation};
 use crate::{Error, Result};
 
-/// Speaks the Language Server Protocol on standard input and output, until the editor ends it.
-pub fn serve() -> Result<()> {
-    let failure = |cause: &dyn std::fmt::Display| {
-        Error::new(format!(
-            "the editor, on standard input and output, broke off: {cause}"
-        ))
-    };
+/// Between two looks at whether the editor is still there.
+const PULSE: Duration = Duration::from_millis(500);
+
+/// Speaks the Language Server Protocol on standard input and output, until the editor ends it or the `process` ends.
+///
+/// Says whether it was shut down first, as the protocol asks.
+pub fn serve(process: Option<u32>) -> Result<bool> {
     let (connection, threads) = Connection::stdio();
-    connection
-        .initialize(capabilities())
-        .map_err(|cause| failure(&cause))?;
     let mut server = LanguageServer {
         connection,
+        client: EditorClient::default(),
+        process,
+        phase: ServerPhase::Waiting,
         workspace: Workspace::default(),
         is_stale: false,
     };
-    server.run();
+    let has_read_all = server.run();
+    let is_shut_down = server.phase == ServerPhase::ShutDown;
     drop(server);
-    threads.join().map_err(|cause| failure(&cause))
+    // Otherwise one of them would wait for ever.
+    if has_read_all {
+        let failure =
+            |cause| format!("the editor, on standard input and output, broke off: {cause}");
+        threads.join().map_err(|cause| Error::new(failure(cause)))?;
+    }
+    Ok(is_shut_down)
 }
 
-fn capabilities() -> Value {
+fn capabilities(client: &EditorClient) -> Value {
     const WHOLE_TEXT: u32 = 1;
     json!({
         "textDocumentSync": { "openClose": true, "change": WHOLE_TEXT, "save": true },
@@ -42,26 +52,47 @@ fn capabilities() -> Value {
         "referencesProvider": true,
         "renameProvider": true,
         "documentSymbolProvider": true,
-        "codeActionProvider": true,
+        "codeActionProvider": client.takes_fixes(),
     })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ServerPhase {
+    /// For `initialize`.
+    Waiting,
+    Serving,
+    ShutDown,
 }
 
 struct LanguageServer {
     connection: Connection,
+    client: EditorClient,
+    /// The editor's, if a flag gave it.
+    process: Option<u32>,
+    phase: ServerPhase,
     workspace: Workspace,
     /// A file has changed since diagnostics were last sent.
     is_stale: bool,
 }
 
 impl LanguageServer {
-    fn run(&mut self) {
-        while let Ok(message) = self.connection.receiver.recv() {
-            match message {
-                Message::Request(request) => self.reply(request),
-                Message::Notification(note) if note.method == "exit" => return,
-                Message::Notification(note) => self.is_stale |= self.take_note(note).is_some(),
-                Message::Response(_) => {}
+    /// Says whether the input came to its end, which it need not if the editor has died.
+    fn run(&mut self) -> bool {
+        while self
+            .process
+            .or(self.client.process())
+            .is_none_or(is_running)
+        {
+            match self.connection.receiver.recv_timeout(PULSE) {
+                Ok(Message::Request(request)) => self.reply(request),
+                Ok(Message::Notification(note)) if note.method == "exit" => return true,
+                Ok(Message::Notification(note)) if self.phase == ServerPhase::Serving => {
+                    self.is_stale |= self.take_note(note).is_some()
+                }
+                Err(cause) if cause.is_disconnected() => return true,
+                _ => {}
             }
+            self.is_stale &= self.phase == ServerPhase::Serving;
             // While keystrokes are waiting, what they replace is not worth compiling.
             if self.connection.receiver.is_empty() && std::mem::take(&mut self.is_stale) {
                 for uri in self.workspace.open_uris() {
@@ -69,6 +100,7 @@ impl LanguageServer {
                 }
             }
         }
+        false
     }
 
     /// If the editor has gone, the loop ends at its next message.
@@ -77,7 +109,8 @@ impl LanguageServer {
     }
 
     fn publish(&mut self, uri: &Uri) {
-        let diagnostics = diagnostics::diagnostics(&mut self.workspace, uri);
+        let mut diagnostics = json!(diagnostics::diagnostics(&mut self.workspace, uri));
+        self.client.suit_diagnostics(&mut diagnostics);
         self.send(Notification {
             method: "textDocument/publishDiagnostics".into(),
             params: json!({ "uri": uri, "diagnostics": diagnostics }),
@@ -110,29 +143,82 @@ impl LanguageServer {
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
                 self.workspace.forget_units()
             }
+            "initialized" if self.client.can_watch_files() => self.ask_for_changes_on_disk(),
             _ => return None,
         }
         Some(())
     }
 
+    /// A header or a shot may change in another program.
+    fn ask_for_changes_on_disk(&self) {
+        let options = json!({ "watchers": [{ "globPattern": "**/*.{sl,slh,h,toml}" }] });
+        let watch = json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
+        let method = "client/registerCapability".into();
+        self.send(Request::new(
+            0.into(),
+            method,
+            json!({ "registrations": [watch] }),
+        ));
+    }
+
     fn reply(&mut self, Request { id, method, params }: Request) {
-        let response_result = answer(&mut self.workspace, &method, params);
+        let response_result = match (self.phase, &*method) {
+            (ServerPhase::Waiting, "initialize") => Ok(self.initialize(params)),
+            (ServerPhase::Waiting, _) => Err(refusal(
+                ErrorCode::ServerNotInitialized,
+                "`initialize` comes first",
+            )),
+            (ServerPhase::ShutDown, _) => Err(refusal(
+                ErrorCode::InvalidRequest,
+                "the server is shut down",
+            )),
+            (_, "initialize") => Err(refusal(
+                ErrorCode::InvalidRequest,
+                "`initialize` comes only once",
+            )),
+            (_, "shutdown") => {
+                self.phase = ServerPhase::ShutDown;
+                Ok(Value::Null)
+            }
+            _ => answer(&mut self.workspace, &self.client, &method, params),
+        };
         self.send(Response {
             id,
             response_result,
         });
     }
+
+    fn initialize(&mut self, params: Value) -> Value {
+        self.client = EditorClient(params);
+        self.workspace.folders = self.client.folders();
+        self.phase = ServerPhase::Serving;
+        let about = json!({ "name": "rumple", "version": env!("CARGO_PKG_VERSION") });
+        json!({ "capabilities": capabilities(&self.client), "serverInfo": about })
+    }
 }
 
-fn answer(workspace: &mut Workspace, method: &str, params: Value) -> Result<Value, ResponseError> {
+fn answer(
+    workspace: &mut Workspace,
+    client: &EditorClient,
+    method: &str,
+    params: Value,
+) -> Result<Value, ResponseError> {
     let uri = || read::<Uri>(params["textDocument"]["uri"].clone());
     let position = || read(params["position"].clone());
     Ok(match method {
-        "textDocument/hover" => json!(assistance::hover(workspace, &uri()?, position()?)),
-        "textDocument/completion" => json!(assistance::completion(workspace, &uri()?, position()?)),
-        "textDocument/signatureHelp" => {
-            json!(assistance::signatures(workspace, &uri()?, position()?))
+        "textDocument/hover" => {
+            client.suit_hover(json!(assistance::hover(workspace, &uri()?, position()?)))
         }
+        "textDocument/completion" => client.suit_completions(json!(assistance::completion(
+            workspace,
+            &uri()?,
+            position()?
+        ))),
+        "textDocument/signatureHelp" => client.suit_signatures(json!(assistance::signatures(
+            workspace,
+            &uri()?,
+            position()?
+        ))),
         "textDocument/definition" => json!(navigation::definition(workspace, &uri()?, position()?)),
         "textDocument/references" => {
             let with_definitions = params["context"]["includeDeclaration"] == true;
@@ -144,12 +230,16 @@ fn answer(workspace: &mut Workspace, method: &str, params: Value) -> Result<Valu
             let edit = navigation::rename(workspace, &uri()?, position()?, &name);
             json!(edit.map_err(|cause| refusal(ErrorCode::RequestFailed, cause))?)
         }
-        "textDocument/documentSymbol" => json!(navigation::outline(workspace, &uri()?)),
+        "textDocument/documentSymbol" => {
+            client.suit_outline(json!(navigation::outline(workspace, &uri()?)), &uri()?)
+        }
         "textDocument/codeAction" => {
             let range = read(params["range"].clone())?;
-            json!(diagnostics::fixes(workspace, &uri()?, range))
+            let kinds = params["context"]["only"].as_array();
+            let is_wanted = client.takes_fixes()
+                && kinds.is_none_or(|kinds| kinds.contains(&"quickfix".into()));
+            json!(diagnostics::fixes(workspace, &uri()?, range).filter(|_| is_wanted))
         }
-        "shutdown" => Value::Null,
         _ => {
             let message = format!("there is no method `{method}`");
             return Err(refusal(ErrorCode::MethodNotFound, message));

@@ -4,11 +4,12 @@
 //! their prototypes and their uses under an `#if` that is off all count as one.
 
 use gen_lsp_types::Position;
+use rustc_hash::FxHashSet;
 
 use super::positions::offset;
 use super::workspace::Unit;
 use crate::evaluator::builtins::table;
-use crate::language::tree::VariableId;
+use crate::language::tree::{Variable, VariableId};
 use crate::language::{Defines, Definition, FileId, Global, Library, Span, Word, words};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,17 +58,43 @@ impl Unit {
     }
 
     pub fn functions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Definition> {
-        let definitions = self.analysis.names.definitions.iter();
-        definitions.filter(move |definition| definition.name == name)
+        let places = self.definitions_by_name.get(name).into_iter().flatten();
+        places.map(|&place| &self.analysis.names.definitions[place])
+    }
+
+    /// Whether a variable is only the result of a function, which has the function's name.
+    pub fn is_a_result(&self, variable: &Variable) -> bool {
+        self.functions(&variable.name)
+            .any(|one| one.span == variable.span)
+    }
+
+    /// The words that spell a name within the mentions of those of its variables that are `wanted`.
+    fn spellings(&self, name: &str, wanted: impl Fn(VariableId) -> bool) -> FxHashSet<Span> {
+        let files = self.analysis.sources.authors_files();
+        let mut named: Vec<_> = files.flat_map(|file| self.words(file)).collect();
+        named.retain(|word| word.text == name);
+        let variables = &self.analysis.names.variables;
+        let mentions = self
+            .mentions()
+            .filter(|&(_, id)| wanted(id) && variables[id.index()].name == name);
+        let within = |(span, _): (Span, VariableId)| {
+            let first = named.partition_point(|word| {
+                (word.span.file, word.span.start) < (span.file, span.start)
+            });
+            named[first..]
+                .iter()
+                .map(|word| word.span)
+                .take_while(move |&word| covers(span, word))
+        };
+        mentions.flat_map(within).collect()
     }
 
     /// The declarations and uses of variables, in no order.
     fn mentions(&self) -> impl Iterator<Item = (Span, VariableId)> {
         let names = &self.analysis.names;
         let declared = names.variables.iter().zip(0..).skip(Global::ALL.len());
+        let declared = declared.filter(|(variable, _)| !self.is_a_result(variable));
         let declared = declared.map(|(variable, number)| (variable.span, VariableId(number)));
-        let is_a_result = |span: Span| names.definitions.iter().any(|one| one.span == span);
-        let declared = declared.filter(move |(span, _)| !is_a_result(*span));
         names.uses.iter().copied().chain(declared)
     }
 
@@ -119,10 +146,7 @@ impl Unit {
 
     /// Its definitions and its uses.
     pub fn occurrences(&self, symbol: Symbol) -> Vec<Span> {
-        let own = self
-            .mentions()
-            .filter(|mention| symbol.meaning == Meaning::Variable(mention.1));
-        let mentions: Vec<_> = own.map(|mention| mention.0).collect();
+        let own = self.spellings(symbol.name, |id| symbol.meaning == Meaning::Variable(id));
         let is_struct = self
             .functions(symbol.name)
             .any(|one| one.kind == Defines::Struct);
@@ -135,7 +159,7 @@ impl Unit {
                 .filter(|(_, word)| word.text == symbol.name)
             {
                 let is_meant = match symbol.meaning {
-                    Meaning::Variable(_) => mentions.iter().any(|&span| covers(span, word.span)),
+                    Meaning::Variable(_) => own.contains(&word.span),
                     Meaning::Function => {
                         is_struct || words.get(index + 1).is_some_and(|next| next.text == "(")
                     }
@@ -165,18 +189,13 @@ impl Unit {
         let Some(scope) = self.scope_of(symbol) else {
             return Vec::new();
         };
-        let variables = &self.analysis.names.variables;
-        let is_read = |word: Span| {
-            let mut mentions = self.mentions();
-            mentions
-                .any(|(span, id)| covers(span, word) && variables[id.index()].name == symbol.name)
-        };
+        let read = self.spellings(symbol.name, |_| true);
         let words = self.words(scope.file);
         let pairs = words.iter().zip(words.iter().skip(1));
         let named = pairs.filter(|(word, next)| word.text == symbol.name && next.text != "(");
         let spans = named.map(|(word, _)| word.span);
         spans
-            .filter(|&span| covers(scope, span) && !is_read(span))
+            .filter(|&span| covers(scope, span) && !read.contains(&span))
             .collect()
     }
 
@@ -186,14 +205,10 @@ impl Unit {
         let Meaning::Variable(own) = symbol.meaning else {
             return false;
         };
-        let variables = &self.analysis.names.variables;
-        let is_namesake = |id: VariableId| id != own && variables[id.index()].name == symbol.name;
+        let of_namesakes = self.spellings(symbol.name, |id| id != own);
         let occurrences = self.occurrences(symbol);
-        let is_own_text = |span: Span| occurrences.iter().any(|&word| covers(span, word));
-        let mut mentions = self.mentions();
-        let mut named = variables.iter().filter(|one| one.name == symbol.name);
-        mentions.any(|(span, id)| is_namesake(id) && is_own_text(span))
-            || named.any(|variable| self.is_declared_extern(variable.span))
+        occurrences.iter().any(|word| of_namesakes.contains(word))
+            || self.is_declared_extern(symbol.name)
     }
 
     /// Whether a variable may be what `handle->name` or the `"name"` in a struct's constructor means.
@@ -204,7 +219,8 @@ impl Unit {
             .iter()
             .any(|word| ["->", "struct"].contains(&word.text));
         let quoted = format!("\"{}\"", symbol.name);
-        let is_unresolved = |word: Word| !self.mentions().any(|(span, _)| covers(span, word.span));
+        let resolved = self.spellings(symbol.name, |_| true);
+        let is_unresolved = |word: Word| !resolved.contains(&word.span);
         let is_indirect = |pair: &[Word]| {
             pair[1].text == quoted
                 || (pair[0].text == "->" && pair[1].text == symbol.name && is_unresolved(pair[1]))
@@ -214,14 +230,39 @@ impl Unit {
             && words.windows(2).any(is_indirect)
     }
 
-    fn is_declared_extern(&self, name: Span) -> bool {
-        let words = self.words(name.file);
-        let before = words
+    fn is_declared_extern(&self, name: &str) -> bool {
+        let variables = self.analysis.names.variables.iter();
+        let named = variables.filter(|variable| variable.name == name);
+        let declared: FxHashSet<_> = named.map(|variable| plain(variable.span)).collect();
+        let files = self.analysis.sources.authors_files();
+        let words: Vec<_> = files.flat_map(|file| self.words(file)).collect();
+        let mut statements = words.split(|word| [";", "{", "}"].contains(&word.text));
+        statements.any(|statement| {
+            let mut rest = statement.iter().skip_while(|word| word.text != "extern");
+            rest.any(|word| declared.contains(&word.span))
+        })
+    }
+
+    /// The shader that has this symbol as a parameter, and the parameter.
+    pub fn as_parameter(&self, symbol: Symbol) -> Option<(&Definition, &Variable)> {
+        let Meaning::Variable(id) = symbol.meaning else {
+            return None;
+        };
+        let names = &self.analysis.names;
+        let variable = names.variables.get(id.index())?;
+        let mut shaders = names
+            .definitions
             .iter()
-            .rev()
-            .skip_while(|word| word.span.start >= name.start);
-        let mut statement = before.take_while(|word| ![";", "{", "}"].contains(&word.text));
-        statement.any(|word| word.text == "extern")
+            .filter(|one| one.kind == Defines::Shader);
+        let shader = shaders.find(|one| {
+            let end =
+                closing_bracket(&self.words(one.span.file), one.span.end).map_or(0, |(_, end)| end);
+            covers(
+                Span { end, ..one.span },
+                self.analysis.sources.outermost(variable.span),
+            )
+        })?;
+        Some((shader, variable))
     }
 
     /// The variables that can be seen from a position in the unit's own file, the nearest last.
@@ -232,18 +273,29 @@ impl Unit {
         let is_visible = |id: &VariableId| {
             let variable = &names.variables[id.index()];
             let span = self.analysis.sources.outermost(variable.span);
-            let is_a_result = names
-                .definitions
-                .iter()
-                .any(|one| one.span == variable.span);
             let is_in_scope = || {
                 span.file == FileId::MAIN && span.end < at && at <= end_of_scope(&words, span.start)
             };
-            !variable.ty.is_unknown() && !is_a_result && (variable.depth == 0 || is_in_scope())
+            !variable.ty.is_unknown()
+                && !self.is_a_result(variable)
+                && (variable.depth == 0 || is_in_scope())
         };
         let ids = (0..names.variables.len() as u32).map(VariableId);
         ids.filter(is_visible).collect()
     }
+}
+
+/// Of the round brackets that open at `start`: the number of the word that closes them, and its end.
+pub fn closing_bracket(words: &[Word], start: u32) -> Option<(usize, u32)> {
+    let first = words.partition_point(|word| word.span.start < start);
+    let mut open = 0;
+    for (number, word) in words.iter().enumerate().skip(first) {
+        open += i32::from(word.text == "(") - i32::from(word.text == ")");
+        if open == 0 {
+            return (word.text == ")").then_some((number, word.span.end));
+        }
+    }
+    None
 }
 
 /// The brace that closes the block round a declaration, or the block after it if it is in round brackets.

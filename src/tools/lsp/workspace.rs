@@ -1,20 +1,64 @@
 //! The files that the editor has open, and what the compiler makes of them.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use gen_lsp_types::{Location, Uri};
+use gen_lsp_types::{Location, Range, Uri};
+use rustc_hash::FxHashMap;
 
-use super::positions::{path_of, range, uri_of};
+use super::positions::{LineIndex, path_of, uri_of};
+use super::shots::options_for;
 use crate::evaluator::builtins::table;
-use crate::language::{Analysis, FileId, Input, Options, Span, Unsaved, analyze};
-use crate::scene::shot::Shot;
+use crate::language::{Analysis, FileId, Input, Span, Unsaved, analyze};
 use crate::support::{files, limits};
 
 /// A shader or header with all that it includes.
 pub struct Unit {
-    pub uri: Uri,
     pub analysis: Analysis,
+    /// For each file that is on disk or open. An open one keeps the URI that the editor gave it.
+    uris: FxHashMap<FileId, Uri>,
+    /// For the author's files, once a place in one is wanted.
+    lines: FxHashMap<FileId, OnceCell<LineIndex>>,
+    /// For each name, its places among the definitions.
+    pub definitions_by_name: FxHashMap<String, Vec<usize>>,
+}
+
+impl Unit {
+    fn new(analysis: Analysis, uris: FxHashMap<FileId, Uri>) -> Self {
+        let mut definitions_by_name = FxHashMap::<_, Vec<_>>::default();
+        for (index, definition) in analysis.names.definitions.iter().enumerate() {
+            definitions_by_name
+                .entry(definition.name.clone())
+                .or_default()
+                .push(index);
+        }
+        let files = analysis.sources.authors_files();
+        Self {
+            lines: files.map(|file| (file, OnceCell::new())).collect(),
+            analysis,
+            uris,
+            definitions_by_name,
+        }
+    }
+
+    /// It is empty in the text of a built-in function.
+    pub fn range(&self, span: Span) -> Range {
+        let index = || LineIndex::of(&self.analysis.sources.file(span.file).text);
+        let lines = self
+            .lines
+            .get(&span.file)
+            .map(|lines| lines.get_or_init(index));
+        lines.map_or_else(Range::default, |lines| lines.range(span.start, span.end))
+    }
+
+    /// Nothing in a built-in header.
+    pub fn location(&self, span: Span) -> Option<Location> {
+        Some(Location::new(
+            self.uris.get(&span.file)?.clone(),
+            self.range(span),
+        ))
+    }
 }
 
 struct OpenFile {
@@ -29,6 +73,8 @@ struct OpenFile {
 #[derive(Default)]
 pub struct Workspace {
     documents: Vec<OpenFile>,
+    /// Those that the editor has open.
+    pub folders: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -101,7 +147,7 @@ impl Workspace {
         let unsaved = self.unsaved();
         for path in folders
             .iter()
-            .flat_map(|folder| files_in(folder, &["sl", "h"]))
+            .flat_map(|folder| files_in(folder, &["sl", "h", "slh"]))
         {
             if !unsaved.contains_key(&files::resolved(&path))
                 && let Ok(input) = Input::read(&path)
@@ -125,7 +171,7 @@ impl Workspace {
 
     fn compile(&self, uri: Uri, text: String) -> Option<Rc<Unit>> {
         let path = path_of(&uri);
-        let options = path.as_deref().map(options_near).unwrap_or_default();
+        let options = path.as_deref().map(options_for).unwrap_or_default();
         let name = path
             .as_ref()
             .map_or(uri.to_string(), |path| path.display().to_string());
@@ -136,56 +182,26 @@ impl Workspace {
             &self.unsaved(),
         )
         .ok()?;
-        Some(Rc::new(Unit { uri, analysis }))
+        let sources = &analysis.sources;
+        let uri_of_header = |file| Some((file, self.uri_of(sources.file(file).path.as_ref()?)?));
+        let headers = sources.authors_files().filter_map(uri_of_header);
+        let uris = headers.chain([(FileId::MAIN, uri)]).collect();
+        Some(Rc::new(Unit::new(analysis, uris)))
     }
 
-    /// Nothing in a built-in header. An open file keeps the URI that the editor gave it.
-    pub fn location(&self, unit: &Unit, span: Span) -> Option<Location> {
-        let sources = &unit.analysis.sources;
-        let range = range(sources, span);
-        if span.file == FileId::MAIN {
-            let uri = unit.uri.clone();
-            return Some(Location { uri, range });
-        }
-        let path = files::resolved(sources.file(span.file).path.as_ref()?);
+    fn uri_of(&self, path: &Path) -> Option<Uri> {
+        let path = files::resolved(path);
         let is_it = |uri: &Uri| path_of(uri).is_some_and(|own| files::resolved(&own) == path);
-        let uri = self
-            .open_uris()
+        self.open_uris()
             .into_iter()
             .find(is_it)
-            .or_else(|| uri_of(&path))?;
-        Some(Location { uri, range })
+            .or_else(|| uri_of(&path))
     }
 }
 
-fn files_in(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
+pub fn files_in(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     let mut paths = files::entries_of(folder);
     paths.retain(|path| extensions.contains(&&*files::extension(path)) && path.is_file());
     paths.truncate(limits::NEARBY_FILES);
     paths
-}
-
-/// The include folders of the shots beside a file and in the folder above, and the macros of the first that runs it.
-fn options_near(file: &Path) -> Options {
-    let folders = file.ancestors().skip(1).take(2);
-    let paths = folders.flat_map(|folder| files_in(folder, &["toml"]));
-    let mut shots: Vec<_> = paths.filter_map(|path| Shot::read(&path).ok()).collect();
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let runs_it = |shot: &Shot| {
-        shot.document
-            .as_ref()
-            .is_some_and(|document| document.text.contains(&*name))
-    };
-    shots.sort_by_key(|shot| !runs_it(shot));
-    let own = shots.first().filter(|shot| runs_it(shot));
-    Options {
-        include: shots
-            .iter()
-            .flat_map(|shot| shot.preprocessor.include.clone())
-            .collect(),
-        define: own
-            .map(|shot| shot.preprocessor.define.clone())
-            .unwrap_or_default(),
-        project: None,
-    }
 }
