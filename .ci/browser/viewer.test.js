@@ -1,9 +1,13 @@
 // The viewer, as a shader writer uses it. With `SCREENSHOTS` set to a folder, each step leaves a picture there.
+// The files that this imports have the tests of one part each.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import "./viewer-controls.js";
+import "./viewer-painting.js";
+import "./viewer-saving.js";
 import { openViewer } from "./viewer.js";
 
 const HEADER = `float arch(float x)
@@ -24,7 +28,7 @@ displacement dome(
 `;
 
 const files = { "dome.sl": SHADER, "arch.h": HEADER };
-const viewer = await openViewer(["dome.sl"], files, { viewport: { width: 1280, height: 600 } });
+const viewer = await openViewer(["dome.sl", "--size", "480x360"], files, { viewport: { width: 1280, height: 600 } });
 const { page, save, sharpPicture, afterwards } = viewer;
 const slider = page.getByRole("slider", { name: "Km" });
 after(viewer.close);
@@ -63,6 +67,7 @@ test("an error lies over the last good picture until it is mended", async () => 
   await page.getByRole("alert").waitFor();
   assert.match(await page.getByRole("alert").innerText(), /dome\.sl:7[^]*Km \* rize/);
   assert.equal(await page.locator("#picture").getAttribute("src"), good);
+  await page.locator("#lines", { hasText: "Km * rize" }).waitFor();
   await screenshot("broken");
   assert.equal(await afterwards(() => save("dome.sl", SHADER)), good);
   assert.ok(await page.getByRole("alert").isHidden());
@@ -91,9 +96,8 @@ test("a click on a variable paints it", async () => {
 });
 
 test("the values are saved to a shot, and the mesh can be downloaded", async () => {
-  await page.getByRole("button", { name: "Save shot" }).click();
-  await page.getByText("Saved dome.toml").waitFor();
-  assert.match(readFileSync(join(viewer.folder, "dome.toml"), "utf8"), /Km = 0\.5/);
+  assert.equal(await viewer.saveShot(), "Saved dome.toml");
+  assert.match(viewer.read("dome.toml"), /Km = 0\.5/);
 
   await page.locator("#format").selectOption("glb");
   const [download] = await Promise.all([page.waitForEvent("download"), page.locator("#download").click()]);

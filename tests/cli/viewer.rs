@@ -1,10 +1,14 @@
 //! `rumple view`, without a browser. `.ci/browser` tests the page.
 
+mod random_actions;
+mod saving;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use image::RgbaImage;
 use serde_json::{Value, json};
 
 use crate::sandbox::{LIFT, Sandbox, assert_near};
@@ -42,27 +46,115 @@ impl Viewer {
     }
 
     /// Gives the status and the body.
-    fn exchange(&self, first_line: &str, headers: &str, body: &str) -> (u16, String) {
+    fn exchange(&self, first_line: &str, headers: &str, body: &str) -> (u16, Vec<u8>) {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         let length = body.len();
         write!(stream, "{first_line} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}").unwrap();
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).unwrap();
-        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
-        (
-            head.split(' ').nth(1).unwrap().parse().unwrap(),
-            body.into(),
-        )
+        let mut answer = Vec::new();
+        stream.read_to_end(&mut answer).unwrap();
+        let head = answer
+            .windows(4)
+            .position(|end| end == b"\r\n\r\n")
+            .unwrap();
+        let status = str::from_utf8(&answer[9..12]).unwrap().parse().unwrap();
+        (status, answer.split_off(head + 4))
     }
 
-    fn ask(&self, route: &str, body: &Value) -> Value {
-        let (_, answer) = self.exchange(
-            &format!("POST {}{route}", self.path),
+    fn post(&self, route: &str, body: &Value) -> Vec<u8> {
+        let first_line = format!("POST {}{route}", self.path);
+        self.exchange(
+            &first_line,
             &format!("Host: {}", self.host),
             &body.to_string(),
-        );
-        serde_json::from_str(&answer).unwrap()
+        )
+        .1
     }
+
+    fn ask(&self, route: &str) -> Value {
+        serde_json::from_slice(&self.post(route, &json!({}))).unwrap()
+    }
+
+    /// Gives the refusal, if there is one.
+    fn attempt(&self, action: Value) -> Value {
+        let answer = self.post("act", &json!({ "actions": [action] }));
+        serde_json::from_slice::<Value>(&answer).unwrap()["error"].take()
+    }
+
+    #[track_caller]
+    fn act(&self, action: Value) {
+        assert_eq!(self.attempt(action), Value::Null);
+    }
+
+    /// With null, the parameter is reset.
+    #[track_caller]
+    fn set(&self, slot: Value, name: &str, value: Value) {
+        self.act(json!({ "value": { "slot": slot, "name": name, "value": value } }));
+    }
+
+    /// Of the first parameter of the name.
+    fn value(&self, name: &str) -> Value {
+        let described = self.ask("describe");
+        let shaders = described["shot"]["shaders"].as_array().unwrap().iter();
+        let mut parameters = shaders.flat_map(|shader| shader["parameters"].as_array().unwrap());
+        parameters.find(|one| one["name"] == name).unwrap()["value"].clone()
+    }
+
+    #[track_caller]
+    fn screen(&self) -> RgbaImage {
+        let shown = self.ask("picture");
+        let png = shown["png"].as_str().unwrap_or_else(|| panic!("{shown}"));
+        decoded(&BASE64_STANDARD.decode(png).unwrap())
+    }
+
+    #[track_caller]
+    fn save(&self) -> String {
+        let answer = self.ask("save");
+        answer["path"]
+            .as_str()
+            .unwrap_or_else(|| panic!("{answer}"))
+            .into()
+    }
+
+    /// What the run said, and the file.
+    #[track_caller]
+    fn download(&self, format: &str) -> (String, Vec<u8>) {
+        let answer = self.post("download", &json!({ "format": format }));
+        let end = answer.iter().position(|&byte| byte == b'\n');
+        let (head, file) =
+            answer.split_at(end.unwrap_or_else(|| panic!("{}", answer.escape_ascii())) + 1);
+        (String::from_utf8_lossy(head).into(), file.into())
+    }
+
+    /// Runs the copied command in a shell, and gives the picture that it writes.
+    #[cfg(unix)]
+    #[track_caller]
+    fn picture_of_command(&self, sandbox: &Sandbox) -> RgbaImage {
+        let answer = self.ask("command");
+        let line = answer["command"]
+            .as_str()
+            .unwrap_or_else(|| panic!("{answer}"));
+        let script = format!("rumple() {{ \"$0\" \"$@\"; }}; {line}");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_rumple")]);
+        let output = shell.current_dir(sandbox.path("")).output().unwrap();
+        assert!(
+            output.status.success(),
+            "{line}\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        let name = sandbox
+            .names()
+            .into_iter()
+            .find(|name| name.contains("-view."))
+            .unwrap();
+        let picture = sandbox.picture(&name);
+        std::fs::remove_file(sandbox.path(&name)).unwrap();
+        picture
+    }
+}
+
+fn decoded(png: &[u8]) -> RgbaImage {
+    image::load_from_memory(png).unwrap().into_rgba8()
 }
 
 impl Drop for Viewer {
@@ -71,10 +163,12 @@ impl Drop for Viewer {
     }
 }
 
-fn moved() -> Value {
-    let value = json!({ "slot": { "displacement": 0 }, "name": "Km", "value": [0.25] });
-    let camera = json!({ "eye": [-3, 2, 4], "target": [0, 0.5, 0], "up": [0, 1, 0], "fov": 40 });
-    json!({ "edits": { "values": [value], "camera": camera }, "size": [40, 30] })
+fn displacement() -> Value {
+    json!({ "displacement": 0 })
+}
+
+fn camera_at(eye: [f64; 3]) -> Value {
+    json!({ "camera": { "eye": eye, "target": [0, 0.25, 0], "up": [0, 1, 0], "fov": 35 } })
 }
 
 #[test]
@@ -84,6 +178,8 @@ fn only_the_page_with_the_secret_is_answered() {
     let (path, own) = (&viewer.path, format!("Host: {}", viewer.host));
     for (path, headers, status) in [
         (path.clone(), own.clone(), 200),
+        (format!("{path}?from=mail"), own.clone(), 200),
+        (format!("/?{path}"), own.clone(), 403),
         ("/".into(), own.clone(), 403),
         (format!("/{}/", "0".repeat(32)), own.clone(), 403),
         (path.clone(), "Host: other.test".into(), 403),
@@ -100,139 +196,125 @@ fn only_the_page_with_the_secret_is_answered() {
             "{path} {headers}"
         );
     }
-    let other_mesh = json!({ "edits": { "mesh": "private.obj" }, "size": [8, 8] });
     assert_eq!(
-        viewer.ask("picture", &other_mesh)["error"],
+        viewer.attempt(json!({ "mesh": "private.obj" })),
         "there is no primitive `private.obj`"
     );
 }
 
 #[test]
-fn the_copied_command_and_the_saved_shot_give_the_picture_that_is_shown() {
+fn a_shot_that_bakes_gives_every_download_and_writes_nothing() {
     let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
-    let viewer = Viewer::start(
-        &sandbox,
-        "lift.sl torus -p Km=9 --orbit 10,20 --color 1,0,0 --no-shadows",
-    );
-    let shown = BASE64_STANDARD
-        .decode(viewer.ask("picture", &moved())["png"].as_str().unwrap())
-        .unwrap();
-    let shown = image::load_from_memory(&shown).unwrap().into_rgba8();
-
-    let command = viewer.ask("command", &moved());
-    sandbox.exits(
-        0,
-        command["command"]
-            .as_str()
-            .unwrap()
-            .strip_prefix("rumple ")
-            .unwrap(),
-    );
-    assert!(sandbox.picture("lift.png") == shown);
-
-    assert_eq!(viewer.ask("save", &moved())["path"], "lift.toml");
-    sandbox.exits(0, "run lift.toml --size 40x30 -o saved.png");
-    assert!(sandbox.picture("saved.png") == shown);
+    let flags = "--dice 2 --size 16x12 --bake height=h.png --bake normal --bake-size 8 -o a.glb";
+    let viewer = Viewer::start(&sandbox, &format!("lift.sl sphere -p Km=0.1 {flags}"));
+    for format in ["exr", "obj", "ply", "stl", "3mf"] {
+        assert!(viewer.download(format).1.len() > 100, "{format}");
+    }
+    assert!(decoded(&viewer.download("png").1) == viewer.screen());
+    assert!(String::from_utf8_lossy(&viewer.download("glb").1).contains("normalTexture"));
+    assert_eq!(sandbox.names(), ["lift.sl"]);
 }
 
+#[cfg(unix)]
 #[test]
-fn saving_keeps_the_comments_of_a_shot_and_replaces_no_other_file() {
-    let shot = "# My lift.\nshader = 'lift.sl'\n\n[params]\n# Not too high.\nKm = 1  # metres\n";
-    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("lift.toml", shot)]);
-    let refusal = Viewer::start(&sandbox, "lift.sl").ask("save", &moved());
-    assert!(refusal["error"].as_str().unwrap().contains("there already"));
-    assert_eq!(sandbox.text("lift.toml"), shot);
+fn the_command_writes_over_nothing_that_the_shot_makes() {
+    let shot = "shader = 'lift.sl'\nsize = '16x12'\nframes = 3\noutput = ['a.gif', 'a.glb']\nreport = 'r.json'\nbake = 'height=h#.png'";
+    let made = ["a.gif", "a.glb", "r.json", "h2.png"];
+    let sandbox = Sandbox::with(&[("lift.sl", LIFT), ("a.toml", shot)]);
+    made.iter().for_each(|name| sandbox.write(name, "finished"));
+    let viewer = Viewer::start(&sandbox, "a.toml");
+    viewer.act(json!({ "frame": 2 }));
+    assert!(viewer.picture_of_command(&sandbox) == viewer.screen());
+    assert!(made.iter().all(|name| sandbox.text(name) == "finished"));
+    assert_eq!(sandbox.names().len(), 6);
+}
 
-    Viewer::start(&sandbox, "lift.toml").ask("save", &moved());
+#[cfg(unix)]
+#[test]
+fn a_value_in_a_rib_becomes_a_flag_or_else_a_request() {
+    let scene = r#"Format 24 16 1 Projection "perspective" Translate 0 0 5 WorldBegin LightSource "distantlight" 1
+        Surface "matte" Sphere 1 -1 1 360 Translate 2 0 0 Surface "plastic" Displacement "lift" "Km" [0.1] Sphere 1 -1 1 360 WorldEnd"#;
+    let sandbox = Sandbox::with(&[("a.rib", scene), ("lift.sl", LIFT)]);
+    let viewer = Viewer::start(&sandbox, "a.rib");
+    let first = viewer.screen();
+    viewer.set(json!({ "displacement": 1 }), "Km", json!([0.7]));
+    viewer.act(camera_at([1.0, 2.0, 8.0]));
+    assert!(viewer.screen() != first && viewer.picture_of_command(&sandbox) == viewer.screen());
+
+    viewer.set(json!({ "surface": 0 }), "Kd", json!([0.25]));
+    let refusal = viewer.ask("command")["error"].to_string();
     assert!(
-        sandbox
-            .text("lift.toml")
-            .starts_with(&shot.replace("Km = 1", "Km = 0.25"))
+        refusal.contains(r#"Surface \"matte\" \"float Kd\" [0.25]"#),
+        "{refusal}"
     );
-}
-
-#[test]
-fn a_string_that_looks_like_a_number_is_saved_as_a_string() {
-    let shader = r#"displacement tag(float Km = 0; string name = "") { printf("<%s>", name); }"#;
-    let sandbox = Sandbox::with(&[("tag.sl", shader)]);
-    let viewer = Viewer::start(
-        &sandbox,
-        "tag.sl -p name=007 -p Km=2 --then \"tag.sl name=1.0\"",
-    );
-    viewer.ask("save", &json!({ "size": [8, 8] }));
-    assert!(sandbox.text("tag.toml").contains("Km = 2\n"));
-    let said = sandbox.exits(0, "run tag.toml --dice 1 -o a.obj");
-    assert!(said.contains("<007>") && said.contains("<1.0>"), "{said}");
-}
-
-#[test]
-fn a_value_that_its_parameter_cannot_take_is_not_saved() {
-    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
-    let mut request = moved();
-    request["edits"]["values"][0]["value"] = "banana".into();
-    let refusal = Viewer::start(&sandbox, "lift.sl").ask("save", &request);
-    assert!(refusal["error"].as_str().unwrap().contains("`Km`"));
-    assert_eq!(sandbox.names(), ["lift.sl"]);
-}
-
-#[test]
-fn a_download_writes_no_map_beside_the_shader() {
-    let sandbox = Sandbox::with(&[("lift.sl", LIFT)]);
-    let viewer = Viewer::start(
-        &sandbox,
-        "lift.sl --dice 2 --bake height=h.png --bake-size 8",
-    );
-    let (status, mesh) = viewer.exchange(
-        &format!("POST {}download", viewer.path),
-        &format!("Host: {}", viewer.host),
-        r#"{ "format": "obj", "size": [8, 8] }"#,
-    );
-    assert_eq!(status, 200, "{mesh}");
-    assert_eq!(sandbox.names(), ["lift.sl"]);
-}
-
-#[test]
-fn the_command_for_a_played_still_keeps_its_framing() {
-    let rising = "displacement rise() { P += vector(0, 0.5 * time, 0); }";
-    let sandbox = Sandbox::with(&[("rise.sl", rising)]);
-    let viewer = Viewer::start(&sandbox, "rise.sl --dice 4");
-    let mut request = json!({ "edits": { "frame": 25 }, "size": [40, 30] });
-    let shown = viewer.ask("picture", &request);
-    request["shown"] = shown["camera"].clone();
-    let command = viewer.ask("command", &request)["command"].take();
-    sandbox.exits(0, &command.as_str().unwrap()["rumple ".len()..]);
-    let png = BASE64_STANDARD.decode(shown["png"].as_str().unwrap());
-    let shown = image::load_from_memory(&png.unwrap()).unwrap();
-    assert!(sandbox.picture("rise.png") == shown.into_rgba8());
 }
 
 #[test]
 fn a_rib_scene_is_orbited_round_its_objects() {
-    let scene = "Projection \"perspective\" Translate 0 0 7 WorldBegin Sphere 1 -1 1 360 WorldEnd";
+    let scene = "Format 8 8 1 Projection \"perspective\" Translate 0 0 7 WorldBegin Sphere 1 -1 1 360 WorldEnd";
     let sandbox = Sandbox::with(&[("a.rib", scene)]);
-    let shown = Viewer::start(&sandbox, "a.rib").ask("picture", &json!({ "size": [8, 8] }));
+    let shown = Viewer::start(&sandbox, "a.rib").ask("picture");
     for coordinate in shown["camera"]["target"].as_array().unwrap() {
-        assert!(coordinate.as_f64().unwrap().abs() < 0.01);
+        assert_near(coordinate.as_f64().unwrap(), 0.0, 0.01);
     }
 }
 
 #[test]
-fn a_rib_scene_keeps_its_shapes_in_a_pane_of_any_shape() {
-    // The ball's outline is a quarter as wide as the 90 degrees that the scene's height shows.
-    let distance = 17_f64.sqrt();
-    let scene = format!(
-        "Format 80 40 1 Projection \"perspective\" WorldBegin Surface \"constant\" Translate 0 0 {distance} Sphere 1 -1 1 360 WorldEnd"
-    );
-    let sandbox = Sandbox::with(&[("a.rib", &scene)]);
-    let viewer = Viewer::start(&sandbox, "a.rib");
-    let answer = viewer.ask("picture", &json!({ "size": [160, 160] }));
-    let png = BASE64_STANDARD.decode(answer["png"].as_str().unwrap());
-    let shown = image::load_from_memory(&png.unwrap()).unwrap().into_rgba8();
-    let is_lit = |x: u32, y: u32| shown[(x, y)][0] > 127;
-    assert_eq!((0..160).filter(|&x| is_lit(x, 80)).count(), 20);
-    assert_eq!((0..160).filter(|&y| is_lit(80, y)).count(), 20);
+fn the_camera_of_a_rib_sees_the_same_once_the_page_has_placed_it() {
+    for projection in [
+        "\"orthographic\" Scale 0.5 0.5 0.5",
+        "\"perspective\" \"fov\" 40",
+    ] {
+        let scene = format!(
+            "Format 80 40 1 Projection {projection} Translate 0 0 6 WorldBegin Surface \"constant\" Translate 1 0.5 0 Sphere 1 -1 1 360 WorldEnd"
+        );
+        let sandbox = Sandbox::with(&[("a.rib", &scene)]);
+        let viewer = Viewer::start(&sandbox, "a.rib");
+        let before = viewer.screen();
+        viewer.act(json!({ "camera": viewer.ask("picture")["camera"] }));
+        let after = viewer.screen();
+        let pairs = before.pixels().zip(after.pixels());
+        assert_eq!(
+            pairs.filter(|(a, b)| a[0].abs_diff(b[0]) > 40).count(),
+            0,
+            "{projection}"
+        );
+    }
+}
 
-    // The pane shows twice the scene's height, and the page orbits with the same view.
-    let fov = answer["camera"]["fov"].as_f64().unwrap();
-    assert_near(fov, 2.0 * 2_f64.atan().to_degrees(), 1e-3);
+#[test]
+fn a_variable_is_taken_from_the_file_that_is_named_and_no_other_of_its_name() {
+    let shader = |value| format!("displacement d() {{ color tint = color({value}); }}");
+    let sandbox = Sandbox::with(&[
+        ("old/d.sl", &shader("1, 0, 0")),
+        ("d.sl", &shader("0, 1, 0")),
+    ]);
+    for (file, expected) in [("d.sl", [0, 255, 0]), ("old/d.sl", [255, 0, 0])] {
+        sandbox.exits(
+            0,
+            &format!("run old/d.sl --then d.sl --show tint:{file}:1 --size 16x16 -o a.png"),
+        );
+        assert_eq!(sandbox.picture("a.png")[(8, 8)].0[..3], expected);
+    }
+}
+
+#[test]
+fn a_computed_default_has_its_value_in_every_kind_of_shader() {
+    let shader = "displacement d(float a = 2 * PI; color b = color \"hsv\" (0, 1, 0.5); float c[] = {a / PI, 3}; string e = concat(\"x\", \"y\")) {}";
+    let sandbox = Sandbox::with(&[("d.sl", shader)]);
+    let viewer = Viewer::start(&sandbox, "d.sl --light spotlight");
+    assert_near(
+        viewer.value("a")[0].as_f64().unwrap(),
+        std::f64::consts::TAU,
+        1e-6,
+    );
+    assert_near(
+        viewer.value("coneangle")[0].as_f64().unwrap(),
+        30_f64.to_radians(),
+        1e-6,
+    );
+    assert_eq!(viewer.value("b"), json!([0.5, 0.0, 0.0]));
+    assert_eq!(viewer.value("e"), json!(["xy"]));
+    viewer.set(displacement(), "a", json!([0]));
+    assert_eq!(viewer.value("c"), json!([0.0, 3.0]));
 }

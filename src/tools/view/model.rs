@@ -260,6 +260,12 @@ impl LoadedShot {
         let has_begun = |scene: &&Scene| Some(scene.timeline.frames.first) <= asked;
         let own = scenes.iter().rfind(has_begun).or(scenes.first());
         let mut scene = own.ok_or_else(|| Error::new("there is no scene"))?.clone();
+        if scenes.len() > 1 && flags.frames.is_some() {
+            return Err(Error::in_file(
+                path,
+                "this scene has frames of its own, so it takes no `--frames`",
+            ));
+        }
         let start = scene.timeline.start;
         flags.apply(&mut scene)?;
         let mut frame = ShownFrame::of(scene, asked, start);

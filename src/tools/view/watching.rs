@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::support::watch::Watch;
 
@@ -47,14 +47,18 @@ impl WatchedFiles {
 
 /// The folders in which a header may appear. A folder changes when it gains or loses a file.
 pub fn folders_of_headers(include: &[PathBuf]) -> Vec<PathBuf> {
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
     let within = |folder| {
         WalkDir::new(folder)
             .into_iter()
+            .filter_entry(is_shown)
             .take(MOST_ENTRIES)
             .flatten()
     };
     let entries = include.iter().flat_map(within);
     let folders = entries.filter(|entry| entry.file_type().is_dir());
-    let folders = folders.map(walkdir::DirEntry::into_path);
+    let folders = folders.map(DirEntry::into_path);
     folders.chain(include.iter().cloned()).collect()
 }
