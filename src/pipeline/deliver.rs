@@ -166,6 +166,7 @@ impl Production {
         let mut drafts = Vec::new();
         let started = Instant::now();
         if let Some(picture) = picture.as_ref().filter(|_| self.writes) {
+            context.begin("writing")?;
             drafts = self.outputs.write_picture(frame.number, picture)?;
         }
         for draft in drafts.iter().filter(|_| self.delivery.is_named_by_scene) {
@@ -176,6 +177,7 @@ impl Production {
             self.report.asset.add(asset, is_last);
         }
         if self.writes {
+            context.begin("writing")?;
             drafts.extend(exporter.write(&assets, &mut self.outputs)?);
         }
         let assets = assets.into_iter().map(KeptAsset::of).collect();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::maps::{is_tiled, is_tiled_file};
+use super::map_files::{is_tiled, is_tiled_file};
 use super::outputs::OutputFiles;
 use crate::pipeline::numbered;
 use crate::scene::{AssetSettings, Green, Scene};

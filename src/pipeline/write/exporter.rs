@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::maker::{Asset, AssetLevel, AssetSubject};
-use super::maps::{AssetMap, is_float};
+use super::map_files::is_float;
+use super::maps::AssetMap;
 use super::outputs::{OutputFiles, numbered};
 use crate::Result;
 use crate::asset::bake::{Bakeable, LayeredMap};

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use glam::{Vec3, Vec4};
 
-use super::maps::{AssetMap, map_prefixes};
+use super::map_files::map_prefixes;
+use super::maps::AssetMap;
 use super::plan::AssetPlan;
 use super::walls::ThinnestWall;
 use crate::Result;

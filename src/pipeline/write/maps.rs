@@ -1,8 +1,8 @@
-//! Which maps an object gets in each frame, with which shaders and ranges, and under which names.
+//! Bakes the maps of an object in each frame, with the right shaders and ranges.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Mat3, Vec3, Vec4};
@@ -10,27 +10,24 @@ use glam::{Mat3, Vec3, Vec4};
 use super::demands::{is_glb, is_numbered};
 use super::levels::LevelPlan;
 use super::maker::{AssetLevel, AssetSubject};
+use super::map_channels::{check_memory, map_size};
+use super::map_files::{is_float, is_tiled, of_tile_and_level, path_for};
 use super::sets::TextureSets;
 use crate::asset::Subset;
 use crate::asset::bake::{
-    Bakeable, Canvas, Channels, FineSurface, Layer, LayeredMap, MapSize, NormalDetail,
-    NormalPicture, Sheet, TangentFrames, Tracer, in_own_space, lay_out,
+    Bakeable, Canvas, Channels, FineSurface, Layer, LayeredMap, NormalDetail, NormalPicture, Sheet,
+    TangentFrames, Tracer, in_own_space, lay_out,
 };
 use crate::evaluator::{Alpha, Executable, Look, Setting};
-use crate::formats::{DataMapFormat, Material, NormalTexture, decode_picture};
+use crate::formats::{Material, NormalTexture, decode_picture};
 use crate::geometry::{Mesh, Provenance};
 use crate::language::Severity;
 use crate::pipeline::prepare::parameters;
 use crate::pipeline::shade::batches::OnGrids;
 use crate::pipeline::shade::displace::on_grids;
-use crate::scene::{AssetSettings, Green, MapRequest, Object, Scene, ShaderSource};
-use crate::support::limits;
-use crate::support::memory::expect_room;
-use crate::support::texels::UDIM;
-use crate::support::words::{choices, grouped};
+use crate::scene::{Green, MapRequest, ShaderSource};
+use crate::support::words::grouped;
 use crate::{Error, Result};
-
-const DEFAULT_SIDE: u32 = 1024;
 
 /// One picture of one object.
 pub struct AssetMap {
@@ -85,116 +82,6 @@ pub struct NormalBases<'a> {
     pub levels: &'a [AssetLevel<'a>],
     /// For each fine vertex, if a node stretches it.
     pub stretches: Option<&'a [Mat3]>,
-}
-
-/// Whether a map's file holds floats as they are, and so has no black and white.
-pub fn is_float(file: Option<&Path>) -> bool {
-    file.is_some_and(|file| matches!(DataMapFormat::of(file, 1), Ok(DataMapFormat::Exr)))
-}
-
-pub fn is_tiled_file(file: &Path) -> bool {
-    file.file_name()
-        .is_some_and(|name| name.to_string_lossy().contains(UDIM))
-}
-
-pub fn is_tiled(settings: &AssetSettings) -> bool {
-    map_files(settings).iter().any(|file| is_tiled_file(file))
-}
-
-pub fn map_size(settings: &AssetSettings) -> MapSize {
-    let [width, height] = settings.bake_size.map_or([DEFAULT_SIDE; 2], |size| size.0);
-    MapSize {
-        width: width as usize,
-        height: height as usize,
-        on_edges: settings.bake_edges == Some(true),
-    }
-}
-
-/// What one map holds, if it fits.
-fn channels_of(request: &MapRequest, subject: AssetSubject) -> Result<Vec<Channels>> {
-    let outputs = &subject.fine().attributes;
-    let wanted = request
-        .names
-        .iter()
-        .map(|name| Channels::named(name, outputs));
-    let wanted: Vec<_> = wanted.collect::<Result<_>>()?;
-    for Channels { name, kind, .. } in &wanted {
-        if !matches!(kind, Bakeable::Output(_)) && outputs.iter().any(|output| output.name == *name)
-        {
-            let message = format!(
-                "the map has the built-in `{name}`, not the shader's output of that name; rename the output to bake it"
-            );
-            subject.say(Severity::Note, message);
-        }
-    }
-    let channels = wanted.iter().map(|one| one.width).sum();
-    if channels > 4 {
-        let names = request.names.join(",");
-        return Err(Error::new(format!(
-            "`{names}` needs {channels} channels, and a map has 4; bake them apart"
-        )));
-    }
-    if let Some(file) = &request.file {
-        DataMapFormat::of(file, channels)?;
-    }
-    Ok(wanted)
-}
-
-/// All that the object's maps hold, if they can be made.
-pub fn wanted_channels(subject: AssetSubject) -> Result<Vec<Channels>> {
-    let mut all = Vec::new();
-    for request in subject.settings.maps() {
-        for channels in channels_of(request, subject)? {
-            if !all.contains(&channels) {
-                all.push(channels);
-            }
-        }
-    }
-    let data = || {
-        all.iter()
-            .filter(|one| one.is_data())
-            .map(|one| one.name.as_str())
-    };
-    for name in subject
-        .settings
-        .bake_range
-        .iter()
-        .filter_map(|range| range.name.as_deref())
-    {
-        if !data().any(|known| known == name) && subject.prepared.objects.len() == 1 {
-            let hint = choices(name, data());
-            return Err(Error::new(format!(
-                "`bake_range` names `{name}`, and no map has a range for that{hint}"
-            )));
-        }
-    }
-    check_memory(subject.settings, &all, 1)?;
-    Ok(all)
-}
-
-fn check_memory(settings: &AssetSettings, wanted: &[Channels], pages: usize) -> Result<()> {
-    let MapSize { width, height, .. } = map_size(settings);
-    let channels: usize = wanted.iter().map(|channels| channels.width).sum();
-    // A page keeps its channels and two tables of texels. The one in hand is also held as it is shaded and encoded.
-    let bytes = (width * height) as u64 * (pages * (4 * channels + 8) + 6 * channels + 4) as u64;
-    if bytes <= limits::BAKING_BYTES {
-        return expect_room(
-            bytes,
-            || format!("baking maps of {width}x{height}"),
-            "lower --bake-size",
-        );
-    }
-    let sets = if pages > 1 {
-        format!("{pages} sets of ")
-    } else {
-        String::new()
-    };
-    Err(Error::new(format!(
-        "{sets}maps of {width}x{height} with {channels} channels need {:.1} GB of memory, past the limit of {} GB; \
-         lower --bake-size, or bake fewer at a time",
-        bytes as f64 / f64::from(1 << 30),
-        limits::BAKING_BYTES >> 30
-    )))
 }
 
 impl Baker {
@@ -465,25 +352,11 @@ impl Page {
         picture: LayeredMap,
     ) -> AssetMap {
         let set_name = written.sets.sets[self.set].name.as_deref();
-        let tile = self.canvas.tile().map(|tile| tile.to_string());
+        let tile = self.canvas.tile();
         let coarser = level.filter(|&level| level > 0);
         let file = request.file.as_deref().map(|file| {
-            let mut name = file
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-            name = name.replace(UDIM, tile.as_deref().unwrap_or_default());
-            if let Some(level) = coarser {
-                name.insert_str(
-                    name.find('.').unwrap_or(name.len()),
-                    &format!("_LOD{level}"),
-                );
-            }
-            path_for(
-                &path_for(&file.with_file_name(name), set_name),
-                subject.map_prefix,
-            )
+            let file = path_for(&of_tile_and_level(file, tile, coarser), set_name);
+            path_for(&file, subject.map_prefix)
         });
         let mut part = String::new();
         part.extend(set_name.map(|name| format!(" of {name}")));
@@ -495,7 +368,7 @@ impl Page {
             file,
             level,
             set: self.set,
-            tile: self.canvas.tile(),
+            tile,
             picture,
         }
     }
@@ -641,45 +514,4 @@ fn warn_if_not_finite(layer: &Layer, subject: AssetSubject) {
             format!("{count} values of the map `{name}` are not finite, and are baked as 0");
         subject.say(Severity::Warning, message);
     }
-}
-
-/// The file of each map that the scene bakes, before a frame's number is put in.
-pub fn baked_files(scene: &Scene) -> Vec<PathBuf> {
-    let mut all = Vec::new();
-    for (object, prefix) in scene.objects.iter().zip(map_prefixes(scene)) {
-        let files = map_files(&object.asset);
-        all.extend(files.iter().map(|file| path_for(file, prefix.as_deref())));
-    }
-    all
-}
-
-fn map_files(settings: &AssetSettings) -> Vec<PathBuf> {
-    let requests = settings.maps().iter();
-    requests
-        .filter_map(|request| request.file.clone())
-        .collect()
-}
-
-/// For each object, its name if another object bakes to one of its files.
-pub fn map_prefixes(scene: &Scene) -> Vec<Option<String>> {
-    let files = |object: &Object| BTreeSet::from_iter(map_files(&object.asset));
-    let mut bakers = BTreeMap::<_, usize>::new();
-    for file in scene.objects.iter().flat_map(files) {
-        *bakers.entry(file).or_default() += 1;
-    }
-    let is_shared = |object| files(object).iter().any(|file| bakers[file] > 1);
-    let objects = scene.objects.iter();
-    objects
-        .map(|object| object.name.clone().filter(|_| is_shared(object)))
-        .collect()
-}
-
-/// With the prefix `lid`, `height.png` becomes `lid.height.png`.
-fn path_for(file: &Path, prefix: Option<&str>) -> PathBuf {
-    let Some(prefix) = prefix else {
-        return file.to_owned();
-    };
-    let prefix = prefix.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    file.with_file_name(format!("{prefix}.{name}"))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::maker::AssetSubject;
-use super::maps::is_tiled;
+use super::map_files::is_tiled;
 use crate::asset::Subset;
 use crate::asset::bake::{Flaws, find_flaws, is_in_square, lay_out};
 use crate::geometry::Provenance;
