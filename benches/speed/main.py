@@ -31,7 +31,7 @@ JOBS = {
     "`--simplify-error 0.005`": f"{SPHERE} --simplify-error 0.005 -o out.ply",
     "`--wall 0.3`": "run rock torus --max-triangles {triangles} -p height=0.2 --wall 0.3 -o out.ply",
     "`--bake normal`, a texel for each": "run rock sphere --bake normal=out.png --bake-size {texels}",
-    "The same on a simplified atlas": f"{SPHERE} --simplify 3000 --atlas --bake normal --bake-size {{texels}} -o out.glb",
+    "The same on an atlas": f"{SPHERE} --simplify 3000 --atlas --bake normal --bake-size {{texels}} -o out.glb",
     "Eight frames of morph targets": "run gerstner --dice {side} --frames 8 -o out.glb",
     "Eight frames of `--bones`": "run gerstner --dice {side} --frames 8 --bones 24x24 -o out.glb",
     "A picture, a pixel for each": "run rock sphere --size {texels}x{texels} -o out.png",
@@ -45,7 +45,9 @@ JOBS = {
 
 
 def print_row(*cells: object) -> None:
-    print("| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    print(
+        "| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
 
 
 def print_head(*cells: str) -> None:
@@ -59,7 +61,11 @@ def time_shading(bench: Bench) -> None:
     print_head("Nanoseconds a vertex", *names)
     for name in names:
         shutil.copy(SHADERS / f"{name}.sl", bench.folder / f"plain_{name}.sl")
-    for title, threads, variables in (("One thread", 1, {}), ("Two threads", 2, {}), ("One, with AVX2", 1, {"RUMPLE_SIMD": "avx2"})):
+    for title, threads, variables in (
+        ("One thread", 1, {}),
+        ("Two threads", 2, {}),
+        ("One, with AVX2", 1, {"RUMPLE_SIMD": "avx2"}),
+    ):
         lines = (f"run plain_{name}.sl plane --dice 1023 --threads {threads} -o out.ply" for name in names)
         reports = ([bench.report(line, **variables) for _ in range(2 * REPEATS)] for line in lines)
         print_row(title, *(min(1e9 * one["seconds"]["shade"] / one["vertices"] for one in some) for some in reports))
@@ -69,7 +75,10 @@ def time_jobs(benches: list[Bench], only: str) -> None:
     print_head("Seconds, at so many triangles", *(f"{size:,}" for size in SIZES), "MiB")
     for title, job in JOBS.items():
         if only in title:
-            sizes = ({"triangles": n, "side": math.isqrt(n // 2), "texels": math.isqrt(n), "twentieth": n // 20} for n in SIZES)
+            sizes = (
+                {"triangles": n, "side": math.isqrt(n // 2), "texels": math.isqrt(n), "twentieth": n // 20}
+                for n in SIZES
+            )
             lines = [job.format(**size) for size in sizes]
             seconds = [f"{bench.seconds(line):.3f}" for bench, line in zip(benches, lines, strict=True)]
             print_row(title, *seconds, round(benches[-1].call(lines[-1])))
@@ -79,7 +88,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=SHADERS.parents[1] / "target/release/rumple")
     parser.add_argument("--only", default="", help="only the jobs whose titles have this in them")
-    parser.add_argument("--peers", action="store_true", help="needs `pip install bpy libigl meshoptimizer xatlas`")
+    parser.add_argument(
+        "--peers", action="store_true", help="needs `pip install ./python bpy libigl meshoptimizer xatlas`"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         benches = [Bench(arguments.program.resolve(), Path(folder, str(size))) for size in SIZES]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from runs import Bench, least
 
-bpy, igl, meshoptimizer, xatlas = map(import_module, ("bpy", "igl", "meshoptimizer", "xatlas"))
+bpy, igl, meshoptimizer, rumple, xatlas = map(import_module, ("bpy", "igl", "meshoptimizer", "rumple", "xatlas"))
 
 Row = tuple[object, ...]
 Welded = tuple[Any, Any]
@@ -17,6 +17,7 @@ Welded = tuple[Any, Any]
 def tables(bench: Bench) -> Iterator[tuple[tuple[str, ...], Iterator[Row]]]:
     yield ("Simplifying", "By", "Seconds", "Greatest error", "Root mean square", "Volume"), simplifying(bench)
     yield ("Job", "rumple", "Peer", "Its seconds"), other_jobs(bench)
+    yield ("`gerstner` from Python, in ms", "rumple, with normals", "numpy, without"), from_python()
 
 
 def welded(bench: Bench, line: str) -> Welded:
@@ -48,7 +49,12 @@ def simplifying(bench: Bench) -> Iterator[Row]:
         line = f"run rock {shape} --max-triangles {before}"
         fine, simplify = welded(bench, line), f"{line} --simplify {after}"
         seconds = bench.seconds(f"{simplify} -o out.ply") - bench.seconds(f"{line} -o out.ply")
-        yield f"`rock` on a {shape}, {before:,} to {after:,}", "rumple", seconds, *accuracy(fine, welded(bench, simplify))
+        yield (
+            f"`rock` on a {shape}, {before:,} to {after:,}",
+            "rumple",
+            seconds,
+            *accuracy(fine, welded(bench, simplify)),
+        )
         yield "", "meshoptimizer", *by_meshoptimizer(fine, after)
 
 
@@ -86,3 +92,22 @@ def other_jobs(bench: Bench) -> Iterator[Row]:
         bake = "run bumps.sl peer.stl --dice 1 --crease 180 --bake height --bake-size 256 -o out.glb --atlas"
         ours = bench.seconds(bake) - bench.seconds(f"{bake}=false")
         yield f"An atlas for {count:,} triangles of `rock`", ours, "xatlas", least(partial(xatlas.parametrize, *coarse))
+
+
+def gerstner_in_numpy(points: Any) -> Any:
+    moved = points.copy()
+    for x, z, number in (0.96, 0.29, 5.7), (0.51, 0.86, 9.1), (0.82, -0.57, 14.0):
+        phase = number * (x * points[:, 0] + z * points[:, 2])
+        pull = 0.05 * np.cos(phase)
+        moved += np.stack([x * pull, 0.05 * np.sin(phase), z * pull], 1)
+    return moved
+
+
+def from_python() -> Iterator[Row]:
+    def by_rumple(points: Any) -> Any:
+        return rumple.run("gerstner", rumple.Mesh(points)).P
+
+    for count in (10, 10_000, 1_000_000):
+        points = np.random.default_rng(1).uniform(-5, 5, (count, 3)).astype("f4")
+        times = (1000 * least(partial(work, points), 20) for work in (by_rumple, gerstner_in_numpy))
+        yield f"{count:,} points", *times

@@ -16,10 +16,10 @@ SHADERS = Path(__file__).resolve().parents[1] / "shaders"
 REPEATS = 3
 
 
-def least(work: Callable[[], object]) -> float:
+def least(work: Callable[[], object], repeats: int = REPEATS) -> float:
     """The least of a few times, in seconds. Other programs only ever add to one."""
     times = []
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)
@@ -35,7 +35,7 @@ class Bench:
         """Gives the peak of its memory, in MiB."""
         log = self.folder / "log.txt"
         with log.open("w") as out:
-            command = [self.program, *shlex.split(line)]
+            command = [str(self.program), *shlex.split(line)]
             process = subprocess.Popen(command, cwd=self.folder, env=os.environ | variables, stdout=out, stderr=out)
             _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -56,8 +56,10 @@ class Bench:
     def make_inputs(self, count: int) -> None:
         """Files of about `count` triangles, or of as much work."""
         self.write("bumps.sl", "displacement bumps() { P += 0.03 * float noise(5 * P) * N; N = calculatenormal(P); }")
-        self.write("facing.sl", "displacement facing() { P += 0.03 * float noise(5 * P) * faceforward(N, I); "
-                   "N = calculatenormal(P); }")
+        self.write(
+            "facing.sl",
+            "displacement facing() { P += 0.03 * float noise(5 * P) * faceforward(N, I); N = calculatenormal(P); }",
+        )
         formats = " ".join(f"-o scan.{ending}" for ending in ("ply", "obj", "stl", "glb", "3mf"))
         self.call(f"run bumps.sl sphere --max-triangles {count} {formats}")
         self.call("run terrain --bake height=map.png --bake-size 1024")
