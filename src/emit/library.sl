@@ -37,7 +37,7 @@ float bit(float number, place)
 // The colour of this hue whose least and greatest components are `low` and `high`.
 color fromhue(float hue, low, high)
 {
-    return low + (high - low) * clamp(abs(6 * mod(hue - color(0, 1, 2) / 3, 1) - 3) - 1, 0, 1);
+    return low + (high - low) * clamp(abs(mod(6 * hue - color(0, 2, 4), 6) - 3) - 1, 0, 1);
 }
 
 float ratio(float part, whole)

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use glam::{DAffine2, DMat2, DVec2};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::flatten::Chart;
 use super::shell::Shell;
@@ -31,7 +32,9 @@ pub struct Packing {
 }
 
 pub fn pack(shell: &Shell, charts: Vec<Chart>, size: [usize; 2]) -> Packing {
-    let mut best = pack_as_they_are(charts, size);
+    // Each chart takes only a few cells in the end, and the board has room for that many.
+    let ever_smaller = std::iter::successors(Some(0.75), |part: &f64| Some(part * part.max(0.5)));
+    let mut best = pack_as_they_are(charts, size, ever_smaller.take(80));
     let mut charts = best.charts.clone();
     for _ in 0..MOST_CUTS {
         let count = charts.len();
@@ -42,9 +45,10 @@ pub fn pack(shell: &Shell, charts: Vec<Chart>, size: [usize; 2]) -> Packing {
         if charts.len() == count {
             break;
         }
-        let packing = pack_as_they_are(charts.clone(), size);
         // More seams must earn their keep.
-        if packing.used > 1.02 * best.used {
+        let worthwhile = (1.02 * best.used).sqrt();
+        let packing = pack_as_they_are(charts.clone(), size, [worthwhile]);
+        if packing.used > best.used {
             best = packing;
         }
     }
@@ -79,7 +83,13 @@ fn cut_longest(shell: &Shell, charts: Vec<Chart>) -> Vec<Chart> {
     charts.into_iter().zip(boxes).flat_map(cut).collect()
 }
 
-fn pack_as_they_are(mut charts: Vec<Chart>, size: [usize; 2]) -> Packing {
+/// Grows the charts from the first of `starts` at which they fit. Those are parts of the scale that would fill the map.
+/// If there is none, nothing is used.
+fn pack_as_they_are(
+    mut charts: Vec<Chart>,
+    size: [usize; 2],
+    starts: impl IntoIterator<Item = f64>,
+) -> Packing {
     charts.sort_by(|a, b| b.area.total_cmp(&a.area));
     let board = Board::new(size, charts.len());
     let uprights: Vec<_> = charts
@@ -96,9 +106,7 @@ fn pack_as_they_are(mut charts: Vec<Chart>, size: [usize; 2]) -> Packing {
     };
     let mut too_large = 1.0;
     let mut best = (0.0, vec![DAffine2::ZERO; charts.len()]);
-    // Each chart takes only a few cells in the end, and the board has room for that many.
-    for part in std::iter::successors(Some(0.75), |part: &f64| Some(part * part.max(0.5))).take(80)
-    {
+    for part in starts {
         match attempt(part) {
             Some(found) => {
                 best = found;
@@ -107,7 +115,8 @@ fn pack_as_they_are(mut charts: Vec<Chart>, size: [usize; 2]) -> Packing {
             None => too_large = part,
         }
     }
-    for _ in 0..3 {
+    let rounds = if best.0 > 0.0 { 3 } else { 0 };
+    for _ in 0..rounds {
         let parts = [1.0, 2.0].map(|thirds| best.0 + (too_large - best.0) * thirds / 3.0);
         match rayon::join(|| attempt(parts[0]), || attempt(parts[1])) {
             (_, Some(found)) => best = found,
@@ -138,6 +147,33 @@ struct ChartStencil {
     stretches: Vec<(usize, Range<u32>)>,
     /// The mean row of those cells.
     middle: f64,
+}
+
+/// One row of a stencil, while the outline is drawn on it.
+#[derive(Clone, Default)]
+struct StencilRow {
+    /// From left to right. None touches the next.
+    stretches: SmallVec<[Range<u32>; 4]>,
+    /// Where the outline crosses the middle of the row.
+    crossings: SmallVec<[f64; 4]>,
+}
+
+impl StencilRow {
+    fn add(&mut self, new: Range<u32>) {
+        let all = &mut self.stretches;
+        let first = all.iter().take_while(|old| old.end < new.start).count();
+        let touched = all[first..]
+            .iter()
+            .take_while(|old| old.start <= new.end)
+            .count();
+        if touched == 0 {
+            return all.insert(first, new);
+        }
+        all[first] = all[first].start.min(new.start)..all[first + touched - 1].end.max(new.end);
+        if touched > 1 {
+            all.drain(first + 1..first + touched);
+        }
+    }
 }
 
 impl Board {
@@ -207,8 +243,7 @@ impl Board {
         let to_cells = DAffine2::from_mat2_translation(linear, -low * scale);
         let height = size.y as usize + 1;
         let cells = |a: f64, b: f64| a.min(b) as u32..(a.max(b) + self.gutter) as u32 + 1;
-        let mut taken = Vec::new();
-        let mut crossings = Vec::new();
+        let mut rows = vec![StencilRow::default(); height];
         for side in &chart.outline {
             let [mut a, mut b] = side.map(|end| to_cells.transform_point2(end));
             if a.y > b.y {
@@ -218,34 +253,28 @@ impl Board {
                 true => a.x + (b.x - a.x) * ((y - a.y) / (b.y - a.y)).clamp(0.0, 1.0),
                 false => if_level,
             };
-            for row in a.y as usize..height.min((b.y + self.gutter) as usize + 1) {
-                let y = row as f64;
-                taken.push((
-                    row,
-                    cells(across(y - self.gutter, a.x), across(y + 1.0, b.x)),
-                ));
+            let reached = rows
+                .iter_mut()
+                .enumerate()
+                .take((b.y + self.gutter) as usize + 1);
+            for (index, row) in reached.skip(a.y as usize) {
+                let y = index as f64;
+                row.add(cells(across(y - self.gutter, a.x), across(y + 1.0, b.x)));
                 if (a.y..b.y).contains(&(y + 0.5)) {
-                    crossings.push((row, across(y + 0.5, a.x)));
+                    row.crossings.push(across(y + 0.5, a.x));
                 }
             }
         }
-        // A row enters the chart at one crossing of the outline, and leaves it at the next.
-        crossings.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        taken.extend(
-            crossings
-                .chunks_exact(2)
-                .map(|pair| (pair[0].0, cells(pair[0].1, pair[1].1))),
-        );
-        taken.sort_unstable_by_key(|(row, stretch)| (*row, stretch.start));
-        taken.dedup_by(|(row, next), (its_row, stretch)| {
-            let touches = row == its_row && next.start <= stretch.end;
-            stretch.end = if touches {
-                stretch.end.max(next.end)
-            } else {
-                stretch.end
-            };
-            touches
-        });
+        let mut taken = Vec::with_capacity(height);
+        for (index, mut row) in rows.into_iter().enumerate() {
+            // A row enters the chart at one crossing of the outline, and leaves it at the next.
+            let mut crossings = std::mem::take(&mut row.crossings);
+            crossings.sort_unstable_by(f64::total_cmp);
+            for pair in crossings.chunks_exact(2) {
+                row.add(cells(pair[0], pair[1]));
+            }
+            taken.extend(row.stretches.into_iter().map(|stretch| (index, stretch)));
+        }
         taken.sort_by_key(|(_, stretch)| std::cmp::Reverse(stretch.len()));
         let moment: usize = taken.iter().map(|(row, stretch)| row * stretch.len()).sum();
         let count: usize = taken.iter().map(|(_, stretch)| stretch.len()).sum();

@@ -99,8 +99,10 @@ fn ratio(part: f32, whole: f32) -> f32 {
 /// The colour of this hue whose least and greatest components are `low` and `high`.
 fn from_hue(hue: f32, low: f32, high: f32) -> Vec3 {
     let component = |lag: f32| {
-        let turn = hue - lag / 3.0;
-        low + (high - low) * ((6.0 * (turn - turn.floor()) - 3.0).abs() - 1.0).clamp(0.0, 1.0)
+        // In sixths of a turn the lags are whole numbers, so the primaries come out pure.
+        let sixths = 6.0 * hue - 2.0 * lag;
+        let sixths = sixths - 6.0 * (sixths / 6.0).floor();
+        low + (high - low) * ((sixths - 3.0).abs() - 1.0).clamp(0.0, 1.0)
     };
     Vec3::from_array([0.0, 1.0, 2.0].map(component))
 }

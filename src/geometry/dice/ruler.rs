@@ -1,6 +1,7 @@
 //! Measures lines on the surface in micropolygons.
 
 use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
 
 use super::Dicing;
 use super::lens::Lens;
@@ -16,6 +17,8 @@ const PIECE_RATE: u32 = 56;
 const PIECE_ANGLE: f64 = 0.25;
 /// However thin micropolygons are on the screen, their rates are not lowered by more than this factor.
 const LEAST_THINNING: f64 = 0.4;
+/// A camera measures a piece by its corners, the middles of its sides and its centre, and asks for each several times.
+const LANDMARKS: usize = 9;
 
 /// Curves are measured by so many chords for an edge length.
 const CHORDS: u32 = 8;
@@ -33,6 +36,8 @@ pub struct Ruler<'a> {
     surface: FaceSurface<'a>,
     /// The part of the camera's full rate that the piece needs: 0 if it cannot be seen.
     thinning: f64,
+    /// The first places of a curved piece that were looked at.
+    known: SmallVec<[(DVec2, DVec3); LANDMARKS]>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +57,7 @@ impl<'a> Ruler<'a> {
             piece: Piece::whole(mesh, FaceId::new(0)),
             surface: mesh.face_surface(FaceId::new(0)),
             thinning: 1.0,
+            known: SmallVec::new(),
         }
     }
 
@@ -61,6 +67,7 @@ impl<'a> Ruler<'a> {
             self.surface = self.mesh.face_surface(piece.face);
         }
         self.piece = *piece;
+        self.known.clear();
         if let Some(lens) = self.lens {
             self.thinning = match self.distance_outside(&lens) {
                 outside if outside > lens.bound => 0.0,
@@ -93,7 +100,14 @@ impl<'a> Ruler<'a> {
     }
 
     pub fn position(&mut self, uv: DVec2) -> DVec3 {
-        self.surface.position(uv)
+        if let Some(&(_, position)) = self.known.iter().find(|(at, _)| *at == uv) {
+            return position;
+        }
+        let position = self.surface.position(uv);
+        if self.lens.is_some() && self.known.len() < LANDMARKS && self.is_curved() {
+            self.known.push((uv, position));
+        }
+        position
     }
 
     /// Into how many equal steps of `uv` a line must be cut.

@@ -168,7 +168,7 @@ impl Sitting<'_> {
         let height = text.lines().find(|line| line.starts_with("height = "));
         let edited = match (self.below(3), height) {
             (0, Some(line)) => {
-                self.height = serial as f64 / 1024.0;
+                self.height = serial as f64 / 1000.0;
                 self.original_height = self.height;
                 text.replace(line, &format!("height = {} # by hand", self.height))
             }
