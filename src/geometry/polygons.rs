@@ -88,7 +88,7 @@ impl Polygons {
         };
         if count == 0 {
             Err(PolygonFault::Empty)
-        } else if let Some(vertex) = self.positions.iter().position(|at| !at.is_finite()) {
+        } else if let Some(vertex) = super::shares::first_beyond(&self.positions, f32::MAX) {
             Err(PolygonFault::NotFinite(vertex))
         } else if self.corners.len() > limits::CORNERS {
             Err(PolygonFault::TooManyCorners)

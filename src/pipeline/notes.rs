@@ -3,7 +3,7 @@
 use super::{Frame, Journal, Prepared};
 use crate::Result;
 use crate::evaluator::{Executable, Movement};
-use crate::geometry::Displaced;
+use crate::geometry::{Displaced, shares};
 use crate::language::Severity;
 use crate::scene::{Scene, Space};
 use crate::support::lock::locked;
@@ -73,7 +73,7 @@ pub fn coarse_coordinates(prepared: &Prepared, frame: &Frame, journal: &Journal)
             ..
         } = displaced;
         let most = health.max_displacement.max(-health.min_displacement);
-        let Some(peak) = heights.iter().position(|height| height.abs() >= most) else {
+        let Some(peak) = shares::first_beyond(heights, most.next_down()) else {
             continue;
         };
         let coordinate = mesh.positions[peak].abs().max_element();

@@ -130,15 +130,25 @@ impl Registers {
         bytemuck::cast_slice_mut(&mut self.blocks[blocks])
     }
 
-    /// The lanes of `N` times three consecutive registers that are not transient.
+    /// The lanes of `N` consecutive registers that are not transient.
+    pub fn several_mut<const N: usize>(&mut self, first: Register) -> [&mut [f32]; N] {
+        let mut next = self.one_by_one(first);
+        std::array::from_fn(|_| next())
+    }
+
+    /// The same for `N` times three.
     pub fn triples_mut<const N: usize>(&mut self, first: Register) -> [[&mut [f32]; 3]; N] {
+        let mut next = self.one_by_one(first);
+        std::array::from_fn(|_| [next(), next(), next()])
+    }
+
+    fn one_by_one<'a>(&'a mut self, first: Register) -> impl FnMut() -> &'a mut [f32] {
         let window = self.window.clone();
         let mut registers = self.blocks[first.index() * self.pitch..].chunks_exact_mut(self.pitch);
-        let mut next = || {
+        move || {
             let blocks = registers.next().expect("the registers exist");
             bytemuck::cast_slice_mut(&mut blocks[window.clone()])
-        };
-        std::array::from_fn(|_| [next(), next(), next()])
+        }
     }
 
     /// One lane of the window.

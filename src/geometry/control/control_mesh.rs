@@ -16,7 +16,7 @@ use crate::geometry::Attribute;
 pub struct ControlMesh {
     /// Some may belong to no face.
     pub(in crate::geometry) points: Vec<Vec3>,
-    /// For loose points, one for each point.
+    /// For loose points, one for each point or, if they have no normals and no `st`, one for all.
     pub(in crate::geometry) wedges: Vec<Wedge>,
     pub(in crate::geometry) faces: Vec<Face>,
     /// Set where texture coordinates are projected at each vertex, and not blended from the wedges.

@@ -5,8 +5,8 @@ use glam::{DVec2, Vec3};
 use super::ControlMesh;
 use super::handles::{FaceId, Handle};
 use super::surface::Surface;
-use crate::geometry::Bounds;
 use crate::geometry::edges::{Side, by_edge};
+use crate::geometry::{Bounds, shares};
 
 /// What there is to say about a mesh before it is diced.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +27,7 @@ impl ControlMesh {
         if let Some(polygons) = self.unsubdivided() {
             return polygons.figures();
         }
-        let mut used = vec![false; self.points.len()];
+        let mut used = vec![self.is_points(); self.points.len()];
         for wedge in &self.wedges {
             used[wedge.point.index()] = true;
         }
@@ -82,6 +82,9 @@ impl ControlMesh {
         if let Surface::Round(_) | Surface::Exact(_) = self.surface {
             let samples = self.outline_points();
             return Bounds::of(samples.map(|sample| sample.as_vec3())).corners();
+        }
+        if self.is_points() {
+            return shares::extremes(bytemuck::cast_slice(&self.points)).map(Vec3::from_array);
         }
         let points = self.wedges.iter().map(|wedge| self.point(wedge.point));
         Bounds::of(points).corners()

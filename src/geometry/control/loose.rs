@@ -1,12 +1,14 @@
 //! A control mesh of points with no faces.
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 use super::face::Wedge;
 use super::handles::{Handle, PointId, WedgeId};
 use super::placement::Placement;
 use super::projection::Projector;
 use super::{ControlMesh, Projection, SurfaceOptions};
+use crate::geometry::shares::SHARE;
 use crate::geometry::{Attribute, CornerValues, Polygons};
 use crate::support::error::Result;
 
@@ -16,12 +18,23 @@ impl ControlMesh {
         &self.points
     }
 
+    /// That of a loose point, or of a vertex of a mesh that is not diced.
+    pub(in crate::geometry) fn wedge_at(&self, vertex: usize) -> &Wedge {
+        &self.wedges[vertex.min(self.wedges.len() - 1)]
+    }
+
+    /// The greatest size of any coordinate.
+    pub fn reach(&self) -> f32 {
+        let [low, high] = self.bounds();
+        low.abs().max(high.abs()).max_element()
+    }
+
     /// Some of these loose points, each by its number, at other places in the world.
     pub fn with_points(&self, moved: &[(usize, Vec3)]) -> Self {
         let wedge = |(index, &(number, _)): (usize, &(usize, Vec3))| Wedge {
             point: PointId::new(index),
             smooth: WedgeId::new(index),
-            ..self.wedges[number]
+            ..*self.wedge_at(number)
         };
         let attribute = |all: &Attribute| Attribute {
             name: all.name.clone(),
@@ -34,7 +47,10 @@ impl ControlMesh {
         };
         Self {
             points: moved.iter().map(|&(_, place)| place).collect(),
-            wedges: moved.iter().enumerate().map(wedge).collect(),
+            wedges: match self.wedges[..] {
+                [shared] => vec![shared],
+                _ => moved.iter().enumerate().map(wedge).collect(),
+            },
             projector: self.projector.clone(),
             attributes: self.attributes.iter().map(attribute).collect(),
             flat: true,
@@ -62,21 +78,31 @@ impl ControlMesh {
                 st: st.filter(|st| st.is_finite()).unwrap_or_default(),
             }
         };
-        let wedges = (0..points.len()).map(wedge).collect();
-        let is_mapped =
-            options.projection.is_none() && !matches!(polygons.st, CornerValues::Absent);
-        let projector = (!is_mapped).then(|| {
-            let mut projector = Projector::new(options, &placement, points.iter().copied());
-            projector.projection = options.projection.unwrap_or(Projection::Planar);
-            projector
-        });
-        Ok(Self {
+        let has_st = !matches!(polygons.st, CornerValues::Absent);
+        let differ = has_st || !matches!(polygons.normals, CornerValues::Absent);
+        let count = if differ { points.len() } else { 1 };
+        let mut mesh = Self {
+            wedges: (0..count)
+                .into_par_iter()
+                .with_min_len(SHARE)
+                .map(wedge)
+                .collect(),
             points,
-            wedges,
-            projector,
             attributes: polygons.attributes,
             flat: true,
             ..Self::empty(placement)
-        })
+        };
+        if options.projection.is_some() || !has_st {
+            let corners = mesh.bounds();
+            let outermost = if placement.is_identity() {
+                &corners[..]
+            } else {
+                &mesh.points
+            };
+            let mut projector = Projector::new(options, &placement, outermost.iter().copied());
+            projector.projection = options.projection.unwrap_or(Projection::Planar);
+            mesh.projector = Some(projector);
+        }
+        Ok(mesh)
     }
 }

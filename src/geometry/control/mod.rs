@@ -50,6 +50,7 @@ pub use subdivision::SubdivisionTags;
 pub(super) use {
     face::{Bilinear, Face, Wedge},
     handles::{FaceId, Handle, NodeId, PointId, WedgeId},
+    projection::FaceChart,
     round_grid::SampleLanes,
     subdivision::LimitFace,
     surface::{FaceSurface, Sample, geometric_normal},

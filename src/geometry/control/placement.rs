@@ -36,6 +36,10 @@ impl Placement {
         })
     }
 
+    pub fn is_identity(&self) -> bool {
+        self.to_world == DMat4::IDENTITY
+    }
+
     #[inline]
     pub fn point(&self, point: DVec3) -> DVec3 {
         (self.to_world * point.extend(1.0)).truncate()
@@ -59,11 +63,16 @@ impl Placement {
 
     /// Moves points that are measured from `origin` to the world. They are rounded to 32 bits only there.
     pub fn place(&self, points: &mut [Vec3], origin: DVec3) -> Result<()> {
-        shares::update(points, |_, point| {
-            *point = self.point(point.as_dvec3() + origin).as_vec3()
-        });
-        let is_near = |point: &Vec3| point.abs().cmple(Vec3::splat(COORDINATE)).all();
-        match points.iter().find(|point| !is_near(point)) {
+        match self.is_identity() && origin == DVec3::ZERO {
+            // As in the sums of any other transform, -0 becomes 0.
+            true => shares::update(bytemuck::cast_slice_mut(points), |_, number: &mut f32| {
+                *number += 0.0
+            }),
+            false => shares::update(points, |_, point| {
+                *point = self.point(point.as_dvec3() + origin).as_vec3()
+            }),
+        }
+        match shares::first_beyond(points, COORDINATE).map(|index| points[index]) {
             Some(point) => Err(Error::new(format!(
                 "a vertex is at {point}, past the limit of {COORDINATE:e} from the origin"
             ))),

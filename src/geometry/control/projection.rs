@@ -28,8 +28,8 @@ const VIEWS: [[DVec3; 2]; 3] = [
 #[derive(Clone, Debug)]
 pub struct Projector {
     pub projection: Projection,
-    /// From the world to the space that is projected in,
-    to_local: DMat4,
+    /// From the world to the space that is projected in, unless that is the world,
+    to_local: Option<DMat4>,
     /// and the same for normals.
     normal_to_local: DMat3,
     centre: DVec3,
@@ -44,7 +44,7 @@ pub struct ViewSide {
 }
 
 /// What a projection chooses once for a whole face, so that its seams follow edges.
-pub enum Chart {
+pub enum FaceChart {
     /// The gradients of `s` and `t`.
     Flat([DVec3; 2]),
     /// An `s` inside the face.
@@ -68,7 +68,7 @@ impl Projector {
         };
         let mut projector = Self {
             projection: Projection::Planar,
-            to_local: space.to_object,
+            to_local: (!space.is_identity()).then_some(space.to_object),
             normal_to_local: DMat3::from_mat4(space.to_world).transpose(),
             centre: DVec3::ZERO,
             extent: DVec3::ZERO,
@@ -104,7 +104,7 @@ impl Projector {
         world: impl Iterator<Item = Vec3>,
     ) -> Option<String> {
         let (name, turn) = axis::AXES[axis::direction(triangles)];
-        self.to_local = DMat4::from_mat3(turn);
+        self.to_local = Some(DMat4::from_mat3(turn));
         self.normal_to_local = turn;
         self.measure(world);
         let size = self.extent.xz().max_element();
@@ -123,16 +123,16 @@ impl Projector {
     }
 
     /// For the face that has this point inside it, and this normal.
-    pub fn chart(&self, inside: DVec3, normal: DVec3) -> Chart {
+    pub fn chart(&self, inside: DVec3, normal: DVec3) -> FaceChart {
         if self.is_linear() {
             self.flat_chart(self.side(normal))
         } else {
-            Chart::Round(turn(self.local(inside)).unwrap_or(0.5))
+            FaceChart::Round(turn(self.local(inside)).unwrap_or(0.5))
         }
     }
 
     /// The chart of every face, if they all have the same.
-    pub fn one_chart(&self) -> Option<Chart> {
+    pub fn one_chart(&self) -> Option<FaceChart> {
         (self.projection == Projection::Planar).then(|| self.chart(DVec3::ZERO, DVec3::Y))
     }
 
@@ -166,7 +166,7 @@ impl Projector {
         }
     }
 
-    pub fn flat_chart(&self, side: ViewSide) -> Chart {
+    pub fn flat_chart(&self, side: ViewSide) -> FaceChart {
         let [s, t] = VIEWS[usize::from(side.axis)];
         let gradient = |direction: DVec3| {
             let length = match self.projection {
@@ -175,18 +175,16 @@ impl Projector {
             };
             direction * if length > 0.0 { 1.0 / length } else { 0.0 }
         };
-        Chart::Flat([gradient(if side.is_negative { -s } else { s }), gradient(t)])
+        FaceChart::Flat([gradient(if side.is_negative { -s } else { s }), gradient(t)])
     }
 
     #[inline]
-    pub fn st(&self, world: DVec3, chart: &Chart) -> Vec2 {
-        let point = self.local(world);
+    pub fn st(&self, world: DVec3, chart: &FaceChart) -> Vec2 {
         let inside = match *chart {
-            Chart::Flat([s, t]) => {
-                return (DVec2::new(s.dot(point), t.dot(point)) + 0.5).as_vec2();
-            }
-            Chart::Round(inside) => inside,
+            FaceChart::Flat(gradients) => return self.flat_st(world, gradients),
+            FaceChart::Round(inside) => inside,
         };
+        let point = self.local(world);
         let s = turn(point).map_or(inside, |s| s + libm::round(inside - s));
         let t = match self.projection {
             Projection::Spherical => libm::atan2(point.y, point.with_y(0.0).length()) / PI,
@@ -196,6 +194,13 @@ impl Projector {
         DVec2::new(s, t + 0.5).as_vec2()
     }
 
+    #[inline]
+    pub fn flat_st(&self, world: DVec3, [s, t]: [DVec3; 2]) -> Vec2 {
+        let point = self.local(world);
+        (DVec2::new(s.dot(point), t.dot(point)) + 0.5).as_vec2()
+    }
+
+    #[inline]
     fn local(&self, world: DVec3) -> DVec3 {
         apply(&self.to_local, world) - self.centre
     }
@@ -210,8 +215,13 @@ fn stands_on_another_axis(placement: &Placement) -> bool {
     are_square && axes[1].y.abs() < 0.5
 }
 
-fn apply(matrix: &DMat4, point: DVec3) -> DVec3 {
-    (*matrix * point.extend(1.0)).truncate()
+#[inline]
+fn apply(matrix: &Option<DMat4>, point: DVec3) -> DVec3 {
+    match matrix {
+        Some(matrix) => (*matrix * point.extend(1.0)).truncate(),
+        // A -0 would put the point on the other side of a seam.
+        None => point + 0.0,
+    }
 }
 
 /// From 0 to 1 round the Y axis, starting at -Z as the primitives do; nothing on the axis.

@@ -1,9 +1,11 @@
 //! Figures that say whether a displacement went well.
 
+use std::borrow::Cow;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::geometry::{Diced, Dicing, Mesh, VertexId};
+use crate::geometry::{Diced, Dicing, Mesh, VertexId, shares};
 
 /// A triangle no higher than this part of its length has no side to speak of.
 const SLIVER: f32 = 1e-4;
@@ -23,17 +25,18 @@ impl Health {
     /// All but the folds. Held vertices do not count.
     pub(super) fn new(diced: &Diced, heights: &[f32], non_finite: &[bool]) -> Self {
         let held = diced.held_vertices();
-        let mut low = f32::INFINITY;
-        let mut high = f32::NEG_INFINITY;
+        let mut heights = Cow::Borrowed(heights);
         let mut failures = 0;
-        for ((&height, &failed), vertex) in heights.iter().zip(non_finite).zip(0..) {
-            if failed {
-                failures += u64::from(diced.topology.leader(vertex) == vertex);
-            } else if held.get(vertex as usize) != Some(&true) {
-                low = if height < low { height } else { low };
-                high = if height > high { height } else { high };
+        if !held.is_empty() || non_finite.iter().fold(false, |any, &failed| any | failed) {
+            for ((height, &failed), vertex) in heights.to_mut().iter_mut().zip(non_finite).zip(0..)
+            {
+                failures += u64::from(failed && diced.topology.leader(vertex) == vertex);
+                if failed || held.get(vertex as usize) == Some(&true) {
+                    *height = f32::NAN;
+                }
             }
         }
+        let [[low], [high]] = shares::extremes(heights.as_chunks().0);
         let [min_displacement, max_displacement] = if low <= high { [low, high] } else { [0.0; 2] };
         Self {
             min_displacement,

@@ -192,8 +192,11 @@ impl Diced {
                 .zip(given)
                 .for_each(|(target, value)| *target = value);
         }
-        let wedges = mesh.wedges.iter();
+        let wedges = (0..self.vertex_count()).map(|vertex| mesh.wedge_at(vertex));
         match quantity {
+            RestQuantity::Field(Field::P) if mesh.is_points() => {
+                write(values, mesh.points.iter().map(Vec3::to_array))
+            }
             RestQuantity::Field(Field::P) => write(
                 values,
                 wedges.map(|wedge| mesh.point(wedge.point).to_array()),

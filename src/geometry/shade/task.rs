@@ -61,12 +61,11 @@ impl<'a, S: BatchShader> Task<'a, S> {
     pub fn shade(&self, diced: &Diced) -> Result<ShadedValues<S::Log>> {
         let mesh = &diced.layout.mesh;
         self.check_attributes(diced)?;
-        if mesh.is_points() {
-            let reaches = mesh.points.iter().map(|point| point.abs().max_element());
-            if let Some(shader) = self.shader.for_loose_points(reaches.fold(0.0, f32::max)) {
-                let task = Task::new(&shader, self.goal, self.progress, self.cancel)?;
-                return grids::shade(&task, diced);
-            }
+        if mesh.is_points()
+            && let Some(shader) = self.shader.for_loose_points(mesh.reach())
+        {
+            let task = Task::new(&shader, self.goal, self.progress, self.cancel)?;
+            return grids::shade(&task, diced);
         }
         match self.passes_for(diced) {
             Some(passes) => rings::shade(self, passes, diced),

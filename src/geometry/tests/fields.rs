@@ -244,6 +244,16 @@ fn loose_points_keep_their_order_and_have_derivatives() {
 }
 
 #[test]
+fn a_loose_point_keeps_its_normal_however_often_it_is_moved() {
+    let mut table = polygons(&[[0.0; 3]; 2], &[]);
+    table.normals = crate::geometry::CornerValues::ByPosition(vec![Vec3::X, Vec3::Z]);
+    let moved = plain(table).with_points(&[0, 1, 0, 1, 0].map(|point| (point, Vec3::Y)));
+    let result = displaced(&moved.into(), Dicing::Rate(1), |lane| lane.p + lane.n);
+    let expected = [Vec3::X, Vec3::Z, Vec3::X, Vec3::Z, Vec3::X].map(|normal| Vec3::Y + normal);
+    assert_eq!(result.positions[..], expected);
+}
+
+#[test]
 fn folds_and_failures_are_counted() {
     let plane = primitive(Primitive::Plane, 2.0);
     let result = |moved: Move| run(&plane, Dicing::Rate(4), &Mover::new(&plane, moved));

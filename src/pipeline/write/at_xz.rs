@@ -36,12 +36,9 @@ pub fn dice_at_xz(posed: Posed, context: &Context) -> Result<Option<Arc<Diced>>>
         context.journal.say(Severity::Warning, message);
     }
     // The search runs the shader dozens of times, and should not rewrite it for each.
-    let reaches = table.points().iter().map(|point| point.abs().max_element());
     let executable = executable.position_alone();
     let whole = OnGrids::posed(posed, &executable, 0)?;
-    let shader = whole
-        .for_loose_points(reaches.fold(0.0, f32::max))
-        .unwrap_or(whole);
+    let shader = whole.for_loose_points(table.reach()).unwrap_or(whole);
     let dice = |points: &[(usize, Vec3)]| {
         let budget = Budget {
             max_vertices: u64::MAX,

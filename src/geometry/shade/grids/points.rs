@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3};
 use super::tile::{LaneSpan, Routes};
 use crate::evaluator::batch::Field;
 use crate::evaluator::simd::Registers;
+use crate::geometry::control::{FaceChart, Wedge};
 use crate::geometry::shade::places::attribute_components;
 use crate::geometry::{ControlMesh, Needs};
 
@@ -31,10 +32,19 @@ pub fn fill(
         backwards: false,
     };
     let count = registers.window().len();
+    if each == 1 {
+        routes.inner.push(span(0, points.clone()));
+    }
+    if let (1, [wedge]) = (each, &mesh.wedges[..]) {
+        // With nothing stored in between, what the points share costs no more than filling a register.
+        let (shared, first) = (PointLane::of(wedge), points.start);
+        let lanes = mesh.points[points].iter().enumerate();
+        let lanes = lanes.map(move |(k, &centre)| shared.at(first + k, centre));
+        return write_fields(mesh, needs, lanes, registers);
+    }
     let patches = patches(mesh, points.clone());
     if each == 1 {
-        routes.inner.push(span(0, points));
-        return write_fields(mesh, needs, &patches, registers);
+        return write_fields(mesh, needs, patches.iter().copied(), registers);
     }
     let middles = points
         .enumerate()
@@ -47,12 +57,8 @@ pub fn fill(
             .get(lane / each)
             .map(|patch| PointLane { steps, ..*patch })
     };
-    write_fields(
-        mesh,
-        needs,
-        &Vec::from_iter((0..count).map_while(in_grid)),
-        registers,
-    );
+    let lanes = Vec::from_iter((0..count).map_while(in_grid));
+    write_fields(mesh, needs, lanes.iter().copied(), registers);
 }
 
 /// A place in the plane across a point's normal.
@@ -60,6 +66,7 @@ pub fn fill(
 struct PointLane {
     point: usize,
     centre: Vec3,
+    normal: Vec3,
     along: Vec3,
     across: Vec3,
     step: f32,
@@ -68,6 +75,36 @@ struct PointLane {
 }
 
 impl PointLane {
+    /// At the origin.
+    fn of(&Wedge { normal, .. }: &Wedge) -> Self {
+        let along = Vec3::X.reject_from_normalized(normal);
+        let along = match along.length() > 0.1 {
+            true => along.normalize(),
+            false => Vec3::Y.cross(normal).normalize_or(Vec3::Z),
+        };
+        Self {
+            point: 0,
+            centre: Vec3::ZERO,
+            normal,
+            along,
+            across: normal.cross(along),
+            step: step_at(Vec3::ZERO),
+            steps: Vec2::ZERO,
+        }
+    }
+
+    #[inline]
+    fn at(self, point: usize, centre: Vec3) -> Self {
+        Self {
+            point,
+            centre,
+            step: step_at(centre),
+            steps: Vec2::ZERO,
+            ..self
+        }
+    }
+
+    #[inline]
     fn position(&self, steps: Vec2) -> Vec3 {
         let offset = steps * self.step;
         // Adding nothing would turn -0 into 0.
@@ -80,36 +117,31 @@ impl PointLane {
 
 fn patches(mesh: &ControlMesh, points: Range<usize>) -> Vec<PointLane> {
     // The points of a table mostly have one normal.
-    let mut last = [Vec3::ZERO; 3];
+    let mut last = PointLane::of(mesh.wedge_at(points.start));
     let patch = |point: usize| {
-        let (centre, normal) = (mesh.points[point], mesh.wedges[point].normal);
-        if normal != last[0] {
-            let along = Vec3::X.reject_from_normalized(normal);
-            let along = match along.length() > 0.1 {
-                true => along.normalize(),
-                false => Vec3::Y.cross(normal).normalize_or(Vec3::Z),
-            };
-            last = [normal, along, normal.cross(along)];
+        let wedge = mesh.wedge_at(point);
+        if wedge.normal != last.normal {
+            last = PointLane::of(wedge);
         }
         PointLane {
-            point,
-            centre,
-            along: last[1],
-            across: last[2],
-            step: step_at(centre),
-            steps: Vec2::ZERO,
+            normal: wedge.normal,
+            ..last.at(point, mesh.points[point])
         }
     };
     points.map(patch).collect()
 }
 
-fn write_fields(mesh: &ControlMesh, needs: &Needs, lanes: &[PointLane], registers: &mut Registers) {
+fn write_fields(
+    mesh: &ControlMesh,
+    needs: &Needs,
+    lanes: impl ExactSizeIterator<Item = PointLane> + Clone,
+    registers: &mut Registers,
+) {
     let mut writer = FieldWriter {
         needs,
-        lanes,
+        lanes: lanes.clone(),
         registers,
     };
-    let normal = |lane: &PointLane| mesh.wedges[lane.point].normal;
     let one_chart = mesh
         .projector
         .as_ref()
@@ -117,17 +149,24 @@ fn write_fields(mesh: &ControlMesh, needs: &Needs, lanes: &[PointLane], register
     let st = |lane: &PointLane, steps: Vec2| match (&mesh.projector, &one_chart) {
         (Some(projector), Some(chart)) => projector.st(lane.position(steps).as_dvec3(), chart),
         (Some(projector), None) => {
-            let chart = projector.chart(lane.centre.as_dvec3(), normal(lane).as_dvec3());
+            let chart = projector.chart(lane.centre.as_dvec3(), lane.normal.as_dvec3());
             projector.st(lane.position(steps).as_dvec3(), &chart)
         }
-        (None, _) => mesh.wedges[lane.point].st + steps * lane.step,
+        (None, _) => mesh.wedge_at(lane.point).st + steps * lane.step,
     };
     writer.write(Field::P, |lane| lane.position(lane.steps).to_array());
-    writer.write(Field::N, |lane| normal(lane).to_array());
-    writer.write(Field::Ng, |lane| normal(lane).to_array());
+    writer.write(Field::N, |lane| lane.normal.to_array());
+    writer.write(Field::Ng, |lane| lane.normal.to_array());
     writer.write(Field::DPdu, |lane| lane.along.to_array());
     writer.write(Field::DPdv, |lane| lane.across.to_array());
-    writer.write(Field::St, |lane| st(lane, lane.steps).to_array());
+    match (&mesh.projector, &one_chart) {
+        (Some(projector), &Some(FaceChart::Flat(gradients))) => writer.write(Field::St, |lane| {
+            projector
+                .flat_st(lane.position(lane.steps).as_dvec3(), gradients)
+                .to_array()
+        }),
+        _ => writer.write(Field::St, |lane| st(lane, lane.steps).to_array()),
+    }
     writer.write(Field::StChanges, |lane| {
         let change = |axis: Vec2| {
             (st(lane, axis * ST_STEPS) - st(lane, axis * -ST_STEPS)) / (2.0 * ST_STEPS)
@@ -144,50 +183,59 @@ fn write_fields(mesh: &ControlMesh, needs: &Needs, lanes: &[PointLane], register
     writer.write(Field::Object, |_| [mesh.number() as f32]);
     for (number, (index, component)) in attribute_components(mesh, needs).into_iter().enumerate() {
         let attribute = &mesh.attributes()[index];
-        let values = lanes.iter().map(|lane| attribute.at(lane.point)[component]);
-        put(
-            registers.lanes_mut(Field::attribute_register(number)),
-            values,
-        );
+        let values = lanes
+            .clone()
+            .map(|lane| attribute.at(lane.point)[component]);
+        let count = values.len();
+        let own = registers.lanes_mut(Field::attribute_register(number));
+        own.iter_mut()
+            .zip(values)
+            .for_each(|(lane, value)| *lane = value);
+        pad(own, count);
     }
 }
 
 /// `s` and `t` are compared this many steps to each side, so that their rounding does not show.
 const ST_STEPS: f32 = 16.0;
 
-struct FieldWriter<'a> {
+struct FieldWriter<'a, Lanes> {
     needs: &'a Needs,
-    lanes: &'a [PointLane],
+    lanes: Lanes,
     registers: &'a mut Registers,
 }
 
-impl FieldWriter<'_> {
+impl<Lanes: ExactSizeIterator<Item = PointLane> + Clone> FieldWriter<'_, Lanes> {
     fn write<const WIDTH: usize>(
         &mut self,
         field: Field,
         value: impl Fn(&PointLane) -> [f32; WIDTH],
     ) {
-        if self.needs.includes(field) {
-            let values: Vec<_> = self.lanes.iter().map(value).collect();
+        if !self.needs.includes(field) {
+            return;
+        }
+        let count = self.lanes.len();
+        let mut components = self.registers.several_mut::<WIDTH>(field.register(0));
+        let own = components.each_mut().map(|lanes| &mut lanes[..count]);
+        for (index, lane) in (0..count).zip(self.lanes.clone()) {
+            let value = value(&lane);
             for component in 0..WIDTH {
-                let lanes = self.registers.lanes_mut(field.register(component));
-                put(lanes, values.iter().map(|value| value[component]));
+                own[component][index] = value[component];
             }
         }
+        components.into_iter().for_each(|lanes| pad(lanes, count));
     }
 }
 
 /// Lanes of padding repeat the last value.
-fn put(lanes: &mut [f32], values: impl ExactSizeIterator<Item = f32>) {
-    let (own, padding) = lanes.split_at_mut(values.len());
-    own.iter_mut()
-        .zip(values)
-        .for_each(|(lane, value)| *lane = value);
+fn pad(lanes: &mut [f32], count: usize) {
+    let (own, padding) = lanes.split_at_mut(count);
     padding.fill(own.last().copied().unwrap_or_default());
 }
 
 /// A power of two: about a thousandth, or more where coordinates are too large to resolve that.
+#[inline]
 fn step_at(point: Vec3) -> f32 {
     const EXPONENT: u32 = 0x7f80_0000;
-    f32::from_bits(point.abs().max_element().max(16.0).to_bits() & EXPONENT) / 16_384.0
+    let power = |number: f32| f32::from_bits(number.to_bits() & EXPONENT);
+    point.map(power).max(Vec3::splat(16.0)).max_element() / 16_384.0
 }

@@ -75,11 +75,14 @@ impl<'a> Collector<'a> {
         routes: &Routes,
     ) {
         let (targets, _) = self.inner[channel].as_chunks_mut::<WIDTH>();
+        // The targets start as zeros, and a page that is never written costs nothing. Those of the failures seldom are.
+        let is_zero = |run: &[f32]| run.iter().fold(0, |bits, one| bits | one.to_bits()) == 0;
+        let is_blank = WIDTH == 1 && columns[0].chunks(64).all(is_zero);
         for LaneSpan {
             lane,
             vertices,
             backwards,
-        } in &routes.inner
+        } in routes.inner.iter().filter(|_| !is_blank)
         {
             let targets = &mut targets[vertices.start - self.first_inner..][..vertices.len()];
             let sources = columns.map(|column| &column[*lane..][..targets.len()]);
