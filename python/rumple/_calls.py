@@ -31,6 +31,7 @@ class Hearing:
         self.known = known
         self.monitor = NativeMonitor()
         self.notes: list[str] = []
+        self.warnings: list[str] = []
 
     def __enter__(self) -> NativeMonitor:
         return self.monitor
@@ -46,6 +47,7 @@ class Hearing:
                 # A warning is often its cause, and with `strict` always.
                 raised.args = (f"{raised}\n{whole}",)
             elif raised is None and text not in self.known:
+                self.warnings.append(text)
                 warnings.warn(text, RunWarning, stacklevel=_levels_to_caller())
 
 

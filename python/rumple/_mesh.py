@@ -21,7 +21,10 @@ _MOST_INDEX = 2**32 - 1
 
 @dataclass(frozen=True)
 class PerCorner:
-    """Values with a row for each corner of each face in turn, so that the two sides of a seam can differ."""
+    """Values with a row for each corner of each face in turn, so that the two sides of a seam can differ.
+
+    `N` and `st` may also be an array of the shape (faces, corners, width).
+    """
 
     values: ArrayLike
 
@@ -63,7 +66,10 @@ class Mesh:
 
 def _values(name: str, given: ArrayLike | PerCorner, width: int | None = None) -> tuple[NDArray[np.float32], bool]:
     if isinstance(given, PerCorner):
-        return _rows(name, given.values, width), True
+        values = given.values
+        if width and isinstance(values, np.ndarray) and values.ndim == 3 and values.shape[2] == width:
+            values = values.reshape(-1, width)
+        return _rows(name, values, width), True
     return _rows(name, given, width), False
 
 
@@ -71,6 +77,8 @@ def _rows(name: str, given: ArrayLike, width: int | None) -> NDArray[np.float32]
     """With no `width`, a row is whatever follows the first axis."""
     try:
         array = np.asarray(given)
+        if isinstance(given, np.ndarray) and np.any(getattr(given, "mask", False)):
+            raise ValueError("some of it is masked")
         if array.dtype.kind not in "biufO":
             raise TypeError(f"it holds {array.dtype}")
         with np.errstate(over="ignore"):

@@ -86,7 +86,10 @@ class Object(_Arrays):
 
     @cached_property
     def maps(self) -> dict[str, Floats]:
-        """What `bake` made, each as (height, width, channels), with the top row first and the values of an EXR file."""
+        """What `bake` made, each as (height, width, channels), with the top row first. Normals are mapped to 0..1.
+
+        The keys are as the command's summary has them, such as `"height"` or `"normal for level 1"`.
+        """
         return {name: np.asarray(loan) for name, loan in self._frame.maps(self._index)}
 
     @property
@@ -107,10 +110,13 @@ class Result(_Arrays):
 
     notes: list[str]
     """What the command would tell as worth knowing."""
+    warnings: list[str]
+    """What the run and its saves have warned of. Each was also issued as a `RunWarning`."""
 
     def __init__(self, frame: NativeFrame, notes: list[str]) -> None:
         self._frame = frame
         self.notes = list(notes)
+        self.warnings = [text.removeprefix("warning: ") for text in frame.warnings()]
 
     @cached_property
     def objects(self) -> dict[str, Object]:
@@ -145,14 +151,9 @@ class Result(_Arrays):
 
     @cached_property
     def report(self) -> dict[str, Any]:
-        """What `--report` writes."""
+        """What `--report` writes: of the whole run if it had `output` or `report`, and otherwise of this frame."""
         report: dict[str, Any] = json.loads(self._frame.report())
         return report
-
-    @property
-    def warnings(self) -> list[str]:
-        """What the run has warned of. Each was also issued as a `RunWarning`."""
-        return [text.removeprefix("warning: ") for text in self._frame.warnings()]
 
     @cached_property
     def picture(self) -> NDArray[np.uint8]:
@@ -169,6 +170,7 @@ class Result(_Arrays):
         with hearing as monitor:
             written = self._frame.save(monitor, [path_of(path, "the path of a file") for path in paths])
         self.notes += [note for note in hearing.notes if note not in self.notes]
+        self.warnings += hearing.warnings
         return [Path(name) for name in written]
 
     def assert_matches(self, reference: StrPath, *, update: bool | None = None, html: StrPath | None = None) -> None:

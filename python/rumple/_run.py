@@ -32,7 +32,7 @@ def run(shader: Shader | StrPath | None = None, mesh: Mesh | StrPath | None = No
     as `"sphere"` or `"plane:400"`, a `Mesh` or a path. The `settings` are a shot's keys, which `keywords()` lists, and
     they override those of a file.
 
-    Nothing is written unless `output` or `report` is among them. Of several `frames` the result holds the first, and
+    It writes only the files that `output` and `report` name here. Of several `frames` the result holds the first, and
     saves them all.
     """
     job, hearing = _job(shader, mesh, settings), Hearing()
@@ -81,7 +81,23 @@ def _job(shader: Shader | StrPath | None, mesh: Mesh | StrPath | None, settings:
         raise Error(f"expected a primitive, a path or a `rumple.Mesh`, found {kind_of(mesh)}", setting="mesh")
     if isinstance(settings.get("define"), Mapping):
         settings["define"] = macro_list(settings["define"])
-    return _native.NativeJob(_subject(shader), {"mesh": mesh, **settings}, _simpler)
+    return _native.NativeJob(_subject(shader), _with_tables({"mesh": mesh, **settings}), _simpler)
+
+
+def _with_tables(settings: Mapping[str, Any], is_top: bool = True) -> dict[str, Any]:
+    """In `then` and `lights`, a shader alone stands for a table with no `params`."""
+
+    def table(entry: object) -> object:
+        return {"shader": entry} if isinstance(entry, Shader | str | os.PathLike) else entry
+
+    def spelt_out(key: str, value: object) -> object:
+        if key in ("then", "lights") and value is not None:
+            return [table(entry) for entry in (value if isinstance(value, list | tuple) else [value])]
+        if key == "objects" and is_top and isinstance(value, list | tuple):
+            return [_with_tables(one, is_top=False) if isinstance(one, Mapping) else one for one in value]
+        return value
+
+    return {key: spelt_out(key, value) for key, value in settings.items()}
 
 
 def _subject(shader: Shader | StrPath | None) -> _native.NativeShader | str:

@@ -61,7 +61,13 @@ impl Keywords {
             let whole = value.extract::<i64>().map(Value::from);
             whole.or_else(|_| value.extract::<f64>().map(Value::from))?
         } else if let Ok(number) = value.cast::<PyFloat>() {
-            number.value().into()
+            // numpy's rounding gives floats, which must still do for a count.
+            match number.value() {
+                whole if whole.fract() == 0.0 && (1.0..1e15).contains(&whole) => {
+                    (whole as i64).into()
+                }
+                other => other.into(),
+            }
         } else if let Ok(text) = value.cast::<PyString>() {
             text.to_cow()?.into()
         } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {

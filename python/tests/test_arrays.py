@@ -150,3 +150,23 @@ def test_a_shader_lists_its_parameters(lift):
     assert lift.parameters["Km"] == rumple.Parameter("Km", "float", False, False, "0.1", None)
     assert lift.parameters["east"].output
     assert rumple.Shader.open("water").kind == "surface"
+
+
+def test_a_shader_alone_serves_as_a_later_displacement():
+    up = rumple.Shader("displacement up() { P += N; N = calculatenormal(P); }")
+    point = rumple.Mesh([[0, 0, 0]])
+    assert rumple.run(up, point, then=up).P[0, 1] == 2
+    assert rumple.run(up, objects=[{"name": "a", "mesh": point, "then": [up, {"shader": up}]}]).P[0, 1] == 3
+
+
+def test_the_corners_of_faces_may_have_an_axis_and_a_count_may_be_a_float():
+    st = np.array([[[0, 0], [0, 4], [2, 0]]])
+    mesh = rumple.Mesh([[0, 0, 0], [0, 0, 1], [1, 0, 0]], [[0, 1, 2]], st=rumple.PerCorner(st))
+    result = rumple.run("none", mesh, dice=np.ceil(1.5))
+    assert len(result.triangles) == 4
+    assert_allclose(result.st, result.P[:, [0, 2]] * [2, 4])
+
+
+def test_masked_values_are_refused():
+    with pytest.raises(rumple.Error, match="masked"):
+        rumple.Mesh(np.ma.masked_less(POINTS, 0))

@@ -192,3 +192,37 @@ def test_the_manuals_page_runs(project):
     blocks = re.findall(r"```python\n(.*?)```", (project / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
     exec("".join(blocks), {})
     assert Path("rock.glb").read_bytes().startswith(b"glTF")
+
+
+def test_baked_maps_are_saved_with_a_picture(command):
+    command("run rock sphere --dice 8 --size 32x32 --bake height=a/h.png --bake-size 16 -o a/rock.png")
+    rumple.run("rock", "sphere", dice=8, size="32x32", bake="height=b/h.png", bake_size=16).save("b/rock.png")
+    assert files("a") == files("b")
+
+
+def test_a_report_alone_covers_all_frames_and_is_the_only_file():
+    late = rumple.Shader("displacement late() { P += N / (time > 0 ? 0 : 1); }")
+    result = rumple.run(late, dice=2, frames=3, report="report.json")
+    assert json.loads(files(".").pop("report.json"))["non_finite"] == result.report["non_finite"] == 2 * 9
+    assert len(rumple.run("rock", "sphere", dice=8, simplify=100, report="report.json").triangles) <= 100
+    assert list(files(".")) == ["report.json"]
+
+
+def test_each_frames_report_has_its_levels_and_maps(lift):
+    for result in rumple.frames(lift, dice=8, frames=3, simplify=40, bake="height=#.png", bake_size=8):
+        assert (len(result.report["levels"]), len(result.report["maps"])) == (1, 1)
+
+
+def test_the_warnings_of_a_save_are_kept():
+    result = rumple.run("rock", "torus", params={"height": 0.8}, edge=0.05)
+    before = list(result.warnings)
+    result.save("crossed.stl")
+    assert ["cross" in warning for warning in result.warnings] == [False] * len(before) + [True]
+
+
+def test_a_change_of_folder_is_not_taken_for_a_change_of_a_file(lift, monkeypatch):
+    result = rumple.run("lift.sl", dice=2, size="16x16")
+    Path("other").mkdir()
+    monkeypatch.chdir("other")
+    with pytest.raises(rumple.Error, match="the working folder has changed"):
+        result.save("a.png")

@@ -21,16 +21,19 @@ pub struct Animation {
 }
 
 impl Animation {
-    /// Unless it writes files, it `draws` pictures or else makes meshes.
+    /// Unless it has outputs, it `draws` pictures or else makes meshes.
     pub(super) fn new(request: RunRequest, monitor: Monitor, draws: bool) -> Result<Self> {
         let journal = monitor.context().journal;
         let mut productions = VecDeque::new();
-        if writes_files(&request) {
+        // The outputs of a shot file or a RIB do not count: a program that loads one has not asked for files.
+        let asked = &request.flags.delivery;
+        if !asked.outputs.is_empty() {
             for (scenes, delivery) in request.runs(&journal)? {
                 productions.push_back(Production::of_files(scenes, &delivery, &journal)?);
             }
         } else {
-            let (scenes, delivery) = request.read(&journal)?;
+            let (scenes, mut delivery) = request.read(&journal)?;
+            delivery.report = asked.report.clone();
             productions.push_back(Production::of_values(scenes, delivery, draws)?);
         }
         Ok(Self {
@@ -95,7 +98,6 @@ impl Iterator for Animation {
     }
 }
 
-/// The outputs of a shot file or a RIB do not count: a program that loads one has not asked for files.
 fn writes_files(request: &RunRequest) -> bool {
     let delivery = &request.flags.delivery;
     !delivery.outputs.is_empty() || delivery.report.is_some()

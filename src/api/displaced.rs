@@ -6,7 +6,7 @@ use super::inputs::InputStamps;
 use super::{DetailLevel, DisplacedObject, Monitor, Picture};
 use crate::Result;
 use crate::formats::{OutputKind, output_kind};
-use crate::pipeline::{ExportCache, Product, Report, RunRequest, deliver};
+use crate::pipeline::{ExportCache, Product, Report, RunRequest, deliver, writes_maps};
 use crate::scene::Frames;
 
 /// What a job made in one frame. It is cheap to clone, and threads can share it.
@@ -106,7 +106,7 @@ impl Displaced {
         &self.record.warnings
     }
 
-    /// The JSON that `--report` writes.
+    /// The JSON that `--report` writes: of the whole run if `output` or `report` is set, and otherwise of this frame alone.
     pub fn report(&self) -> String {
         serde_json::to_string(&self.record.report).unwrap_or_default()
     }
@@ -136,7 +136,11 @@ impl Displaced {
     pub fn save_all(&self, paths: &[PathBuf]) -> Result<Vec<String>> {
         let record = &*self.record;
         let is_picture = |path: &PathBuf| matches!(output_kind(path), Ok(OutputKind::Picture));
-        let suits = record.product.is_diced_for_meshes || paths.iter().all(is_picture);
+        // With no mesh beside them, maps are baked on another dicing.
+        let suits = match paths.iter().all(is_picture) {
+            true => !writes_maps(&record.product.prepared.scene),
+            false => record.product.is_diced_for_meshes,
+        };
         if paths.is_empty() || record.stands_for_all || !suits {
             return self.deliver_anew(paths);
         }

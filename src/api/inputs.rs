@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::env::current_dir;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -6,27 +7,41 @@ use crate::{Error, Result};
 
 /// The files that a run has read, each with its size and time when it was first seen.
 #[derive(Clone, Default)]
-pub struct InputStamps(BTreeMap<PathBuf, Option<(u64, SystemTime)>>);
+pub struct InputStamps {
+    stamps: BTreeMap<PathBuf, Option<(u64, SystemTime)>>,
+    /// The working folder in which the first was read.
+    folder: Option<PathBuf>,
+}
 
 impl InputStamps {
     pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         for path in paths {
-            self.0.entry(path).or_insert_with_key(|path| stamp(path));
+            self.folder = self.folder.take().or_else(|| current_dir().ok());
+            self.stamps
+                .entry(path)
+                .or_insert_with_key(|path| stamp(path));
         }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.0.keys().cloned()
+        self.stamps.keys().cloned()
     }
 
     /// Fails unless the same job would give the same result now.
     pub fn expect_unchanged(&self) -> Result<()> {
-        let cause =
-            "this has changed or gone since the result was made, and is needed again; run anew";
-        match self.0.iter().find(|(path, seen)| stamp(path) != **seen) {
-            Some((path, _)) => Err(Error::in_file(path, cause)),
-            None => Ok(()),
-        }
+        let mut stamps = self.stamps.iter();
+        let Some((path, _)) = stamps.find(|(path, seen)| stamp(path) != **seen) else {
+            return Ok(());
+        };
+        let cause = match path.is_relative() && self.folder != current_dir().ok() {
+            true => {
+                "this is needed again, and the working folder has changed; go back, or give an absolute path"
+            }
+            false => {
+                "this has changed or gone since the result was made, and is needed again; run anew"
+            }
+        };
+        Err(Error::in_file(path, cause))
     }
 }
 

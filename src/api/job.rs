@@ -63,7 +63,7 @@ impl<'a> Job<'a> {
 
     /// Sets any key of a shot, to whatever serializes as its TOML would. It overrides a file as a flag does.
     ///
-    /// Only a job on which `output` or `report` is set writes files as it runs.
+    /// A job writes files as it runs only if they are set here, as `output` or `report`.
     pub fn set(mut self, key: &str, value: impl Serialize) -> Self {
         let value = self.data(key, value);
         self.settings.insert(key.into(), value);

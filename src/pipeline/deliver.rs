@@ -51,7 +51,7 @@ impl Production {
         Self::new(scenes, delivery, true)
     }
 
-    /// It writes nothing, and makes pictures or else what a GLB would hold, since that holds all that a mesh can have.
+    /// It writes at most a report, and makes pictures or else what a GLB would hold, since that holds all that a mesh can have.
     pub fn of_values(scenes: Vec<Scene>, delivery: Delivery, draws: bool) -> Result<Self> {
         let mut objects = scenes.iter().flat_map(|scene| &scene.objects);
         let output = match draws {
@@ -61,7 +61,6 @@ impl Production {
         };
         let delivery = Delivery {
             outputs: vec![output.into()],
-            report: None,
             ..delivery
         };
         Self::new(scenes, delivery, false)
@@ -87,6 +86,10 @@ impl Production {
         self.outputs.frames.len()
     }
 
+    fn writes_any_file(&self) -> bool {
+        self.writes || self.delivery.report.is_some()
+    }
+
     /// It cannot go on after a failure.
     pub fn next(&mut self, context: &Context) -> Result<Option<Product>> {
         while self.current.is_none() {
@@ -99,7 +102,7 @@ impl Production {
         if let Some(mut scene) = self.current.take()
             && let Some(number) = scene.numbers.next()
         {
-            if !self.writes {
+            if !self.writes_any_file() {
                 self.report = Report::default();
             }
             let shaded = self.shade(&mut scene.run, number, context)?;
@@ -107,7 +110,7 @@ impl Production {
             self.frames_done += 1;
             self.current = (scene.numbers.len() > 0).then_some(scene);
         }
-        if self.writes && self.frames_done == self.frame_count() {
+        if self.writes_any_file() && self.frames_done == self.frame_count() {
             self.publish(context)?;
         }
         Ok(product)
@@ -174,7 +177,8 @@ impl Production {
         }
         let assets = run.assets.make(&run.prepared, frame, context)?;
         for asset in &assets {
-            self.report.asset.add(asset, is_last);
+            let is_alone = !self.writes_any_file();
+            self.report.asset.add(asset, is_last, is_alone);
         }
         if self.writes {
             context.begin("writing")?;

@@ -50,4 +50,4 @@ pub use request::{Commission, RunRequest, StandIns};
 pub use run::{Run, Shaded};
 pub use shade::displace::{Frame, FrameObject, plans, rest_positions};
 pub use write::outputs::numbered;
-pub use write::{Asset, AssetMaker, AssetMap, AssetReport, baked_files};
+pub use write::{Asset, AssetMaker, AssetMap, AssetReport, baked_files, writes_maps};

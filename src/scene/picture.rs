@@ -25,8 +25,8 @@ settings! {
         /// Paint normals, displacement, folds, intersections, dicing or a variable in place of the shading
         #[arg(long, value_name = "WHAT")]
         show: Option<Show> = values::setting,
-        /// Whether a picture in false colour has a legend
-        #[arg(skip)]
+        /// With =false, a picture in false colour has no legend
+        #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
         legend: Option<bool> = values::truth,
         /// Samples along each side of a pixel, 1 to 8 [default: 3]
         #[arg(long, value_name = "N")]

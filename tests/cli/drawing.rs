@@ -256,6 +256,7 @@ fn the_legend_runs_through_the_range_and_can_be_left_out() {
         |picture: &RgbaImage| image::imageops::crop_imm(picture, 0, 80, 150, 20).to_image();
     assert!(numbers(&picture) != numbers(&drawn(&sandbox, &format!("tilt.sl -p Km=0.02 {view}"))));
     let bare = drawn(&sandbox, &format!("bare.toml {view}"));
+    assert!(bare == drawn(&sandbox, &format!("tilt.sl --legend=false {view}")));
     assert!(
         numbers(&bare)
             .pixels()

@@ -24,7 +24,8 @@ mod skin;
 mod walls;
 
 pub(super) use at_xz::dice_at_xz;
-pub(super) use demands::{check_demands, writes_maps};
+pub(super) use demands::check_demands;
+pub use demands::writes_maps;
 pub(super) use exporter::Exporter;
 pub use maker::{Asset, AssetMaker, AssetPurpose};
 pub(super) use map_channels::map_size;

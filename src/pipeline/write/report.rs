@@ -90,10 +90,11 @@ fn about(object: &Option<String>, line: String) -> String {
 }
 
 impl AssetReport {
-    /// Takes in one object of a frame, which may be the last of the run.
-    pub fn add(&mut self, asset: &Asset, is_last: bool) {
+    /// Takes in one object of a frame, which may be the last of the run, or alone in this report.
+    pub fn add(&mut self, asset: &Asset, is_last: bool, is_alone: bool) {
+        let (is_first, is_last) = (asset.is_first || is_alone, is_last || is_alone);
         let object = || asset.subject.object().name().map(String::from);
-        for level in asset.levels.iter().filter(|_| asset.is_first) {
+        for level in asset.levels.iter().filter(|_| is_first) {
             self.levels.extend(level.error.map(|error| LevelReport {
                 object: object(),
                 vertices: level.mesh.positions.len(),
@@ -101,7 +102,7 @@ impl AssetReport {
                 error,
             }));
         }
-        for map in asset.maps.iter().filter(|_| asset.is_first) {
+        for map in asset.maps.iter().filter(|_| is_first) {
             let layers = map.picture.layers.iter();
             self.maps.extend(layers.map(|(layer, range)| MapReport {
                 object: object(),
