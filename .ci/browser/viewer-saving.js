@@ -110,3 +110,25 @@ test("a shot that bakes gives its picture, and a flat mesh comes with the reason
   await page.locator("#format").selectOption("ply");
   assert.match(await press("Download"), /^Downloaded ocean\.ply\n[^]*too coarse/);
 });
+
+test("an emptied box, Escape and a reload take nothing from a saved shot, and add nothing", async (t) => {
+  const shader = 'displacement d(float Km = 0.1; string names[] = {"a,b", "c"}) { P += Km * s * N; N = calculatenormal(P); }';
+  const files = { "d.sl": shader, "a.toml": "shader = 'd.sl'\nsize = '160x120'\nshow = 'normals'\n" };
+  const { page, afterwards, sharpPicture, saveShot, read } = await viewerFor(t, "a.toml", files);
+  const names = page.getByLabel("names", { exact: true });
+  await names.fill((await names.inputValue()).replace("c", "d"));
+  await afterwards(() => names.press("Enter"));
+  await afterwards(() => page.getByLabel("Km, typed").fill("0.3"));
+  await saveShot();
+  const saved = read("a.toml");
+  assert.match(saved, /names = \["a,b", "d"\]/);
+
+  await afterwards(() => page.getByLabel("Km, typed").fill(""));
+  await afterwards(() => page.keyboard.press("Escape"));
+  await afterwards(() => page.getByLabel("Frame").fill("49"));
+  await page.reload();
+  await sharpPicture();
+  await afterwards(() => page.getByLabel("Frame").fill("1"));
+  await saveShot();
+  assert.equal(read("a.toml"), saved);
+});

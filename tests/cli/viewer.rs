@@ -1,5 +1,6 @@
 //! `rumple view`, without a browser. `.ci/browser` tests the page.
 
+mod hand_edits;
 mod random_actions;
 mod saving;
 

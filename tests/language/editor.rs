@@ -507,3 +507,29 @@ fn renaming_a_parameter_renames_it_in_the_shots_that_set_it() {
             .contains("for another")
     );
 }
+
+#[test]
+fn a_rename_is_refused_where_it_would_change_what_a_shot_means() {
+    let mut editor = Editor::start();
+    editor.put_on_disk(".git/HEAD", "");
+    editor.put_on_disk(
+        "first.sl",
+        "displacement first(output float Km = 1, mask = 1) {}",
+    );
+    let stack = |first: &str, then: &str| {
+        format!("shader = '{first}.sl'\nthen = [{{ shader = '{then}.sl' }}]")
+    };
+    let two = "params.height = 2\nobjects = [{ name = 'a', shader = 'scales.sl' }, { name = 'b', shader = 'rock' }]";
+    for (shot, new_name, refusal) in [
+        (stack("first", "scales"), "height", Some("`Km` is the name")),
+        (stack("scales", "first"), "mask", None),
+        (two.into(), "height", Some("`height` is given")),
+        (two.into(), "gain", None),
+    ] {
+        editor.put_on_disk("one.toml", &shot);
+        match (editor.renamed([1, 27], new_name), refusal) {
+            (Err(said), Some(refusal)) => assert!(said.contains(refusal), "{said}"),
+            (outcome, _) => assert_eq!(outcome.is_err(), refusal.is_some(), "{shot}"),
+        }
+    }
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use gen_lsp_types::{DocumentSymbol, Location, Position, SymbolKind, Uri, WorkspaceEdit};
 
 use super::positions::replacing;
-use super::shots::{ParameterOfFile, ShotMentions, mentions_in_shots};
+use super::shots::{ParameterOfFile, RenameObstacle, ShotMentions, mentions_in_shots};
 use super::symbols::{Meaning, Symbol, closing_bracket, covers, end_of_scope};
 use super::workspace::{Unit, Workspace};
 use crate::evaluator::builtins::table;
@@ -95,7 +95,7 @@ fn in_order(mut locations: Vec<Location>) -> Vec<Location> {
 }
 
 /// None unless the symbol is a parameter of the shader in a file.
-fn in_shots(workspace: &Workspace, unit: &Unit, symbol: Symbol) -> ShotMentions {
+fn in_shots(workspace: &Workspace, unit: &Unit, symbol: Symbol, new_name: &str) -> ShotMentions {
     let file = unit.analysis.sources.file(FileId::MAIN).path.as_deref();
     let Some(((shader, variable), file)) = unit.as_parameter(symbol).zip(file) else {
         return ShotMentions::default();
@@ -103,6 +103,7 @@ fn in_shots(workspace: &Workspace, unit: &Unit, symbol: Symbol) -> ShotMentions 
     let parameter = ParameterOfFile {
         file,
         name: symbol.name,
+        new_name,
         is_output: variable.is_output,
         may_be_a_surface: shader.signature.starts_with("surface")
             || shader.signature.starts_with("class"),
@@ -127,7 +128,7 @@ pub fn references(
             locations.retain(|location| Some(location) != definition.as_ref());
         }
     }
-    locations.extend(in_shots(workspace, &unit, symbol).locations);
+    locations.extend(in_shots(workspace, &unit, symbol, symbol.name).locations);
     Some(locations)
 }
 
@@ -152,8 +153,8 @@ pub enum RenameError {
     Indirect(String),
     #[error("`{0}` is in use there already")]
     Taken(String),
-    #[error("in {1}, one key sets `{0}` for this shader and for another; give each object its own")]
-    SharedInShot(String, String),
+    #[error("in {}, {}", .0.display(), .1)]
+    InShot(PathBuf, RenameObstacle),
 }
 
 pub fn rename(
@@ -174,12 +175,9 @@ pub fn rename(
         return Err(RenameError::Overloaded(symbol.name.into()));
     }
     refuse_a_bad_name(&unit, symbol, new_name)?;
-    let shots = in_shots(workspace, &unit, symbol);
-    if let Some(shot) = shots.shared_in {
-        return Err(RenameError::SharedInShot(
-            symbol.name.into(),
-            shot.display().to_string(),
-        ));
+    let shots = in_shots(workspace, &unit, symbol, new_name);
+    if let Some((shot, obstacle)) = shots.obstacle {
+        return Err(RenameError::InShot(shot, obstacle));
     }
     let occurrences = all_occurrences(workspace, &unit, symbol).into_iter();
     Ok(replacing(occurrences.chain(shots.locations), new_name))

@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 use super::positions::{LineIndex, uri_of};
 use super::workspace::files_in;
 use crate::language::Options;
-use crate::pipeline::ShaderInfo;
+use crate::pipeline::{ParameterInfo, ShaderInfo};
 use crate::scene::shot::Shot;
 use crate::support::files;
 use crate::support::project::Project;
@@ -65,6 +65,8 @@ pub fn options_for(file: &Path) -> Options {
 pub struct ParameterOfFile<'a> {
     pub file: &'a Path,
     pub name: &'a str,
+    /// The one that it is to get, or else the same.
+    pub new_name: &'a str,
     pub is_output: bool,
     /// The shader is a surface, or a class that may be one.
     pub may_be_a_surface: bool,
@@ -73,8 +75,18 @@ pub struct ParameterOfFile<'a> {
 #[derive(Default)]
 pub struct ShotMentions {
     pub locations: Vec<Location>,
-    /// A shot in which one key sets both this parameter and that of another shader.
-    pub shared_in: Option<PathBuf>,
+    /// A shot that would mean something else with the new name.
+    pub obstacle: Option<(PathBuf, RenameObstacle)>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RenameObstacle {
+    #[error("one key sets `{0}` for this shader and for another; give each object its own")]
+    SharedKey(String),
+    #[error("`{0}` is given a value already")]
+    GivenKey(String),
+    #[error("`{0}` is the name by which an output reaches a later displacement")]
+    Link(String),
 }
 
 /// In the shots above the file, in its project, and in those of the editor's `folders` that hold it.
@@ -104,15 +116,13 @@ impl ShotMentions {
     fn add(&mut self, path: &Path, parameter: &ParameterOfFile) -> Option<()> {
         let shot = Shot::read(path).ok()?;
         let text = &shot.document.as_ref()?.text;
-        let top = DeTable::parse(text)
-            .ok()
-            .filter(|_| text.contains(parameter.name))?;
+        let top = DeTable::parse(text).ok()?;
         let mut search = ShotSearch {
             shot: &shot,
             text,
             parameter,
             found: Vec::new(),
-            is_shared: false,
+            obstacle: None,
         };
         search.whole(top.get_ref());
         let (uri, lines) = (uri_of(path)?, LineIndex::of(text));
@@ -123,10 +133,8 @@ impl ShotMentions {
             )
         };
         self.locations.extend(search.found.iter().map(located));
-        self.shared_in = self
-            .shared_in
-            .take()
-            .or(search.is_shared.then(|| path.to_owned()));
+        let obstacle = search.obstacle.map(|obstacle| (path.to_owned(), obstacle));
+        self.obstacle = self.obstacle.take().or(obstacle);
         Some(())
     }
 }
@@ -136,7 +144,7 @@ struct ShotSearch<'a> {
     text: &'a str,
     parameter: &'a ParameterOfFile<'a>,
     found: Vec<Range<usize>>,
-    is_shared: bool,
+    obstacle: Option<RenameObstacle>,
 }
 
 impl ShotSearch<'_> {
@@ -147,6 +155,9 @@ impl ShotSearch<'_> {
         }
         if !self.values(top, &objects) {
             return;
+        }
+        for object in &objects {
+            self.look_for_links(object, top);
         }
         self.names_in(top, "show");
         if self.parameter.is_output {
@@ -181,11 +192,18 @@ impl ShotSearch<'_> {
                 self.key_in(object, key);
             }
             // The top has values for all the objects.
-            if !own.is_empty() && self.key_in(top, key) {
-                self.is_shared |= others
-                    .iter()
-                    .flatten()
-                    .any(|other| self.has_namesake(other));
+            let ParameterOfFile { name, new_name, .. } = *self.parameter;
+            let has_namesake = |other: &&str| self.parameter_of(other, name).is_some();
+            if !own.is_empty() {
+                let is_shared = || others.iter().flatten().any(has_namesake);
+                let given = tables_at(top, key);
+                let is_given = |name| given.iter().any(|table| table.contains_key(name));
+                if is_given(name) && is_shared() {
+                    self.obstacle = Some(RenameObstacle::SharedKey(name.into()));
+                } else if new_name != name && is_given(new_name) {
+                    self.obstacle = Some(RenameObstacle::GivenKey(new_name.into()));
+                }
+                self.key_in(top, key);
             }
             is_used |= !own.is_empty();
         }
@@ -198,6 +216,50 @@ impl ShotSearch<'_> {
             }
         }
         is_used
+    }
+
+    /// In a stack, an output sets any later parameter of its name. A new name may neither cut such a link nor make one.
+    fn look_for_links(&mut self, object: &DeTable, top: &DeTable) {
+        let later = tables_at(
+            if object.contains_key("then") {
+                object
+            } else {
+                top
+            },
+            "then",
+        );
+        let later = later.iter().map(|table| string_at(table, "shader"));
+        let stack: Vec<_> = [self.taker("params", object, top)]
+            .into_iter()
+            .chain(later)
+            .collect();
+        let own: Vec<_> = (0..stack.len())
+            .filter(|&at| self.is_own(stack[at]))
+            .collect();
+        let others = stack
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !own.is_empty() && !own.contains(at));
+        for (at, other) in others.filter_map(|(at, other)| Some((at, (*other)?))) {
+            let is_linked = |name: &&str| {
+                self.parameter_of(other, name).is_some_and(|namesake| {
+                    let mut own = own.iter();
+                    own.any(|&own| {
+                        if own < at {
+                            self.parameter.is_output
+                        } else {
+                            namesake.output
+                        }
+                    })
+                })
+            };
+            if let Some(name) = [self.parameter.name, self.parameter.new_name]
+                .into_iter()
+                .find(is_linked)
+            {
+                self.obstacle = Some(RenameObstacle::Link(name.into()));
+            }
+        }
     }
 
     /// The shader that takes an object's table of values. A surface may stand where the displacement goes.
@@ -219,26 +281,24 @@ impl ShotSearch<'_> {
         })
     }
 
-    /// Whether another shader has a parameter of the name.
-    fn has_namesake(&self, other: &str) -> bool {
+    fn parameter_of(&self, other: &str, name: &str) -> Option<ParameterInfo> {
         let path = Some(self.path(other)).filter(|path| path.is_file());
         let info = ShaderInfo::read(
             &path.unwrap_or(other.into()),
             &self.shot.preprocessor.options(),
         );
-        info.is_ok_and(|info| {
-            info.parameters
-                .iter()
-                .any(|one| one.name == self.parameter.name)
-        })
+        info.ok()?
+            .parameters
+            .into_iter()
+            .find(|one| one.name == name)
     }
 
-    /// Finds the name among the keys of a table, and says whether it is there.
-    fn key_in(&mut self, owner: &DeTable, table: &str) -> bool {
+    /// Finds the name among the keys of a table.
+    fn key_in(&mut self, owner: &DeTable, table: &str) {
         let name = self.parameter.name;
         let tables = tables_at(owner, table);
         let Some((key, value)) = tables.first().and_then(|table| table.get_key_value(name)) else {
-            return false;
+            return;
         };
         self.word_in(key.span());
         // Keyframes that are written as `name.1 = ...` repeat the name on each of their lines.
@@ -254,7 +314,6 @@ impl ShotSearch<'_> {
                 self.found.push(before.len() - name.len()..before.len());
             }
         }
-        true
     }
 
     /// Finds it in strings such as `"foam:12"` and `"height,foam=map.png"`.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::changes::KEYS_OF_ONE_MESH;
+use super::changes::{KEYS_OF_ONE_MESH, KeyState};
 use super::flags::CAMERA_KEYS;
 use super::keys::{ShotKey, value_of_numbers, widened};
 use super::open_shot::OpenShot;
@@ -21,10 +21,12 @@ pub enum PageAction {
         value: Option<ControlValue>,
     },
     Camera(Option<CameraPose>),
+    /// Places it until the `time` goes back.
+    Hold(CameraPose),
     /// The name of a primitive.
     Mesh(Option<String>),
     /// The empty text is the shading.
-    Show(String),
+    Show(Option<String>),
     /// Of a still, in seconds.
     Time(Option<f64>),
     /// Of an animation. The shot does not change.
@@ -55,13 +57,23 @@ impl OpenShot {
             PageAction::Value { slot, name, value } => self.set_value(slot, name, value)?,
             PageAction::Camera(Some(pose)) => self.place_camera(pose),
             PageAction::Camera(None) => self.reset_camera(),
+            PageAction::Hold(pose) => {
+                self.place_camera(pose);
+                self.is_camera_held = true;
+            }
             PageAction::Mesh(name) => self.change_mesh(name)?,
-            PageAction::Show(what) => {
+            PageAction::Show(None) => self.changes.reset(&ShotKey::top("show")),
+            PageAction::Show(Some(what)) => {
                 let what = (!what.is_empty()).then(|| what.into());
                 self.changes.set(ShotKey::top("show"), what);
             }
             PageAction::Time(Some(time)) => self.set_numbers(ShotKey::top("time"), &[time as f32]),
-            PageAction::Time(None) => self.changes.reset(&ShotKey::top("time")),
+            PageAction::Time(None) => {
+                self.changes.reset(&ShotKey::top("time"));
+                if self.is_camera_held {
+                    self.reset_camera();
+                }
+            }
             PageAction::Frame(number) => self.frame = Some(number),
         }
         Ok(())
@@ -75,8 +87,8 @@ impl OpenShot {
             (Some(key), Some(value)) => self.changes.set(key, Some((&value).into())),
             (Some(key), None) => self.changes.reset(&key),
             (None, _) if !self.is_rib() => return Err(Error::new("the shot has no such shader")),
-            (None, Some(value)) => _ = self.rib_values.insert((slot, name), value),
-            (None, None) => _ = self.rib_values.remove(&(slot, name)),
+            (None, Some(value)) => _ = self.rib.values.insert((slot, name), value),
+            (None, None) => _ = self.rib.values.remove(&(slot, name)),
         }
         Ok(())
     }
@@ -88,6 +100,7 @@ impl OpenShot {
 
     /// A shot's own `up`, `fov` and `zoom` still hold. A RIB has no keys for those, so they are written too.
     fn place_camera(&mut self, pose: CameraPose) {
+        self.is_camera_held = false;
         self.set_numbers(ShotKey::camera("eye"), &pose.eye);
         self.set_numbers(ShotKey::camera("target"), &pose.target);
         self.changes.set(ShotKey::camera("orbit"), None);
@@ -103,16 +116,22 @@ impl OpenShot {
         self.changes.set(ShotKey::camera(other), None);
     }
 
-    /// The shot's own camera was placed for its own mesh, so another mesh is framed.
     fn reset_camera(&mut self) {
+        self.is_camera_held = false;
         for name in CAMERA_KEYS {
             self.changes.reset(&ShotKey::camera(name));
         }
-        if self.changes.original(&self.mesh_key()).is_some() {
-            for name in ["eye", "target", "zoom"] {
-                self.changes.set(ShotKey::camera(name), None);
-            }
+    }
+
+    /// The camera was placed for another mesh. Gives it as it was.
+    fn frame_anew(&mut self) -> Vec<KeyState> {
+        let keys = CAMERA_KEYS.map(ShotKey::camera);
+        let before = Vec::from(keys.map(|key| self.changes.state(key)));
+        self.reset_camera();
+        for name in ["eye", "target", "zoom"] {
+            self.changes.give(ShotKey::camera(name), None);
         }
+        before
     }
 
     /// That of the first object.
@@ -123,6 +142,7 @@ impl OpenShot {
 
     fn change_mesh(&mut self, name: Option<String>) -> Result<()> {
         let key = self.mesh_key();
+        let has_own_mesh = self.changes.original(&key).is_none();
         let mesh = name.map(|name| self.primitive(&name, &key)).transpose()?;
         let of_old_mesh =
             KEYS_OF_ONE_MESH.map(|name| ShotKey::top(name).everywhere_in(self.changes.file()));
@@ -133,7 +153,15 @@ impl OpenShot {
                 None => self.changes.reset(&key),
             }
         }
-        self.reset_camera();
+        match (has_own_mesh, mesh) {
+            (true, Some(_)) => self.camera_of_own_mesh = self.frame_anew(),
+            (false, Some(_)) => _ = self.frame_anew(),
+            (false, None) => {
+                let camera = self.camera_of_own_mesh.drain(..);
+                camera.for_each(|key| self.changes.put_back(key));
+            }
+            (true, None) => {}
+        }
         self.shapes += 1;
         Ok(())
     }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{DocumentMut, Value};
 
-use super::keys::{KeyStep, ShotKey, same, value_of};
+use super::keys::{ShotKey, same};
+use super::relocating::relocated;
 use super::rewrite::rewritten;
 use crate::{Error, Result};
 
@@ -21,6 +22,16 @@ pub struct Changes {
     unsaved: KeyValues,
     /// What each key that the page has changed held before that. It outlasts a save, so a saved value can be reset.
     originals: KeyValues,
+    /// Unsaved values that their shader cannot take just now. A slip in its text must not lose them.
+    set_aside: KeyValues,
+}
+
+/// All that is known of one key, so that it can be put back.
+#[derive(Clone)]
+pub struct KeyState {
+    pub key: ShotKey,
+    value: Option<Value>,
+    original: Option<Option<Value>>,
 }
 
 impl Changes {
@@ -49,17 +60,58 @@ impl Changes {
         self.originals.get(key)
     }
 
-    pub fn changed_keys(&self) -> Vec<ShotKey> {
-        self.originals.keys().cloned().collect()
+    pub fn value(&self, key: &ShotKey) -> Option<Value> {
+        match self.unsaved.get(key) {
+            Some(changed) => changed.clone(),
+            None if self.unsaved_list_round(key).is_some() => key.value_in(&self.shot().ok()?),
+            None => key.value_in(&self.file),
+        }
     }
 
-    pub fn value(&self, key: &ShotKey) -> Option<Value> {
-        let changed = self.unsaved.get(key).cloned();
-        changed.unwrap_or_else(|| key.value_in(&self.file))
+    /// A list that a flag gave is not in the file, and nor is what lies within it.
+    fn unsaved_list_round(&self, key: &ShotKey) -> Option<ShotKey> {
+        let mut outer = (1..key.0.len()).map(|length| ShotKey(key.0[..length].to_vec()));
+        outer.find(|outer| self.unsaved.contains_key(outer))
+    }
+
+    pub fn state(&self, key: ShotKey) -> KeyState {
+        let (value, original) = (self.value(&key), self.original(&key).cloned());
+        KeyState {
+            key,
+            value,
+            original,
+        }
+    }
+
+    pub fn put_back(
+        &mut self,
+        KeyState {
+            key,
+            value,
+            original,
+        }: KeyState,
+    ) {
+        self.originals.remove(&key);
+        self.originals
+            .extend(original.map(|original| (key.clone(), original)));
+        self.give(key, value);
+    }
+
+    /// Takes those of the page's unsaved values that are unfit out of the shot, until [`Self::take_up_again`].
+    pub fn set_aside(&mut self, is_unfit: impl Fn(&ShotKey) -> bool) {
+        let unfit = self.unsaved.extract_if(.., |key, value| {
+            value.is_some() && self.originals.contains_key(key) && is_unfit(key)
+        });
+        self.set_aside.extend(unfit);
+    }
+
+    pub fn take_up_again(&mut self) {
+        self.unsaved.append(&mut self.set_aside);
     }
 
     /// A change that is part of the shot as it was given, and so is not reset.
     pub fn give(&mut self, key: ShotKey, value: Option<Value>) {
+        self.set_aside.remove(&key);
         self.unsaved.insert(key, value);
     }
 
@@ -90,6 +142,7 @@ impl Changes {
 
     /// The file has been edited. A change to a key that was edited too is the older, and is dropped.
     pub fn follow(&mut self, file: DocumentMut) {
+        self.take_up_again();
         let carried = |values: &KeyValues| -> KeyValues {
             let values = values.iter();
             let moved = values.map(|(key, value)| Some((self.carried(key, &file)?, value.clone())));
@@ -100,10 +153,8 @@ impl Changes {
     }
 
     /// Where a key is in the edited file, unless the edit overrules a change to it.
-    fn carried(&self, key: &ShotKey, edited: &DocumentMut) -> Option<ShotKey> {
-        // A list that a flag gave is not in the file, and what lies within it goes as it goes.
-        let mut outer = (1..key.0.len()).map(|length| ShotKey(key.0[..length].to_vec()));
-        if let Some(list) = outer.find(|outer| self.unsaved.contains_key(outer)) {
+    pub fn carried(&self, key: &ShotKey, edited: &DocumentMut) -> Option<ShotKey> {
+        if let Some(list) = self.unsaved_list_round(key) {
             let moved = self.carried(&list, edited)?;
             return Some(ShotKey([&moved.0, &key.0[list.0.len()..]].concat()));
         }
@@ -130,47 +181,4 @@ fn rivals(key: &ShotKey) -> &'static [&'static str] {
         name if KEYS_OF_ONE_MESH.contains(&name) => &["mesh"],
         _ => &[],
     }
-}
-
-/// Follows an object, a light or a later displacement to its new place in its list.
-fn relocated(key: &ShotKey, old: &DocumentMut, new: &DocumentMut) -> Option<ShotKey> {
-    let mut moved = ShotKey::default();
-    for (depth, step) in key.0.iter().enumerate() {
-        moved = match step {
-            KeyStep::Name(name) => moved.key(name),
-            KeyStep::Index(index) => {
-                let before = ShotKey(key.0[..depth].to_vec()).item_in(old)?;
-                moved.at(new_index(*index, before, moved.item_in(new)?)?)
-            }
-        };
-    }
-    Some(moved)
-}
-
-/// That of the same table or, if it was edited, of the one with its name or shader that is new.
-fn new_index(index: usize, before: &Item, after: &Item) -> Option<usize> {
-    let tables = |list: &Item| -> Vec<Value> {
-        (0..)
-            .map_while(|at: usize| value_of(list.get(at)?))
-            .collect()
-    };
-    let (before, after) = (tables(before), tables(after));
-    let own = before.get(index)?;
-    let label = |table: &Value| {
-        let table = table.as_inline_table()?;
-        Some(
-            table
-                .get("name")
-                .or(table.get("shader"))?
-                .as_str()?
-                .to_owned(),
-        )
-    };
-    let is_new = |table: &Value| !before.iter().any(|old| same(Some(old), Some(table)));
-    let nearest = |fits: &dyn Fn(&Value) -> bool| {
-        let fitting = (0..after.len()).filter(|&at| fits(&after[at]));
-        fitting.min_by_key(|at| at.abs_diff(index))
-    };
-    nearest(&|table| same(Some(own), Some(table)))
-        .or_else(|| nearest(&|table| label(table) == label(own) && is_new(table)))
 }

@@ -175,8 +175,9 @@ fn shader_words(
 fn flags_of_rib_values(work: &Work) -> Result<Vec<String>> {
     let shaders = slotted_shaders(&work.frame.scene, work.context)?;
     let (mut flags, mut requests) = (Vec::new(), String::new());
-    for ((slot, name), value) in &work.open.rib_values {
-        let Some((_, own)) = shaders.iter().find(|shader| shader.0 == *slot) else {
+    for ((slot, name), value) in &work.open.rib.values {
+        let takes_it = |one: &&(Slot, Shader)| one.0 == *slot && one.1.params.contains_key(name);
+        let Some((_, own)) = shaders.iter().find(takes_it) else {
             continue;
         };
         let is_alike = |other: &Slot| std::mem::discriminant(other) == std::mem::discriminant(slot);

@@ -93,11 +93,35 @@ fn all_controls(work: &Work) -> Result<Vec<ShaderControls>> {
         let table = slot.table_in(&shot);
         let is_changed = |name: &str| match &table {
             Some(table) => work.open.changes.original(&table.key(name)).is_some(),
-            None => work.open.rib_values.contains_key(&(*slot, name.into())),
+            None => work.open.rib.values.contains_key(&(*slot, name.into())),
         };
-        controls(work, *slot, shader, is_changed)
+        let mut own = controls(work, *slot, shader, is_changed);
+        let is_earlier = |one: &&(Slot, Shader)| one.0.object() == slot.object() && one.0 < *slot;
+        if let Slot::Then(..) = slot {
+            for (_, earlier) in shaders.iter().filter(is_earlier) {
+                own.mark_inputs(shader, &ShaderInfo::of(&earlier.program));
+            }
+        }
+        own
     };
     Ok(shaders.iter().map(of_one).collect())
+}
+
+impl ShaderControls {
+    /// An earlier output sets a parameter that is given no value, so its default is not in force.
+    fn mark_inputs(&mut self, own: &Shader, earlier: &ShaderInfo) {
+        for Control {
+            parameter, value, ..
+        } in &mut self.parameters
+        {
+            let sets_it = |one: &ParameterInfo| one.output && one.name == parameter.name;
+            if earlier.parameters.iter().any(sets_it) && !own.params.contains_key(&parameter.name) {
+                *value = None;
+                parameter.comment =
+                    Some(format!("the output of {}, until you set it", earlier.name));
+            }
+        }
+    }
 }
 
 fn controls(

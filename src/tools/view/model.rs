@@ -100,13 +100,13 @@ impl Model {
         actions.into_iter().try_for_each(|action| open.act(action))
     }
 
-    /// Goes back to the shading if it is the page that chose what to show, and says whether it was.
+    /// Goes back to what the shot showed if it is the page that chose what to show, and says whether it was.
     pub fn stop_painting(&self) -> bool {
         let mut open = locked(&self.open);
         let key = ShotKey::top("show");
         let is_the_pages =
             open.changes.original(&key).is_some() && open.changes.value(&key).is_some();
-        is_the_pages && open.act(PageAction::Show(String::new())).is_ok()
+        is_the_pages && open.act(PageAction::Show(None)).is_ok()
     }
 
     pub fn save(&self) -> Result<PathBuf> {
@@ -184,6 +184,11 @@ impl Model {
 
     /// Makes the changes suit the shaders, which may have been edited since.
     fn settle(&self, loaded: &mut LoadedShot, context: &Context) -> Result<()> {
+        locked(&self.open).changes.take_up_again();
+        loaded.frame_of(&self.as_it_is_now()?, &context.journal)?;
+        if let Some(scene) = loaded.rib.iter().flat_map(|rib| &rib.0).next() {
+            locked(&self.open).rib.follow(scene);
+        }
         let mut scene = loaded
             .frame_of(&self.as_it_is_now()?, &context.journal)?
             .scene;
@@ -198,14 +203,15 @@ impl Model {
         let sources = source_files(&shaders, &scene.folder);
 
         let mut open = locked(&self.open);
-        drop_unfit_values(&mut open, &shaders)?;
+        set_aside_unfit_values(&mut open, &shaders)?;
         write_numbers_as_numbers(&mut open, &shaders);
         let show = open.changes.value(&ShotKey::top("show"));
         let show = show.as_ref().and_then(|show| show.as_str());
         if let Some(moved) =
             show.and_then(|show| followed_variable(show, &loaded.sources, &sources))
         {
-            open.act(PageAction::Show(moved))?;
+            open.changes.give(ShotKey::top("show"), Some(moved.into()));
+            open.version += 1;
         }
         (loaded.sources, loaded.is_settled) = (sources, true);
         Ok(())
@@ -220,7 +226,7 @@ impl LoadedShot {
             true => self.frame_of_rib(open.subject(), &shot, asked, journal)?,
             false => ShownFrame::of(shot.scene()?, asked, 0.0),
         };
-        for ((slot, name), value) in &open.rib_values {
+        for ((slot, name), value) in &open.rib.values {
             let mut value = Parameter::from(Literal::from(value));
             value.need = Need::Optional;
             if let Some(shader) = slot.shader_in(&mut frame.scene) {
@@ -300,17 +306,13 @@ fn pass_over_unfit_values(scene: &mut Scene) {
 }
 
 /// A shader may have lost a parameter since its slider was moved, or given it another type.
-fn drop_unfit_values(open: &mut OpenShot, shaders: &[(Slot, Shader)]) -> Result<()> {
+fn set_aside_unfit_values(open: &mut OpenShot, shaders: &[(Slot, Shader)]) -> Result<()> {
     let shot = open.changes.shot()?;
-    let changed = open.changes.changed_keys();
     for (slot, shader) in shaders {
         let table = slot.table_in(&shot);
-        let own = changed.iter().filter(|key| Some(key.parent()) == table);
-        for key in own.filter(|key| !shader.params.contains_key(key.name())) {
-            open.changes.reset(key);
-        }
-        let values = &mut open.rib_values;
-        values.retain(|(own, name), _| own != slot || shader.params.contains_key(name));
+        let is_unfit =
+            |key: &ShotKey| Some(key.parent()) == table && !shader.params.contains_key(key.name());
+        open.changes.set_aside(is_unfit);
     }
     Ok(())
 }

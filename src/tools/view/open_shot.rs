@@ -1,14 +1,14 @@
 //! The shot that is being viewed, and its file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use toml_edit::DocumentMut;
 
-use super::changes::Changes;
+use super::changes::{Changes, KeyState};
 use super::flags::{Flag, Invocation, give_flags};
 use super::keys::ShotKey;
-use super::slots::{ControlValue, Slot};
+use super::rib_values::RibValues;
 use crate::scene::rib;
 use crate::scene::shot::Shot;
 use crate::support::{files, limits};
@@ -29,8 +29,11 @@ pub enum ShotOrigin {
 pub struct OpenShot {
     pub origin: ShotOrigin,
     pub changes: Changes,
-    /// For the shaders that a RIB names, which no key can reach one by one.
-    pub rib_values: BTreeMap<(Slot, String), ControlValue>,
+    pub rib: RibValues,
+    /// The camera that the shot's own mesh had, while another is tried.
+    pub camera_of_own_mesh: Vec<KeyState>,
+    /// The camera was placed only so that it holds still while `time` moves.
+    pub is_camera_held: bool,
     /// The one that shows, of an animation.
     pub frame: Option<u32>,
     /// Rises with each action.
@@ -61,7 +64,9 @@ impl OpenShot {
         Self {
             origin,
             changes,
-            rib_values: BTreeMap::new(),
+            rib: RibValues::default(),
+            camera_of_own_mesh: Vec::new(),
+            is_camera_held: false,
             frame: None,
             version: 0,
             shapes: 0,
@@ -99,7 +104,10 @@ impl OpenShot {
                 // A file that is broken, or half written, must not be taken for an edit of every key.
                 let text = Shot::text_of(&bytes);
                 Shot::from_text(path, text.clone())?.scene()?;
-                self.changes.follow(parsed(path, &text)?);
+                let file = parsed(path, &text)?;
+                let camera = &mut self.camera_of_own_mesh;
+                camera.retain(|state| self.changes.carried(&state.key, &file).is_some());
+                self.changes.follow(file);
                 self.bytes = bytes;
                 self.shapes += 1;
             }

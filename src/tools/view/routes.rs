@@ -179,7 +179,7 @@ impl PageRoutes {
         })
     }
 
-    /// A shot that does not run is not saved.
+    /// A shot that cannot be drawn is not saved.
     fn save(&self) -> Result<Reply> {
         self.quietly(|work| picture(work, Some(TRIAL_PIXELS), &Heard::default()))?;
         Ok(Reply::field("path", self.model.save()?.to_string_lossy()))

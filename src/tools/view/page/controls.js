@@ -101,7 +101,10 @@ class Control {
       }
       onChange(value && /^(string|shader)$/.test(type) ? `${value[0]}` : value);
     };
-    this.#inputs = inputsFor(parameter, { change, refuse: (reason) => (this.#refusal.textContent = reason) });
+    let before = parameter;
+    this.row.addEventListener("focusin", () => (before = this.parameter));
+    const undo = () => change(before.is_changed && !before.is_keyed ? before.value : null);
+    this.#inputs = inputsFor(parameter, { change, undo, refuse: (reason) => (this.#refusal.textContent = reason) });
     const { beside, below } = this.#inputs;
     const first = Object.assign(beside ?? below[0], { id });
     const reset = make("button", { title: `Reset ${name}`, ariaLabel: `Reset ${name}` }, "↺");

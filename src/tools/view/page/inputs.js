@@ -7,6 +7,7 @@ import { make, rounded } from "./elements.js";
  * @typedef {{beside?: HTMLElement, below: HTMLElement[], show: (value: Value | null) => void}} Inputs
  * @typedef {object} Owner
  * @property {(value: Value | null) => void} change With null, the parameter is reset.
+ * @property {() => void} undo It goes back to what it was before the typing began.
  * @property {(reason: string) => void} refuse What was typed is no value, and nothing changes.
  */
 
@@ -83,7 +84,7 @@ function isWhole({ name, comment }, value) {
 }
 
 /** @type {(parameter: Parameter, owner: Owner) => Inputs} */
-function slider(parameter, { change }) {
+function slider(parameter, { change, undo }) {
   const bar = make("input", { type: "range", ariaLabel: parameter.name });
   const box = numberBox(`${parameter.name}, typed`, () => Number(bar.step));
   /** @param {number} value */
@@ -93,7 +94,7 @@ function slider(parameter, { change }) {
   };
   fit(Number(parameter.value?.[0] ?? 0));
   bar.addEventListener("input", () => change([bar.valueAsNumber]));
-  box.addEventListener("input", () => change(holdsNumber(box) ? [box.valueAsNumber] : null));
+  box.addEventListener("input", () => (holdsNumber(box) ? change([box.valueAsNumber]) : undo()));
   /** @param {Value | null} value */
   const show = (value) => {
     const number = value ? Number(value[0]) : undefined;
@@ -138,7 +139,7 @@ function triple(parameter, { change, refuse }) {
  * For strings, arrays and matrices, which are written as `-p` takes them.
  * @type {(parameter: Parameter, owner: Owner) => Inputs}
  */
-function line(parameter, { change, refuse }) {
+function line(parameter, { change, undo, refuse }) {
   const box = make("input", { type: "text", spellcheck: false });
   let isBeingTyped = false;
   box.addEventListener("input", () => (isBeingTyped = true));
@@ -147,7 +148,11 @@ function line(parameter, { change, refuse }) {
     try {
       const value = parsed(box.value, parameter.type);
       isBeingTyped = false;
-      change(value);
+      if (value) {
+        change(value);
+      } else {
+        undo();
+      }
     } catch (failure) {
       refuse(`Not set: ${failure instanceof Error ? failure.message : failure}`);
     }
@@ -156,7 +161,7 @@ function line(parameter, { change, refuse }) {
   const show = (value) => {
     box.placeholder = value ? "" : (parameter.default ?? "");
     if (!isBeingTyped) {
-      box.value = value?.join(", ") ?? "";
+      box.value = value?.map((item) => (parameter.type.includes("[") ? quoted(item) : item)).join(", ") ?? "";
     }
   };
   return { below: [box], show };
@@ -176,7 +181,7 @@ function parsed(text, type) {
   } else if (text.trim() === "") {
     return null;
   }
-  const words = width ? text.split(/[\s,()[\]{}]+/).filter(Boolean) : text.split(",").map((word) => word.trim());
+  const words = width ? text.split(/[\s,()[\]{}]+/).filter(Boolean) : strings(text);
   const stray = width && words.find((word) => !Number.isFinite(Math.fround(Number(word))));
   // One number fills the diagonal of a matrix.
   const wanted = length === undefined ? (words.length === 1 ? 1 : width) : Number(length) * (width ?? 1);
@@ -188,6 +193,20 @@ function parsed(text, type) {
     throw new Error(`each ${base} takes ${width} numbers, and here are ${words.length}`);
   }
   return width ? words.map(Number) : words;
+}
+
+/** @param {number | string} item Of a list. */
+function quoted(item) {
+  return /^\s|[,"]|\s$/.test(`${item}`) ? JSON.stringify(item) : item;
+}
+
+/**
+ * @param {string} text Strings between commas, each bare or in quotes.
+ * @returns {string[]}
+ */
+function strings(text) {
+  const items = [...`${text},`.matchAll(/\s*(?:("(?:[^"\\]|\\.)*")\s*|([^,]*)),/g)];
+  return items.map(([, inQuotes, bare]) => (inQuotes ? JSON.parse(inQuotes) : bare.trim()));
 }
 
 /** @param {string} hex A colour well speaks sRGB, and a shader linear light. */

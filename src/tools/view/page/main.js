@@ -24,8 +24,6 @@ const saveButton = find("save", HTMLButtonElement);
 let latest;
 /** @type {Pose | undefined} Where the user has taken the camera, until the pictures catch up. */
 let steered;
-/** The camera was placed only so that it holds still while `time` moves. */
-let isHeld = false;
 
 const drawing = new Drawing({ onShown, onDescribed });
 const source = new Source(paint);
@@ -35,8 +33,8 @@ const controls = new Controls((slot, name, value) => {
 });
 const timeline = new Timeline((moment) => {
   drawing.isPlaying = timeline.isPlaying;
-  if ("time" in moment) {
-    holdCamera(moment.time !== null);
+  if ("time" in moment && moment.time !== null) {
+    holdCamera();
   }
   drawing.act("moment", moment);
 });
@@ -120,20 +118,13 @@ async function timeLines() {
 /** @param {Pose | undefined} pose With none, back to the shot's own camera. */
 function moveCamera(pose) {
   steered = pose;
-  isHeld = false;
   drawing.act("camera", { camera: pose ?? null });
 }
 
-/**
- * A still is framed anew for each `time`, which would make the picture shake as it plays.
- * @param {boolean} isLater Whether `time` is past its start.
- */
-function holdCamera(isLater) {
-  if (isLater && !steered && latest?.is_placed === false) {
-    moveCamera(latest.camera);
-    isHeld = true;
-  } else if (!isLater && isHeld) {
-    moveCamera(undefined);
+/** A still is framed anew for each `time`, which would make the picture shake as it plays. */
+function holdCamera() {
+  if (!steered && latest?.is_placed === false) {
+    drawing.act("camera", { hold: latest.camera });
   }
 }
 
@@ -154,7 +145,7 @@ addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     probe.stop();
     if (showChoice.defaultValue) {
-      paint("");
+      drawing.act("show", { show: null });
     }
   }
 });

@@ -6,7 +6,7 @@
  * @typedef {{eye: number[], target: number[], up: number[], fov: number, orthographic: {height: number, zoom: number} | null}} Pose
  * @typedef {{slot: Slot, name: string, value: Value}} KeyedValue
  * @typedef {{frame: number} | {time: number | null}} Moment
- * @typedef {{value: object} | {camera: Pose | null} | {mesh: string | null} | {show: string} | Moment} Action
+ * @typedef {{value: object} | {camera: Pose | null} | {hold: Pose} | {mesh: string | null} | {show: string | null} | Moment} Action
  *
  * @typedef {object} Parameter
  * @property {string} name
