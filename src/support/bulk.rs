@@ -2,15 +2,21 @@
 //!
 //! The first write to each page of fresh memory is a trip into the kernel. With ordinary pages those trips take a third
 //! of the time of a simple picture. So a large array gets a mapping of its own, and asks for huge pages.
+//! The next frame, or the next call from a program, mostly wants the same sizes again, so a few are kept for it.
 
 use std::alloc::{Layout, handle_alloc_error};
 use std::fmt;
 use std::ops::{Deref, DerefMut};
+use std::sync::Mutex;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
+const MOST_SPARE_BYTES: usize = 64 << 20;
+
+/// No one waits for its lock, which a thread may have held when the process forked.
+static SPARE: Mutex<Vec<MmapMut>> = Mutex::new(Vec::new());
 
 /// A slice that owns its items. A hot loop should borrow the slice once, since finding it takes a few instructions.
 pub struct Bulk<T>(BulkStorage<T>);
@@ -19,7 +25,7 @@ enum BulkStorage<T> {
     Heap(Vec<T>),
     /// The count is narrow so that the compiler knows its bytes not to overflow, and finds the slice without dividing.
     Mapped {
-        pages: MmapMut,
+        pages: HugePages,
         count: u32,
     },
 }
@@ -30,7 +36,7 @@ impl<T: Pod> Bulk<T> {
         let bytes = count.checked_mul(size_of::<T>())?;
         match u32::try_from(count) {
             Ok(count) if bytes >= HUGE_PAGE => {
-                let pages = huge_pages(bytes)?;
+                let pages = HugePages::zeroed(bytes)?;
                 Some(Self(BulkStorage::Mapped { pages, count }))
             }
             _ => bytemuck::try_zeroed_vec(count).ok().map(Self::from),
@@ -73,12 +79,53 @@ impl<T: Pod> Bulk<T> {
     }
 }
 
-fn huge_pages(bytes: usize) -> Option<MmapMut> {
-    let pages = MmapMut::map_anon(bytes.checked_next_multiple_of(HUGE_PAGE)?).ok()?;
-    // Where the advice is refused, the pages are ordinary ones.
-    #[cfg(target_os = "linux")]
-    let _ = pages.advise(memmap2::Advice::HugePage);
-    Some(pages)
+/// They are there until it is dropped.
+struct HugePages(Option<MmapMut>);
+
+impl HugePages {
+    fn zeroed(bytes: usize) -> Option<Self> {
+        let length = bytes.checked_next_multiple_of(HUGE_PAGE)?;
+        if let Some(mut pages) = Self::spare(length) {
+            pages[..bytes].fill(0);
+            return Some(Self(Some(pages)));
+        }
+        let pages = MmapMut::map_anon(length).ok()?;
+        // Where the advice is refused, the pages are ordinary ones.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Some(Self(Some(pages)))
+    }
+
+    /// If none fits, the work has changed, and all are given back before more memory is taken.
+    fn spare(length: usize) -> Option<MmapMut> {
+        let mut spare = SPARE.try_lock().ok()?;
+        let found = spare.iter().position(|pages| pages.len() == length);
+        if found.is_none() {
+            spare.clear();
+        }
+        Some(spare.swap_remove(found?))
+    }
+
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    #[inline]
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        self.0.as_deref_mut().unwrap_or_default()
+    }
+}
+
+impl Drop for HugePages {
+    fn drop(&mut self) {
+        if let (Some(pages), Ok(mut spare)) = (self.0.take(), SPARE.try_lock())
+            && spare.iter().map(|pages| pages.len()).sum::<usize>() + pages.len()
+                <= MOST_SPARE_BYTES
+        {
+            spare.push(pages);
+        }
+    }
 }
 
 /// Frees a large `Vec` that is done with before a run's memory peaks.
@@ -100,7 +147,7 @@ impl<T: Pod> Deref for Bulk<T> {
         match &self.0 {
             BulkStorage::Heap(items) => items,
             BulkStorage::Mapped { pages, count } => {
-                bytemuck::cast_slice(&pages[..*count as usize * size_of::<T>()])
+                bytemuck::cast_slice(&pages.bytes()[..*count as usize * size_of::<T>()])
             }
         }
     }
@@ -112,7 +159,7 @@ impl<T: Pod> DerefMut for Bulk<T> {
         match &mut self.0 {
             BulkStorage::Heap(items) => items,
             BulkStorage::Mapped { pages, count } => {
-                bytemuck::cast_slice_mut(&mut pages[..*count as usize * size_of::<T>()])
+                bytemuck::cast_slice_mut(&mut pages.bytes_mut()[..*count as usize * size_of::<T>()])
             }
         }
     }
@@ -177,6 +224,15 @@ impl<T: Pod + fmt::Debug> fmt::Debug for Bulk<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn pages_that_are_used_again_are_zero() {
+        for count in [HUGE_PAGE + 9, HUGE_PAGE + 1, 2 * HUGE_PAGE].repeat(3) {
+            let mut bytes = Bulk::<u8>::zeroed(count);
+            assert!(bytes.iter().all(|&byte| byte == 0));
+            bytes.fill(7);
+        }
+    }
 
     #[test]
     fn small_and_large_arrays_behave_alike() {

@@ -205,13 +205,17 @@ impl Canvas {
         let layer = |&channels: &&Channels| {
             let own = first..first + channels.width;
             first = own.end;
-            let texels = values.chunks_exact(stride);
-            Layer {
-                channels: channels.clone(),
-                values: texels
+            let values = match own.len() == stride {
+                true => std::mem::take(&mut values),
+                false => values
+                    .chunks_exact(stride)
                     .flat_map(|texel| &texel[own.clone()])
                     .copied()
                     .collect(),
+            };
+            Layer {
+                channels: channels.clone(),
+                values,
                 not_finite: not_finite[own].iter().sum(),
             }
         };

@@ -187,8 +187,10 @@ impl LayeredMap {
 
     /// Interleaved, top row first. In floats, a colour stays linear and data is not scaled.
     pub fn values(&self, is_float: bool) -> Vec<f32> {
-        let mut values = Vec::with_capacity(self.size.texels() * self.channel_count());
-        for texel in 0..self.size.texels() {
+        let mut values = vec![0.0; self.size.texels() * self.channel_count()];
+        let texels = values.par_chunks_mut(self.channel_count()).enumerate();
+        texels.for_each(|(texel, targets)| {
+            let mut targets = targets.iter_mut();
             for (layer, range) in &self.layers {
                 let Channels { kind, width, .. } = layer.channels;
                 let own = &layer.values[texel * width..][..width];
@@ -202,9 +204,12 @@ impl LayeredMap {
                     (_, Some([black, white])) => (value - black) / (white - black),
                     _ => value,
                 };
-                values.extend(own.iter().enumerate().map(encode));
+                let encoded = own.iter().enumerate().map(encode);
+                encoded
+                    .zip(&mut targets)
+                    .for_each(|(value, target)| *target = value);
             }
-        }
+        });
         values
     }
 }

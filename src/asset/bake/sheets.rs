@@ -176,14 +176,19 @@ fn overlaps(triangles: &[&LaidTriangle], areas: &[f64], mut tell: impl FnMut(u32
         let Some(footprint) = Footprint::new(size, laid.corners) else {
             continue;
         };
-        footprint.scan(size, 0.0, |texel, place| {
-            if footprint.weights(place).min_element() > 1e-3 {
-                match &mut firsts[texel] {
-                    None => firsts[texel] = Some(Some(laid)),
-                    Some(first) => first.take().into_iter().chain([laid]).for_each(&mut tell),
+        footprint.scan(
+            size,
+            0.0,
+            |_| true,
+            |texel, place| {
+                if footprint.weights(place).min_element() > 1e-3 {
+                    match &mut firsts[texel] {
+                        None => firsts[texel] = Some(Some(laid)),
+                        Some(first) => first.take().into_iter().chain([laid]).for_each(&mut tell),
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 }
 

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use glam::{DMat2, DVec2, DVec3, Vec2};
+use rayon::prelude::*;
 
 use super::Sheet;
-use crate::geometry::distance_squared;
+use crate::geometry::{distance_squared, shares};
 
 /// Marks a texel with no triangle under it.
 pub const BARE: u32 = u32::MAX;
@@ -87,12 +88,19 @@ impl Footprint {
         )
     }
 
-    /// Visits the texels whose squares of half-width `margin` touch the triangle, with their numbers.
-    pub fn scan(&self, size: MapSize, margin: f64, mut visit: impl FnMut(usize, DVec2)) {
+    /// Visits the texels whose squares of half-width `margin` touch the triangle, with their numbers, in the rows
+    /// that are wanted.
+    pub fn scan(
+        &self,
+        size: MapSize,
+        margin: f64,
+        is_wanted: impl Fn(&usize) -> bool,
+        mut visit: impl FnMut(usize, DVec2),
+    ) {
         let [a, b, c] = self.corners;
         let top = a.y.min(b.y).min(c.y);
         let bottom = a.y.max(b.y).max(c.y);
-        for row in whole_numbers(top - margin, bottom + margin, size.height) {
+        for row in whole_numbers(top - margin, bottom + margin, size.height).filter(is_wanted) {
             let y = row as f64;
             let mut left = f64::INFINITY;
             let mut right = f64::NEG_INFINITY;
@@ -117,28 +125,57 @@ impl Footprint {
 }
 
 fn whole_numbers(low: f64, high: f64, limit: usize) -> Range<usize> {
-    low.ceil() as usize..((high.floor() + 1.0) as usize).min(limit)
+    // By casts, since `ceil` and `floor` are calls on a plain x86-64.
+    let below = low as usize;
+    let end = if high >= 0.0 {
+        (high as usize).saturating_add(1)
+    } else {
+        0
+    };
+    below.saturating_add(usize::from((below as f64) < low))..end.min(limit)
 }
 
 /// For each texel, row by row from the top, its place among the sheet's triangles, or [`BARE`].
 pub fn triangles_under(size: MapSize, sheet: &Sheet) -> Vec<u32> {
+    let mut under = vec![0; size.texels()];
+    // Each band looks through all the triangles for its own, so there are few.
+    let rows = size.height.div_ceil(rayon::current_num_threads().min(16));
+    let bands = under.par_chunks_mut(rows * size.width).enumerate();
+    bands.for_each(|(band, under)| fill_band(under, band * rows, size, sheet));
+    under
+}
+
+fn fill_band(under: &mut [u32], first_row: usize, size: MapSize, sheet: &Sheet) {
     let footprints = || {
         let numbered = sheet.triangles.iter().zip(0..);
         numbered.filter_map(|(laid, number)| Some((Footprint::new(size, laid.corners)?, number)))
     };
-    let mut under = vec![BARE; size.texels()];
-    let mut gaps = vec![f32::INFINITY; size.texels()];
+    let (rows, first) = (
+        first_row..first_row + under.len() / size.width,
+        first_row * size.width,
+    );
+    under.fill(BARE);
     for (footprint, number) in footprints() {
-        footprint.scan(size, CRACK, |texel, _| {
-            under[texel] = number;
-            gaps[texel] = 0.0;
-        });
+        footprint.scan(
+            size,
+            CRACK,
+            |row| rows.contains(row),
+            |texel, _| under[texel - first] = number,
+        );
     }
-    if !under.contains(&BARE) {
-        return under;
+    let have_bare: Vec<_> = under
+        .chunks(size.width)
+        .map(|row| row.contains(&BARE))
+        .collect();
+    if !have_bare.contains(&true) {
+        return;
     }
+    let gap = |&triangle: &u32| if triangle == BARE { f32::INFINITY } else { 0.0 };
+    let mut gaps: Vec<_> = under.iter().map(gap).collect();
+    let is_wanted = |row: &usize| rows.contains(row) && have_bare[row - first_row];
     for (footprint, number) in footprints() {
-        footprint.scan(size, FRINGE, |texel, place| {
+        footprint.scan(size, FRINGE, is_wanted, |texel, place| {
+            let texel = texel - first;
             if gaps[texel] > 0.0 {
                 let gap = footprint.distance_squared(place) as f32;
                 if gap < gaps[texel] {
@@ -148,7 +185,6 @@ pub fn triangles_under(size: MapSize, sheet: &Sheet) -> Vec<u32> {
             }
         });
     }
-    under
 }
 
 /// Gives each texel that is not `known` the value of one of the nearest that are. `values` has equally many for each.
@@ -165,7 +201,8 @@ pub fn pad<T: Copy>(values: &mut [T], mut known: Vec<bool>, width: usize) {
             .flatten()
     };
     let is_shore = |&texel: &usize| known[texel] && neighbours(texel).any(|other| !known[other]);
-    let mut front: VecDeque<_> = (0..count).filter(is_shore).collect();
+    let shores = shares::map(count, |share| Vec::from_iter(share.filter(is_shore)));
+    let mut front: VecDeque<_> = shores.into_iter().flatten().collect();
     while let Some(texel) = front.pop_front() {
         for other in neighbours(texel) {
             if !std::mem::replace(&mut known[other], true) {
