@@ -74,6 +74,7 @@ fn lone_corner_first(mut triangle: [Vec3; 3], plane: [Vec3; 3]) -> Option<([Vec3
     let origin = plane[0].as_dvec3();
     let [along, across] = [plane[1].as_dvec3() - origin, plane[2].as_dvec3() - origin];
     let normal = along.cross(across);
+    // A bound on the rounding of `height`. Only a corner within it needs the exact, slow test.
     let doubt = 1e-14 * along.abs().element_sum() * across.abs().element_sum();
     let is_behind = |corner: Vec3| {
         let offset = corner.as_dvec3() - origin;

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::triangle_tree::{LEAF, TriangleTree};
 use crate::Result;
 use crate::evaluator::batch::Cancel;
-use crate::geometry::{Bounds, Mesh};
+use crate::geometry::{Bounds, Mesh, shares};
 use crate::support::bulk::Bulk;
 
 /// Runs of this level and above are worth sharing among threads.
@@ -80,10 +80,7 @@ fn hubs(mesh: &Mesh) -> Vec<bool> {
     };
     let mut tallies: Vec<_> = mesh.normals.par_iter().map(view).collect();
     let positions: &[[f32; 3]] = bytemuck::cast_slice(&mesh.positions);
-    let length = tallies
-        .len()
-        .div_ceil(rayon::current_num_threads().min(8))
-        .max(1 << 14);
+    let length = shares::each_thread_takes(tallies.len());
     tallies
         .par_chunks_mut(length)
         .enumerate()

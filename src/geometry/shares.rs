@@ -27,6 +27,14 @@ pub fn map_by<T: Send>(
     shares.map(&work).collect()
 }
 
+/// How many vertices or texels each thread takes, in work where each must look through all the patches or triangles for
+/// its own. Such work must give the same however it is divided.
+pub fn each_thread_takes(count: usize) -> usize {
+    count
+        .div_ceil(rayon::current_num_threads().min(16))
+        .max(8_192)
+}
+
 /// The least and the greatest number in each column. A NaN does not count.
 pub fn extremes<const WIDTH: usize>(rows: &[[f32; WIDTH]]) -> [[f32; WIDTH]; 2] {
     // So many rows are compared at once with the extremes so far at their places, in a loop over vectors.

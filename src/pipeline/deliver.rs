@@ -27,7 +27,7 @@ pub struct Production {
     outputs: OutputFiles,
     order: Order,
     /// If not, all is made as it would be for the outputs, and then only given as values.
-    writes: bool,
+    writes_outputs: bool,
     waiting: vec::IntoIter<Scene>,
     current: Option<SceneUnderWay>,
     frames_done: usize,
@@ -66,13 +66,13 @@ impl Production {
         Self::new(scenes, delivery, false)
     }
 
-    fn new(scenes: Vec<Scene>, delivery: Delivery, writes: bool) -> Result<Self> {
+    fn new(scenes: Vec<Scene>, delivery: Delivery, writes_outputs: bool) -> Result<Self> {
         let outputs = OutputFiles::new(&scenes, &delivery, scenes.iter().any(write::writes_maps))?;
         Ok(Self {
             order: Order::for_files(&outputs),
             outputs,
             delivery,
-            writes,
+            writes_outputs,
             waiting: scenes.into_iter(),
             current: None,
             frames_done: 0,
@@ -87,7 +87,7 @@ impl Production {
     }
 
     fn writes_any_file(&self) -> bool {
-        self.writes || self.delivery.report.is_some()
+        self.writes_outputs || self.delivery.report.is_some()
     }
 
     /// It cannot go on after a failure.
@@ -124,7 +124,7 @@ impl Production {
             return Ok(None);
         }
         let run = Run::new(scene, &self.order, context)?;
-        if self.writes {
+        if self.writes_outputs {
             self.outputs.protect_inputs(&context.journal)?;
         }
         notes::likely_mistakes(run.scene(), &context.journal);
@@ -168,7 +168,7 @@ impl Production {
 
         let mut drafts = Vec::new();
         let started = Instant::now();
-        if let Some(picture) = picture.as_ref().filter(|_| self.writes) {
+        if let Some(picture) = picture.as_ref().filter(|_| self.writes_outputs) {
             context.begin("writing")?;
             drafts = self.outputs.write_picture(frame.number, picture)?;
         }
@@ -176,11 +176,11 @@ impl Production {
             draft.append(authorship::MARK)?;
         }
         let assets = run.assets.make(&run.prepared, frame, context)?;
+        let is_alone = !self.writes_any_file();
         for asset in &assets {
-            let is_alone = !self.writes_any_file();
             self.report.asset.add(asset, is_last, is_alone);
         }
-        if self.writes {
+        if self.writes_outputs {
             context.begin("writing")?;
             drafts.extend(exporter.write(&assets, &mut self.outputs)?);
         }

@@ -46,7 +46,7 @@ pub use probe::parameter_values;
 pub use probe::{Probed, Spot, probe};
 pub use product::{ExportCache, Product};
 pub use report::{DicingReport, FrameReport, Report};
-pub use request::{Commission, RunRequest, StandIns};
+pub use request::{Commission, RunRequest, StandIns, check_frames_of_rib};
 pub use run::{Run, Shaded};
 pub use shade::displace::{Frame, FrameObject, plans, rest_positions};
 pub use write::outputs::numbered;

@@ -81,10 +81,7 @@ impl RunRequest {
             journal.tell(warning);
         }
         let mut frames = reading.frames?;
-        if frames.len() > 1 && flags.frames.is_some() {
-            let cause = "this scene has frames of its own, so it takes no `--frames`; `--part` picks some of them";
-            return Err(Error::in_file(&self.path, cause));
-        }
+        check_frames_of_rib(&self.path, frames.len(), flags)?;
         for frame in &mut frames {
             flags.apply(&mut frame.scene)?;
             self.stand_ins.supply(&mut frame.scene, journal);
@@ -151,6 +148,15 @@ impl StandIns {
             }
         }
     }
+}
+
+/// Flags can make an animation only of a RIB scene that has one frame.
+pub fn check_frames_of_rib(path: &Path, count: usize, flags: &Shot) -> Result<()> {
+    if count > 1 && flags.frames.is_some() {
+        let cause = "this scene has frames of its own, so it takes no `--frames`; `--part` picks some of them";
+        return Err(Error::in_file(path, cause));
+    }
+    Ok(())
 }
 
 /// Of two with one name, the later counts.

@@ -79,7 +79,7 @@ impl<T: Pod> Bulk<T> {
     }
 }
 
-/// They are there until it is dropped.
+/// A mapping that becomes a spare when it is dropped. It is an `Option` only so that `drop` can move it out.
 struct HugePages(Option<MmapMut>);
 
 impl HugePages {

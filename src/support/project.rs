@@ -148,16 +148,19 @@ fn ambiguous(written: &str, fitting: &[PathBuf]) -> Error {
     Error::new(message)
 }
 
+/// Whether a resolved folder is the home or the temporary folder, or lies above one. Those are no project themselves.
+pub fn holds_many_projects(folder: &Path) -> bool {
+    let shared = [std::env::home_dir(), Some(std::env::temp_dir())];
+    shared
+        .iter()
+        .flatten()
+        .any(|shared| files::resolved(shared).starts_with(folder))
+}
+
 /// Relative to the working folder if it is within it, since messages show it.
 fn root_above(folder: &Path) -> PathBuf {
     let folder = files::resolved(&folder.join("."));
-    // These hold many projects, and are none themselves.
-    let shared = [std::env::home_dir(), Some(std::env::temp_dir())];
-    let shared = shared.map(|path| path.map(|path| files::resolved(&path)));
-    let is_own = |path: &&Path| {
-        let is_shared = shared.iter().flatten().any(|other| other.starts_with(path));
-        path.parent().is_some() && !is_shared
-    };
+    let is_own = |path: &&Path| path.parent().is_some() && !holds_many_projects(path);
     let above: Vec<_> = folder.ancestors().take_while(is_own).collect();
     let repository = above.iter().find(|path| path.join(".git").exists());
     let root = repository.or(above.get(1)).copied().unwrap_or(&folder);

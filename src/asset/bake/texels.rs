@@ -138,8 +138,7 @@ fn whole_numbers(low: f64, high: f64, limit: usize) -> Range<usize> {
 /// For each texel, row by row from the top, its place among the sheet's triangles, or [`BARE`].
 pub fn triangles_under(size: MapSize, sheet: &Sheet) -> Vec<u32> {
     let mut under = vec![0; size.texels()];
-    // Each band looks through all the triangles for its own, so there are few.
-    let rows = size.height.div_ceil(rayon::current_num_threads().min(16));
+    let rows = shares::each_thread_takes(size.texels()).div_ceil(size.width);
     let bands = under.par_chunks_mut(rows * size.width).enumerate();
     bands.for_each(|(band, under)| fill_band(under, band * rows, size, sheet));
     under

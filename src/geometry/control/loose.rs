@@ -93,6 +93,7 @@ impl ControlMesh {
             ..Self::empty(placement)
         };
         if options.projection.is_some() || !has_st {
+            // Unless the points are turned, the two corners of their box have the same extent, and are known already.
             let corners = mesh.bounds();
             let outermost = if placement.is_identity() {
                 &corners[..]

@@ -25,6 +25,7 @@ impl Health {
     /// All but the folds. Held vertices do not count.
     pub(super) fn new(diced: &Diced, heights: &[f32], non_finite: &[bool]) -> Self {
         let held = diced.held_vertices();
+        // The heights that do not count become NaN, which `extremes` passes over. Mostly there are none, and no copy.
         let mut heights = Cow::Borrowed(heights);
         let mut failures = 0;
         if !held.is_empty() || non_finite.iter().fold(false, |any, &failed| any | failed) {

@@ -10,10 +10,11 @@ use rayon::prelude::*;
 
 use super::channel::twins;
 use super::places::{Place, SurfacePoint, SurfaceSampler};
-use super::task::{in_runs, vertices_a_thread};
+use super::task::in_runs;
 use crate::evaluator::batch::Field;
 use crate::geometry::control::{FaceId, Handle};
 use crate::geometry::dice::Patch;
+use crate::geometry::shares::each_thread_takes;
 use crate::geometry::{Diced, Origin, Provenance};
 use crate::support::bulk::Bulk;
 
@@ -93,7 +94,7 @@ impl Diced {
             .into_par_iter()
             .map(alone)
             .collect();
-        let (homes, length) = (&self.homes(), vertices_a_thread(vertices.len()));
+        let (homes, length) = (&self.homes(), each_thread_takes(vertices.len()));
         vertices
             .par_chunks_mut(length)
             .enumerate()
@@ -143,7 +144,7 @@ impl Diced {
         let copy = |(quantity, values): &mut (RestQuantity, Bulk<f32>)| {
             self.copy_from_wedges(*quantity, values)
         };
-        let copied: Vec<bool> = if vertices_a_thread(self.vertex_count()) < self.vertex_count() {
+        let copied: Vec<bool> = if each_thread_takes(self.vertex_count()) < self.vertex_count() {
             arrays.par_iter_mut().map(copy).collect()
         } else {
             arrays.iter_mut().map(copy).collect()
@@ -158,7 +159,7 @@ impl Diced {
         let homes = homes();
         let homes = &homes[..];
         let count = self.vertex_count();
-        let length = vertices_a_thread(count);
+        let length = each_thread_takes(count);
         let runs = in_runs(targets.into_iter(), count, length);
         runs.into_par_iter().for_each(|(start, mut parts)| {
             let mut sampler = SurfaceSampler::new(&self.layout.mesh);

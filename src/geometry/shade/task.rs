@@ -148,11 +148,3 @@ pub fn in_runs<'a>(
     }
     runs
 }
-
-/// How many vertices each thread takes, in work where each must look through all the patches or triangles for its own.
-/// Such work must give the same however it is divided.
-pub fn vertices_a_thread(count: usize) -> usize {
-    count
-        .div_ceil(rayon::current_num_threads().min(16))
-        .max(8_192)
-}

@@ -14,20 +14,13 @@ use crate::language::Options;
 use crate::pipeline::{ParameterInfo, ShaderInfo};
 use crate::scene::shot::Shot;
 use crate::support::files;
-use crate::support::project::Project;
+use crate::support::project::{Project, holds_many_projects};
 
 /// The nearest first. The folders above a file end with the root of its repository, or before one that holds many projects.
 fn shots_above(file: &Path) -> Vec<PathBuf> {
-    let shared = [std::env::home_dir(), Some(std::env::temp_dir())];
-    let shared: Vec<_> = shared
-        .iter()
-        .flatten()
-        .map(|path| files::resolved(path))
-        .collect();
     let mut shots = Vec::new();
     for (height, folder) in file.ancestors().skip(1).enumerate() {
-        let real = files::resolved(folder);
-        if height > 1 && shared.iter().any(|shared| shared.starts_with(&real)) {
+        if height > 1 && holds_many_projects(&files::resolved(folder)) {
             break;
         }
         shots.extend(files_in(folder, &["toml"]));

@@ -14,7 +14,9 @@ use super::sources::{SourceFile, followed_variable, source_files};
 use super::watching::{WatchedFiles, folders_of_headers};
 use crate::evaluator::batch::Cancel;
 use crate::language::Diagnostic;
-use crate::pipeline::{Context, Journal, Kept, Listener, Shader, ShaderInfo, Silent};
+use crate::pipeline::{
+    Context, Journal, Kept, Listener, Shader, ShaderInfo, Silent, check_frames_of_rib,
+};
 use crate::scene::shot::Shot;
 use crate::scene::{Frames, Literal, Need, Parameter, Scene, rib};
 use crate::support::lock::locked;
@@ -185,13 +187,13 @@ impl Model {
     /// Makes the changes suit the shaders, which may have been edited since.
     fn settle(&self, loaded: &mut LoadedShot, context: &Context) -> Result<()> {
         locked(&self.open).changes.take_up_again();
-        loaded.frame_of(&self.as_it_is_now()?, &context.journal)?;
-        if let Some(scene) = loaded.rib.iter().flat_map(|rib| &rib.0).next() {
-            locked(&self.open).rib.follow(scene);
+        let mut frame = loaded.frame_of(&self.as_it_is_now()?, &context.journal)?;
+        // A RIB has just been read again, and the page's values may now belong to other shaders of it.
+        if let Some(first) = loaded.rib.as_ref().and_then(|(scenes, _)| scenes.first()) {
+            locked(&self.open).rib.follow(first);
+            frame = loaded.frame_of(&self.as_it_is_now()?, &context.journal)?;
         }
-        let mut scene = loaded
-            .frame_of(&self.as_it_is_now()?, &context.journal)?
-            .scene;
+        let mut scene = frame.scene;
         loaded
             .inputs
             .extend(folders_of_headers(&scene.options.include));
@@ -266,12 +268,7 @@ impl LoadedShot {
         let has_begun = |scene: &&Scene| Some(scene.timeline.frames.first) <= asked;
         let own = scenes.iter().rfind(has_begun).or(scenes.first());
         let mut scene = own.ok_or_else(|| Error::new("there is no scene"))?.clone();
-        if scenes.len() > 1 && flags.frames.is_some() {
-            return Err(Error::in_file(
-                path,
-                "this scene has frames of its own, so it takes no `--frames`",
-            ));
-        }
+        check_frames_of_rib(path, scenes.len(), flags)?;
         let start = scene.timeline.start;
         flags.apply(&mut scene)?;
         let mut frame = ShownFrame::of(scene, asked, start);

@@ -159,6 +159,7 @@ fn write_fields(
     writer.write(Field::Ng, |lane| lane.normal.to_array());
     writer.write(Field::DPdu, |lane| lane.along.to_array());
     writer.write(Field::DPdv, |lane| lane.across.to_array());
+    // The same as `st`, but with no branch left in it, the commonest case becomes a loop over vectors.
     match (&mesh.projector, &one_chart) {
         (Some(projector), &Some(FaceChart::Flat(gradients))) => writer.write(Field::St, |lane| {
             projector

@@ -75,7 +75,8 @@ impl<'a> Collector<'a> {
         routes: &Routes,
     ) {
         let (targets, _) = self.inner[channel].as_chunks_mut::<WIDTH>();
-        // The targets start as zeros, and a page that is never written costs nothing. Those of the failures seldom are.
+        // The channel that marks vertices as not finite is nearly always all zeros, as its targets already are. Leaving
+        // them unwritten spares the system from supplying their pages.
         let is_zero = |run: &[f32]| run.iter().fold(0, |bits, one| bits | one.to_bits()) == 0;
         let is_blank = WIDTH == 1 && columns[0].chunks(64).all(is_zero);
         for LaneSpan {

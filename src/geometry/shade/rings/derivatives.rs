@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Rings;
 use crate::geometry::dice::zeroed_floats;
-use crate::geometry::shade::task::vertices_a_thread;
+use crate::geometry::shares::each_thread_takes;
 use crate::geometry::{Diced, VertexId};
 use crate::support::bulk::Bulk;
 use crate::support::error::Result;
@@ -105,7 +105,7 @@ impl Triangles<'_> {
         })?;
         let normals = sums.as_chunks_mut::<3>().0;
         Rings::of(self.diced).join_seams(self.diced, normals);
-        let each = vertices_a_thread(normals.len());
+        let each = each_thread_takes(normals.len());
         normals.par_chunks_mut(each).for_each(|normals| {
             for normal in normals {
                 *normal = unit(Vec3::from_array(*normal)).to_array();
@@ -161,7 +161,7 @@ impl Triangles<'_> {
     ) -> Result<Bulk<f32>> {
         let count = self.diced.vertex_count();
         let mut floats = zeroed_floats(self.lanes(), N)?;
-        let each = vertices_a_thread(count);
+        let each = each_thread_takes(count);
         let ranges = floats.as_chunks_mut::<N>().0[..count].par_chunks_mut(each);
         ranges.enumerate().for_each(|(number, sums)| {
             let own = self.diced.topology.triangles.iter();
